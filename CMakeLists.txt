@@ -1,0 +1,44 @@
+cmake_minimum_required(VERSION 3.22)
+project(perch VERSION 0.1.0 DESCRIPTION "Linear algebra on OpenCL" LANGUAGES CXX)
+
+option(PERCH_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(PERCH_BUILD_BENCHMARKS "Build perch-bench" ${PROJECT_IS_TOP_LEVEL})
+option(PERCH_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+option(PERCH_WARNINGS_AS_ERRORS "Fail on warnings in Perch's own programs" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The build type" FORCE)
+endif()
+
+find_package(OpenCL REQUIRED)
+find_package(Boost 1.74 REQUIRED CONFIG)
+find_package(Threads REQUIRED)
+find_path(PERCH_CLHPP_INCLUDE_DIR CL/opencl.hpp HINTS ${OpenCL_INCLUDE_DIRS} REQUIRED)
+
+add_library(perch INTERFACE)
+add_library(perch::perch ALIAS perch)
+target_compile_features(perch INTERFACE cxx_std_20)
+target_include_directories(perch INTERFACE
+  ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/backend ${PROJECT_SOURCE_DIR}/kernels)
+target_include_directories(perch SYSTEM INTERFACE ${PERCH_CLHPP_INCLUDE_DIR})
+target_link_libraries(perch INTERFACE OpenCL::OpenCL Boost::headers Threads::Threads)
+
+# A program and its plugins share one runtime through one symbol, which the program must export.
+# The runtime may hold code of any of them, so none may be unloaded.
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  target_link_options(perch INTERFACE
+    "$<IF:$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>,LINKER:--export-dynamic-symbol=perch_process_1,LINKER:-znodelete>")
+endif()
+
+include(cmake/warnings.cmake)
+
+if(PERCH_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(PERCH_BUILD_BENCHMARKS)
+  add_subdirectory(benchmarks)
+endif()
+if(PERCH_BUILD_EXAMPLES)
+  add_subdirectory(examples)
+endif()

@@ -1,0 +1,35 @@
+/// \file
+/// One buffer of a device, and where it stands in the device's queue.
+#pragma once
+
+#include <perch/backend/opencl.hpp>
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+namespace perch::detail {
+
+class timeline;
+
+/// The place of a launch in its device's queue, counted from 1.
+using ticket = std::uint64_t;
+
+struct block {
+  timeline* queue = nullptr;
+  std::size_t capacity = 0;
+  std::shared_ptr<std::byte> host;  ///< The buffer's memory, on a device that uses the host's.
+  cl::Buffer buffer;
+
+  std::atomic<ticket> last_use{0};
+  std::atomic<ticket> last_write{0};
+  /// What spoiled the contents, as of the last launch that is known to have ended.
+  std::atomic<cl_int> failure{CL_SUCCESS};
+
+  /// Buffers of other devices over the same `host` memory. They are only ever read.
+  std::vector<std::shared_ptr<block>> aliases;
+};
+
+}  // namespace perch::detail

@@ -1,0 +1,52 @@
+/// \file
+/// The whole runtime of one device.
+#pragma once
+
+#include <perch/backend/connection.hpp>
+#include <perch/backend/lanes.hpp>
+#include <perch/backend/memory_pool.hpp>
+#include <perch/backend/pinned_pool.hpp>
+#include <perch/backend/process.hpp>
+#include <perch/backend/program_cache.hpp>
+#include <perch/backend/timeline.hpp>
+
+#include <atomic>
+#include <utility>
+
+namespace perch::detail {
+
+/// Each part has its own lock, and none is shared with another device. Never destroyed.
+class device_context {
+ public:
+  [[gnu::cold]] device_context(device_handles handles, capabilities can, unsigned ordinal)
+      : queue_is_shared(handles.queue() != nullptr),
+        link(std::move(handles), std::move(can), ordinal) {}
+
+  std::atomic<bool> queue_is_shared;  ///< The application may have enqueued commands of its own.
+  std::atomic<bool> tensor_cores_failed{false};  ///< Their trial build did.
+
+  connection link;
+  timeline queue{link};
+  memory_pool memory{link, queue};
+  pinned_pool pinned{link};
+  program_cache programs{link};
+
+  [[nodiscard]] lane borrow_lane() { return {link, lanes_, pinned}; }
+
+  void finish() {
+    refuse_if_forked();
+    this_process().background.wait_for_transfers(*this);
+    if (queue_is_shared) {
+      cl::Event marker;
+      link.check(clEnqueueMarkerWithWaitList(link.queue()(), 0, nullptr, &marker()), "a marker");
+      clFlush(link.queue()());
+      link.check(await(link, marker), "a command");
+    }
+    queue.finish();
+  }
+
+ private:
+  idle_lanes lanes_;
+};
+
+}  // namespace perch::detail

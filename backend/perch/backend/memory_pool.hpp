@@ -1,0 +1,258 @@
+/// \file
+/// A device's memory: its budget, the blocks kept for reuse, and the replicas that may be evicted.
+#pragma once
+
+#include <perch/backend/block.hpp>
+#include <perch/backend/connection.hpp>
+#include <perch/backend/process.hpp>
+#include <perch/backend/sizes.hpp>
+#include <perch/backend/timeline.hpp>
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <cstdlib>
+#include <list>
+#include <memory>
+#include <mutex>
+#include <utility>
+#include <vector>
+
+namespace perch::detail {
+
+class memory_pool;
+
+/// The right to use a block. Once the last holder has enqueued its work and let go, the block can
+/// be handed out again, because the next holder's kernels queue behind that work.
+struct allocation {
+  std::shared_ptr<block> memory;
+  std::size_t bytes = 0;
+  memory_pool* pool = nullptr;           ///< Null for memory that is not the pool's.
+  std::shared_ptr<allocation> aliased;   ///< What an alias shows, and must keep from reuse.
+  std::atomic<std::uint64_t> read_at{0};  ///< Orders replicas for eviction.
+
+  allocation() = default;
+  allocation(const allocation&) = delete;
+  allocation& operator=(const allocation&) = delete;
+  ~allocation();
+};
+
+using lease = std::shared_ptr<allocation>;
+
+class memory_pool {
+ public:
+  static constexpr std::size_t most_idle_blocks = 1024;
+
+  memory_pool(connection& link, timeline& queue)
+      : link_(link), queue_(queue), budget_(link.can.memory_bytes) {}
+
+  /// Memory of unspecified contents. Throws `out_of_memory` once there is nothing left to evict.
+  [[gnu::noinline]] lease allocate(std::size_t bytes) {
+    if (bytes > link_.can.buffer_bytes) {
+      fail<out_of_memory>({"cannot allocate ", bytes, " bytes on ", link_.can.name,
+                           ", whose largest buffer is ", link_.can.buffer_bytes, " bytes"});
+    }
+    lease granted = std::make_shared<allocation>();
+    granted->memory = obtain(std::min(size_class(bytes), link_.can.buffer_bytes));
+    granted->bytes = bytes;
+    granted->pool = this;
+    link_.counted.bytes_in_use += bytes;
+    wait_for_aliases(*granted->memory);
+    return granted;
+  }
+
+  /// A block over memory that is not the pool's, on a device that uses the host's.
+  [[nodiscard]] std::shared_ptr<block> wrap(std::shared_ptr<std::byte> host, std::size_t capacity) {
+    return create_block(std::move(host), capacity);
+  }
+
+  /// Keeps a replica alive until it is dropped or evicted. Its storage refers to it weakly.
+  void keep(const lease& replica) {
+    touch(*replica);
+    const std::lock_guard lock(mutex_);
+    replicas_.push_back(replica);
+  }
+
+  void touch(allocation& replica) { replica.read_at = ++clock_; }
+
+  void drop(const lease& replica) {
+    const std::lock_guard lock(mutex_);
+    std::erase(replicas_, replica);
+  }
+
+  [[nodiscard]] std::size_t budget() const { return budget_; }
+
+  void set_budget(std::size_t bytes) {
+    budget_ = bytes;
+    while (held_ > budget_ && (free_one() || evict_one())) {
+    }
+  }
+
+  /// Gives every replica and idle block back to the driver.
+  [[gnu::cold]] void trim() {
+    while (free_one() || evict_one()) {
+    }
+  }
+
+  /// Runs `attempt` again after a `trim` if the driver, which allocates lazily, ran out of memory.
+  template <class Attempt>
+  void with_retry(const Attempt& attempt) {
+    try {
+      attempt();
+    } catch (const out_of_memory&) {
+      trim();
+      attempt();
+    }
+  }
+
+ private:
+  friend allocation;
+
+  std::shared_ptr<block> obtain(std::size_t capacity) {
+    while (true) {
+      if (std::shared_ptr<block> reused = take_idle(capacity)) {
+        return reused;
+      }
+      if (reserve(capacity)) {
+        return create_reserved(capacity);
+      }
+      if (capacity > budget_ || !(free_one() || evict_one())) {
+        fail<out_of_memory>({"cannot allocate ", capacity, " bytes on ", link_.can.name, ": ",
+                             held_.load(), " bytes of its budget of ", budget(), " are taken"});
+      }
+    }
+  }
+
+  /// The block that has been idle longest, which is the least likely to be in use still.
+  std::shared_ptr<block> take_idle(std::size_t capacity) {
+    const std::lock_guard lock(mutex_);
+    const auto found = std::find_if(idle_.begin(), idle_.end(),
+                                    [&](const auto& idle) { return idle->capacity == capacity; });
+    return found != idle_.end() ? take(found) : nullptr;
+  }
+
+  std::shared_ptr<block> take(std::list<std::shared_ptr<block>>::iterator position) {
+    std::shared_ptr<block> taken = std::move(*position);
+    idle_.erase(position);
+    idle_bytes_ -= taken->capacity;
+    return taken;
+  }
+
+  bool reserve(std::size_t capacity) {
+    const std::lock_guard lock(mutex_);
+    const bool fits = held_ + capacity <= budget_;
+    held_ += fits ? capacity : 0;
+    return fits;
+  }
+
+  [[gnu::cold]] std::shared_ptr<block> create_reserved(std::size_t capacity) {
+    std::shared_ptr<block> created;
+    try {
+      with_retry([&] {
+        created = create_block(link_.can.host_memory ? host_array(capacity) : nullptr, capacity);
+      });
+    } catch (...) {
+      held_ -= capacity;
+      throw;
+    }
+    ++link_.counted.allocations;
+    return created;
+  }
+
+  /// Perch allocates a CPU's buffers itself, which lets other devices alias them, gives them huge
+  /// pages, and notices a failure that PoCL would ignore.
+  [[nodiscard, gnu::cold]] std::shared_ptr<std::byte> host_array(std::size_t bytes) const {
+    const std::size_t alignment = bytes >= 2 * huge_page_bytes ? huge_page_bytes : 256;
+    void* const memory = std::aligned_alloc(alignment, round_up(bytes, alignment));
+    if (memory == nullptr) {
+      fail<out_of_memory>({"the host refused ", bytes, " bytes for ", link_.can.name});
+    }
+#ifdef MADV_HUGEPAGE
+    if (alignment == huge_page_bytes) {
+      madvise(memory, bytes, MADV_HUGEPAGE);
+    }
+#endif
+    return {static_cast<std::byte*>(memory), &std::free};
+  }
+
+  [[gnu::cold]] std::shared_ptr<block> create_block(std::shared_ptr<std::byte> host,
+                                                    std::size_t capacity) {
+    auto created = std::make_shared<block>();
+    created->queue = &queue_;
+    created->capacity = capacity;
+    created->host = std::move(host);
+    cl_int status = CL_SUCCESS;
+    const cl_mem_flags flags = created->host ? CL_MEM_USE_HOST_PTR : CL_MEM_READ_WRITE;
+    created->buffer() =
+        clCreateBuffer(link_.context()(), flags, capacity, created->host.get(), &status);
+    link_.check(status, "allocating a buffer");
+    return created;
+  }
+
+  /// Frees the oldest idle block, and waits until the device has really let go of it.
+  [[gnu::cold]] bool free_one() {
+    std::unique_lock lock(mutex_);
+    if (idle_.empty()) {
+      return false;
+    }
+    const std::shared_ptr<block> freed = take(idle_.begin());
+    held_ -= freed->capacity;
+    lock.unlock();
+    queue_.wait_for_uses(*freed);
+    return true;
+  }
+
+  /// Evicts the replica that was read longest ago, of those that no statement is using.
+  [[gnu::cold]] bool evict_one() {
+    lease evicted;  // Declared before the lock, which its destructor takes.
+    const std::lock_guard lock(mutex_);
+    const lease* oldest = nullptr;
+    for (const lease& replica : replicas_) {
+      if (replica.use_count() == 1 && (oldest == nullptr || replica->read_at < (*oldest)->read_at)) {
+        oldest = &replica;
+      }
+    }
+    if (oldest != nullptr) {
+      evicted = *oldest;
+      std::erase(replicas_, evicted);
+    }
+    return evicted != nullptr;
+  }
+
+  /// Idle blocks may fill a quarter of the budget. Beyond that the oldest go, but never the newest,
+  /// so that a loop over one huge temporary still reuses it.
+  [[gnu::noinline]] void give_back(std::shared_ptr<block> memory, std::size_t bytes) {
+    link_.counted.bytes_in_use -= bytes;
+    std::list<std::shared_ptr<block>> surplus;  // Released after the lock.
+    const std::lock_guard lock(mutex_);
+    idle_bytes_ += memory->capacity;
+    idle_.push_back(std::move(memory));
+    while (!this_process().exiting && idle_.size() > 1 &&
+           (idle_.size() > most_idle_blocks || idle_bytes_ - idle_.back()->capacity > budget_ / 4)) {
+      held_ -= idle_.front()->capacity;
+      surplus.push_back(take(idle_.begin()));
+    }
+  }
+
+  connection& link_;
+  timeline& queue_;
+  std::atomic<std::size_t> budget_;
+  std::atomic<std::size_t> held_{0};  ///< The capacity of all blocks, leased or idle.
+  std::atomic<std::uint64_t> clock_{0};
+
+  std::mutex mutex_;
+  std::list<std::shared_ptr<block>> idle_;  ///< Oldest first.
+  std::size_t idle_bytes_ = 0;
+  std::vector<lease> replicas_;
+};
+
+inline allocation::~allocation() {
+  if (pool != nullptr && !this_process().forked) {
+    pool->give_back(std::move(memory), bytes);
+  }
+}
+
+}  // namespace perch::detail

@@ -1,0 +1,126 @@
+/// \file
+/// The element-wise part of a kernel, as plain data.
+#pragma once
+
+#include <perch/backend/operations/element_type.hpp>
+#include <perch/backend/operations/window.hpp>
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace perch::detail {
+
+inline constexpr std::size_t most_arguments = 8;
+
+/// How a function lets a factor out of a product, as `prod(2 * A, B)` becomes `2 * prod(A, B)`.
+enum class linearity : std::uint8_t { none, in_first, in_each };
+
+/// A function of elements, in OpenCL C.
+struct function {
+  /// An expression in the arguments `a`, `b`, `c`, ... `T` is its type, and `A` is that of `a`.
+  std::string_view code;
+  std::uint64_t id = 0;          ///< The fingerprint of `code`, which also determines `library`.
+  std::string_view library = {};  ///< Definitions that `code` needs.
+  linearity linear = linearity::none;
+  bool costly = false;       ///< Dearer than a load, so not to be repeated along a broadcast.
+  bool scalar_only = false;  ///< Cannot take OpenCL's vector types.
+};
+
+/// A host scalar in its element's working type.
+struct constant {
+  alignas(8) std::array<std::byte, 16> bytes{};
+};
+
+/// Elements in one of the buffers of a plan.
+struct operand {
+  std::size_t slot = 0;
+  window at;
+  element_type type = element_type::f32;
+};
+
+enum class term_kind : std::uint8_t {
+  load,
+  gather,    ///< The element of a vector whose index is the argument.
+  position,  ///< Where a load would read, as a number.
+  constant,
+  apply,
+  fused,  ///< What the product, reduction or scan of the same kernel gave for this element.
+};
+
+using term_index = std::uint16_t;
+
+struct term {
+  term_kind kind = term_kind::load;
+  operand source;  ///< Its type is the term's. The rest serves the first three kinds.
+  constant value = {};
+  const function* applied = nullptr;
+  std::uint8_t arity = 0;
+  std::array<term_index, most_arguments> arguments = {};
+
+  [[nodiscard]] bool reads() const { return kind == term_kind::load || kind == term_kind::gather; }
+  [[nodiscard]] bool walks() const { return kind == term_kind::load || kind == term_kind::position; }
+};
+
+/// Values for each (i, j) of a rectangle. A term's arguments come before it.
+struct formula {
+  std::size_t rows = 0;
+  std::size_t cols = 0;
+  std::vector<term> terms;
+  std::vector<term_index> values;  ///< The results, all of one type.
+  std::vector<operand> outputs;    ///< Where each is stored. A reduction's body has none.
+  /// Names the element for a scatter to write, or for a reduction to report.
+  std::optional<term_index> index;
+
+  [[nodiscard]] element_type type() const {
+    return outputs.empty() ? terms[values.front()].source.type : outputs.front().type;
+  }
+
+  /// Calls `visit` with each window that moves with (i, j).
+  template <class Visitor>
+  void for_each_window(const Visitor& visit) {
+    for (term& each : terms) {
+      if (each.walks()) {
+        visit(each.source.at);
+      }
+    }
+    if (!index) {
+      for (operand& output : outputs) {
+        visit(output.at);
+      }
+    }
+  }
+
+  void transpose() {
+    std::swap(rows, cols);
+    for_each_window([](window& at) { at = at.transposed(); });
+  }
+
+  /// Joins the rows into one if every window allows it.
+  void flatten() {
+    bool possible = true;
+    for_each_window([&](const window& at) { possible = possible && at.is_one_run(); });
+    if (possible) {
+      cols *= rows;
+      rows = 1;
+      for_each_window([&](window& at) { at = {at.offset, 1, cols, 0, at.across}; });
+    }
+  }
+
+  /// Counts the loads of whole matrices that run down the columns, or across the rows.
+  [[nodiscard]] int loads_running(bool down) const {
+    int count = 0;
+    for (const term& each : terms) {
+      const window& at = each.source.at;
+      const bool full = each.kind == term_kind::load && at.down != 0 && at.across != 0;
+      count += full && at.runs_down() == down ? 1 : 0;
+    }
+    return count;
+  }
+};
+
+}  // namespace perch::detail

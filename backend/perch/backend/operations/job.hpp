@@ -1,0 +1,43 @@
+/// \file
+/// One pass over memory: what the planner asks for, and a launcher carries out.
+#pragma once
+
+#include <perch/backend/operations/formula.hpp>
+
+#include <cstdint>
+
+namespace perch::detail {
+
+enum class job_kind : std::uint8_t { map, product, reduction, scan };
+
+/// The order is that of the numbers in `kernels/reducers.cl`.
+enum class reducer : std::uint8_t {
+  sum,
+  euclidean,
+  max_size,  ///< The greatest of values that are not negative, which is zero for none.
+  min,
+  max,
+  index_of_min,
+  index_of_max,
+};
+
+struct job {
+  job_kind kind = job_kind::map;
+
+  /// What is stored. Its `fused` term, if any, takes the outcome of the members below. For
+  /// reductions and scans it has one row.
+  formula result;
+
+  /// The factors of a product. For complex numbers they are real, and each two columns of their
+  /// product make one element.
+  operand left;
+  operand right;
+
+  /// What a scan runs along, or a reduction reduces: each row to an element, or all to one.
+  formula body;
+  reducer reduce = reducer::sum;
+  bool whole = false;
+  bool exclusive = false;  ///< A scan leaves out each element's own value.
+};
+
+}  // namespace perch::detail

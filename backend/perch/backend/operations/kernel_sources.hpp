@@ -1,0 +1,82 @@
+/// \file
+/// The kernel files, and which of them make up each family of programs.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+namespace perch::detail {
+namespace sources {
+
+// clang-format off
+inline constexpr std::string_view elements =
+#include <perch/kernels/elements.cl>
+;
+inline constexpr std::string_view complex =
+#include <perch/kernels/complex.cl>
+;
+inline constexpr std::string_view random =
+#include <perch/kernels/random.cl>
+;
+inline constexpr std::string_view map_cpu =
+#include <perch/kernels/map_cpu.cl>
+;
+inline constexpr std::string_view map_gpu =
+#include <perch/kernels/map_gpu.cl>
+;
+inline constexpr std::string_view reducers =
+#include <perch/kernels/reducers.cl>
+;
+inline constexpr std::string_view reduce_cpu =
+#include <perch/kernels/reduce_cpu.cl>
+;
+inline constexpr std::string_view reduce_gpu =
+#include <perch/kernels/reduce_gpu.cl>
+;
+inline constexpr std::string_view scan =
+#include <perch/kernels/scan.cl>
+;
+inline constexpr std::string_view product_common =
+#include <perch/kernels/product_common.cl>
+;
+inline constexpr std::string_view product_gpu =
+#include <perch/kernels/product_gpu.cl>
+;
+inline constexpr std::string_view product_packed =
+#include <perch/kernels/product_packed.cl>
+;
+inline constexpr std::string_view product_tiled =
+#include <perch/kernels/product_tiled.cl>
+;
+inline constexpr std::string_view product_tensor =
+#include <perch/kernels/product_tensor.cl>
+;
+// clang-format on
+
+}  // namespace sources
+
+struct kernel_family {
+  std::uint64_t id;
+  std::array<std::string_view, 2> kernels;
+  std::array<std::string_view, 3> files;  ///< They follow the elements and the formulas.
+};
+
+namespace families {
+
+inline constexpr kernel_family map_cpu{1, {"map"}, {sources::map_cpu}};
+inline constexpr kernel_family map_gpu{2, {"map"}, {sources::map_gpu}};
+inline constexpr kernel_family reduce_cpu{
+    3, {"reduce", "merge_partials"}, {sources::reducers, sources::reduce_cpu}};
+inline constexpr kernel_family reduce_gpu{
+    4, {"reduce", "merge_partials"}, {sources::reducers, sources::reduce_gpu}};
+inline constexpr kernel_family scan{5, {"scan", "scan_totals"}, {sources::scan}};
+inline constexpr kernel_family product_packed{
+    6, {"product_packed"}, {sources::product_common, sources::product_packed}};
+inline constexpr kernel_family product_tiled{
+    7, {"product_tiled"}, {sources::product_common, sources::product_gpu, sources::product_tiled}};
+inline constexpr kernel_family product_tensor{
+    8, {"product_tensor"}, {sources::product_common, sources::product_gpu, sources::product_tensor}};
+
+}  // namespace families
+}  // namespace perch::detail

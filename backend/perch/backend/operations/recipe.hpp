@@ -1,0 +1,124 @@
+/// \file
+/// Everything that determines a program, from which follow both its key and its source.
+#pragma once
+
+#include <perch/backend/capabilities.hpp>
+#include <perch/backend/operations/formula_source.hpp>
+#include <perch/backend/operations/job.hpp>
+#include <perch/backend/operations/kernel_sources.hpp>
+#include <perch/backend/program_cache.hpp>
+#include <perch/backend/text.hpp>
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace perch::detail {
+
+/// A macro of the kernel. A family always gets the same names in the same order.
+struct setting {
+  std::string_view name;
+  std::size_t value;
+};
+
+/// How many neighbouring elements of a row the job's formulas take at once.
+inline std::size_t lanes_for(const job& work, const capabilities& can) {
+  const auto scalar_only = [](const term& each) {
+    return is_complex(each.source.type) || each.kind == term_kind::gather ||
+           (each.kind == term_kind::apply && each.applied->scalar_only);
+  };
+  const bool wide = can.is_cpu && work.kind != job_kind::scan && !work.result.index &&
+                    std::none_of(work.result.terms.begin(), work.result.terms.end(), scalar_only) &&
+                    std::none_of(work.body.terms.begin(), work.body.terms.end(), scalar_only);
+  return wide ? can.vector_bytes / sizeof(float) : 1;
+}
+
+struct recipe {
+  const kernel_family& family;
+  const job& work;
+  std::size_t lanes;
+  std::initializer_list<setting> settings;
+  std::size_t nvidia_registers = 0;  ///< A limit for each work-item, or 0 for none.
+
+  [[nodiscard]] program_key key() const {
+    program_key key;
+    key.reserve(64);
+    key.insert(key.end(), {family.id, lanes, nvidia_registers, static_cast<std::uint64_t>(work.left.type)});
+    for (const setting& macro : settings) {
+      key.push_back(macro.value);
+    }
+    add_to_key(key, work.body);
+    add_to_key(key, work.result);
+    return key;
+  }
+
+  [[nodiscard, gnu::cold, gnu::noinline]] program_source source() const {
+    program_source made;
+    std::string& out = made.text;
+    append(out, {"#define LANES ", lanes, "\n"});
+    for (const setting& macro : settings) {
+      append(out, {"#define ", macro.name, " ", macro.value, "\n"});
+    }
+    append(out, {sources::elements});
+    define_elements(out);
+    include_libraries(out);
+    if (!work.body.terms.empty()) {
+      formula_writer::write(out, work.body, "body", "BODY");
+    }
+    formula_writer::write(out, work.result, "result", "RESULT");
+    if (work.kind == job_kind::product) {
+      append(out, {"#define FACTOR ", facts(work.left.type).name, "\n"});
+    }
+    for (const std::string_view file : family.files) {
+      append(out, {file});
+    }
+
+    // PoCL prints a count of warnings, some about its own headers, to the application's stderr.
+    made.options = nvidia_registers != 0 ? join({"-w -cl-nv-maxrregcount=", nvidia_registers}) : "-w";
+    for (const std::string_view name : family.kernels) {
+      if (!name.empty()) {
+        made.kernel_names.push_back(name);
+      }
+    }
+    return made;
+  }
+
+ private:
+  /// Only the types in use are defined, so a float kernel builds on a device without double.
+  [[gnu::cold]] void define_elements(std::string& out) const {
+    std::array<bool, element_table.size()> used{};
+    const auto note = [&](element_type type) { used[static_cast<std::size_t>(type)] = true; };
+    for (const formula* part : {&work.body, &work.result}) {
+      for (const term& each : part->terms) {
+        note(each.source.type);
+      }
+    }
+    note(work.result.type());
+    for (std::size_t index = 0; index < used.size(); ++index) {
+      const element_facts& type = element_table[index];
+      if (used[index] && static_cast<element_type>(index) != element_type::u64) {
+        append(out, {"DEFINE_ELEMENT(", type.name, ")\n"});
+      }
+      if (used[index] && type.kind == number_kind::complex) {
+        append(out, {"#define T ", type.name, "\n", sources::complex, "#undef T\n"});
+      }
+    }
+  }
+
+  [[gnu::cold]] void include_libraries(std::string& out) const {
+    for (const formula* part : {&work.body, &work.result}) {
+      for (const term& each : part->terms) {
+        if (each.kind == term_kind::apply && out.find(each.applied->library) == std::string::npos) {
+          append(out, {each.applied->library});
+        }
+      }
+    }
+  }
+};
+
+}  // namespace perch::detail

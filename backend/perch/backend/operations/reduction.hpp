@@ -1,0 +1,134 @@
+/// \file
+/// Launches reductions, and with them matrix-vector products. The work is cut into tiles by its
+/// shape and the device alone, so a result is the same on every run. Where several tiles add to
+/// one element, a second kernel merges them in a fixed order.
+#pragma once
+
+#include <perch/backend/operations/batch.hpp>
+#include <perch/backend/operations/job.hpp>
+#include <perch/backend/sizes.hpp>
+
+#include <algorithm>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+
+namespace perch::detail {
+
+/// What gets an element of the result. The order is that of `kernels/reducers.cl`.
+enum class kept : std::uint8_t { nothing, rows, columns };
+
+struct reduction_tiles {
+  std::size_t rows;
+  std::size_t cols;
+  std::size_t width = 1;  ///< Of a GPU's work-group.
+};
+
+/// Tiles are small enough that no float sums more terms in a row than it can count.
+inline reduction_tiles cpu_reduction_tiles(const formula& body, kept keep, std::size_t strip,
+                                           const capabilities& can) {
+  constexpr std::size_t tile_elements = 1 << 16;
+  if (keep == kept::columns) {
+    const std::size_t cols = std::min(body.cols, strip);
+    const std::size_t splits = divide_up(2 * can.compute_units, divide_up(body.cols, cols));
+    return {std::clamp(divide_up(body.rows, splits), tile_elements / cols, tile_elements), cols};
+  }
+  const std::size_t cols = std::min(body.cols, tile_elements);
+  return {tile_elements / cols, cols};
+}
+
+/// Splits the reduced direction only as far as it takes to fill the device.
+inline reduction_tiles gpu_reduction_tiles(const formula& body, kept keep, const tuning& tuned,
+                                           const capabilities& can) {
+  const std::size_t wanted_groups = can.compute_units * tuned.reduce_groups_each;
+  const auto share = [&](std::size_t length, std::size_t step, std::size_t groups) {
+    const std::size_t least = 4 * step * tuned.reduce_unroll;
+    return round_up(std::clamp(divide_up(length, divide_up(wanted_groups, groups)), least, least << 10),
+                    step * tuned.reduce_unroll);
+  };
+  std::size_t width = std::min(std::bit_ceil(body.cols), tuned.group);
+  if (keep == kept::columns) {
+    width = std::min(width, tuned.column_width);
+    return {share(body.rows, tuned.group / width, divide_up(body.cols, width)), width, width};
+  }
+  const std::size_t narrowest = body.loads_running(true) > 0 ? tuned.crossing_width : tuned.row_width;
+  while (width > narrowest && body.rows * width / 2 >= wanted_groups * tuned.group / 4) {
+    width /= 2;
+  }
+  const std::size_t height = tuned.group / width;
+  const std::size_t bands = divide_up(body.rows, height);
+  const std::size_t rows = keep == kept::rows ? height : height * divide_up(bands, wanted_groups);
+  return {rows, share(body.cols, width, divide_up(body.rows, rows)), width};
+}
+
+/// Turns the body so that its rows lie along memory.
+inline kept orient_reduction(job& work) {
+  formula& body = work.body;
+  const bool turn = body.rows > 1 && (body.cols == 1 || body.loads_running(true) > body.loads_running(false));
+  if (turn) {
+    body.transpose();
+  }
+  if (work.whole) {
+    body.flatten();
+    return kept::nothing;
+  }
+  return turn ? kept::columns : kept::rows;
+}
+
+/// At least the size of a `state` in `kernels/reducers.cl`.
+inline std::size_t state_bytes(const job& work, std::size_t lanes) {
+  const std::size_t parts = work.reduce == reducer::euclidean ? 3 : work.body.values.size();
+  const std::size_t value_bytes = parts * facts(work.body.type()).working_bytes;
+  return lanes * (work.body.index ? 2 * sizeof(std::uint64_t) : value_bytes);
+}
+
+inline void launch_reduction(batch& out, job& work) {
+  constexpr std::size_t strip_bytes = 16 << 10;  // A CPU's running results for a strip of columns.
+  const kept keep = orient_reduction(work);
+  const formula& body = work.body;
+  const tuning& tuned = out.tuned();
+  const bool cpu = out.can().is_cpu;
+  const std::size_t lanes = lanes_for(work, out.can());
+  const std::size_t strip = strip_bytes / state_bytes(work, lanes);
+  const std::size_t group = cpu ? 1 : tuned.group;
+  const recipe how{cpu ? families::reduce_cpu : families::reduce_gpu,
+                   work,
+                   lanes,
+                   {{"REDUCER", static_cast<std::size_t>(work.reduce)},
+                    {"KEEP", static_cast<std::size_t>(keep)},
+                    {"GROUP", group},
+                    {"UNROLL", cpu ? 4 : tuned.reduce_unroll},
+                    {"STRIP", strip}}};
+
+  const reduction_tiles tile = cpu ? cpu_reduction_tiles(body, keep, strip * lanes, out.can())
+                                   : gpu_reduction_tiles(body, keep, tuned, out.can());
+  const std::size_t tiles_down = divide_up(body.rows, tile.rows);
+  const std::size_t tiles_across = divide_up(body.cols, tile.cols);
+  const std::size_t splits =
+      (keep == kept::rows ? 1 : tiles_down) * (keep == kept::columns ? 1 : tiles_across);
+  const std::size_t outputs = work.whole ? 1 : work.result.cols;
+  const std::size_t states = keep == kept::columns ? divide_up(outputs, lanes) : outputs;
+
+  std::optional<std::size_t> partials;
+  if (splits > 1) {
+    partials = out.add_scratch(splits * states * state_bytes(work, lanes));
+  }
+  out.add(how, {.groups = tiles_down * tiles_across,
+                .group_size = group,
+                .sizes = {body.rows, body.cols, tile.rows, tile.cols, tiles_across,
+                          exponent(tile.width), states},
+                .scratch = partials,
+                .stores = !partials});
+  if (partials) {
+    const std::size_t width = std::min({std::bit_ceil(states), std::size_t{32}, cpu ? 32 : group});
+    out.add(how, {.kernel = 1,
+                  .groups = divide_up(states, width),
+                  .group_size = group,
+                  .sizes = {outputs, states, splits, exponent(width)},
+                  .scratch = partials,
+                  .scratch_use = access::read});
+  }
+}
+
+}  // namespace perch::detail

@@ -1,0 +1,122 @@
+/// \file
+/// Host memory that a device reaches at the full rate of the bus.
+#pragma once
+
+#include <perch/backend/connection.hpp>
+#include <perch/backend/sizes.hpp>
+#include <perch/backend/process.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <functional>
+#include <list>
+#include <mutex>
+#include <utility>
+
+namespace perch::detail {
+
+/// Pinning costs far more than the transfers it speeds up, so freed arrays are kept for reuse.
+class pinned_pool {
+ public:
+  static constexpr std::size_t most_idle_bytes = std::size_t{1} << 30;
+  static constexpr std::size_t most_idle_arrays = 256;
+
+  explicit pinned_pool(connection& link) : link_(link) {}
+
+  std::byte* allocate(std::size_t bytes) {
+    if (bytes > link_.can.buffer_bytes) {
+      fail<out_of_memory>({"cannot pin ", bytes, " bytes for ", link_.can.name,
+                           ", whose largest buffer is ", link_.can.buffer_bytes, " bytes"});
+    }
+    const std::size_t capacity = std::min(size_class(bytes), link_.can.buffer_bytes);
+    std::unique_lock lock(mutex_);
+    const auto found = std::find_if(idle_.begin(), idle_.end(),
+                                    [&](const array& idle) { return idle.capacity == capacity; });
+    if (found != idle_.end()) {
+      idle_bytes_ -= capacity;
+      used_.splice(used_.end(), idle_, found);
+    } else {
+      lock.unlock();
+      array created = pin(capacity);
+      lock.lock();
+      used_.push_back(std::move(created));
+    }
+    return used_.back().data;
+  }
+
+  void deallocate(const std::byte* data) noexcept {
+    if (this_process().forked || this_process().exiting) {
+      return;
+    }
+    std::unique_lock lock(mutex_);
+    idle_.splice(idle_.end(), used_,
+                 std::find_if(used_.begin(), used_.end(),
+                              [&](const array& used) { return used.data == data; }));
+    idle_bytes_ += idle_.back().capacity;
+    const std::size_t allowed = most_idle_bytes + idle_.back().capacity;
+    lock.unlock();
+    trim_to(allowed);
+  }
+
+  /// Whether `data` points into an array of this pool.
+  [[nodiscard]] bool holds(const std::byte* data) {
+    const std::lock_guard lock(mutex_);
+    return std::any_of(used_.begin(), used_.end(), [&](const array& used) {
+      return !std::less{}(data, used.data) && std::less{}(data, used.data + used.capacity);
+    });
+  }
+
+  /// Unpins the oldest idle arrays until at most `bytes` of them remain.
+  [[gnu::cold]] void trim_to(std::size_t bytes) noexcept {
+    std::list<array> surplus;
+    std::unique_lock lock(mutex_);
+    while (idle_bytes_ > bytes || idle_.size() > most_idle_arrays) {
+      idle_bytes_ -= idle_.front().capacity;
+      surplus.splice(surplus.end(), idle_, idle_.begin());
+    }
+    lock.unlock();
+    for (const array& freed : surplus) {
+      clEnqueueUnmapMemObject(queue_(), freed.buffer(), freed.data, 0, nullptr, nullptr);
+      clFinish(queue_());
+    }
+  }
+
+ private:
+  struct array {
+    cl::Buffer buffer;
+    std::byte* data;
+    std::size_t capacity;
+  };
+
+  [[gnu::cold]] array pin(std::size_t capacity) {
+    const trace_scope traced(link_, "memory", "pin", capacity);
+    cl_int status = CL_SUCCESS;
+    cl::Buffer buffer(
+        clCreateBuffer(link_.context()(), CL_MEM_ALLOC_HOST_PTR, capacity, nullptr, &status));
+    link_.check(status, "allocating pinned memory");
+    void* const data = clEnqueueMapBuffer(queue(), buffer(), CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION,
+                                          0, capacity, 0, nullptr, nullptr, &status);
+    link_.check(status, "mapping pinned memory");
+    ++link_.counted.allocations;
+    return {std::move(buffer), static_cast<std::byte*>(data), capacity};
+  }
+
+  cl_command_queue queue() {
+    const std::lock_guard lock(creating_queue_);
+    if (queue_() == nullptr) {
+      queue_ = link_.create_transfer_queue();
+    }
+    return queue_();
+  }
+
+  connection& link_;
+  std::mutex creating_queue_;
+  cl::CommandQueue queue_;
+
+  std::mutex mutex_;
+  std::list<array> used_;
+  std::list<array> idle_;  ///< Oldest first.
+  std::size_t idle_bytes_ = 0;
+};
+
+}  // namespace perch::detail

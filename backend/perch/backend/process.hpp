@@ -1,0 +1,61 @@
+/// \file
+/// The state that exists once in a process, however many shared libraries include Perch.
+#pragma once
+
+#include <perch/backend/background.hpp>
+#include <perch/backend/error.hpp>
+#include <perch/backend/text.hpp>
+#include <perch/backend/tracer.hpp>
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+namespace perch {
+
+class device;
+
+namespace detail {
+
+/// Never destroyed, because several drivers crash when called from a static destructor.
+struct process {
+  std::atomic<bool> forked{false};   ///< This is a child, which has none of the drivers' threads.
+  std::atomic<bool> exiting{false};  ///< The drivers may be shutting down: release nothing.
+  background_tasks background;
+
+  std::mutex mutex;  ///< Guards the members below while they are set.
+  std::unique_ptr<tracer> trace;
+  std::vector<device_context*> opened;
+  std::atomic<const std::vector<device>*> discovered{nullptr};
+  std::atomic<device_context*> preferred{nullptr};
+};
+
+/// The one symbol that shared libraries must have in common. Its number changes with the layout of
+/// anything that `process` leads to.
+extern "C" {
+[[gnu::visibility("default")]] inline std::atomic<process*> perch_process_1{nullptr};
+}
+
+[[gnu::cold, gnu::noinline]] inline process& create_process() {
+  auto created = std::make_unique<process>();
+  process* existing = nullptr;
+  return perch_process_1.compare_exchange_strong(existing, created.get()) ? *created.release()
+                                                                          : *existing;
+}
+
+inline process& this_process() {
+  process* const existing = perch_process_1.load(std::memory_order_acquire);
+  return existing != nullptr ? *existing : create_process();
+}
+
+/// Called before any lock is taken, since the parent may have held it at the fork.
+inline void refuse_if_forked() {
+  if (this_process().forked) {
+    fail<error>({"Perch cannot be used in a child forked after its first use, because OpenCL "
+                 "drivers do not survive fork(): fork first, or exec in the child"});
+  }
+}
+
+}  // namespace detail
+}  // namespace perch

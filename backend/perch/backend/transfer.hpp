@@ -1,0 +1,220 @@
+/// \file
+/// Moving bytes between the host and devices, by the fastest route. Each function waits for the
+/// launches that it depends on, and returns when the bytes have arrived.
+#pragma once
+
+#include <perch/backend/block.hpp>
+#include <perch/backend/completion.hpp>
+#include <perch/backend/device_context.hpp>
+#include <perch/backend/lanes.hpp>
+#include <perch/backend/region.hpp>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cstddef>
+#include <cstring>
+#include <exception>
+#include <functional>
+#include <system_error>
+#include <thread>
+#include <vector>
+
+namespace perch::detail {
+
+/// A block together with its device.
+struct place {
+  device_context* device = nullptr;
+  lease held;
+
+  [[nodiscard]] block& memory() const { return *held->memory; }
+};
+
+/// Calls `move` for every piece of `whole`. One thread's `memcpy` is several times slower than the
+/// bus, so a few threads take the pieces in turn, and one stages while another's piece crosses.
+inline void for_each_piece(const region& whole,
+                           const std::function<void(const region&, std::size_t)>& move) {
+  static const std::size_t most_threads =
+      std::clamp<std::size_t>(std::thread::hardware_concurrency() / 2, 2, 8);
+  const pieces all(whole, lane::staging_bytes);
+  std::atomic<std::size_t> next{0};
+  std::atomic_flag failed;
+  std::exception_ptr failure;
+  const auto work = [&] {
+    try {
+      for (std::size_t index = next++; index < all.size(); index = next++) {
+        move(all[index].part, all[index].packed_offset);
+      }
+    } catch (...) {
+      next = all.size();
+      if (!failed.test_and_set()) {
+        failure = std::current_exception();
+      }
+    }
+  };
+
+  std::vector<std::thread> helpers;
+  try {
+    while (helpers.size() + 1 < std::min(all.size() / 2, most_threads)) {
+      helpers.emplace_back(work);
+    }
+  } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): fewer threads will do.
+  }
+  work();
+  for (std::thread& helper : helpers) {
+    helper.join();
+  }
+  if (failure) {
+    std::rethrow_exception(failure);
+  }
+}
+
+/// A region as OpenCL's rectangular copies describe it.
+struct rectangle {
+  explicit rectangle(const region& part)
+      : origin{part.offset % part.pitch, part.offset / part.pitch, 0},
+        extent{part.run, part.count, 1} {}
+
+  std::array<std::size_t, 3> origin;
+  std::array<std::size_t, 3> extent;
+  std::array<std::size_t, 3> packed_origin{};
+};
+
+inline void read_buffer(const lane& through, const place& from, const region& part, std::byte* to) {
+  cl_mem buffer = from.memory().buffer();
+  cl::Event event;
+  cl_int status = CL_SUCCESS;
+  if (part.count == 1) {
+    status = clEnqueueReadBuffer(through.queue(), buffer, CL_FALSE, part.offset, part.run, to, 0,
+                                 nullptr, &event());
+  } else {
+    const rectangle area(part);
+    status = clEnqueueReadBufferRect(through.queue(), buffer, CL_FALSE, area.origin.data(),
+                                     area.packed_origin.data(), area.extent.data(), part.pitch, 0,
+                                     part.run, 0, to, 0, nullptr, &event());
+  }
+  from.device->link.check(status, "starting a download");
+  through.complete(event);
+}
+
+/// Sets `begun` once the buffer's old contents can no longer be relied on.
+inline void write_buffer(const lane& through, const std::byte* from, const place& to,
+                         const region& part, std::atomic<bool>& begun) {
+  cl::Event event;
+  to.device->memory.with_retry([&] {
+    to.device->link.check(clEnqueueWriteBuffer(through.queue(), to.memory().buffer(), CL_FALSE,
+                                               part.offset, part.run, from, 0, nullptr, &event()),
+                          "starting an upload");
+  });
+  begun = true;
+  through.complete(event);
+}
+
+/// Packs one piece of a block into host memory that need not be pinned.
+inline void read_piece(const place& from, const region& piece, std::byte* to) {
+  if (const std::byte* const host = from.memory().host.get()) {
+    for (std::size_t run = 0; run < piece.count; ++run) {
+      std::memcpy(to + run * piece.run, host + piece.offset + run * piece.pitch, piece.run);
+    }
+  } else {
+    lane through = from.device->borrow_lane();
+    read_buffer(through, from, piece, through.staging());
+    std::memcpy(to, through.staging(), piece.bytes());
+  }
+}
+
+/// Packs `part` of a block into host memory.
+inline void download(const place& from, const region& part, std::byte* to) {
+  device_context& device = *from.device;
+  device.queue.wait_for_writes(from.memory());
+  const trace_scope traced(device.link, "transfer", "download", part.bytes());
+  if (!from.memory().host && device.pinned.holds(to)) {
+    read_buffer(device.borrow_lane(), from, part, to);
+  } else {
+    for_each_piece(part, [&](const region& piece, std::size_t packed) {
+      read_piece(from, piece, to + packed);
+    });
+  }
+}
+
+/// Runs `write`, which fills `bytes` of `to` from outside its queue, and keeps the block's record
+/// of failure true: a write that stops half-way spoils it, and a whole one repairs it.
+inline void write_from_outside(const place& to, std::size_t bytes,
+                               const std::function<void(std::atomic<bool>&)>& write) {
+  to.device->queue.wait_for_uses(to.memory());
+  std::atomic<bool> begun{false};
+  try {
+    write(begun);
+  } catch (...) {
+    if (begun) {
+      to.memory().failure = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+    }
+    throw;
+  }
+  if (bytes == to.held->bytes) {
+    to.memory().failure = CL_SUCCESS;
+  }
+}
+
+/// Copies host memory into one run of a block.
+inline void upload(const std::byte* from, const place& to, const region& part) {
+  device_context& device = *to.device;
+  write_from_outside(to, part.run, [&](std::atomic<bool>& begun) {
+    const trace_scope traced(device.link, "transfer", "upload", part.run);
+    if (std::byte* const host = to.memory().host.get()) {
+      for_each_piece(part, [&](const region& piece, std::size_t packed) {
+        std::memcpy(host + piece.offset, from + packed, piece.run);
+      });
+    } else if (device.pinned.holds(from)) {
+      write_buffer(device.borrow_lane(), from, to, part, begun);
+    } else {
+      for_each_piece(part, [&](const region& piece, std::size_t packed) {
+        lane through = device.borrow_lane();
+        std::memcpy(through.staging(), from + packed, piece.run);
+        write_buffer(through, through.staging(), to, piece, begun);
+      });
+    }
+  });
+}
+
+inline void copy_within_context(const place& from, const region& part, const place& to) {
+  const lane through = to.device->borrow_lane();
+  cl_mem source = from.memory().buffer();
+  cl_mem target = to.memory().buffer();
+  cl::Event event;
+  to.device->memory.with_retry([&] {
+    cl_int status = CL_SUCCESS;
+    if (part.count == 1) {
+      status = clEnqueueCopyBuffer(through.queue(), source, target, part.offset, 0, part.run, 0,
+                                   nullptr, &event());
+    } else {
+      const rectangle area(part);
+      status = clEnqueueCopyBufferRect(through.queue(), source, target, area.origin.data(),
+                                       area.packed_origin.data(), area.extent.data(), part.pitch, 0,
+                                       part.run, 0, 0, nullptr, &event());
+    }
+    to.device->link.check(status, "starting a copy between devices");
+  });
+  through.complete(event);
+}
+
+/// Packs `part` of a block into the whole of a block of another device.
+inline void copy_between_devices(const place& from, const region& part, const place& to) {
+  from.device->queue.wait_for_writes(from.memory());
+  write_from_outside(to, part.bytes(), [&](std::atomic<bool>& begun) {
+    const trace_scope traced(to.device->link, "migration", "migrate", part.bytes());
+    if (to.memory().host) {
+      download(from, part, to.memory().host.get());
+    } else if (from.device->link.context()() == to.device->link.context()()) {
+      copy_within_context(from, part, to);
+    } else {
+      for_each_piece(part, [&](const region& piece, std::size_t packed) {
+        lane through = to.device->borrow_lane();
+        read_piece(from, piece, through.staging());
+        write_buffer(through, through.staging(), to, {packed, piece.bytes()}, begun);
+      });
+    }
+  });
+}
+
+}  // namespace perch::detail

@@ -1,0 +1,46 @@
+/// \file
+/// The subcommands of perch-bench.
+#pragma once
+
+#include <perch/device.hpp>
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "peers/peers.hpp"
+#include "race.hpp"
+#include "report.hpp"
+
+namespace bench {
+
+struct options {
+  std::string device;
+  std::string json;
+  std::vector<std::string> types;  ///< Empty for all that the device has.
+  std::vector<std::size_t> sizes;  ///< Empty for one that suits the device.
+  std::size_t mib = 0;             ///< Likewise 0.
+  int rounds = 7;
+  bool no_peers = false;
+};
+
+/// What every subcommand works with.
+struct setting {
+  const options& chosen;
+  perch::device device;
+  hardware raw;
+  race_rules rules;
+  report& results;
+
+  /// The bytes of each array.
+  [[nodiscard]] std::size_t bytes(std::size_t default_mib) const { return (chosen.mib != 0 ? chosen.mib : default_mib) << 20; }
+};
+
+void run_gemm(const setting& bench);
+void run_gemv(const setting& bench);
+void run_stream(const setting& bench);
+void run_transfer(const setting& bench);
+void run_latency(const setting& bench);
+void run_threads(const setting& bench);
+
+}  // namespace bench

@@ -1,0 +1,49 @@
+#include "race.hpp"
+
+#include <cmath>
+#include <cstddef>
+#include <thread>
+
+namespace bench {
+namespace {
+
+double seconds_per_run(const contender& runner, int repeats) {
+  if (runner.prepare) {
+    runner.prepare();
+  }
+  const double seconds = seconds_of([&] {
+    for (int repeat = 0; repeat < repeats; ++repeat) {
+      runner.run();
+    }
+    runner.finish();
+  });
+  return seconds / repeats;
+}
+
+int repeats_for(const contender& runner) {
+  constexpr double sample_seconds = 0.05;
+  seconds_per_run(runner, 1);
+  return runner.prepare ? 1 : static_cast<int>(std::ceil(sample_seconds / seconds_per_run(runner, 1)));
+}
+
+}  // namespace
+
+comparison race(const workload& work, const std::vector<contender>& contenders, const race_rules& rules) {
+  const bool is_rate = work.amount > 0;
+  comparison result{work.name, work.unit, is_rate, {}};
+  std::vector<int> repeats;
+  for (const contender& runner : contenders) {
+    result.contenders.push_back({runner.name, {}});
+    repeats.push_back(repeats_for(runner));
+  }
+  for (int round = 0; round < rules.rounds; ++round) {
+    for (std::size_t index = 0; index < contenders.size(); ++index) {
+      std::this_thread::sleep_for(rules.rest);
+      const double seconds = seconds_per_run(contenders[index], repeats[index]);
+      result.contenders[index].samples.push_back(is_rate ? work.amount * contenders[index].share / seconds : seconds * 1e6);
+    }
+  }
+  return result;
+}
+
+}  // namespace bench

@@ -1,0 +1,10 @@
+# The settings of Perch's own programs. They never reach a user's.
+add_library(perch_strict INTERFACE)
+target_link_libraries(perch_strict INTERFACE perch::perch)
+target_compile_options(perch_strict INTERFACE
+  -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wsign-conversion -Wold-style-cast
+  -Wnon-virtual-dtor -Woverloaded-virtual -Wimplicit-fallthrough
+  $<$<BOOL:${PERCH_WARNINGS_AS_ERRORS}>:-Werror>)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)

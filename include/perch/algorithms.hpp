@@ -1,0 +1,97 @@
+/// \file
+/// Operations that move elements about: gather, scatter, scans, swaps and rotations.
+#pragma once
+
+#include <perch/container/elements.hpp>
+#include <perch/evaluation/evaluate.hpp>
+#include <perch/expression.hpp>
+#include <perch/view.hpp>
+
+namespace perch {
+
+/// A vector of integers.
+template <class X>
+concept index_operand = vector_operand<X> && integer_element<detail::value_of<X>>;
+
+namespace detail {
+
+template <class X>
+auto scan(const X& x, bool exclusive) {
+  return make_node<value_of<X>, 1>({.kind = node_kind::scan, .exclusive = exclusive}, x);
+}
+
+/// Makes `x = new_x` and `y = new_y` at once.
+template <class X, class NewX, class Y, class NewY>
+void assign_both(const X& x, const NewX& new_x, const Y& y, const NewY& new_y) {
+  statement work;
+  work.assignments.push_back({&tensor_of(x), lower_operand(as_argument<value_of<X>>(new_x), work)});
+  work.assignments.push_back({&tensor_of(y), lower_operand(new_y, work)});
+  evaluate_pair(work);
+}
+
+}  // namespace detail
+
+inline namespace linalg {
+
+/// The lazy vector of `x(indices(i))`. An index out of range is a `shape_error` from the statement,
+/// which waits to check; an index container is checked once after each write to it.
+template <vector_operand X, index_operand I>
+[[nodiscard]] auto gather(const X& x, const I& indices) {
+  return detail::make_node<detail::value_of<X>, 1>({detail::node_kind::gather}, x, indices);
+}
+
+/// Sets `target(indices(i)) = values(i)`, on the target's device. Indices are checked as for
+/// `gather`. An element whose index repeats gets one of its values.
+template <vector_operand X, index_operand I, writable_operand Y>
+  requires vector_operand<Y>
+void scatter(const X& values, const I& indices, Y&& target) {
+  detail::statement work;
+  const detail::node_index root = detail::lower_operand(detail::as_argument<detail::value_of<Y>>(values), work);
+  work.assignments.push_back({&tensor_of(target), root, detail::lower_operand(indices, work)});
+  detail::evaluate(work);
+}
+
+/// Sets `sums(i)` to the sum of `x(0)` to `x(i)`.
+template <vector_operand X, writable_operand Y>
+void inclusive_scan(const X& x, Y&& sums) {
+  sums = detail::scan(x, false);
+}
+
+/// Sets `sums(i)` to the sum of `x(0)` to `x(i - 1)`.
+template <vector_operand X, writable_operand Y>
+void exclusive_scan(const X& x, Y&& sums) {
+  sums = detail::scan(x, true);
+}
+
+/// In place.
+template <writable_operand X>
+  requires vector_operand<X>
+void inclusive_scan(X&& x) {
+  inclusive_scan(x, x);
+}
+
+/// In place.
+template <writable_operand X>
+  requires vector_operand<X>
+void exclusive_scan(X&& x) {
+  exclusive_scan(x, x);
+}
+
+/// Sets `x = alpha * x + beta * y` and `y = alpha * y - beta * x` at once.
+template <writable_operand X, writable_operand Y, class Alpha, class Beta>
+  requires vector_operand<X> && vector_operand<Y> && element_arguments<X, Alpha, Beta>
+void plane_rotation(X&& x, Y&& y, const Alpha& alpha, const Beta& beta) {
+  detail::assign_both(x, alpha * x + beta * y, y, alpha * y - beta * x);
+}
+
+}  // namespace linalg
+
+/// Exchanges the elements of two views of one shape. Both keep their devices.
+template <element T, int Rank, layout Layout>
+void swap(view<T, Rank, Layout> x, view<T, Rank, Layout> y) {
+  if (tensor_of(x).data != tensor_of(y).data || tensor_of(x).at != tensor_of(y).at) {
+    detail::assign_both(x, y, y, x);
+  }
+}
+
+}  // namespace perch

@@ -1,0 +1,61 @@
+/// \file
+/// Copies between Eigen's dense types and Perch's. Either side may have either layout.
+#pragma once
+
+#include <perch/copy.hpp>
+
+#include <Eigen/Core>
+
+#include <concepts>
+#include <cstddef>
+#include <type_traits>
+
+namespace perch {
+namespace detail {
+
+/// An Eigen matrix in the layout of `X`.
+template <class X>
+using eigen_like = Eigen::Matrix<value_of<X>, Eigen::Dynamic, Eigen::Dynamic,
+                                 std::same_as<typename std::remove_cvref_t<X>::layout_type, row_major> ? Eigen::RowMajor : Eigen::ColMajor>;
+
+/// The shape of `host` as Perch sees it, for which a row vector is as good as a column.
+template <int Rank, class Host>
+window eigen_shape(const Host& host) {
+  const window shape{0, static_cast<std::size_t>(host.rows()), static_cast<std::size_t>(host.cols())};
+  if (Rank == 1 && shape.rows != 1 && shape.cols != 1) {
+    fail<shape_error>({"cannot copy between ", describe_shape(2, shape.rows, shape.cols), " on the host and a vector"});
+  }
+  return Rank == 1 ? window{0, shape.size(), 1} : shape;
+}
+
+}  // namespace detail
+
+/// Copies any dense Eigen expression. The shapes must agree, unless `x` has none yet.
+template <class Host, writable_operand X>
+  requires array_operand<X> && std::same_as<typename Host::Scalar, detail::value_of<X>>
+void copy(const Eigen::DenseBase<Host>& host, X&& x) {
+  const detail::window shape = detail::eigen_shape<std::remove_cvref_t<X>::rank>(host);
+  if constexpr (std::same_as<Host, detail::eigen_like<X>>) {
+    detail::write_shaped(x, shape.rows, shape.cols, detail::copying_from(host.derived().data()));
+  } else {
+    copy(detail::eigen_like<X>(host.derived().matrix()), x);
+  }
+}
+
+/// Copies to an Eigen matrix, array, map or block of the same shape.
+template <stored_operand X, class Host>
+  requires array_operand<X> && requires(Host& host) { host.innerStride(); } &&
+           std::same_as<typename std::remove_cvref_t<Host>::Scalar, detail::value_of<X>>
+void copy(const X& x, Host&& host) {
+  const detail::window shape = detail::eigen_shape<X::rank>(host);
+  detail::check_host_shape(shape.rows, shape.cols, tensor_of(x));
+  if constexpr (std::same_as<std::remove_cvref_t<Host>, detail::eigen_like<X>>) {
+    detail::copy_to_host(tensor_of(x), host.data());
+  } else {
+    detail::eigen_like<X> packed(host.rows(), host.cols());
+    copy(x, packed);
+    host.matrix() = packed;
+  }
+}
+
+}  // namespace perch

@@ -1,0 +1,130 @@
+/// \file
+/// Runs a validated statement on the device of its left side: plan, migrate, launch.
+#pragma once
+
+#include <perch/backend/operations/batch.hpp>
+#include <perch/backend/operations/map.hpp>
+#include <perch/backend/operations/product.hpp>
+#include <perch/backend/operations/reduction.hpp>
+#include <perch/backend/operations/scan.hpp>
+#include <perch/evaluation/migrate.hpp>
+#include <perch/evaluation/planner.hpp>
+#include <perch/evaluation/statement.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <functional>
+#include <span>
+#include <utility>
+#include <vector>
+
+namespace perch::detail {
+
+/// A buffer and its window take 32 bytes. Sizes, factors and outputs take up to 256.
+inline std::size_t most_operands(const capabilities& can) {
+  return std::min<std::size_t>((can.parameter_bytes - 256) / 32, 128);
+}
+
+inline plan plan_for(statement& work, const device_context& device) {
+  plan planned = planner::make(work, most_operands(device.link.can));
+  for (const job& each : planned.jobs) {
+    for (const formula* part : {&each.body, &each.result}) {
+      for (const term& value : part->terms) {
+        require_support(device, value.source.type);
+      }
+    }
+  }
+  return planned;
+}
+
+[[gnu::noinline]] inline void prepare_launches(plan& planned, batch& out) {
+  for (job& work : planned.jobs) {
+    switch (work.kind) {
+      case job_kind::map:
+        launch_map(out, work);
+        break;
+      case job_kind::product:
+        launch_product(out, work);
+        break;
+      case job_kind::reduction:
+        launch_reduction(out, work);
+        break;
+      case job_kind::scan:
+        launch_scan(out, work);
+        break;
+    }
+  }
+}
+
+/// A storage to be written, and the memory for which the launches were prepared.
+struct destination {
+  storage* target;
+  const allocation* expected;
+};
+
+inline bool submit_holding(batch& prepared, std::span<const destination> remaining) {
+  if (remaining.empty()) {
+    prepared.submit();
+    return true;
+  }
+  const storage::hold writing(*remaining.front().target, storage::intent::launch);
+  if (writing.home().held.get() != remaining.front().expected) {
+    return false;
+  }
+  writing.invalidate_copies();
+  return submit_holding(prepared, remaining.subspan(1));
+}
+
+/// Enqueues the launches while holding the distinct storages that they write, taken in one order
+/// by all threads. Returns false, and enqueues nothing, if another thread has migrated one of them.
+inline bool submit(batch& prepared, std::vector<destination> written) {
+  for (auto next = written.begin(); next != written.end(); ++next) {
+    std::iter_swap(next, std::min_element(next, written.end(), [](const auto& a, const auto& b) {
+                     return std::less{}(a.target, b.target);
+                   }));
+  }
+  prepared.device().queue.make_room();
+  return submit_holding(prepared, written);
+}
+
+/// Returns false if a target is not on `device`, or has left it meanwhile.
+[[gnu::noinline]] inline bool try_launch(statement& work, device_context& device, const tuning& tuned) {
+  plan planned = plan_for(work, device);
+  batch out(device, tuned);
+  out.slots.resize(planned.slots.size());
+  std::vector<destination> written;
+  for (std::size_t index = 0; index < planned.targets; ++index) {
+    storage* const target = planned.slots[index].source;
+    place home = target->home();
+    if (home.device != &device) {
+      return false;
+    }
+    written.push_back({target, home.held.get()});
+    out.slots[index] = std::move(home.held);
+  }
+  migrate_operands(planned, out);
+  prepare_launches(planned, out);
+  return submit(out, std::move(written));
+}
+
+/// Runs a statement that has one assignment.
+inline void launch_assignment(statement& work) {
+  while (true) {
+    device_context& device = work.assignments.front().target->device();
+    if (try_launch(work, device, tuning_for(device.link.can))) {
+      return;
+    }
+  }
+}
+
+/// The value of one node, in new storage on `device`.
+[[gnu::noinline]] inline tensor evaluate_node(statement work, node_index index, device_context& device,
+                                              bool column_major = false) {
+  const node& value = definite(work.nodes[index]);
+  tensor result = allocate_tensor(device, {value.op.type, value.op.rank, column_major}, value.at.rows, value.at.cols);
+  work.assignments = {{&result, index}};
+  launch_assignment(work);
+  return result;
+}
+
+}  // namespace perch::detail

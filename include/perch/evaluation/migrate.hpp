@@ -1,0 +1,64 @@
+/// \file
+/// Brings a plan's operands to the device that runs it.
+#pragma once
+
+#include <perch/backend/operations/batch.hpp>
+#include <perch/backend/region.hpp>
+#include <perch/backend/storage.hpp>
+#include <perch/evaluation/plan.hpp>
+
+#include <cstddef>
+#include <utility>
+
+namespace perch::detail {
+
+/// The bytes that a window covers: its lines, or everything from first to last if the gaps between
+/// them are too small to be worth skipping, or too large for drivers' rectangular copies.
+inline region cover(const window& elements, std::size_t element_bytes) {
+  constexpr std::size_t least_gap = 64;
+  constexpr std::size_t most_pitch = std::size_t{1} << 30;
+  if (elements.empty()) {
+    return {};
+  }
+  const bool one_line = elements.rows == 1 || elements.down == 0;
+  const bool single = elements.cols == 1 || elements.across == 0;
+  const window at = one_line || (!single && elements.down < elements.across) ? elements.transposed() : elements;
+  const std::size_t run = ((at.cols - 1) * at.across + 1) * element_bytes;
+  const std::size_t pitch = at.down * element_bytes;
+  if (at.rows == 1 || pitch < run + least_gap || pitch > most_pitch) {
+    return {at.offset * element_bytes, (at.last() - at.offset + 1) * element_bytes};
+  }
+  return {at.offset * element_bytes, run, at.rows, pitch};
+}
+
+/// The same elements in a packed copy of `part`.
+inline window relocated(window at, const region& part, std::size_t element_bytes) {
+  at.offset -= part.offset / element_bytes;
+  if (part.count > 1) {
+    for (std::size_t* stride : {&at.down, &at.across}) {
+      *stride = *stride * element_bytes == part.pitch ? part.run / element_bytes : *stride;
+    }
+  }
+  return at;
+}
+
+/// Fills the slots of `out` for the plan's operands and temporaries.
+inline void migrate_operands(plan& planned, batch& out) {
+  for (job& work : planned.jobs) {
+    for_each_input(work, [&](operand& input, bool /*in_step*/) {
+      if (storage* const source = planned.slots[input.slot].source) {
+        const std::size_t bytes = facts(input.type).bytes;
+        placement found = source->read_on(out.device(), cover(input.at, bytes));
+        input.at = relocated(input.at, found.part, bytes);
+        out.slots[input.slot] = std::move(found.held);
+      }
+    });
+  }
+  for (std::size_t index = 0; index < planned.slots.size(); ++index) {
+    if (const std::size_t bytes = planned.slots[index].temporary_bytes; bytes != 0) {
+      out.slots[index] = out.device().memory.allocate(bytes);
+    }
+  }
+}
+
+}  // namespace perch::detail

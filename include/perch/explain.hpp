@@ -1,0 +1,139 @@
+/// \file
+/// What a statement would do, without doing it.
+#pragma once
+
+#include <perch/container/elements.hpp>
+#include <perch/device.hpp>
+#include <perch/evaluation/launch.hpp>
+#include <perch/evaluation/migrate.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <ostream>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace perch {
+
+/// The work of one assignment, given where its operands are now.
+struct explanation {
+  struct migration {
+    perch::device from;
+    perch::device to;
+    std::size_t bytes;  ///< Zero for an alias.
+  };
+
+  struct kernel {
+    perch::device device;
+    std::string name;
+    std::string source;  ///< The whole program, in OpenCL C.
+  };
+
+  perch::device device;  ///< That of the left side.
+  std::vector<migration> migrations = {};
+  std::vector<std::size_t> temporaries = {};  ///< The bytes of each.
+  std::vector<kernel> kernels = {};           ///< In the order of their launches.
+};
+
+namespace detail {
+
+inline void explain_migrations(plan& planned, device_context& place, explanation& out) {
+  std::vector<std::pair<const storage*, region>> arrived;
+  for (job& work : planned.jobs) {
+    for_each_input(work, [&](const operand& input, bool /*in_step*/) {
+      storage* const source = planned.slots[input.slot].source;
+      const region wanted = cover(input.at, facts(input.type).bytes);
+      const auto serves = [&](const auto& earlier) { return earlier.first == source && earlier.second.serves(wanted); };
+      if (source == nullptr || source->resident_on(place, wanted) || std::any_of(arrived.begin(), arrived.end(), serves)) {
+        return;
+      }
+      const bool alias = can_alias(source->owner(), place);
+      arrived.emplace_back(source, source->part_to_replicate(wanted, alias));
+      out.migrations.push_back({device(source->owner()), device(place), alias ? 0 : arrived.back().second.bytes()});
+    });
+  }
+}
+
+/// Describes the assignment of node `root` to `target` on `place`, and the parts that run elsewhere.
+inline void explain_assignment(statement work, node_index root, const tensor& target, device_context& place, explanation& out) {
+  const auto explain_parts = [&](const auto& self, node_index index) -> void {
+    node& value = work.nodes[index];
+    if (value.op.kind != node_kind::elsewhere) {
+      for (const node_index child : value.children()) {
+        self(self, child);
+      }
+      return;
+    }
+    device_context& other = *value.op.device;
+    const tensor part{nullptr, dense_window(value.at.rows, value.at.cols, false), {value.op.type, value.op.rank}};
+    explain_assignment(work, value.child[0], part, other, out);
+    out.temporaries.push_back(part.bytes());
+    if (&other != &place) {
+      out.migrations.push_back({device(other), device(place), can_alias(other, place) ? 0 : part.bytes()});
+    }
+    value = load_node(part);
+  };
+  explain_parts(explain_parts, root);
+
+  work.assignments = {{&target, root}};
+  plan planned = plan_for(work, place);
+  explain_migrations(planned, place, out);
+  for (const slot& each : planned.slots) {
+    if (each.temporary_bytes != 0) {
+      out.temporaries.push_back(each.temporary_bytes);
+    }
+  }
+  std::vector<launch_note> notes;
+  const tuning tuned = tuning_for(place.link.can);
+  batch described(place, tuned, &notes);
+  prepare_launches(planned, described);
+  for (launch_note& note : notes) {
+    out.kernels.push_back({device(place), std::move(note.kernel), std::move(note.source)});
+  }
+}
+
+inline explanation explain_statement(statement work, tensor target, bool has_shape) {
+  refuse_if_forked();
+  infer_shapes(work);
+  const auto root = static_cast<node_index>(work.nodes.size() - 1);
+  device_context& place = target.data ? target.device() : work.leftmost_device();
+  if (!has_shape) {
+    const window& shape = definite(work.nodes[root]).at;
+    target = {nullptr, dense_window(shape.rows, shape.cols, target.type.column_major), target.type};
+  }
+  work.assignments = {{&target, root}};
+  check_targets(work);
+  explanation out{device(place)};
+  explain_assignment(work, root, target, place, out);
+  return out;
+}
+
+}  // namespace detail
+
+/// What `target = source` would run. Nothing is built, moved or launched.
+template <stored_operand Target, operand X>
+[[nodiscard]] explanation explain(const Target& target, const X& source) {
+  bool keeps_shape = true;
+  if constexpr (requires { ownership_of(target); }) {
+    keeps_shape = ownership_of(target).has_shape && !requires { ownership_of(source); };
+  }
+  return detail::explain_statement(detail::right_side<detail::value_of<Target>, Target::rank>(source), tensor_of(target), keeps_shape);
+}
+
+/// Prints a line for each step, without the kernels' source.
+inline std::ostream& operator<<(std::ostream& out, const explanation& steps) {
+  out << "on " << steps.device.name() << '\n';
+  for (const explanation::migration& moved : steps.migrations) {
+    out << "  migrate " << moved.bytes << " bytes from " << moved.from.name() << " to " << moved.to.name() << '\n';
+  }
+  for (const std::size_t bytes : steps.temporaries) {
+    out << "  temporary of " << bytes << " bytes\n";
+  }
+  for (const explanation::kernel& launched : steps.kernels) {
+    out << "  launch " << launched.name << (launched.device == steps.device ? "" : " on " + launched.device.name()) << '\n';
+  }
+  return out;
+}
+
+}  // namespace perch

@@ -1,0 +1,155 @@
+/// \file
+/// Functions that apply to each element. A scalar may stand for any argument but one.
+#pragma once
+
+#include <perch/evaluation/functions.hpp>
+#include <perch/expression/apply.hpp>
+#include <perch/expression/concepts.hpp>
+#include <perch/expression/operators.hpp>
+
+#include <complex>
+#include <concepts>
+#include <type_traits>
+
+namespace perch {
+namespace detail::spellings {
+
+inline constexpr spelling absolute{cheap("fabs(a)"), costly("hypot(a.x, a.y)"), cheap("CONVERT(T)(abs(a))")};
+inline constexpr spelling conjugate{cheap("a"), cheap("(T)(a.x, -a.y)"), cheap("a")};
+inline constexpr spelling real_part{cheap("a"), cheap("a.x"), cheap("a")};
+inline constexpr spelling imaginary_part{cheap("(T)(0)"), cheap("a.y"), cheap("(T)(0)")};
+inline constexpr spelling phase{costly("atan2((T)(0), a)"), costly("atan2(a.y, a.x)")};
+inline constexpr spelling smaller = ordering("b < a || b != b ? b : a");
+inline constexpr spelling larger = ordering("b > a || b != b ? b : a");
+inline constexpr spelling clamped = ordering("a < b ? b : a > c ? c : a");
+inline constexpr spelling signum = ordering("a > (T)(0) ? (T)(1) : a < (T)(0) ? (T)(-1) : a");
+inline constexpr spelling is_nan{cheap("a != a ? (T)(1) : (T)(0)")};
+inline constexpr spelling is_infinite{cheap("fabs(a) == INFINITY ? (T)(1) : (T)(0)")};
+inline constexpr spelling is_finite{cheap("fabs(a) < INFINITY ? (T)(1) : (T)(0)")};
+inline constexpr function choose = cheap("CHOOSE(T, a != (A)(0), b, c)");
+inline constexpr function from_parts = cheap("(T)(a, b)");
+
+}  // namespace detail::spellings
+
+/// \cond
+#define PERCH_FUNCTION(name, arity, ...)                                      \
+  inline namespace linalg {                                                   \
+  template <class... Xs>                                                      \
+    requires element_arguments<Xs...> && (sizeof...(Xs) == (arity))           \
+  [[nodiscard]] auto name(const Xs&... arguments) {                           \
+    return detail::apply<detail::spellings::__VA_ARGS__>(arguments...);       \
+  }                                                                           \
+  }
+
+#define PERCH_SPELLED(name, arity, ...)                            \
+  namespace detail::spellings {                                    \
+  inline constexpr spelling opencl_##name{__VA_ARGS__};            \
+  }                                                                \
+  PERCH_FUNCTION(element_##name, arity, opencl_##name)
+
+#define PERCH_REAL(name, cost) PERCH_SPELLED(name, 1, cost(#name "(a)"))
+#define PERCH_REAL_2(name, cost) PERCH_SPELLED(name, 2, cost(#name "(a, b)"))
+#define PERCH_COMPLEX(name) PERCH_SPELLED(name, 1, costly(#name "(a)"), costly("OP(" #name ")(a)"))
+/// \endcond
+
+// For real and complex elements, as OpenCL and the C++ library define them.
+PERCH_COMPLEX(sqrt)
+PERCH_COMPLEX(exp)
+PERCH_COMPLEX(log)
+PERCH_COMPLEX(sin)
+PERCH_COMPLEX(cos)
+PERCH_COMPLEX(tan)
+PERCH_COMPLEX(sinh)
+PERCH_COMPLEX(cosh)
+PERCH_COMPLEX(tanh)
+PERCH_SPELLED(pow, 2, costly("pow(a, b)"), costly("OP(pow)(a, b)"))
+
+// For real elements, as OpenCL defines them.
+PERCH_REAL(acos, costly)
+PERCH_REAL(asin, costly)
+PERCH_REAL(atan, costly)
+PERCH_REAL(acosh, costly)
+PERCH_REAL(asinh, costly)
+PERCH_REAL(atanh, costly)
+PERCH_REAL(cbrt, costly)
+PERCH_REAL(rsqrt, costly)
+PERCH_REAL(exp2, costly)
+PERCH_REAL(exp10, costly)
+PERCH_REAL(expm1, costly)
+PERCH_REAL(log2, costly)
+PERCH_REAL(log10, costly)
+PERCH_REAL(log1p, costly)
+PERCH_REAL(erf, costly)
+PERCH_REAL(erfc, costly)
+PERCH_REAL(tgamma, costly)
+PERCH_REAL(lgamma, costly)
+PERCH_REAL(fabs, cheap)
+PERCH_REAL(ceil, cheap)
+PERCH_REAL(floor, cheap)
+PERCH_REAL(round, cheap)
+PERCH_REAL(rint, cheap)
+PERCH_REAL(trunc, cheap)
+PERCH_REAL_2(atan2, costly)
+PERCH_REAL_2(hypot, costly)
+PERCH_REAL_2(fmod, costly)
+PERCH_REAL_2(remainder, costly)
+PERCH_REAL_2(copysign, cheap)
+PERCH_REAL_2(fdim, cheap)
+PERCH_REAL_2(fmin, cheap)
+PERCH_REAL_2(fmax, cheap)
+PERCH_SPELLED(fma, 3, cheap("fma(a, b, c)"))
+PERCH_FUNCTION(element_isnan, 1, is_nan)
+PERCH_FUNCTION(element_isinf, 1, is_infinite)
+PERCH_FUNCTION(element_isfinite, 1, is_finite)
+
+// For real and integer elements. NaN passes through them.
+PERCH_FUNCTION(element_min, 2, smaller)
+PERCH_FUNCTION(element_max, 2, larger)
+PERCH_FUNCTION(element_clamp, 3, clamped)
+PERCH_FUNCTION(element_sign, 1, signum)
+
+// For all elements. The last four give the real type of a complex one.
+PERCH_FUNCTION(element_prod, 2, multiply)
+PERCH_FUNCTION(element_div, 2, divide)
+PERCH_FUNCTION(conj, 1, conjugate)
+PERCH_FUNCTION(element_abs, 1, absolute, true)
+PERCH_FUNCTION(element_arg, 1, phase, true)
+PERCH_FUNCTION(real, 1, real_part, true)
+PERCH_FUNCTION(imag, 1, imaginary_part, true)
+
+#undef PERCH_COMPLEX
+#undef PERCH_REAL_2
+#undef PERCH_REAL
+#undef PERCH_SPELLED
+#undef PERCH_FUNCTION
+
+inline namespace linalg {
+
+/// Converts each element. Reals become integers by truncation, saturating at the ends of the range
+/// and with 0 for NaN; integers wrap.
+template <element To, operand X>
+[[nodiscard]] auto element_cast(const X& x) {
+  return detail::cast<To>(x);
+}
+
+/// Complex numbers from real and imaginary parts of float or double.
+template <class X, class Y>
+  requires element_arguments<X, Y> && std::floating_point<detail::common_element<X, Y>>
+[[nodiscard]] auto element_complex(const X& re, const Y& im) {
+  using T = detail::common_element<X, Y>;
+  return detail::make_call<std::complex<T>>(detail::call_of(detail::spellings::from_parts),
+                                            detail::as_argument<T>(re), detail::as_argument<T>(im));
+}
+
+/// `then` where the condition is not zero, and `otherwise` elsewhere. The condition may be of any
+/// real or integer type. If both choices are host numbers, the result has its type.
+template <operand Condition, class X, class Y>
+  requires element_arguments<Condition, X, Y> && (!complex_element<detail::value_of<Condition>>)
+[[nodiscard]] auto where(const Condition& condition, const X& then, const Y& otherwise) {
+  using T = detail::value_of<std::conditional_t<operand<X> || operand<Y>, typename detail::leader<X, Y>::type, Condition>>;
+  return detail::make_call<T>(detail::call_of(detail::spellings::choose), condition,
+                              detail::as_argument<T>(then), detail::as_argument<T>(otherwise));
+}
+
+}  // namespace linalg
+}  // namespace perch

@@ -1,0 +1,59 @@
+/// \file
+/// Products, transposes and broadcasts.
+#pragma once
+
+#include <perch/expression/apply.hpp>
+#include <perch/expression/concepts.hpp>
+#include <perch/expression/element_functions.hpp>
+#include <perch/expression/expression.hpp>
+
+#include <algorithm>
+#include <cstddef>
+
+namespace perch {
+inline namespace linalg {
+
+/// The transpose. It moves no data.
+template <matrix_operand X>
+[[nodiscard]] auto trans(const X& x) {
+  return detail::make_node<detail::value_of<X>, 2>({detail::node_kind::transpose}, x);
+}
+
+/// The conjugate transpose.
+template <matrix_operand X>
+[[nodiscard]] auto adjoint(const X& x) {
+  if constexpr (complex_element<detail::value_of<X>>) {
+    return trans(conj(x));
+  } else {
+    return trans(x);
+  }
+}
+
+/// The product of two matrices, of a matrix and a column vector, or of a row vector and a matrix.
+template <array_operand X, array_operand Y>
+[[nodiscard]] auto prod(const X& x, const Y& y) {
+  static_assert(matrix_operand<X> || matrix_operand<Y>, "perch: for two vectors, use inner_prod or outer_prod");
+  using T = detail::value_of<X>;
+  return detail::make_node<T, std::min(X::rank, Y::rank)>({detail::node_kind::product}, x, detail::as_argument<T>(y));
+}
+
+/// A matrix whose every row is `x`. Without a count, it has as many rows as the operands beside it.
+template <vector_operand X>
+[[nodiscard]] auto as_rows(const X& x, std::size_t count = detail::any_extent) {
+  return detail::make_node<detail::value_of<X>, 2>({.kind = detail::node_kind::as_rows, .count = count}, x);
+}
+
+/// A matrix whose every column is `x`. Without a count, it has as many as the operands beside it.
+template <vector_operand X>
+[[nodiscard]] auto as_columns(const X& x, std::size_t count = detail::any_extent) {
+  return trans(as_rows(x, count));
+}
+
+/// The matrix of all products `x(i) * y(j)`. Neither side is conjugated.
+template <vector_operand X, vector_operand Y>
+[[nodiscard]] auto outer_prod(const X& x, const Y& y) {
+  return element_prod(as_columns(x), as_rows(y));
+}
+
+}  // namespace linalg
+}  // namespace perch

@@ -1,0 +1,70 @@
+/// \file
+/// Expression trees on Boost.Proto, and the one walk that lowers them.
+///
+/// Every inner node is a call whose callee says, as run-time data, what the node does. So `a + b`
+/// and `a - b` have one type, and a program with many statements instantiates few templates.
+#pragma once
+
+#include <perch/evaluation/statement.hpp>
+#include <perch/evaluation/tensor.hpp>
+
+#include <boost/proto/core.hpp>
+#include <boost/proto/make_expr.hpp>
+
+#include <cstddef>
+#include <utility>
+
+namespace perch::detail {
+
+namespace proto = boost::proto;
+
+struct grammar;
+
+struct grammar_cases {
+  template <class Tag>
+  struct case_ : proto::not_<proto::_> {};
+};
+
+template <>
+struct grammar_cases::case_<proto::tag::terminal>
+    : proto::or_<proto::terminal<tensor>, proto::terminal<literal>> {};
+
+template <>
+struct grammar_cases::case_<proto::tag::function>
+    : proto::function<proto::terminal<proto::convertible_to<operation>>, proto::vararg<grammar>> {};
+
+struct grammar : proto::switch_<grammar_cases> {};
+
+/// Children are held by value, so an expression can outlive the statement that made it.
+struct domain : proto::domain<proto::basic_default_generator, grammar> {
+  template <class Child>
+  struct as_child : proto_base_domain::as_expr<Child> {};
+};
+
+template <class Leaf>
+auto leaf_tree(const Leaf& leaf) {
+  return proto::make_expr<proto::tag::terminal, domain>(leaf);
+}
+
+template <class Operation, class... Trees>
+auto call_tree(const Operation& callee, const Trees&... children) {
+  return proto::make_expr<proto::tag::function, domain>(callee, children...);
+}
+
+/// Appends a tree's nodes to a statement, children first and from left to right.
+template <class Tree>
+node_index lower(const Tree& tree, statement& out) {
+  constexpr std::size_t arity = proto::arity_of<Tree>::value;
+  if constexpr (arity == 0) {
+    return out.add(proto::value(tree));
+  } else {
+    return [&]<std::size_t... N>(std::index_sequence<N...>) {
+      return out.add(proto::value(proto::child_c<0>(tree)), {lower(proto::child_c<N + 1>(tree), out)...});
+    }(std::make_index_sequence<arity - 1>());
+  }
+}
+
+template <class Tree>
+concept well_formed = proto::matches<Tree, grammar>::value;
+
+}  // namespace perch::detail

@@ -1,0 +1,139 @@
+/// \file
+/// Vectors and matrices that are computed where they are used, and take no memory.
+#pragma once
+
+#include <perch/backend/operations/kernel_sources.hpp>
+#include <perch/container/slice.hpp>
+#include <perch/expression.hpp>
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+namespace perch {
+namespace detail {
+
+template <element T, int Rank>
+auto filled(std::size_t rows, std::size_t cols, T value) {
+  checked_bytes({element_type::u8, Rank}, rows, cols);
+  return make_constant<T, Rank>(value, rows, cols);
+}
+
+template <element T>
+auto unit(std::size_t size, std::size_t index) {
+  if (index >= size) {
+    fail<shape_error>({"index ", index, " is out of range for a unit vector of size ", size});
+  }
+  return cast<T>(make_positions<1>({0, size, 1, 1, 0}) == index);
+}
+
+inline auto row_numbers(std::size_t rows, std::size_t cols) { return make_positions<2>({0, rows, cols, 1, 0}); }
+inline auto column_numbers(std::size_t rows, std::size_t cols) { return make_positions<2>({0, rows, cols, 0, 1}); }
+
+template <element T>
+auto identity(std::size_t rows, std::size_t cols) {
+  return cast<T>(row_numbers(rows, cols) == column_numbers(rows, cols));
+}
+
+/// Uniform numbers have as many random bits as the type stores, so that none rounds up to 1.
+template <real_element T>
+inline constexpr function uniform = costly(std::same_as<T, double>  ? "UNIFORM(a, b, 53)"
+                                           : std::same_as<T, float> ? "UNIFORM(a, b, 24)"
+                                           : std::same_as<T, half>  ? "UNIFORM(a, b, 11)"
+                                                                    : "UNIFORM(a, b, 8)",
+                                           sources::random);
+
+template <real_element T>
+inline constexpr function normal = costly(std::same_as<T, double> ? "NORMAL(a, b, 53)" : "NORMAL(a, b, 24)", sources::random);
+
+template <real_element T, int Rank>
+auto random(const function& distribution, std::size_t rows, std::size_t cols, std::uint64_t seed) {
+  return make_call<T>(call_of(distribution), make_positions<Rank>(dense_window(rows, cols, false)), make_constant<std::uint64_t>(seed));
+}
+
+}  // namespace detail
+
+/// `size` copies of `value`.
+template <element T>
+struct scalar_vector : decltype(detail::filled<T, 1>(0, 0, T{})) {
+  scalar_vector(std::size_t size, T value) : scalar_vector::expression(detail::filled<T, 1>(size, 1, value)) {}
+};
+
+template <element T>
+struct zero_vector : scalar_vector<T> {
+  explicit zero_vector(std::size_t size) : scalar_vector<T>(size, T{}) {}
+};
+
+/// Zeros, with a one at `index`.
+template <element T>
+struct unit_vector : decltype(detail::unit<T>(0, 0)) {
+  unit_vector(std::size_t size, std::size_t index) : unit_vector::expression(detail::unit<T>(size, index)) {}
+};
+
+/// `rows` by `cols` copies of `value`.
+template <element T>
+struct scalar_matrix : decltype(detail::filled<T, 2>(0, 0, T{})) {
+  scalar_matrix(std::size_t rows, std::size_t cols, T value) : scalar_matrix::expression(detail::filled<T, 2>(rows, cols, value)) {}
+};
+
+template <element T>
+struct zero_matrix : scalar_matrix<T> {
+  zero_matrix(std::size_t rows, std::size_t cols) : scalar_matrix<T>(rows, cols, T{}) {}
+};
+
+template <element T>
+struct identity_matrix : decltype(detail::identity<T>(0, 0)) {
+  explicit identity_matrix(std::size_t size) : identity_matrix(size, size) {}
+  identity_matrix(std::size_t rows, std::size_t cols) : identity_matrix::expression(detail::identity<T>(rows, cols)) {}
+};
+
+inline namespace linalg {
+
+/// The vector `start`, `start + step`, `start + 2 * step`, ...
+template <element T>
+[[nodiscard]] auto iota(std::size_t size, std::type_identity_t<T> start = T(0), std::type_identity_t<T> step = T(1)) {
+  using Working = detail::working_of<T>;
+  const auto counted = element_cast<Working>(detail::make_positions<1>({0, size, 1, 1, 0}));
+  return element_cast<T>(start + step * counted);
+}
+
+/// Uniform numbers in [0, 1). Each depends only on `seed` and its index, and is the same to the bit
+/// on every device.
+template <real_element T>
+[[nodiscard]] auto random_uniform(std::size_t size, std::uint64_t seed) {
+  return detail::random<T, 1>(detail::uniform<T>, size, 1, seed);
+}
+
+/// The numbers of the vector with the same seed, row by row, whatever layout they are stored in.
+template <real_element T>
+[[nodiscard]] auto random_uniform(std::size_t rows, std::size_t cols, std::uint64_t seed) {
+  return detail::random<T, 2>(detail::uniform<T>, rows, cols, seed);
+}
+
+/// Standard normal numbers. Devices agree on them to within the rounding of `log` and `cospi`.
+template <real_element T>
+[[nodiscard]] auto random_normal(std::size_t size, std::uint64_t seed) {
+  return detail::random<T, 1>(detail::normal<T>, size, 1, seed);
+}
+
+template <real_element T>
+[[nodiscard]] auto random_normal(std::size_t rows, std::size_t cols, std::uint64_t seed) {
+  return detail::random<T, 2>(detail::normal<T>, rows, cols, seed);
+}
+
+/// The square matrix that has `x` as its diagonal `k`, and zeros elsewhere.
+template <vector_operand X>
+[[nodiscard]] auto diag(const X& x, std::ptrdiff_t k = 0) {
+  const auto [first_row, first_col] = detail::diagonal_start(k);
+  const std::size_t length = x.size();
+  const std::size_t size = length + first_row + first_col;
+  const auto i = detail::row_numbers(size, size);
+  const auto j = detail::column_numbers(size, size);
+  const auto along = element_min(k < 0 ? j : i, length - 1);
+  const auto values = detail::make_node<detail::value_of<X>, 2>({.kind = detail::node_kind::gather, .trusted = true}, x, along);
+  return where(i + first_col == j + first_row, values, 0);
+}
+
+}  // namespace linalg
+}  // namespace perch

@@ -1,0 +1,20 @@
+/// \file
+/// All of Perch that needs no further dependency. Eigen's types need `<perch/eigen.hpp>`.
+#pragma once
+
+#include <perch/algorithms.hpp>
+#include <perch/copy.hpp>
+#include <perch/custom.hpp>
+#include <perch/device.hpp>
+#include <perch/error.hpp>
+#include <perch/explain.hpp>
+#include <perch/expression.hpp>
+#include <perch/generators.hpp>
+#include <perch/half.hpp>
+#include <perch/host_memory.hpp>
+#include <perch/matrix.hpp>
+#include <perch/print.hpp>
+#include <perch/reductions.hpp>
+#include <perch/scalar.hpp>
+#include <perch/vector.hpp>
+#include <perch/view.hpp>

@@ -1,0 +1,64 @@
+/// \file
+/// `perch::vector`.
+#pragma once
+
+#include <perch/container/container.hpp>
+#include <perch/container/iterator.hpp>
+#include <perch/device.hpp>
+
+#include <cstddef>
+#include <span>
+
+namespace perch {
+
+/// A dense vector that a device owns.
+template <element T>
+class vector : public detail::container<T, 1, row_major> {
+  using base = detail::container<T, 1, row_major>;
+
+ public:
+  using iterator = vector_iterator<T>;
+  using const_iterator = vector_iterator<const T>;
+
+  using base::base;
+  vector() = default;
+
+  /// `size` zeros.
+  explicit vector(std::size_t size, perch::device place = default_device()) : base(size, 1, place) {}
+
+  /// A vector over the application's own elements, without a copy where `place` uses the host's
+  /// memory. While it lives, touch them only through `map_read` and `map_write`. Its destructor
+  /// waits, and leaves the final values in them.
+  [[nodiscard]] static vector wrap(std::span<T> host, perch::device place = default_device()) {
+    vector wrapper;
+    detail::wrap(wrapper.owned_, wrapper.tensor_, host.data(), host.size(), host.size(), 1, context_of(place));
+    return wrapper;
+  }
+
+  /// Evaluates `source` on this vector's device, and returns without waiting for it.
+  template <operand X>
+  vector& operator=(const X& source) {
+    this->assign(source);
+    return *this;
+  }
+
+  /// New elements are zero, and so are all unless `preserve` is set.
+  void resize(std::size_t size, bool preserve = true) { this->owned_.resize(this->tensor_, size, 1, preserve); }
+
+  element_reference<T> operator()(std::size_t i) { return this->element_at(i, 0); }
+  element_reference<T> operator[](std::size_t i) { return this->element_at(i, 0); }
+  T operator()(std::size_t i) const { return this->element_at(i, 0); }
+  T operator[](std::size_t i) const { return this->element_at(i, 0); }
+
+  [[nodiscard]] iterator begin() { return {this->tensor_, 0}; }
+  [[nodiscard]] iterator end() { return {this->tensor_, this->size()}; }
+  [[nodiscard]] const_iterator begin() const { return {this->tensor_, 0}; }
+  [[nodiscard]] const_iterator end() const { return {this->tensor_, this->size()}; }
+};
+
+template <element T>
+void swap(vector<T>& a, vector<T>& b) noexcept {
+  a.swap(b);
+}
+
+}  // namespace perch

@@ -1,0 +1,157 @@
+R"cl(
+// The element types. Every program starts with this file.
+//
+// A type such as f16 has a form in memory (f16_stored), a form to compute in (f16_one), and a form
+// for LANES neighbours of a row (f16). LANES is 1 on a GPU and a register's worth on a CPU.
+
+#ifdef cl_khr_fp64
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#endif
+
+#define INLINE static inline __attribute__((always_inline))
+#define UNROLLED _Pragma("unroll")
+#define ROLLED _Pragma("unroll 1")
+#define PASTE(a, b) a##b
+#define JOIN(a, b) PASTE(a, b)
+
+// OF(f16, stored) is f16_stored. In a function's code, OP(x) is that of its result's type.
+#define OF(type, member) JOIN(type, _##member)
+#define OP(member) JOIN(T, _##member)
+
+#if LANES == 1
+#define WIDTH
+#else
+#define WIDTH LANES
+#endif
+#define WIDE(name) JOIN(name, WIDTH)
+
+// Element (i, j) is at offset + i * down + j * across.
+typedef struct {
+  ulong offset, down, across;
+} window;
+
+// Conversions between the two forms of a variable that has N lanes. N is empty for one.
+#define AS_IS(N, from, to) to = from
+#define FROM_HALF(N, from, to) to = JOIN(vload_half, N)(0, (const half*)&from)
+#define TO_HALF(N, from, to) JOIN(JOIN(vstore_half, N), _rte)(from, 0, (half*)&to)
+#define FROM_BFLOAT(N, from, to) to = JOIN(as_float, N)(JOIN(convert_uint, N)(from) << 16)
+#define TO_BFLOAT(N, from, to)                                                    \
+  const JOIN(uint, N) bits = JOIN(as_uint, N)(from);                              \
+  const JOIN(uint, N) to_nearest_even = bits + 0x7fffu + (bits >> 16 & 1u);       \
+  to = JOIN(convert_ushort, N)((from != from ? bits | 0x400000u : to_nearest_even) >> 16)
+
+// clang-format off
+//              stored   working  decode       encode     lowest     highest
+#define f32_row  float,   float,   AS_IS,       AS_IS,     -INFINITY, INFINITY
+#define f64_row  double,  double,  AS_IS,       AS_IS,     -INFINITY, INFINITY
+#define f16_row  ushort,  float,   FROM_HALF,   TO_HALF,   -INFINITY, INFINITY
+#define bf16_row ushort,  float,   FROM_BFLOAT, TO_BFLOAT, -INFINITY, INFINITY
+#define c32_row  float2,  float2,  AS_IS,       AS_IS,     0,         0
+#define c64_row  double2, double2, AS_IS,       AS_IS,     0,         0
+#define i8_row   char,    char,    AS_IS,       AS_IS,     SCHAR_MIN, SCHAR_MAX
+#define u8_row   uchar,   uchar,   AS_IS,       AS_IS,     0,         UCHAR_MAX
+#define i16_row  short,   short,   AS_IS,       AS_IS,     SHRT_MIN,  SHRT_MAX
+#define u16_row  ushort,  ushort,  AS_IS,       AS_IS,     0,         USHRT_MAX
+#define i32_row  int,     int,     AS_IS,       AS_IS,     INT_MIN,   INT_MAX
+#define u32_row  uint,    uint,    AS_IS,       AS_IS,     0,         UINT_MAX
+#define i64_row  long,    long,    AS_IS,       AS_IS,     LONG_MIN,  LONG_MAX
+#define u64_row  ulong,   ulong,   AS_IS,       AS_IS,     0,         ULONG_MAX
+#define c32_part float
+#define c64_part double
+
+#define PICK_STORED(stored, working, decode, encode, lowest, highest) stored
+#define PICK_WORKING(stored, working, decode, encode, lowest, highest) working
+#define PICK_DECODE(stored, working, decode, encode, lowest, highest) decode
+#define PICK_ENCODE(stored, working, decode, encode, lowest, highest) encode
+#define PICK_LOWEST(stored, working, decode, encode, lowest, highest) lowest
+#define PICK_HIGHEST(stored, working, decode, encode, lowest, highest) highest
+// clang-format on
+#define PICK(picker, row) picker(row)
+#define STORED(type) PICK(PICK_STORED, OF(type, row))
+#define WORKING(type) PICK(PICK_WORKING, OF(type, row))
+#define DECODE(type) PICK(PICK_DECODE, OF(type, row))
+#define ENCODE(type) PICK(PICK_ENCODE, OF(type, row))
+#define LOWEST(type) (type)((WORKING(type))PICK(PICK_LOWEST, OF(type, row)))
+#define HIGHEST(type) (type)((WORKING(type))PICK(PICK_HIGHEST, OF(type, row)))
+#define CONVERT(type) WIDE(JOIN(convert_, WORKING(type)))
+#define SATURATE(type) JOIN(CONVERT(type), _sat)
+
+// A vector of a type's stored form that needs only the alignment of its elements.
+#define LOOSE(type, N, name) \
+  typedef JOIN(STORED(type), N) __attribute__((aligned(sizeof(STORED(type))))) name
+
+// Defines name(p, stride, lanes), which loads COUNT elements. Those from `lanes` on repeat the
+// last, so that they neither read out of bounds nor hold a value that could trap.
+#define DEFINE_LOAD(name, type, N, COUNT)                                                      \
+  INLINE JOIN(WORKING(type), N) name(global const STORED(type) * p, ulong stride, uint lanes) { \
+    LOOSE(type, N, loose);                                                                     \
+    union {                                                                                    \
+      JOIN(STORED(type), N) all;                                                               \
+      STORED(type) each[COUNT];                                                                \
+    } read;                                                                                    \
+    if (COUNT == 1 || (stride == 1 && lanes == COUNT)) {                                       \
+      read.all = *(global const loose*)p;                                                      \
+    } else if (stride == 0) {                                                                  \
+      read.all = (JOIN(STORED(type), N))(*p);                                                  \
+    } else {                                                                                   \
+      for (uint lane = 0; lane < COUNT; ++lane) {                                              \
+        read.each[lane] = p[(lane < lanes ? lane : lanes - 1) * stride];                       \
+      }                                                                                        \
+    }                                                                                          \
+    JOIN(WORKING(type), N) value;                                                              \
+    DECODE(type)(N, read.all, value);                                                          \
+    return value;                                                                              \
+  }
+
+#define DEFINE_STORE(name, type)                                                    \
+  INLINE void name(type value, global STORED(type) * p, ulong stride, uint lanes) { \
+    LOOSE(type, WIDTH, loose);                                                      \
+    union {                                                                         \
+      WIDE(STORED(type)) all;                                                       \
+      STORED(type) each[LANES];                                                     \
+    } written;                                                                      \
+    ENCODE(type)(WIDTH, value, written.all);                                        \
+    if (LANES == 1 || (stride == 1 && lanes == LANES)) {                            \
+      *(global loose*)p = written.all;                                              \
+    } else {                                                                        \
+      for (uint lane = 0; lane < lanes; ++lane) {                                   \
+        p[lane * stride] = written.each[lane];                                      \
+      }                                                                             \
+    }                                                                               \
+  }
+
+#define DEFINE_ELEMENT(type)                       \
+  typedef STORED(type) OF(type, stored);           \
+  typedef WORKING(type) OF(type, one);             \
+  typedef WIDE(WORKING(type)) type;                \
+  DEFINE_LOAD(OF(type, load), type, WIDTH, LANES)  \
+  DEFINE_STORE(OF(type, store), type)              \
+  INLINE type OF(type, as_stored)(type value) {    \
+    WIDE(STORED(type)) stored;                     \
+    ENCODE(type)(WIDTH, value, stored);            \
+    DECODE(type)(WIDTH, stored, value);            \
+    return value;                                  \
+  }
+
+DEFINE_ELEMENT(u64)
+
+#if LANES == 1
+#define LANE_NUMBERS(type) ((type)0)
+#elif LANES == 4
+#define LANE_NUMBERS(type) (type##4)(0, 1, 2, 3)
+#elif LANES == 8
+#define LANE_NUMBERS(type) (type##8)(0, 1, 2, 3, 4, 5, 6, 7)
+#else
+#define LANE_NUMBERS(type) (type##16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15)
+#endif
+
+INLINE u64 positions(ulong first, ulong stride) { return first + LANE_NUMBERS(ulong) * stride; }
+
+// Takes `then` in the lanes where a comparison holds, even one of a type of another size.
+#if LANES == 1
+#define CHOOSE(type, holds, then, otherwise) ((holds) ? (then) : (otherwise))
+#else
+#define CHOOSE(type, holds, then, otherwise) \
+  (CONVERT(type)(WIDE(convert_int)(holds)) != (type)(0) ? (then) : (otherwise))
+#endif
+)cl"

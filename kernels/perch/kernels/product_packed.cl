@@ -1,0 +1,139 @@
+R"cl(
+// The product for CPUs.
+//
+// There is one work-item for each core, with scratch memory of its own. For each DEPTH of a tile it
+// packs the left factor once, and the right one a panel at a time. A block of the left factor then
+// stays in L1 while the panel streams past from L2, and their sums stay in vector registers.
+
+typedef JOIN(WORKING(FACTOR), VECTOR) vector;
+DEFINE_LOAD(load_vector, FACTOR, VECTOR, VECTOR)
+
+#define BLOCK_COLS (BLOCK_VECTORS * VECTOR)
+#define FOR_BLOCK UNROLLED for (uint r = 0; r < BLOCK_ROWS; ++r) UNROLLED for (uint v = 0; v < BLOCK_VECTORS; ++v)
+
+// A packed block of the left factor keeps its orientation, since its elements are read one by one.
+#define LEFT_BLOCK (BLOCK_ROWS * LEFT_PITCH)
+#define LEFT_AT(r, k) (LEFT_ALONG_DEPTH ? (r) * LEFT_PITCH + (k) : (k) * BLOCK_ROWS + (r))
+
+// Rows beyond the edge repeat the last. Their sums are never stored.
+INLINE void pack_left(global element* restrict to, factor from, uint rows, uint depth) {
+#if LEFT_ALONG_DEPTH
+  for (uint row = 0; row < (rows + BLOCK_ROWS - 1) / BLOCK_ROWS * BLOCK_ROWS; ++row) {
+    global vector* line = (global vector*)(to + row * LEFT_PITCH);
+    const factor source = advanced(from, min(row, rows - 1), 0);
+    uint k = 0;
+    for (; k + VECTOR <= depth; k += VECTOR) {
+      *line++ = load_vector(advanced(source, 0, k).data, from.depth_stride, VECTOR);
+    }
+    if (k < depth) {
+      *line = load_vector(advanced(source, 0, k).data, from.depth_stride, depth - k);
+    }
+  }
+#else
+  // Reads a few lines of the factor side by side, which fills whole cache lines of each block.
+  for (uint first = 0; first < depth; first += 8) {
+    for (uint top = 0; top < rows; top += BLOCK_ROWS) {
+      global element* const block = to + top * LEFT_PITCH;
+      const bool whole = top + BLOCK_ROWS <= rows;
+      for (uint k = first; k < min(first + 8, depth); ++k) {
+        element line[BLOCK_ROWS];
+        if (whole) {
+          UNROLLED for (uint r = 0; r < BLOCK_ROWS; ++r) { line[r] = element_at(advanced(from, top, k), r, 0); }
+        } else {
+          UNROLLED for (uint r = 0; r < BLOCK_ROWS; ++r) { line[r] = element_at(from, min(top + r, rows - 1), k); }
+        }
+        UNROLLED for (uint r = 0; r < BLOCK_ROWS; ++r) { block[LEFT_AT(r, k)] = line[r]; }
+      }
+    }
+  }
+#endif
+}
+
+// A packed block of the right factor is BLOCK_COLS wide, with one line after another.
+INLINE void pack_right(global vector* restrict to, factor from, uint cols, uint depth) {
+  const uint vectors = (cols + BLOCK_COLS - 1) / BLOCK_COLS * BLOCK_VECTORS;
+  const uint together = RIGHT_ALONG_DEPTH ? DEPTH : 8;
+  for (uint first = 0; first < depth; first += together) {
+    for (uint v = 0; v < vectors; ++v) {
+      global vector* const column = to + v / BLOCK_VECTORS * BLOCK_VECTORS * DEPTH + v % BLOCK_VECTORS;
+      const uint left = min(v * VECTOR, cols - 1), lanes = min(cols - left, (uint)VECTOR);
+      const uint last = min(first + together, depth);
+      if (lanes == VECTOR) {
+        for (uint k = first; k < last; ++k) {
+          column[k * BLOCK_VECTORS] = load_vector(advanced(from, left, k).data, from.side_stride, VECTOR);
+        }
+      } else {
+        for (uint k = first; k < last; ++k) {
+          column[k * BLOCK_VECTORS] = load_vector(advanced(from, left, k).data, from.side_stride, lanes);
+        }
+      }
+    }
+  }
+}
+
+// Writes to `out` the product of two packed blocks, plus `earlier` unless that is null. Each DEPTH
+// is summed from zero, which keeps the rounding error of a deep product small. A function of its
+// own, so that nothing else competes for its registers.
+static __attribute__((noinline)) void multiply_blocks(global const element* left, global const vector* right,
+                                                      uint depth, global const vector* earlier, global vector* out) {
+  vector sums[BLOCK_ROWS][BLOCK_VECTORS];
+  FOR_BLOCK { sums[r][v] = (vector)(0); }
+  _Pragma("unroll 4") for (ulong k = 0; k < depth; ++k) {
+    FOR_BLOCK { sums[r][v] += left[LEFT_AT(r, k)] * right[k * BLOCK_VECTORS + v]; }
+  }
+  if (earlier) {
+    FOR_BLOCK { sums[r][v] += earlier[r * BLOCK_VECTORS + v]; }
+  }
+  FOR_BLOCK { out[r * BLOCK_VECTORS + v] = sums[r][v]; }
+}
+
+// Finishes the block at (top, left) of the result, of which `rows` x `cols` sums exist.
+INLINE void emit_block(global const element* block, ulong top, ulong left, uint rows, uint cols RESULT_PARAMETERS) {
+  ROLLED for (uint r = 0; r < rows; ++r) {
+    ROLLED for (uint c = 0; c < cols / PARTS; c += LANES) {
+      const ulong i = top + r, j = left / PARTS + c;
+      const uint lanes = min(cols / PARTS - c, (uint)LANES);
+      result_store(result_compute(FUSED(block + r * BLOCK_COLS + c * PARTS), i, j, lanes RESULT_ARGUMENTS), i, j,
+                   lanes RESULT_ARGUMENTS);
+    }
+  }
+}
+
+kernel void product_packed(ulong rows, ulong cols, ulong depth, ulong tile_rows, ulong tile_cols,
+                           ulong scratch_each, FACTOR_PARAMETERS, global element* scratch RESULT_PARAMETERS) {
+  global element* const right_panel = scratch + get_group_id(0) * scratch_each;
+  global element* const left_panel = right_panel + DEPTH * min(tile_cols, (ulong)PANEL_COLS);
+  global element* const tile_sums = left_panel + tile_rows * LEFT_PITCH;
+
+  const ulong tiles_across = (cols + tile_cols - 1) / tile_cols;
+  const ulong tiles = (rows + tile_rows - 1) / tile_rows * tiles_across;
+  for (ulong tile = get_group_id(0); tile < tiles; tile += get_num_groups(0)) {
+    const ulong top = tile / tiles_across * tile_rows, left = tile % tiles_across * tile_cols;
+    const uint height = min(rows - top, tile_rows), width = min(cols - left, tile_cols);
+
+    for (ulong k = 0; k < depth; k += DEPTH) {
+      const uint deep = min(depth - k, (ulong)DEPTH);
+      pack_left(left_panel, advanced(LEFT_FACTOR(LEFT_UNIT), top, k), height, deep);
+      global element* block = tile_sums;
+
+      for (uint panel = 0; panel < width; panel += PANEL_COLS) {
+        const uint panel_cols = min(width - panel, (uint)PANEL_COLS);
+        pack_right((global vector*)right_panel, advanced(RIGHT_FACTOR(RIGHT_UNIT), left + panel, k), panel_cols, deep);
+
+        for (uint r = 0; r < height; r += BLOCK_ROWS) {
+          for (uint c = 0; c < panel_cols; c += BLOCK_COLS) {
+            multiply_blocks(left_panel + r * LEFT_PITCH, (global const vector*)(right_panel + c * DEPTH), deep,
+                            k > 0 ? (global const vector*)block : 0, (global vector*)block);
+            if (k + deep == depth) {
+              emit_block(block, top + r, left + panel + c, min(height - r, (uint)BLOCK_ROWS),
+                         min(panel_cols - c, (uint)BLOCK_COLS) RESULT_ARGUMENTS);
+            }
+            // A product of a single DEPTH has no sums to keep, and reuses one block.
+            block += depth > DEPTH ? BLOCK_ROWS * BLOCK_COLS : 0;
+          }
+        }
+      }
+    }
+  }
+}
+)cl"

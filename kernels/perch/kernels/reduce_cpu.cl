@@ -1,0 +1,149 @@
+R"cl(
+// Reductions on a CPU. A work-item takes a tile and reads it row by row, LANES elements at a time.
+
+#if KEEP == KEEP_COLUMNS
+#define OUTPUT_LANES LANES
+#else
+#define OUTPUT_LANES 1
+#endif
+
+// Hands on the result for the `lanes` outputs from `output` on, which is the same in every split.
+INLINE void deliver(state total, ulong output, uint lanes, global state* partials,
+                    ulong first_of_split RESULT_PARAMETERS) {
+  if (partials) {
+    partials[first_of_split + output / OUTPUT_LANES] = total;
+  } else {
+    emit(total, output, lanes RESULT_ARGUMENTS);
+  }
+}
+
+#if KEEP == KEEP_COLUMNS
+
+// Adds `count` rows at once, so that a strip's totals are loaded and stored less often.
+INLINE void add_rows(state* totals, tile own, ulong i, const uint count BODY_PARAMETERS) {
+  ulong j = own.left;
+  for (; j + LANES <= own.right; j += LANES, ++totals) {
+    state total = *totals;
+    UNROLLED for (uint n = 0; n < count; ++n) {
+      total = merge(total, read_state(i + n, j, LANES BODY_ARGUMENTS));
+    }
+    *totals = total;
+  }
+  ROLLED for (uint n = 0; n < count && j < own.right; ++n) {
+    *totals = merge(*totals, read_state(i + n, j, own.right - j BODY_ARGUMENTS));
+  }
+}
+
+INLINE void reduce_tile(tile own, global state* partials,
+                        ulong first_of_split BODY_PARAMETERS RESULT_PARAMETERS) {
+  state totals[STRIP];
+  const uint count = (own.right - own.left + LANES - 1) / LANES;
+  for (uint n = 0; n < count; ++n) {
+    totals[n] = nothing();
+  }
+  ulong i = own.top;
+  for (; i + UNROLL <= own.bottom; i += UNROLL) {
+    add_rows(totals, own, i, UNROLL BODY_ARGUMENTS);
+  }
+  for (; i < own.bottom; ++i) {
+    add_rows(totals, own, i, 1 BODY_ARGUMENTS);
+  }
+  for (uint n = 0; n < count; ++n) {
+    const ulong j = own.left + n * LANES;
+    deliver(totals[n], j, min(own.right - j, (ulong)LANES), partials, first_of_split RESULT_ARGUMENTS);
+  }
+}
+
+#else
+
+// Empties the lanes past the end of a row.
+INLINE state first_lanes(state s, uint lanes) {
+  const WIDE(long) inside = LANE_NUMBERS(ulong) < (ulong)lanes;
+  UNROLLED for (int n = 0; n < STATE_PARTS; ++n) { s.part[n] = CHOOSE(BODY, inside, s.part[n], NEUTRAL); }
+#if FINDS_INDEX
+  s.index = inside ? s.index : (u64)(ULONG_MAX);
+#endif
+  return s;
+}
+
+// Leaves the merge of all lanes in the first.
+INLINE state merge_lanes(state s) {
+#if LANES > 1
+  UNROLLED for (int halvings = 1; halvings < LANES; halvings *= 2) {
+    state even = s, odd = s;
+    UNROLLED for (int n = 0; n < STATE_PARTS; ++n) {
+      even.part[n] = (BODY)(s.part[n].even, s.part[n].even);
+      odd.part[n] = (BODY)(s.part[n].odd, s.part[n].odd);
+    }
+#if FINDS_INDEX
+    even.index = (u64)(s.index.even, s.index.even);
+    odd.index = (u64)(s.index.odd, s.index.odd);
+#endif
+    s = merge(even, odd);
+  }
+#endif
+  return s;
+}
+
+// Keeps UNROLL totals, so that an addition never waits for the one before.
+INLINE state reduce_row(ulong i, tile own BODY_PARAMETERS) {
+  state totals[UNROLL];
+  UNROLLED for (uint n = 0; n < UNROLL; ++n) { totals[n] = nothing(); }
+  ulong j = own.left;
+  for (; j + UNROLL * LANES <= own.right; j += UNROLL * LANES) {
+    UNROLLED for (uint n = 0; n < UNROLL; ++n) {
+      totals[n] = merge(totals[n], read_state(i, j + n * LANES, LANES BODY_ARGUMENTS));
+    }
+  }
+  UNROLLED for (uint n = 1; n < UNROLL; ++n) { totals[0] = merge(totals[0], totals[n]); }
+  ROLLED for (; j < own.right; j += LANES) {
+    const uint lanes = min(own.right - j, (ulong)LANES);
+    totals[0] = merge(totals[0], first_lanes(read_state(i, j, lanes BODY_ARGUMENTS), lanes));
+  }
+  return totals[0];
+}
+
+INLINE void reduce_tile(tile own, global state* partials,
+                        ulong first_of_split BODY_PARAMETERS RESULT_PARAMETERS) {
+  state total = nothing();
+  for (ulong i = own.top; i < own.bottom; ++i) {
+    const state row = reduce_row(i, own BODY_ARGUMENTS);
+    if (KEEP == KEEP_ROWS) {
+      deliver(merge_lanes(row), i, 1, partials, first_of_split RESULT_ARGUMENTS);
+    } else {
+      total = merge(total, row);
+    }
+  }
+  if (KEEP == KEEP_NOTHING) {
+    deliver(merge_lanes(total), 0, 1, partials, first_of_split RESULT_ARGUMENTS);
+  }
+}
+
+#endif
+
+kernel void reduce(ulong rows, ulong cols, ulong tile_rows, ulong tile_cols, ulong tiles_across,
+                   ulong width_exponent, ulong pitch,
+                   global state* partials BODY_PARAMETERS RESULT_PARAMETERS) {
+  const tile own = own_tile(rows, cols, tile_rows, tile_cols, tiles_across);
+  reduce_tile(own, partials, own.split * pitch BODY_ARGUMENTS RESULT_ARGUMENTS);
+}
+
+// Merges in bunches, which keeps the rounding error of very many splits small.
+#define BUNCH 256
+
+kernel void merge_partials(ulong outputs, ulong pitch, ulong splits, ulong width_exponent,
+                           global const state* partials BODY_PARAMETERS RESULT_PARAMETERS) {
+  const ulong first = get_group_id(0) << width_exponent;
+  for (ulong n = first; n < min(first + (1UL << width_exponent), pitch); ++n) {
+    state total = nothing();
+    for (ulong start = 0; start < splits; start += BUNCH) {
+      state bunch = nothing();
+      for (ulong split = start; split < min(start + BUNCH, splits); ++split) {
+        bunch = merge(bunch, partials[split * pitch + n]);
+      }
+      total = merge(total, bunch);
+    }
+    emit(total, n * OUTPUT_LANES, min(outputs - n * OUTPUT_LANES, (ulong)OUTPUT_LANES) RESULT_ARGUMENTS);
+  }
+}
+)cl"

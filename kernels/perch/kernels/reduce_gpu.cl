@@ -1,0 +1,92 @@
+R"cl(
+// Reductions on a GPU. A group is `width` work-items wide. Each reduces its share of the tile in
+// registers, and those that share a result then merge in local memory.
+
+// Merges the states of `count` work-items that lie `step` apart into the first of them.
+INLINE state merge_in_group(local state* states, state own, uint rank, uint count, uint step) {
+  const uint item = get_local_id(0);
+  for (uint partner = count / 2; partner > 0; partner /= 2) {
+    if (rank >= partner && rank < 2 * partner) {
+      states[item] = own;
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (rank < partner) {
+      own = merge(own, states[item + partner * step]);
+    }
+  }
+  return own;
+}
+
+// Adds elements from (i, j) on, `step` apart along the reduced direction, and short of `end`.
+INLINE state reduce_line(state total, ulong i, ulong j, uint step, ulong end BODY_PARAMETERS) {
+#if KEEP == KEEP_COLUMNS
+#define AT(position) position, j
+  ulong next = i;
+#else
+#define AT(position) i, position
+  ulong next = j;
+#endif
+  ROLLED for (; next + (UNROLL - 1) * step < end; next += UNROLL * step) {
+    body_values values[UNROLL];
+    UNROLLED for (uint n = 0; n < UNROLL; ++n) {
+      values[n] = body_compute(AT(next + n * step), 1 BODY_ARGUMENTS);
+    }
+    UNROLLED for (uint n = 0; n < UNROLL; ++n) { total = merge(total, from(values[n])); }
+  }
+  ROLLED for (; next < end; next += step) { total = merge(total, read_state(AT(next), 1 BODY_ARGUMENTS)); }
+  return total;
+}
+
+kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void reduce(
+    ulong rows, ulong cols, ulong tile_rows, ulong tile_cols, ulong tiles_across,
+    ulong width_exponent, ulong outputs, global state* partials BODY_PARAMETERS RESULT_PARAMETERS) {
+  local state states[GROUP];
+  const uint shift = width_exponent, width = 1u << shift, height = GROUP >> shift;
+  const uint item = get_local_id(0), x = item & (width - 1), y = item >> shift;
+  const tile own = own_tile(rows, cols, tile_rows, tile_cols, tiles_across);
+
+  state total = nothing();
+#if KEEP == KEEP_COLUMNS
+  const ulong output = own.left + x;
+  const uint rank = y, sharers = height, step = width;
+  if (output < cols) {
+    total = reduce_line(total, own.top + y, output, height, own.bottom BODY_ARGUMENTS);
+  }
+#else
+  const ulong output = KEEP == KEEP_ROWS ? own.top + y : 0;
+  const uint rank = KEEP == KEEP_ROWS ? x : item, sharers = KEEP == KEEP_ROWS ? width : GROUP, step = 1;
+  for (ulong i = own.top + y; i < own.bottom; i += height) {
+    total = reduce_line(total, i, own.left + x, width, own.right BODY_ARGUMENTS);
+  }
+#endif
+  total = merge_in_group(states, total, rank, sharers, step);
+
+  if (rank == 0 && output < outputs) {
+    if (partials) {
+      partials[own.split * outputs + output] = total;
+    } else {
+      emit(total, output, 1 RESULT_ARGUMENTS);
+    }
+  }
+}
+
+kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void merge_partials(
+    ulong outputs, ulong pitch, ulong splits, ulong width_exponent,
+    global const state* partials BODY_PARAMETERS RESULT_PARAMETERS) {
+  local state states[GROUP];
+  const uint shift = width_exponent, width = 1u << shift, height = GROUP >> shift;
+  const uint y = get_local_id(0) >> shift;
+  const ulong output = get_group_id(0) * width + (get_local_id(0) & (width - 1));
+
+  state total = nothing();
+  if (output < outputs) {
+    for (ulong split = y; split < splits; split += height) {
+      total = merge(total, partials[split * pitch + output]);
+    }
+  }
+  total = merge_in_group(states, total, y, height, width);
+  if (y == 0 && output < outputs) {
+    emit(total, output, 1 RESULT_ARGUMENTS);
+  }
+}
+)cl"

@@ -1,0 +1,252 @@
+// Fault injection at the OpenCL boundary. This program defines some of OpenCL's functions itself,
+// so Perch's calls come here first, and are either failed or passed on to the real library.
+#include "support.hpp"
+
+#include <dlfcn.h>
+
+#include <atomic>
+#include <functional>
+
+namespace {
+
+enum class boundary : std::uint8_t { none, allocation, build, transfer, launch, execution };
+
+std::atomic<boundary> failing{boundary::none};
+std::atomic<int> calls_to_pass{0};
+std::atomic<int> calls_to_fail{0};
+std::atomic<cl_event> doomed{nullptr};  // A launch that will be reported as having failed.
+std::atomic<long> live_buffers{0};
+
+bool fails(boundary kind) { return kind == failing && calls_to_pass-- <= 0 && calls_to_fail-- > 0; }
+
+/// While it lives, `count` calls of a kind fail, after `passed` that do not.
+struct fault {
+  fault(boundary kind, int passed, int count) : count_(count) {
+    calls_to_pass = passed;
+    calls_to_fail = count;
+    failing = kind;
+  }
+  fault(const fault&) = delete;
+  fault& operator=(const fault&) = delete;
+  ~fault() { failing = boundary::none; }
+
+  [[nodiscard]] bool struck() const { return calls_to_fail < count_; }
+
+ private:
+  int count_;
+};
+
+}  // namespace
+
+#define REAL(name) reinterpret_cast<decltype(&(name))>(dlsym(RTLD_NEXT, #name))
+
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
+extern "C" {
+
+cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void* host, cl_int* status) {
+  if (fails(boundary::allocation)) {
+    *status = CL_MEM_OBJECT_ALLOCATION_FAILURE;
+    return nullptr;
+  }
+  ++live_buffers;
+  return REAL(clCreateBuffer)(context, flags, size, host, status);
+}
+
+cl_int clReleaseMemObject(cl_mem buffer) {
+  --live_buffers;
+  return REAL(clReleaseMemObject)(buffer);
+}
+
+cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id* devices, const char* options,
+                      void (*notify)(cl_program, void*), void* data) {
+  return fails(boundary::build) ? CL_OUT_OF_RESOURCES : REAL(clBuildProgram)(program, count, devices, options, notify, data);
+}
+
+cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset, size_t size,
+                           void* to, cl_uint count, const cl_event* after, cl_event* event) {
+  return fails(boundary::transfer) ? CL_OUT_OF_RESOURCES
+                                   : REAL(clEnqueueReadBuffer)(queue, buffer, blocking, offset, size, to, count, after, event);
+}
+
+cl_int clEnqueueWriteBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset, size_t size,
+                            const void* from, cl_uint count, const cl_event* after, cl_event* event) {
+  return fails(boundary::transfer) ? CL_OUT_OF_RESOURCES
+                                   : REAL(clEnqueueWriteBuffer)(queue, buffer, blocking, offset, size, from, count, after, event);
+}
+
+cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t* offset,
+                              const size_t* global, const size_t* local, cl_uint count, const cl_event* after, cl_event* event) {
+  if (fails(boundary::launch)) {
+    return CL_MEM_OBJECT_ALLOCATION_FAILURE;
+  }
+  const cl_int status = REAL(clEnqueueNDRangeKernel)(queue, kernel, dimensions, offset, global, local, count, after, event);
+  if (fails(boundary::execution)) {
+    clRetainEvent(*event);  // So that no later event gets its address.
+    doomed = *event;
+  }
+  return status;
+}
+
+cl_int clGetEventInfo(cl_event event, cl_event_info name, size_t size, void* value, size_t* returned) {
+  const cl_int status = REAL(clGetEventInfo)(event, name, size, value, returned);
+  if (event == doomed && name == CL_EVENT_COMMAND_EXECUTION_STATUS && *static_cast<cl_int*>(value) == CL_COMPLETE) {
+    *static_cast<cl_int*>(value) = CL_OUT_OF_RESOURCES;
+  }
+  return status;
+}
+}
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)
+
+namespace test {
+TEST_SUITE_BEGIN("faults");
+
+namespace {
+
+/// Statements that allocate, build, transfer and launch, each with its effect on a host model.
+class workload {
+ public:
+  workload(device near, device far)
+      : A_(to_matrix(a_, near)), B_(to_matrix(b_, far)), X_(to_vector(x_, perch::devices().back())), far_(far) {}
+
+  /// Runs every statement. One that throws must change nothing, and must work when it is repeated.
+  /// \return How many threw.
+  int run() {
+    int thrown = 0;
+    const auto attempt = [&](const std::function<void()>& statement) {
+      try {
+        statement();
+      } catch (const perch::error&) {
+        ++thrown;
+        failing = boundary::none;
+        CHECK(matches_model());
+        statement();
+      }
+    };
+    attempt([&] { A_ = prod(A_, B_); });
+    a_ = a_ * b_;
+    attempt([&] { X_ = row_sum(A_) + X_; });
+    x_ += a_.rowwise().sum();
+    attempt([&] { perch::copy(x_, column(B_, 1)); });
+    b_.col(1) = x_;
+    attempt([&] { B_.prefetch(A_.device()).wait(); });
+    attempt([&] { A_.migrate(far_); });
+    attempt([&] {
+      const host<float> fresh = fetch(row_sum(A_) + X_);
+      CHECK(fresh == a_.rowwise().sum() + x_);
+    });
+    failing = boundary::none;
+    CHECK(matches_model());
+    return thrown;
+  }
+
+ private:
+  [[nodiscard]] bool matches_model() const { return equals(A_, a_) && equals(B_, b_) && equals(X_, x_); }
+
+  host<float> a_ = whole_numbers<float>(8, 8);
+  host<float> b_ = whole_numbers<float>(8, 8);
+  host<float> x_ = whole_numbers<float>(8);
+  matrix<float> A_;
+  matrix<float> B_;
+  vector<float> X_;
+  device far_;
+};
+
+void release_everything(std::initializer_list<device> places) {
+  for (const device place : places) {
+    place.finish();
+    place.trim_memory();
+    CHECK(place.stats().bytes_in_use == 0);
+  }
+}
+
+}  // namespace
+
+TEST_CASE("whichever call fails, one statement throws, nothing is lost, and nothing leaks") {
+  device near = fresh_discrete_device(0);
+  device far = fresh_discrete_device(1);
+  for (const boundary kind : {boundary::build, boundary::allocation, boundary::transfer, boundary::launch}) {
+    int passed = 0;
+    for (bool struck = true; struck; ++passed) {
+      INFO("boundary ", static_cast<int>(kind), ", call ", passed);
+      // A built program stays built, so only a fresh device meets the same builds again.
+      if (kind == boundary::build) {
+        near = fresh_discrete_device(0);
+        far = fresh_discrete_device(1);
+      }
+      {
+        workload work(near, far);
+        for (const device place : {near, far}) {
+          place.trim_memory();
+        }
+        const fault injected(kind, passed, 1000);
+        const int thrown = work.run();
+        struck = injected.struck();
+        CHECK(thrown == (struck ? 1 : 0));
+      }
+      release_everything({near, far, perch::devices().back()});
+      CHECK(live_buffers == 0);
+    }
+    CHECK(passed > 2);
+  }
+}
+
+TEST_CASE("when the driver runs out of memory once, the statement trims and tries again") {
+  const device place = fresh_discrete_device();
+  for (const boundary kind : {boundary::allocation, boundary::launch}) {
+    const fault injected(kind, 0, 1);
+    const vector<float> x(perch::scalar_vector<float>(1000, 2), place);
+    CHECK(injected.struck());
+    CHECK(x(999) == 2);
+  }
+}
+
+TEST_CASE("a kernel that fails later spoils its output and what depends on it, until overwritten") {
+  const device place = fresh_discrete_device();
+  const vector<float> source = vector_of<float>({1, 2}, place);
+  vector<float> output(2, place);
+  vector<float> dependent(2, place);
+  vector<float> unrelated(2, place);
+  vector<float> abroad(2, real_device(1));
+  {
+    const fault injected(boundary::execution, 0, 1);
+    output = source + source;
+  }
+  dependent = output + source;
+  unrelated = source + source;
+
+  for (int time = 0; time < 2; ++time) {
+    CHECK(throws<perch::device_error>([&] { values_of(dependent); }, {"CL_OUT_OF_RESOURCES"}));
+    CHECK(throws<perch::device_error>([&] { values_of(output); }));
+    CHECK(throws<perch::device_error>([&] { abroad = output + source; }));
+    CHECK(throws<perch::device_error>([&] { unrelated = output + source; }));
+  }
+  CHECK(values_of(unrelated) == std::vector<float>{2, 4});
+  CHECK(throws<perch::device_error>([&] { place.finish(); }));
+  place.finish();
+
+  output(0) = 5;
+  CHECK(throws<perch::device_error>([&] { values_of(output); }));
+  output = source + source;
+  perch::copy(std::vector<float>{7, 8}, dependent);
+  CHECK(values_of(output + dependent) == std::vector<float>{9, 12});
+}
+
+TEST_CASE("an upload that stops half-way spoils its container, and a map that cannot close does too") {
+  const device place = fresh_discrete_device();
+  const std::vector<float> ones(1 << 21, 1);
+  vector<float> x = vector_of(ones, place);
+  {
+    const fault injected(boundary::transfer, 1, 1000);
+    CHECK(throws<perch::device_error>([&] { perch::async_copy(ones, x).wait(); }, {"upload"}));
+  }
+  CHECK(throws<perch::device_error>([&] { values_of(x); }, {"overwrite"}));
+  perch::copy(ones, x);
+  {
+    const fault injected(boundary::transfer, 1, 1000);
+    map_write(x)[0] = 2;
+  }
+  CHECK(throws<perch::device_error>([&] { values_of(x); }, {"CL_MAP_FAILURE"}));
+}
+
+TEST_SUITE_END();
+}  // namespace test

@@ -1,0 +1,9 @@
+#define DOCTEST_CONFIG_IMPLEMENT
+#include <doctest/doctest.h>
+
+#include "three_devices.hpp"
+
+int main(int argc, char** argv) {
+  test::ask_for_three_devices();
+  return doctest::Context(argc, argv).run();
+}

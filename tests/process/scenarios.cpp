@@ -1,0 +1,123 @@
+// Behaviour that belongs to a whole process. Each scenario is one run of this program, and passes
+// by exiting with status 0.
+#include <perch/perch.hpp>
+
+#include <dlfcn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <exception>
+#include <map>
+#include <random>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "../three_devices.hpp"
+
+float sum_in_other_unit(const perch::vector<float>& x);
+
+namespace {
+
+perch::vector<float> global;  // Bound later, and destroyed after the runtime has been drained.
+
+template <class Error, class Action>
+bool throws(Action action, const std::string& part) {
+  try {
+    action();
+  } catch (const Error& failure) {
+    std::puts(failure.what());
+    return std::string(failure.what()).find(part) != std::string::npos;
+  }
+  return false;
+}
+
+/// Leaves with a kernel that the driver has yet to compile, and a transfer that nobody waits for.
+bool exit_with_work_in_flight(const char* /*unused*/) {
+  const std::string unseen = "float f(float x) { return x + " + std::to_string(std::random_device()()) + ".f; }";
+  global = perch::scalar_vector<float>(1 << 20, 1);
+  global = perch::element_function<float(float)>("f", unseen)(global);
+  static const perch::vector<float> other(1 << 20, perch::devices().back());
+  other.prefetch(perch::devices().front());
+  return true;
+}
+
+bool two_units(const char* /*unused*/) {
+  return sum_in_other_unit(perch::vector<float>(perch::iota<float>(4), perch::devices().back())) == 6;
+}
+
+/// The plugin is the first to use the runtime, and is closed while the host goes on using it.
+bool plugin(const char* path) {
+  void* const library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+  if (library == nullptr) {
+    std::puts(dlerror());
+    return false;
+  }
+  using filler = const void* (*)(perch::vector<float>*);
+  const void* const its_devices = reinterpret_cast<filler>(dlsym(library, "fill_with_twos"))(&global);
+  dlclose(library);
+  return its_devices == &perch::devices() && global.device() == perch::default_device() && global(2) == 2;
+}
+
+bool forked_child(const char* /*unused*/) {
+  global = perch::iota<float>(4);
+  const pid_t child = fork();
+  if (child == 0) {
+    const bool refused = throws<perch::error>([] { global += 1; }, "fork") &&
+                         throws<perch::error>([] { (void)static_cast<float>(global(0)); }, "fork") &&
+                         throws<perch::error>([] { perch::vector<float>(1); }, "fork");
+    std::fflush(stdout);
+    _exit(refused ? 0 : 1);
+  }
+  int status = 1;
+  waitpid(child, &status, 0);
+  return status == 0 && global(3) == 3;
+}
+
+bool no_driver(const char* /*unused*/) {
+  setenv("OCL_ICD_VENDORS", "/no/such/folder", 1);
+  unsetenv("OCL_ICD_FILENAMES");
+  return throws<perch::device_error>([] { perch::devices(); }, "install") &&
+         throws<perch::device_error>([] { perch::vector<float>(1); }, "pocl-opencl-icd");
+}
+
+bool device_variable(const char* /*unused*/) {
+  const auto& all = perch::devices();
+  setenv("PERCH_DEVICE", "abacus", 1);
+  const bool refused = throws<perch::device_error>([] { perch::default_device(); }, "PERCH_DEVICE: no device matches \"abacus\"");
+  setenv("PERCH_DEVICE", "1", 1);
+  const bool by_index = perch::vector<float>(1).device() == all.at(1);
+  setenv("PERCH_DEVICE", "0", 1);
+  std::string shouted = all[0].name().substr(1);
+  for (char& letter : shouted) {
+    letter = static_cast<char>(std::toupper(letter));
+  }
+  return refused && by_index && perch::default_device() == all[1] && perch::detail::select_device(all, shouted) == all[0];
+}
+
+/// `check_trace.cmake` reads the file that this leaves.
+bool traced(const char* /*unused*/) {
+  const auto& link = context_of(perch::devices().front()).link;
+  auto can = link.can;
+  can.name = "a \"quoted\" \\ name";
+  can.host_memory = false;
+  const perch::device odd(perch::detail::open_device({link.device(), {}, {}}, can));
+  global = perch::iota<float>(4);
+  std::thread([&] { global = perch::vector<float>(2 * global, odd); }).join();
+  return global(3) == 6;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+  test::ask_for_three_devices();
+  const std::map<std::string, bool (*)(const char*)> scenarios{
+      {"exit", exit_with_work_in_flight}, {"two_units", two_units}, {"plugin", plugin}, {"fork", forked_child},
+      {"no_driver", no_driver},           {"device_variable", device_variable}, {"trace", traced}};
+  return argc >= 2 && scenarios.at(argv[1])(argv[2]) ? 0 : 1;
+} catch (const std::exception& failure) {
+  std::puts(failure.what());
+  return 1;
+}

@@ -1,0 +1,150 @@
+#include "support.hpp"
+
+#include <atomic>
+#include <barrier>
+#include <future>
+#include <thread>
+
+namespace test {
+TEST_SUITE_BEGIN("threads");
+
+namespace {
+
+template <class Work>
+void together(size_t count, Work work) {
+  std::barrier start(static_cast<std::ptrdiff_t>(count));
+  std::vector<std::future<void>> threads;
+  threads.reserve(count);
+  for (size_t number = 0; number < count; ++number) {
+    threads.push_back(std::async(std::launch::async, [&, number] {
+      start.arrive_and_wait();
+      work(number);
+    }));
+  }
+  for (auto& thread : threads) {
+    thread.get();
+  }
+}
+
+/// Holds up a device's queue, from the application's side, until it is opened.
+class gate {
+ public:
+  explicit gate(device place) : event_(place.context()) {
+    const std::vector<cl::Event> after{event_};
+    place.queue().enqueueBarrierWithWaitList(&after);
+  }
+  gate(const gate&) = delete;
+  gate& operator=(const gate&) = delete;
+  ~gate() { event_.setStatus(CL_COMPLETE); }
+
+ private:
+  cl::UserEvent event_;
+};
+
+}  // namespace
+
+TEST_CASE("threads released together into a first product build each program once") {
+  const std::vector<device> places{fresh_device(0), fresh_device(1)};
+  together(8, [&](size_t number) {
+    generator().seed(number);
+    const host<float> b = whole_numbers<float>(9, 9);
+    const matrix<float> B = to_matrix(b, places[number % 2]);
+    CHECK(equals(prod(B, B), b * b));
+  });
+  CHECK(places[0].stats().programs_built == 1);
+  CHECK(places[1].stats().programs_built == 1);
+}
+
+TEST_CASE("concurrent readers share one migration") {
+  const vector<float> shared(perch::scalar_vector<float>(1 << 22, 2), real_device(1));
+  const device place = discrete_device(0);
+  const counter counted(place);
+  together(8, [&](size_t) { CHECK(vector<float>(shared, place)(77) == 2); });
+  CHECK(counted.migrations() == 1);
+}
+
+TEST_CASE("disjoint views are independent, even while their container migrates") {
+  matrix<float> a(4, 50, real_device(0));
+  std::atomic<int> writing = 4;
+  together(5, [&](size_t number) {
+    if (number == 4) {
+      for (size_t turn = 0; writing > 0; ++turn) {
+        a.migrate(turn % 3 == 2 ? discrete_device(0) : real_device(turn % 3));
+        std::this_thread::sleep_for(std::chrono::microseconds(200));
+      }
+      return;
+    }
+    vector<float> own(50, real_device(number));
+    for (int time = 0; time < 200; ++time) {
+      own = row(a, number) + 1;
+      row(a, number) = own + 1;
+    }
+    --writing;
+  });
+  CHECK(equals(a, host<float>::Constant(4, 50, 400)));
+}
+
+TEST_CASE("a result is read without waiting for later work, and nothing else waits for that") {
+  for (const device place : {fresh_device(), fresh_discrete_device()}) {
+    vector<float> early = vector_of<float>({1}, place);
+    vector<float> late = vector_of<float>({1}, place);
+    vector<float> elsewhere = vector_of<float>({1}, real_device(1));
+    early += 1;
+    elsewhere += 1;
+    place.finish();
+    std::vector<float> arrived(1);
+    perch::completion download;
+    {
+      const gate closed(place);
+      late += 1;
+      download = perch::async_copy(late, arrived);
+      CHECK(early(0) == 2);
+      early(0) = 7;
+      elsewhere += 1;
+      CHECK(elsewhere(0) == 3);
+      early += 1;
+      CHECK(!download.ready());
+    }
+    download.wait();
+    CHECK(arrived[0] == 2);
+    CHECK(early(0) == 8);
+  }
+}
+
+TEST_CASE("an asynchronous download sees the container as it was") {
+  vector<float> x(perch::scalar_vector<float>(1 << 22, 1), discrete_device(0));
+  std::vector<float> before(x.size());
+  std::vector<float> every_other(x.size() / 2);
+  const perch::completion whole = perch::async_copy(x, before);
+  perch::async_copy(project(x, slice(0, 2, x.size() / 2)), every_other);
+  x += 1;
+  x.device().finish();
+  CHECK(whole.ready());
+  CHECK(before == std::vector<float>(x.size(), 1));
+  CHECK(every_other == std::vector<float>(x.size() / 2, 1));
+}
+
+TEST_CASE("a write after a prefetch leaves no stale replica") {
+  const device place = discrete_device(0);
+  vector<float> x(1 << 22, real_device(1));
+  const perch::completion moving = x.prefetch(place);
+  x += 1;
+  moving.wait();
+  CHECK(!x.resident_on(place));
+  CHECK(vector<float>(x, place)(5) == 1);
+}
+
+TEST_CASE("completions chain, and carry exceptions along") {
+  const vector<float> x = vector_of<float>({4}, real_device(1));
+  vector<float> y(1, discrete_device(0));
+  x.prefetch(y.device()).then([&] { y = x + 1; }).then([&] { y.device().finish(); }).wait();
+  CHECK(y(0) == 5);
+
+  bool ran = false;
+  const perch::completion failed = perch::completion().then([] { throw std::logic_error("mine"); }).then([&] { ran = true; });
+  CHECK(throws<std::logic_error>([&] { failed.wait(); }, {"mine"}));
+  CHECK(!ran);
+}
+
+TEST_SUITE_END();
+}  // namespace test

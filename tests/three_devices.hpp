@@ -1,0 +1,10 @@
+#pragma once
+
+#include <cstdlib>
+
+namespace test {
+
+/// Asks PoCL for three devices. It calls them "pthread" up to version 3, and "cpu" since.
+inline void ask_for_three_devices() { setenv("POCL_DEVICES", "pthread pthread pthread cpu cpu cpu", 0); }
+
+}  // namespace test
