@@ -25,7 +25,7 @@ class lane {
   /// Small enough to stay in the cache between the bus and `memcpy`.
   static constexpr std::size_t staging_bytes = std::size_t{2} << 20;
 
-  lane(connection& link, idle_lanes& idle, pinned_pool& pinned)
+  [[gnu::cold]] lane(connection& link, idle_lanes& idle, pinned_pool& pinned)
       : link_(link), idle_(idle), pinned_(pinned) {
     std::unique_lock lock(idle.mutex);
     if (idle.queues.empty()) {
@@ -40,7 +40,7 @@ class lane {
   lane(const lane&) = delete;
   lane& operator=(const lane&) = delete;
 
-  [[gnu::noinline]] ~lane() {
+  [[gnu::cold]] ~lane() {
     if (staging_ != nullptr) {
       pinned_.deallocate(staging_);
     }

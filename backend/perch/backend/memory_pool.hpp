@@ -50,7 +50,7 @@ class memory_pool {
       : link_(link), queue_(queue), budget_(link.can.memory_bytes) {}
 
   /// Memory of unspecified contents. Throws `out_of_memory` once there is nothing left to evict.
-  [[gnu::noinline]] lease allocate(std::size_t bytes) {
+  [[gnu::cold]] lease allocate(std::size_t bytes) {
     if (bytes > link_.can.buffer_bytes) {
       fail<out_of_memory>({"cannot allocate ", bytes, " bytes on ", link_.can.name,
                            ", whose largest buffer is ", link_.can.buffer_bytes, " bytes"});
@@ -224,7 +224,7 @@ class memory_pool {
 
   /// Idle blocks may fill a quarter of the budget. Beyond that the oldest go, but never the newest,
   /// so that a loop over one huge temporary still reuses it.
-  [[gnu::noinline]] void give_back(std::shared_ptr<block> memory, std::size_t bytes) {
+  [[gnu::cold]] void give_back(std::shared_ptr<block> memory, std::size_t bytes) {
     link_.counted.bytes_in_use -= bytes;
     std::list<std::shared_ptr<block>> surplus;  // Released after the lock.
     const std::lock_guard lock(mutex_);

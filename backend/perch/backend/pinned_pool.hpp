@@ -23,7 +23,7 @@ class pinned_pool {
 
   explicit pinned_pool(connection& link) : link_(link) {}
 
-  std::byte* allocate(std::size_t bytes) {
+  [[gnu::cold]] std::byte* allocate(std::size_t bytes) {
     if (bytes > link_.can.buffer_bytes) {
       fail<out_of_memory>({"cannot pin ", bytes, " bytes for ", link_.can.name,
                            ", whose largest buffer is ", link_.can.buffer_bytes, " bytes"});
@@ -44,7 +44,7 @@ class pinned_pool {
     return used_.back().data;
   }
 
-  void deallocate(const std::byte* data) noexcept {
+  [[gnu::cold]] void deallocate(const std::byte* data) noexcept {
     if (this_process().forked || this_process().exiting) {
       return;
     }

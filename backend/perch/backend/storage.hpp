@@ -72,7 +72,7 @@ class storage {
   storage(const storage&) = delete;
   storage& operator=(const storage&) = delete;
 
-  [[gnu::noinline]] ~storage() {
+  [[gnu::cold]] ~storage() {
     if (!this_process().forked) {
       drop_replicas(nullptr);
     }
@@ -123,7 +123,7 @@ class storage {
   }
 
   /// Makes a replica, unless another thread already has or is about to.
-  [[gnu::noinline]] placement replicate(const hold& reading, device_context& device,
+  [[gnu::cold]] placement replicate(const hold& reading, device_context& device,
                                         const region& wanted) {
     const place& from = reading.home();
     if (from.device == &device) {
@@ -164,7 +164,7 @@ class storage {
   }
 
   /// Makes `device` the owner. A whole replica there becomes the home without a transfer.
-  [[gnu::noinline]] void migrate(device_context& device) {
+  [[gnu::cold]] void migrate(device_context& device) {
     const hold reading(*this, intent::transfer_out);
     if (&owner() == &device) {
       return;
@@ -259,7 +259,7 @@ class storage {
   }
 
   /// Forgets the evicted replicas, and the oldest if there are too many.
-  void prune_replicas() {
+  [[gnu::cold]] void prune_replicas() {
     if (replicas_.size() >= most_replicas) {
       release(replicas_.front());
     }
@@ -279,7 +279,7 @@ class storage {
     });
   }
 
-  static lease make_copy(const place& from, const region& part, device_context& device) {
+  [[gnu::cold]] static lease make_copy(const place& from, const region& part, device_context& device) {
     const place to{&device, device.memory.allocate(part.bytes())};
     if (part.bytes() != 0) {
       copy_between_devices(from, part, to);
@@ -290,7 +290,7 @@ class storage {
   }
 
   /// The block keeps its aliases for life, so that a writer can wait for the kernels reading them.
-  lease make_alias(const place& from, device_context& device) {
+  [[gnu::cold]] lease make_alias(const place& from, device_context& device) {
     from.device->queue.wait_for_writes(from.memory());
     const trace_scope traced(device.link, "migration", "alias");
     lease alias = std::make_shared<allocation>();
@@ -326,7 +326,7 @@ class storage {
 };
 
 /// Storage of unspecified contents.
-[[gnu::noinline]] inline std::shared_ptr<storage> allocate_storage(device_context& device,
+[[gnu::cold]] inline std::shared_ptr<storage> allocate_storage(device_context& device,
                                                                    std::size_t bytes) {
   refuse_if_forked();
   return std::make_shared<storage>(place{&device, device.memory.allocate(bytes)});

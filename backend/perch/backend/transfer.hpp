@@ -32,7 +32,7 @@ struct place {
 
 /// Calls `move` for every piece of `whole`. One thread's `memcpy` is several times slower than the
 /// bus, so a few threads take the pieces in turn, and one stages while another's piece crosses.
-inline void for_each_piece(const region& whole,
+[[gnu::cold]] inline void for_each_piece(const region& whole,
                            const std::function<void(const region&, std::size_t)>& move) {
   static const std::size_t most_threads =
       std::clamp<std::size_t>(std::thread::hardware_concurrency() / 2, 2, 8);
@@ -80,7 +80,7 @@ struct rectangle {
   std::array<std::size_t, 3> packed_origin{};
 };
 
-inline void read_buffer(const lane& through, const place& from, const region& part, std::byte* to) {
+[[gnu::cold]] inline void read_buffer(const lane& through, const place& from, const region& part, std::byte* to) {
   cl_mem buffer = from.memory().buffer();
   cl::Event event;
   cl_int status = CL_SUCCESS;
@@ -98,7 +98,7 @@ inline void read_buffer(const lane& through, const place& from, const region& pa
 }
 
 /// Sets `begun` once the buffer's old contents can no longer be relied on.
-inline void write_buffer(const lane& through, const std::byte* from, const place& to,
+[[gnu::cold]] inline void write_buffer(const lane& through, const std::byte* from, const place& to,
                          const region& part, std::atomic<bool>& begun) {
   cl::Event event;
   to.device->memory.with_retry([&] {
@@ -111,7 +111,7 @@ inline void write_buffer(const lane& through, const std::byte* from, const place
 }
 
 /// Packs one piece of a block into host memory that need not be pinned.
-inline void read_piece(const place& from, const region& piece, std::byte* to) {
+[[gnu::cold]] inline void read_piece(const place& from, const region& piece, std::byte* to) {
   if (const std::byte* const host = from.memory().host.get()) {
     for (std::size_t run = 0; run < piece.count; ++run) {
       std::memcpy(to + run * piece.run, host + piece.offset + run * piece.pitch, piece.run);
@@ -124,7 +124,7 @@ inline void read_piece(const place& from, const region& piece, std::byte* to) {
 }
 
 /// Packs `part` of a block into host memory.
-inline void download(const place& from, const region& part, std::byte* to) {
+[[gnu::cold]] inline void download(const place& from, const region& part, std::byte* to) {
   device_context& device = *from.device;
   device.queue.wait_for_writes(from.memory());
   const trace_scope traced(device.link, "transfer", "download", part.bytes());
@@ -139,7 +139,7 @@ inline void download(const place& from, const region& part, std::byte* to) {
 
 /// Runs `write`, which fills `bytes` of `to` from outside its queue, and keeps the block's record
 /// of failure true: a write that stops half-way spoils it, and a whole one repairs it.
-inline void write_from_outside(const place& to, std::size_t bytes,
+[[gnu::cold]] inline void write_from_outside(const place& to, std::size_t bytes,
                                const std::function<void(std::atomic<bool>&)>& write) {
   to.device->queue.wait_for_uses(to.memory());
   std::atomic<bool> begun{false};
@@ -157,7 +157,7 @@ inline void write_from_outside(const place& to, std::size_t bytes,
 }
 
 /// Copies host memory into one run of a block.
-inline void upload(const std::byte* from, const place& to, const region& part) {
+[[gnu::cold]] inline void upload(const std::byte* from, const place& to, const region& part) {
   device_context& device = *to.device;
   write_from_outside(to, part.run, [&](std::atomic<bool>& begun) {
     const trace_scope traced(device.link, "transfer", "upload", part.run);
@@ -177,7 +177,7 @@ inline void upload(const std::byte* from, const place& to, const region& part) {
   });
 }
 
-inline void copy_within_context(const place& from, const region& part, const place& to) {
+[[gnu::cold]] inline void copy_within_context(const place& from, const region& part, const place& to) {
   const lane through = to.device->borrow_lane();
   cl_mem source = from.memory().buffer();
   cl_mem target = to.memory().buffer();
@@ -199,7 +199,7 @@ inline void copy_within_context(const place& from, const region& part, const pla
 }
 
 /// Packs `part` of a block into the whole of a block of another device.
-inline void copy_between_devices(const place& from, const region& part, const place& to) {
+[[gnu::cold]] inline void copy_between_devices(const place& from, const region& part, const place& to) {
   from.device->queue.wait_for_writes(from.memory());
   write_from_outside(to, part.bytes(), [&](std::atomic<bool>& begun) {
     const trace_scope traced(to.device->link, "migration", "migrate", part.bytes());

@@ -19,7 +19,7 @@ namespace perch::detail {
 
 /// Negative indices count as huge ones. A whole container remembers the answer until it is next
 /// written, so only its first use as indices waits.
-inline std::uint64_t largest_index(statement work, node_index indices) {
+[[gnu::cold]] inline std::uint64_t largest_index(statement work, node_index indices) {
   const node list = work.nodes[indices];
   const bool whole = list.source != nullptr && list.at.size() * facts(list.op.type).bytes == list.source->bytes();
   const std::uint64_t version = whole ? list.source->version() : 0;
@@ -37,7 +37,7 @@ inline std::uint64_t largest_index(statement work, node_index indices) {
   return largest;
 }
 
-[[gnu::noinline]] inline void check_indices(const statement& work, node_index indices, std::size_t size) {
+[[gnu::cold]] inline void check_indices(const statement& work, node_index indices, std::size_t size) {
   if (work.nodes[indices].at.empty()) {
     return;
   }
@@ -97,7 +97,7 @@ inline void evaluate_pair(statement& work) {
 
 /// The value of a statement's last node, in new storage.
 /// \param device Where, or null for the device of the leftmost container.
-[[gnu::noinline]] inline tensor evaluate_new(statement& work, device_context* device, bool column_major) {
+[[gnu::cold]] inline tensor evaluate_new(statement& work, device_context* device, bool column_major) {
   infer_shapes(work);
   device_context& chosen = device != nullptr ? *device : work.leftmost_device();
   const std::vector<tensor> parts = settle(work);

@@ -16,7 +16,7 @@
 namespace perch::detail {
 
 /// Copies elements between tensors of one shape, on the target's device.
-[[gnu::noinline]] inline void copy_elements(const tensor& from, const tensor& to) {
+[[gnu::cold]] inline void copy_elements(const tensor& from, const tensor& to) {
   statement work;
   work.assignments.push_back({&to, work.add(from)});
   launch_assignment(work);
@@ -38,7 +38,7 @@ struct held_tensor {
   [[nodiscard]] region part() const { return cover(elements.at, elements.element_bytes()); }
 };
 
-inline std::shared_ptr<const held_tensor> begin_download(const tensor& from) {
+[[gnu::cold]] inline std::shared_ptr<const held_tensor> begin_download(const tensor& from) {
   refuse_if_forked();
   tensor source = from;
   if (!from.at.is_contiguous()) {
@@ -50,7 +50,7 @@ inline std::shared_ptr<const held_tensor> begin_download(const tensor& from) {
   return held;
 }
 
-inline std::shared_ptr<const held_tensor> begin_upload(const tensor& contiguous) {
+[[gnu::cold]] inline std::shared_ptr<const held_tensor> begin_upload(const tensor& contiguous) {
   refuse_if_forked();
   auto held = std::make_shared<const held_tensor>(contiguous, storage::intent::transfer_in);
   held->hold.invalidate_copies();
@@ -58,14 +58,14 @@ inline std::shared_ptr<const held_tensor> begin_upload(const tensor& contiguous)
   return held;
 }
 
-[[gnu::noinline]] inline void copy_to_host(const tensor& from, void* to) {
+[[gnu::cold]] inline void copy_to_host(const tensor& from, void* to) {
   if (!from.at.empty()) {
     const auto held = begin_download(from);
     download(held->hold.home(), held->part(), static_cast<std::byte*>(to));
   }
 }
 
-[[gnu::noinline]] inline void copy_from_host(const void* from, const tensor& to) {
+[[gnu::cold]] inline void copy_from_host(const void* from, const tensor& to) {
   if (to.at.empty()) {
     return;
   }

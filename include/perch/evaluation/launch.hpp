@@ -118,7 +118,7 @@ inline void launch_assignment(statement& work) {
 }
 
 /// The value of one node, in new storage on `device`.
-[[gnu::noinline]] inline tensor evaluate_node(statement work, node_index index, device_context& device,
+[[gnu::cold]] inline tensor evaluate_node(statement work, node_index index, device_context& device,
                                               bool column_major = false) {
   const node& value = definite(work.nodes[index]);
   tensor result = allocate_tensor(device, {value.op.type, value.op.rank, column_major}, value.at.rows, value.at.cols);

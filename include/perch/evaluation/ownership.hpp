@@ -16,7 +16,7 @@ namespace perch::detail {
 
 class borrowed_array;
 
-[[gnu::noinline]] inline void fill_with_zeros(const tensor& target) {
+[[gnu::cold]] inline void fill_with_zeros(const tensor& target) {
   statement work;
   const node_index zero = work.add(literal{node_kind::constant, target.type.element, 0, {0, 1, 1}});
   work.assignments.push_back({&target, zero});
@@ -24,7 +24,7 @@ class borrowed_array;
   launch_assignment(work);
 }
 
-[[gnu::noinline]] inline tensor zeros(device_context& device, tensor_type type, std::size_t rows, std::size_t cols) {
+[[gnu::cold]] inline tensor zeros(device_context& device, tensor_type type, std::size_t rows, std::size_t cols) {
   tensor made = allocate_tensor(device, type, rows, cols);
   fill_with_zeros(made);
   return made;
@@ -55,7 +55,7 @@ struct ownership {
     has_shape = true;
   }
 
-  [[gnu::noinline]] void bind(tensor& own, device_context& device) {
+  [[gnu::cold]] void bind(tensor& own, device_context& device) {
     require_support(device, own.type.element);
     own = {allocate_storage(device, 0), no_elements(own.type), own.type};
     has_shape = false;
@@ -70,7 +70,7 @@ struct ownership {
   }
 
   /// Copies a whole container, and takes its shape.
-  [[gnu::noinline]] void copy(tensor& own, const tensor& from, bool from_has_shape) {
+  [[gnu::cold]] void copy(tensor& own, const tensor& from, bool from_has_shape) {
     if (has_shape && from_has_shape && own.at.rows == from.at.rows && own.at.cols == from.at.cols) {
       refuse_if_forked();
       copy_elements(from, own);

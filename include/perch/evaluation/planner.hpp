@@ -117,7 +117,7 @@ class planner {
   }
 
   /// Gives a node a job of its own. A broadcast stays one, with a single copy stored.
-  [[gnu::noinline]] operand materialize(node_index index, bool column_major) {
+  [[gnu::cold]] operand materialize(node_index index, bool column_major) {
     const node& value = nodes_[index];
     const bool any_rows = value.at.rows == any_extent;
     const bool any_cols = value.at.cols == any_extent;
@@ -231,7 +231,7 @@ class planner {
     return add(to, made);
   }
 
-  term_index emit_broadcast(formula& to, node_index vector, axes::axis along) {
+  [[gnu::cold]] term_index emit_broadcast(formula& to, node_index vector, axes::axis along) {
     if (is_costly(vector)) {
       set_apart_[vector] = 1;
     }
@@ -240,7 +240,7 @@ class planner {
 
   // What a job has room for once.
 
-  void fuse(job& host, const node& value, axes walk) {
+  [[gnu::cold]] void fuse(job& host, const node& value, axes walk) {
     const node& first = nodes_[value.child[0]];
     formula& body = host.body;
     if (value.op.kind == node_kind::product && value.op.rank == 2) {
@@ -269,7 +269,7 @@ class planner {
   }
 
   /// A result that runs down its columns is computed as the transposed product.
-  void fuse_product(job& host, const node& value, bool turned) {
+  [[gnu::cold]] void fuse_product(job& host, const node& value, bool turned) {
     host.kind = job_kind::product;
     const node_index left = value.child[turned ? 1 : 0];
     const node_index right = value.child[turned ? 0 : 1];
@@ -289,7 +289,7 @@ class planner {
 
   /// A complex product is one real product. The left factor is read as reals, and each row of the
   /// right one is followed by its multiple by i, for the left's imaginary parts to meet.
-  operand with_rotated_rows(node_index factor, bool turned) {
+  [[gnu::cold]] operand with_rotated_rows(node_index factor, bool turned) {
     const node& value = nodes_[factor];
     job own;
     formula& result = own.result;
@@ -317,7 +317,7 @@ class planner {
     return nodes_[value.child[0]].at.empty();
   }
 
-  [[nodiscard]] bool is_costly(node_index index) const {
+  [[nodiscard, gnu::cold]] bool is_costly(node_index index) const {
     const node& value = nodes_[index];
     const std::span children = value.children();
     return (value.op.kind == node_kind::apply && value.op.applied->costly) ||
@@ -325,7 +325,7 @@ class planner {
   }
 
   /// Whether the node is a container whose elements are adjacent down, or across.
-  [[nodiscard]] bool is_stored_along(node_index index, bool down) const {
+  [[nodiscard, gnu::cold]] bool is_stored_along(node_index index, bool down) const {
     const node& value = nodes_[index];
     if (value.op.kind == node_kind::transpose) {
       return is_stored_along(value.child[0], !down);
@@ -334,7 +334,7 @@ class planner {
   }
 
   /// The layout in which a node is cheapest to store: that of its first matrix.
-  [[nodiscard]] bool runs_down(node_index index) const {
+  [[nodiscard, gnu::cold]] bool runs_down(node_index index) const {
     const node& value = nodes_[index];
     for (const node_index child : value.children()) {
       if (nodes_[child].op.rank == 2) {
@@ -346,7 +346,7 @@ class planner {
 
   /// Sets the largest subtrees apart until the node needs at most `limit` kernel arguments.
   /// \return How many it needs then.
-  std::size_t fit(node_index index, std::size_t limit) {
+  [[gnu::cold]] std::size_t fit(node_index index, std::size_t limit) {
     const node& value = nodes_[index];
     std::array<std::size_t, most_arguments> needs{};
     std::size_t total = 0;

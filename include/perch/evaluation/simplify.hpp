@@ -16,7 +16,7 @@ class simplifier {
  public:
   explicit simplifier(statement& work) : work_(work) {}
 
-  node_index simplified(node_index index) {
+  [[gnu::cold]] node_index simplified(node_index index) {
     node copy = at(index);
     if (copy.arity == 0) {
       return index;
@@ -37,7 +37,7 @@ class simplifier {
  private:
   [[nodiscard]] node at(node_index index) const { return work_.nodes[index]; }
 
-  node_index add(node added) {
+  [[gnu::cold]] node_index add(node added) {
     added.at = shape_of(work_.nodes, added);
     return work_.add(added);
   }
@@ -56,13 +56,13 @@ class simplifier {
                : std::nullopt;
   }
 
-  node_index rescaled(node scaling, std::size_t child, node_index replacement) {
+  [[gnu::cold]] node_index rescaled(node scaling, std::size_t child, node_index replacement) {
     scaling.child[child] = replacement;
     scaling.op.rank = at(replacement).op.rank;
     return add(scaling);
   }
 
-  node_index transpose(node_index index) {
+  [[gnu::cold]] node_index transpose(node_index index) {
     const node value = at(index);
     if (value.op.kind == node_kind::transpose) {
       return value.child[0];
@@ -85,7 +85,7 @@ class simplifier {
     return p * r * (q + s) - q * s * (p + r);
   }
 
-  node_index product(node_index left, node_index right) {
+  [[gnu::cold]] node_index product(node_index left, node_index right) {
     const node a = at(left);
     const node b = at(right);
     if (const auto child = scaled_child(a)) {

@@ -45,7 +45,7 @@ inline window common_shape(const std::vector<node>& nodes, const node& parent) {
   return shape;
 }
 
-inline window product_shape(const node& left, const node& right) {
+[[gnu::cold]] inline window product_shape(const node& left, const node& right) {
   const bool vector_first = left.op.rank == 1;
   if ((vector_first ? left.at.rows : left.at.cols) != right.at.rows) {
     fail<shape_error>({"cannot multiply ", left.shape(), " by ", right.shape()});
@@ -53,7 +53,7 @@ inline window product_shape(const node& left, const node& right) {
   return vector_first ? window{0, right.at.cols, 1} : window{0, left.at.rows, right.at.cols};
 }
 
-inline window reduced_shape(const std::vector<node>& nodes, const node& reduction) {
+[[gnu::cold]] inline window reduced_shape(const std::vector<node>& nodes, const node& reduction) {
   const node& body = definite(nodes[reduction.child[0]]);
   common_shape(nodes, reduction);
   const bool whole = reduction.op.kind == node_kind::reduce_whole;

@@ -1,25 +1,99 @@
 R"cl(
 // Element-wise work on a CPU. A work-item takes a tile, LANES elements at a time.
 
+typedef struct {
+  ulong top, bottom, left, right;
+} tile;
+
+INLINE tile tile_at(ulong number, ulong rows, ulong cols, ulong tile_rows, ulong tile_cols) {
+  const ulong tiles_across = (cols + tile_cols - 1) / tile_cols;
+  const ulong top = number / tiles_across * tile_rows, left = number % tiles_across * tile_cols;
+  const tile made = {top, min(top + tile_rows, rows), left, min(left + tile_cols, cols)};
+  return made;
+}
+
 INLINE void map_lanes(ulong i, ulong j, uint lanes RESULT_PARAMETERS) {
   result_store(result_compute(i, j, lanes RESULT_ARGUMENTS), i, j, lanes RESULT_ARGUMENTS);
 }
 
-kernel void map(ulong rows, ulong cols, ulong tile_rows, ulong tile_cols RESULT_PARAMETERS) {
-  const ulong tiles_across = (cols + tile_cols - 1) / tile_cols;
-  const ulong top = get_group_id(0) / tiles_across * tile_rows;
-  const ulong left = get_group_id(0) % tiles_across * tile_cols;
-  const ulong bottom = min(top + tile_rows, rows);
-  const ulong right = min(left + tile_cols, cols);
-
-  for (ulong i = top; i < bottom; ++i) {
-    ulong j = left;
-    for (; j + LANES <= right; j += LANES) {
+INLINE void map_tile(tile own RESULT_PARAMETERS) {
+  for (ulong i = own.top; i < own.bottom; ++i) {
+    ulong j = own.left;
+    for (; j + LANES <= own.right; j += LANES) {
       map_lanes(i, j, LANES RESULT_ARGUMENTS);
     }
-    if (LANES > 1 && j < right) {
-      map_lanes(i, j, right - j RESULT_ARGUMENTS);
+    if (LANES > 1 && j < own.right) {
+      map_lanes(i, j, own.right - j RESULT_ARGUMENTS);
     }
   }
 }
+
+#if STAGE_PITCH == 0
+
+kernel void map(ulong rows, ulong cols, ulong tile_rows, ulong tile_cols RESULT_PARAMETERS) {
+  map_tile(tile_at(get_group_id(0), rows, cols, tile_rows, tile_cols) RESULT_ARGUMENTS);
+}
+
+#else
+
+// Transposes a square of LANES vectors. Each round separates the even lanes from the odd ones.
+#if LANES == 1
+#define TRANSPOSE(type, square)
+#else
+#define TRANSPOSE(type, square)                                                  \
+  UNROLLED for (uint round = 1; round < LANES; round *= 2) {                     \
+    type sorted[LANES];                                                          \
+    UNROLLED for (uint n = 0; n < LANES / 2; ++n) {                              \
+      sorted[n] = (type)(square[2 * n].even, square[2 * n + 1].even);            \
+      sorted[n + LANES / 2] = (type)(square[2 * n].odd, square[2 * n + 1].odd);  \
+    }                                                                            \
+    UNROLLED for (uint n = 0; n < LANES; ++n) { square[n] = sorted[n]; }         \
+  }
+#endif
+
+// Walking across an operand's columns in place would defeat the prefetcher, and with a stride of a
+// power of two the caches too. So its tile is transposed into scratch memory, reading LANES columns
+// side by side, and the formula is pointed at the copy.
+#define STAGE(type, data)                                                                  \
+  {                                                                                        \
+    global STORED(type)* const copy = (global STORED(type)*)scratch;                       \
+    const window at = data##_at;                                                           \
+    const ulong height = own.bottom - own.top, width = own.right - own.left;               \
+    for (ulong j = 0; j < width; j += LANES) {                                             \
+      for (ulong i = 0; i < height; i += LANES) {                                          \
+        type square[LANES];                                                                \
+        UNROLLED for (uint n = 0; n < LANES; ++n) {                                        \
+          const ulong column = own.left + min(j + n, width - 1);                           \
+          square[n] = OF(type, load)(data + at.offset + (own.top + i) * at.down + column * at.across, \
+                                     at.down, min(height - i, (ulong)LANES));              \
+        }                                                                                  \
+        TRANSPOSE(type, square)                                                            \
+        UNROLLED for (uint n = 0; n < LANES; ++n) {                                        \
+          OF(type, store)(square[n], copy + (i + n) * STAGE_PITCH + j, 1, LANES);          \
+        }                                                                                  \
+      }                                                                                    \
+    }                                                                                      \
+    const window staged = {-(own.top * STAGE_PITCH + own.left), STAGE_PITCH, 1};           \
+    data = copy;                                                                           \
+    data##_at = staged;                                                                    \
+    scratch += (height + LANES - 1) / LANES * LANES * STAGE_PITCH * sizeof(STORED(type));  \
+  }
+
+INLINE void map_staged(tile own, global uchar* scratch RESULT_PARAMETERS) {
+  RESULT_CROSSING_LOADS(STAGE)
+  map_tile(own RESULT_ARGUMENTS);
+}
+
+kernel void map(ulong rows, ulong cols, ulong tile_rows, ulong tile_cols, ulong scratch_each,
+                global uchar* scratch RESULT_PARAMETERS) {
+  for (ulong number = get_group_id(0);; number += get_num_groups(0)) {
+    const tile own = tile_at(number, rows, cols, tile_rows, tile_cols);
+    if (own.top >= rows) {
+      return;
+    }
+    map_staged(own, scratch + get_group_id(0) * scratch_each RESULT_ARGUMENTS);
+  }
+}
+
+#endif
 )cl"

@@ -63,6 +63,11 @@ struct term {
   std::array<term_index, most_arguments> arguments = {};
 
   [[nodiscard]] bool reads() const { return kind == term_kind::load || kind == term_kind::gather; }
+
+  /// Whether this loads a matrix whose neighbours in memory lie down the formula's columns.
+  [[nodiscard]] bool crosses() const { return loads_matrix() && source.at.runs_down(); }
+  [[nodiscard]] bool loads_matrix() const { return kind == term_kind::load && source.at.down != 0 && source.at.across != 0; }
+
   [[nodiscard]] bool walks() const { return kind == term_kind::load || kind == term_kind::position; }
 };
 
@@ -115,9 +120,7 @@ struct formula {
   [[nodiscard]] int loads_running(bool down) const {
     int count = 0;
     for (const term& each : terms) {
-      const window& at = each.source.at;
-      const bool full = each.kind == term_kind::load && at.down != 0 && at.across != 0;
-      count += full && at.runs_down() == down ? 1 : 0;
+      count += each.loads_matrix() && each.crosses() == down ? 1 : 0;
     }
     return count;
   }

@@ -3,7 +3,7 @@
 /// stand together because they must agree.
 ///
 /// For the name `result` the source defines `RESULT`, the element type; `result_values`;
-/// `RESULT_PARAMETERS` and `RESULT_ARGUMENTS`; `result_compute`; and `result_store`.
+/// `RESULT_PARAMETERS` and `RESULT_ARGUMENTS`; `RESULT_CROSSING_LOADS`; `result_compute`; and `result_store`.
 #pragma once
 
 #include <perch/backend/launch.hpp>
@@ -27,24 +27,30 @@ constexpr std::uint64_t stride_class(const window& at) {
   return std::min<std::size_t>(at.across, 2);
 }
 
+[[gnu::noinline]] inline void add_to_key(program_key& key, std::uint64_t word) { key.push_back(word); }
+
 inline void add_to_key(program_key& key, const formula& work) {
   const auto word = [](auto a, auto b, auto c, auto d) {
     return static_cast<std::uint64_t>(a) << 48 | static_cast<std::uint64_t>(b) << 32 |
            static_cast<std::uint64_t>(c) << 16 | static_cast<std::uint64_t>(d);
   };
-  key.push_back(word(work.terms.size(), work.values.size(), work.outputs.size(),
+  add_to_key(key, word(work.terms.size(), work.values.size(), work.outputs.size(),
                      work.index ? *work.index + 1 : 0));
   for (const term& each : work.terms) {
-    key.push_back(word(each.kind, each.source.type, each.arity,
-                       each.walks() ? stride_class(each.source.at) : 0));
-    key.insert(key.end(), each.arguments.begin(), each.arguments.begin() + each.arity);
+    const std::uint64_t strides = each.crosses() ? 3 : stride_class(each.source.at);
+    add_to_key(key, word(each.kind, each.source.type, each.arity, each.walks() ? strides : 0));
+    for (const term_index argument : std::span(each.arguments).first(each.arity)) {
+      add_to_key(key, argument);
+    }
     if (each.kind == term_kind::apply) {
-      key.push_back(each.applied->id);
+      add_to_key(key, each.applied->id);
     }
   }
-  key.insert(key.end(), work.values.begin(), work.values.end());
+  for (const term_index value : work.values) {
+    add_to_key(key, value);
+  }
   for (const operand& output : work.outputs) {
-    key.push_back(word(0, 0, output.type, stride_class(output.at)));
+    add_to_key(key, word(0, 0, output.type, stride_class(output.at)));
   }
 }
 
@@ -91,6 +97,7 @@ class formula_writer {
                  "#define ", macro, "_COUNT ", work.values.size(), "\n",               //
                  "#define ", macro, "_PARAMETERS ", writer.parameters_, "\n",          //
                  "#define ", macro, "_ARGUMENTS ", writer.arguments_, "\n",            //
+                 "#define ", macro, "_CROSSING_LOADS(EACH) ", writer.crossing_, "\n",  //
                  "typedef struct { ", macro, " value[", macro, "_COUNT];",             //
                  work.index ? " u64 index;" : "", " } ", name, "_values;\n",           //
                  "INLINE ", name, "_values ", name, "_compute(", writer.fused_, signature,
@@ -112,7 +119,7 @@ class formula_writer {
   /// The position of element (i, j), and the distance between lanes, as two arguments.
   [[gnu::cold]] static std::string walk(const std::string& variable, const window& at) {
     const std::string across = stride_class(at) < 2 ? join({at.across}) : variable + "_at.across";
-    return join({variable, "_at.offset + i * ", variable, "_at.down + j * ", across, ", ", across});
+    return join({"(", variable, "_at.offset + i * ", variable, "_at.down + j * ", across, "), ", across});
   }
 
   [[gnu::cold]] void write_term(std::string& out, std::size_t index) {
@@ -124,6 +131,9 @@ class formula_writer {
     }
     if (each.reads() || each.walks()) {
       declare({"window"}, {variable, "_at"});
+    }
+    if (each.crosses()) {
+      append(crossing_, {"EACH(", type, ", ", variable, ") "});
     }
 
     append(compute_, {"  const ", type, " t", index, " = "});
@@ -196,6 +206,7 @@ class formula_writer {
   std::string_view name_;
   std::string parameters_;
   std::string arguments_;
+  std::string crossing_;
   std::string fused_;
   std::string compute_;
   std::string store_;

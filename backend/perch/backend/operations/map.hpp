@@ -12,15 +12,32 @@
 
 namespace perch::detail {
 
-inline void launch_map_on_cpu(batch& out, const job& work, bool crossing) {
+inline void launch_map_on_cpu(batch& out, const job& work) {
   constexpr std::size_t tile_elements = 1 << 15;
-  constexpr std::size_t crossing_cols = 128;
   const formula& result = work.result;
-  const std::size_t tile_cols = std::min(result.cols, crossing ? crossing_cols : tile_elements);
+  const std::size_t tile_cols = std::min(result.cols, tile_elements);
   const std::size_t tile_rows = tile_elements / tile_cols;
-  out.add({families::map_cpu, work, lanes_for(work, out.can()), {{"CROSSING", crossing}}},
+  out.add({families::map_cpu, work, lanes_for(work, out.can()), {{"STAGE_PITCH", 0}}},
           {.groups = divide_up(result.rows, tile_rows) * divide_up(result.cols, tile_cols),
            .sizes = {result.rows, result.cols, tile_rows, tile_cols}});
+}
+
+/// Each core copies a tile of the operands that run the other way into scratch memory of its own.
+[[gnu::cold]] inline void launch_crossing_map_on_cpu(batch& out, const job& work) {
+  const formula& result = work.result;
+  const tuning& tuned = out.tuned();
+  const std::size_t pitch = tuned.crossing_cols + 16;
+  const std::size_t tile_rows = std::min(round_up(result.rows, 16), tuned.crossing_rows);
+  const std::size_t tiles = divide_up(result.rows, tile_rows) * divide_up(result.cols, tuned.crossing_cols);
+  const std::size_t workers = std::min(tiles, out.can().compute_units);
+  std::size_t bytes_each = 0;
+  for (const term& each : result.terms) {
+    bytes_each += each.crosses() ? pitch * tile_rows * facts(each.source.type).bytes : 0;
+  }
+  out.add({families::map_cpu, work, lanes_for(work, out.can()), {{"STAGE_PITCH", pitch}}},
+          {.groups = workers,
+           .sizes = {result.rows, result.cols, tile_rows, tuned.crossing_cols, bytes_each},
+           .scratch = out.add_scratch(workers * bytes_each)});
 }
 
 inline void launch_map_on_gpu(batch& out, const job& work, bool crossing) {
@@ -40,10 +57,12 @@ inline void launch_map_on_gpu(batch& out, const job& work, bool crossing) {
 inline void launch_map(batch& out, job& work) {
   work.result.flatten();
   const bool crossing = work.result.loads_running(true) > 0;
-  if (out.can().is_cpu) {
-    launch_map_on_cpu(out, work, crossing);
-  } else {
+  if (!out.can().is_cpu) {
     launch_map_on_gpu(out, work, crossing);
+  } else if (crossing) {
+    launch_crossing_map_on_cpu(out, work);
+  } else {
+    launch_map_on_cpu(out, work);
   }
 }
 

@@ -85,7 +85,7 @@ struct cpu_tiles {
   std::size_t rows = 0, cols = 0, workers = 0;
 };
 
-inline void launch_packed(batch& out, const product_problem& problem) {
+[[gnu::cold]] inline void launch_packed(batch& out, const product_problem& problem) {
   const packed_shape& shape = out.tuned().packed;
   const std::size_t vector = std::min<std::size_t>(out.can().vector_bytes / problem.element_bytes, 16);
   const std::size_t block_cols = shape.block_vectors * vector;
@@ -118,7 +118,7 @@ inline void launch_packed(batch& out, const product_problem& problem) {
            .scratch = out.add_scratch(tile.workers * worker_elements * problem.element_bytes)});
 }
 
-inline void launch_tiled(batch& out, const product_problem& problem) {
+[[gnu::cold]] inline void launch_tiled(batch& out, const product_problem& problem) {
   const tuning& tuned = out.tuned();
   const tiled_shape& large = problem.element_bytes <= 4 ? tuned.narrow : tuned.wide;
   const tiled_shape& shape = problem.tiles(large) >= out.can().compute_units ? large : tuned.small;
@@ -144,7 +144,7 @@ inline void launch_tiled(batch& out, const product_problem& problem) {
            .sizes = {problem.rows, problem.cols, problem.depth}});
 }
 
-inline void launch_tensor(batch& out, const product_problem& problem) {
+[[gnu::cold]] inline void launch_tensor(batch& out, const product_problem& problem) {
   const tuning& tuned = out.tuned();
   const tensor_shape& shape =
       problem.tiles(tuned.tensor) >= out.can().compute_units ? tuned.tensor : tuned.small_tensor;
@@ -171,7 +171,7 @@ inline void launch_tensor(batch& out, const product_problem& problem) {
            .sizes = {problem.rows, problem.cols, problem.depth}});
 }
 
-inline void launch_product(batch& out, const job& work) {
+[[gnu::cold]] inline void launch_product(batch& out, const job& work) {
   const product_problem problem(work);
   if (out.can().is_cpu) {
     launch_packed(out, problem);

@@ -9,7 +9,6 @@
 #include <perch/backend/program_cache.hpp>
 #include <perch/backend/text.hpp>
 
-#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -28,14 +27,18 @@ struct setting {
 
 /// How many neighbouring elements of a row the job's formulas take at once.
 inline std::size_t lanes_for(const job& work, const capabilities& can) {
-  const auto scalar_only = [](const term& each) {
-    return is_complex(each.source.type) || each.kind == term_kind::gather ||
-           (each.kind == term_kind::apply && each.applied->scalar_only);
-  };
-  const bool wide = can.is_cpu && work.kind != job_kind::scan && !work.result.index &&
-                    std::none_of(work.result.terms.begin(), work.result.terms.end(), scalar_only) &&
-                    std::none_of(work.body.terms.begin(), work.body.terms.end(), scalar_only);
-  return wide ? can.vector_bytes / sizeof(float) : 1;
+  if (!can.is_cpu || work.kind == job_kind::scan || work.result.index) {
+    return 1;
+  }
+  for (const formula* part : {&work.body, &work.result}) {
+    for (const term& each : part->terms) {
+      if (is_complex(each.source.type) || each.kind == term_kind::gather ||
+          (each.kind == term_kind::apply && each.applied->scalar_only)) {
+        return 1;
+      }
+    }
+  }
+  return can.vector_bytes / sizeof(float);
 }
 
 struct recipe {
@@ -48,9 +51,11 @@ struct recipe {
   [[nodiscard]] program_key key() const {
     program_key key;
     key.reserve(64);
-    key.insert(key.end(), {family.id, lanes, nvidia_registers, static_cast<std::uint64_t>(work.left.type)});
+    for (const std::uint64_t word : std::array<std::uint64_t, 4>{family.id, lanes, nvidia_registers, static_cast<std::uint64_t>(work.left.type)}) {
+      add_to_key(key, word);
+    }
     for (const setting& macro : settings) {
-      key.push_back(macro.value);
+      add_to_key(key, macro.value);
     }
     add_to_key(key, work.body);
     add_to_key(key, work.result);

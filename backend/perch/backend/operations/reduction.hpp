@@ -26,7 +26,7 @@ struct reduction_tiles {
 };
 
 /// Tiles are small enough that no float sums more terms in a row than it can count.
-inline reduction_tiles cpu_reduction_tiles(const formula& body, kept keep, std::size_t strip,
+[[gnu::cold]] inline reduction_tiles cpu_reduction_tiles(const formula& body, kept keep, std::size_t strip,
                                            const capabilities& can) {
   constexpr std::size_t tile_elements = 1 << 16;
   if (keep == kept::columns) {
@@ -39,7 +39,7 @@ inline reduction_tiles cpu_reduction_tiles(const formula& body, kept keep, std::
 }
 
 /// Splits the reduced direction only as far as it takes to fill the device.
-inline reduction_tiles gpu_reduction_tiles(const formula& body, kept keep, const tuning& tuned,
+[[gnu::cold]] inline reduction_tiles gpu_reduction_tiles(const formula& body, kept keep, const tuning& tuned,
                                            const capabilities& can) {
   const std::size_t wanted_groups = can.compute_units * tuned.reduce_groups_each;
   const auto share = [&](std::size_t length, std::size_t step, std::size_t groups) {
@@ -63,7 +63,7 @@ inline reduction_tiles gpu_reduction_tiles(const formula& body, kept keep, const
 }
 
 /// Turns the body so that its rows lie along memory.
-inline kept orient_reduction(job& work) {
+[[gnu::cold]] inline kept orient_reduction(job& work) {
   formula& body = work.body;
   const bool turn = body.rows > 1 && (body.cols == 1 || body.loads_running(true) > body.loads_running(false));
   if (turn) {
@@ -77,13 +77,13 @@ inline kept orient_reduction(job& work) {
 }
 
 /// At least the size of a `state` in `kernels/reducers.cl`.
-inline std::size_t state_bytes(const job& work, std::size_t lanes) {
+[[gnu::cold]] inline std::size_t state_bytes(const job& work, std::size_t lanes) {
   const std::size_t parts = work.reduce == reducer::euclidean ? 3 : work.body.values.size();
   const std::size_t value_bytes = parts * facts(work.body.type()).working_bytes;
   return lanes * (work.body.index ? 2 * sizeof(std::uint64_t) : value_bytes);
 }
 
-inline void launch_reduction(batch& out, job& work) {
+[[gnu::cold]] inline void launch_reduction(batch& out, job& work) {
   constexpr std::size_t strip_bytes = 16 << 10;  // A CPU's running results for a strip of columns.
   const kept keep = orient_reduction(work);
   const formula& body = work.body;

@@ -12,7 +12,7 @@
 
 namespace perch::detail {
 
-inline void launch_scan(batch& out, const job& work) {
+[[gnu::cold]] inline void launch_scan(batch& out, const job& work) {
   const bool cpu = out.can().is_cpu;
   const std::size_t group = cpu ? 1 : out.tuned().group;
   const std::size_t run = cpu ? 256 : 4;
