@@ -33,7 +33,9 @@ struct setting {
   report& results;
 
   /// The bytes of each array.
-  [[nodiscard]] std::size_t bytes(std::size_t default_mib) const { return (chosen.mib != 0 ? chosen.mib : default_mib) << 20; }
+  [[nodiscard]] std::size_t bytes(std::size_t default_mib) const {
+    return (chosen.mib != 0 ? chosen.mib : default_mib) << 20;
+  }
 };
 
 void run_gemm(const setting& bench);

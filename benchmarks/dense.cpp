@@ -21,7 +21,8 @@ constexpr const char* type_name = sizeof(T) == 4 ? "float" : "double";
 
 /// Uniform numbers from -1 to 1. Zeros would flatter a GPU, which draws less power on them.
 template <class T>
-std::vector<std::vector<T>> random_arrays(perch::device device, std::size_t count, std::size_t size) {
+std::vector<std::vector<T>> random_arrays(perch::device device, std::size_t count,
+                                          std::size_t size) {
   std::vector<std::vector<T>> arrays(count);
   for (std::uint64_t seed = 0; std::vector<T> & array : arrays) {
     array.resize(size);
@@ -44,8 +45,9 @@ solver perch_solver(perch::device device, const problem<T>& posed) {
     return perch::matrix_view<const T>(made);
   };
   const auto solver_of = [&](const auto& result, auto statement) {
-    return solver{{"Perch", statement, [device] { device.finish(); }},
-                  [result](void* to) { perch::copy(result, std::span(static_cast<T*>(to), result.size())); }};
+    return solver{{"Perch", statement, [device] { device.finish(); }}, [result](void* to) {
+                    perch::copy(result, std::span(static_cast<T*>(to), result.size()));
+                  }};
   };
   const auto into_vector = [&](const auto& expression) {
     perch::vector<T> made(posed.result_size, device);
@@ -59,7 +61,8 @@ solver perch_solver(perch::device device, const problem<T>& posed) {
   };
   const auto into_scalar = [&](auto reduce) {
     const auto result = std::make_shared<perch::scalar<T>>();
-    return solver{{"Perch", [=, a = vector(0), b = vector(1)] { *result = reduce(a, b); }, [device] { device.finish(); }},
+    return solver{{"Perch", [=, a = vector(0), b = vector(1)] { *result = reduce(a, b); },
+                   [device] { device.finish(); }},
                   [result](void* to) { *static_cast<T*>(to) = *result; }};
   };
 
@@ -78,7 +81,8 @@ solver perch_solver(perch::device device, const problem<T>& posed) {
     case task::transposed_sum:
       return into_matrix(trans(matrix(0, n)) + matrix(1, n));
     case task::fused:
-      return into_vector(2 * vector(0) + element_prod(vector(1), vector(2)) - element_exp(vector(3)));
+      return into_vector(2 * vector(0) + element_prod(vector(1), vector(2)) -
+                         element_exp(vector(3)));
     case task::dot:
       return into_scalar([](const auto& a, const auto& b) { return inner_prod(a, b); });
     case task::distance:
@@ -88,13 +92,17 @@ solver perch_solver(perch::device device, const problem<T>& posed) {
   }
   const perch::range rest(1, posed.rows);
   perch::vector<T> made(posed.result_size, device);
-  return solver_of(perch::vector_view<T>(made), [result = project(made, rest), sum = project(vector(0), rest) + project(vector(1), rest)] { result = sum; });
+  return solver_of(perch::vector_view<T>(made),
+                   [result = project(made, rest),
+                    sum = project(vector(0), rest) + project(vector(1), rest)] { result = sum; });
 }
 
 /// Checks every contender's result, and races those that are right. If Perch is not, it stops.
 template <class T>
-void compete(const setting& bench, const workload& work, const problem<T>& posed, std::vector<contender> ceilings = {}) {
-  std::vector<solver> solvers = bench.chosen.no_peers ? std::vector<solver>() : peer_solvers(bench.raw, posed);
+void compete(const setting& bench, const workload& work, const problem<T>& posed,
+             std::vector<contender> ceilings = {}) {
+  std::vector<solver> solvers =
+      bench.chosen.no_peers ? std::vector<solver>() : peer_solvers(bench.raw, posed);
   solvers.insert(solvers.begin(), perch_solver(bench.device, posed));
   std::vector<contender> runners;
   std::vector<T> result(posed.result_size);
@@ -105,9 +113,11 @@ void compete(const setting& bench, const workload& work, const problem<T>& posed
     if (const double error = error_of<T>(posed, result); error <= tolerance_of(posed)) {
       runners.push_back(each.runner);
     } else if (runners.empty()) {
-      throw std::runtime_error("Perch's result for " + work.name + " is wrong: its relative error is " + std::to_string(error));
+      throw std::runtime_error("Perch's result for " + work.name +
+                               " is wrong: its relative error is " + std::to_string(error));
     } else {
-      std::printf("\n%s is left out of %s: its relative error is %g\n", each.runner.name.c_str(), work.name.c_str(), error);
+      std::printf("\n%s is left out of %s: its relative error is %g\n", each.runner.name.c_str(),
+                  work.name.c_str(), error);
     }
   }
   runners.insert(runners.begin() + 1, ceilings.begin(), ceilings.end());
@@ -126,7 +136,8 @@ class bandwidth_races {
         triad_(raw_triad(bench.raw, size * sizeof(T), arrays_[0].data())) {}
 
   /// \param inputs The size of each.
-  void run(const std::string& name, task kind, std::size_t result_size, const std::vector<std::size_t>& inputs) const {
+  void run(const std::string& name, task kind, std::size_t result_size,
+           const std::vector<std::size_t>& inputs) const {
     const bool square = kind < task::fused;
     problem<T> posed{kind, square ? side : size, square ? side : 1, 1, result_size, {}};
     std::size_t elements = result_size;
@@ -136,8 +147,12 @@ class bandwidth_races {
     }
     contender triad = triad_;
     triad.share = 3 * static_cast<double>(size) / static_cast<double>(elements);
-    const std::string shape = square ? std::to_string(side) + "x" + std::to_string(side) : std::to_string(size);
-    compete(bench_, {name + ", " + type_name<T> + " " + shape, "GB/s", static_cast<double>(elements * sizeof(T)) * 1e-9}, posed, {triad});
+    const std::string shape =
+        square ? std::to_string(side) + "x" + std::to_string(side) : std::to_string(size);
+    compete(bench_,
+            {name + ", " + type_name<T> + " " + shape, "GB/s",
+             static_cast<double>(elements * sizeof(T)) * 1e-9},
+            posed, {triad});
   }
 
   const std::size_t size;  ///< Of a vector.
@@ -153,7 +168,9 @@ class bandwidth_races {
 template <class Command>
 void for_each_type(const setting& bench, const Command& command) {
   const std::vector<std::string>& types = bench.chosen.types;
-  const auto asked = [&](const char* name) { return std::find(types.begin(), types.end(), name) != types.end(); };
+  const auto asked = [&](const char* name) {
+    return std::find(types.begin(), types.end(), name) != types.end();
+  };
   if (types.empty() || asked("float")) {
     command(float());
   }
@@ -168,10 +185,13 @@ void run_gemm(const setting& bench) {
   const bool roomy = bench.device.memory_budget() >= std::size_t{16} << 30;
   const std::size_t suitable = !bench.device.is_gpu() ? 1536 : roomy ? 8192 : 4096;
   for_each_type(bench, [&]<class T>(T) {
-    for (const std::size_t n : bench.chosen.sizes.empty() ? std::vector{suitable} : bench.chosen.sizes) {
+    for (const std::size_t n :
+         bench.chosen.sizes.empty() ? std::vector{suitable} : bench.chosen.sizes) {
       const auto arrays = random_arrays<T>(bench.device, 2, n * n);
       const std::string side = std::to_string(n);
-      compete(bench, {std::string("A = prod(B, C), ") + type_name<T> + " " + side + "^3", "GFLOP/s", 2e-9 * std::pow(n, 3)},
+      compete(bench,
+              {std::string("A = prod(B, C), ") + type_name<T> + " " + side + "^3", "GFLOP/s",
+               2e-9 * std::pow(n, 3)},
               problem<T>{task::gemm, n, n, n, n * n, {arrays[0], arrays[1]}});
     }
   });

@@ -23,12 +23,14 @@ double seconds_per_run(const contender& runner, int repeats) {
 int repeats_for(const contender& runner) {
   constexpr double sample_seconds = 0.05;
   seconds_per_run(runner, 1);
-  return runner.prepare ? 1 : static_cast<int>(std::ceil(sample_seconds / seconds_per_run(runner, 1)));
+  return runner.prepare ? 1
+                        : static_cast<int>(std::ceil(sample_seconds / seconds_per_run(runner, 1)));
 }
 
 }  // namespace
 
-comparison race(const workload& work, const std::vector<contender>& contenders, const race_rules& rules) {
+comparison race(const workload& work, const std::vector<contender>& contenders,
+                const race_rules& rules) {
   const bool is_rate = work.amount > 0;
   comparison result{work.name, work.unit, is_rate, {}};
   std::vector<int> repeats;
@@ -40,7 +42,8 @@ comparison race(const workload& work, const std::vector<contender>& contenders, 
     for (std::size_t index = 0; index < contenders.size(); ++index) {
       std::this_thread::sleep_for(rules.rest);
       const double seconds = seconds_per_run(contenders[index], repeats[index]);
-      result.contenders[index].samples.push_back(is_rate ? work.amount * contenders[index].share / seconds : seconds * 1e6);
+      result.contenders[index].samples.push_back(
+          is_rate ? work.amount * contenders[index].share / seconds : seconds * 1e6);
     }
   }
   return result;

@@ -42,6 +42,7 @@ double seconds_of(const Action& action) {
 
 /// Warms each contender up, and takes one sample of each in every round. A sample repeats the run
 /// until it lasts about 50 ms.
-comparison race(const workload& work, const std::vector<contender>& contenders, const race_rules& rules);
+comparison race(const workload& work, const std::vector<contender>& contenders,
+                const race_rules& rules);
 
 }  // namespace bench

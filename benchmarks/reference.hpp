@@ -14,7 +14,8 @@ namespace bench {
 
 /// A row-major matrix, or its transpose, times a vector.
 template <class T>
-std::vector<double> times(std::span<const T> matrix, std::size_t cols, bool transposed, const std::vector<double>& x) {
+std::vector<double> times(std::span<const T> matrix, std::size_t cols, bool transposed,
+                          const std::vector<double>& x) {
   const std::size_t rows = matrix.size() / cols;
   std::vector<double> y(transposed ? cols : rows);
   for (std::size_t i = 0; i < rows; ++i) {
@@ -40,7 +41,9 @@ double relative_error(const Actual& actual, const Expected& expected_at) {
 
 template <class T>
 double error_of(const problem<T>& posed, std::span<const T> result) {
-  const auto in = [&](std::size_t input, std::size_t index) -> double { return posed.inputs[input][index]; };
+  const auto in = [&](std::size_t input, std::size_t index) -> double {
+    return posed.inputs[input][index];
+  };
   const auto against = [](const auto& actual, const std::vector<double>& expected) {
     return relative_error(actual, [&](std::size_t index) { return expected[index]; });
   };
@@ -59,20 +62,28 @@ double error_of(const problem<T>& posed, std::span<const T> result) {
       for (std::size_t j = 0; j < n; ++j) {
         probe[j] = std::cos(static_cast<double>(j * j));
       }
-      return against(times(result, n, false, probe), times(posed.inputs[0], posed.depth, false, times(posed.inputs[1], n, false, probe)));
+      return against(
+          times(result, n, false, probe),
+          times(posed.inputs[0], posed.depth, false, times(posed.inputs[1], n, false, probe)));
     }
     case task::gemv:
     case task::gemv_transposed:
-      return against(result, times(posed.inputs[0], n, posed.kind != task::gemv, {posed.inputs[1].begin(), posed.inputs[1].end()}));
+      return against(result, times(posed.inputs[0], n, posed.kind != task::gemv,
+                                   {posed.inputs[1].begin(), posed.inputs[1].end()}));
     case task::row_sums:
     case task::column_sums:
-      return against(result, times(posed.inputs[0], n, posed.kind != task::row_sums, std::vector<double>(n, 1)));
+      return against(result, times(posed.inputs[0], n, posed.kind != task::row_sums,
+                                   std::vector<double>(n, 1)));
     case task::transposed_sum:
-      return relative_error(result, [&](std::size_t at) { return in(0, at % n * n + at / n) + in(1, at); });
+      return relative_error(result,
+                            [&](std::size_t at) { return in(0, at % n * n + at / n) + in(1, at); });
     case task::fused:
-      return relative_error(result, [&](std::size_t at) { return 2 * in(0, at) + in(1, at) * in(2, at) - std::exp(in(3, at)); });
+      return relative_error(result, [&](std::size_t at) {
+        return 2 * in(0, at) + in(1, at) * in(2, at) - std::exp(in(3, at));
+      });
     case task::shifted_sum:
-      return relative_error(result.subspan(1), [&](std::size_t at) { return in(0, at + 1) + in(1, at + 1); });
+      return relative_error(result.subspan(1),
+                            [&](std::size_t at) { return in(0, at + 1) + in(1, at + 1); });
     case task::dot:
       return against(result, {total([](double a, double b) { return a * b; })});
     case task::distance:
@@ -84,7 +95,8 @@ double error_of(const problem<T>& posed, std::span<const T> result) {
 /// Rounding errors grow with the square root of the number of terms in a sum.
 template <class T>
 double tolerance_of(const problem<T>& posed) {
-  const std::size_t terms = posed.kind == task::gemm ? posed.depth : posed.inputs[0].size() / posed.result_size;
+  const std::size_t terms =
+      posed.kind == task::gemm ? posed.depth : posed.inputs[0].size() / posed.result_size;
   return 8 * std::sqrt(static_cast<double>(terms)) * std::numeric_limits<T>::epsilon();
 }
 

@@ -21,10 +21,11 @@ double spread(const series& measured) {
 }
 
 void print(const comparison& result) {
-  std::printf("\n%s\n  %-26s %12s %8s %14s\n", result.work.c_str(), "", result.unit.c_str(), "spread", "Perch / this");
+  std::printf("\n%s\n  %-26s %12s %8s %14s\n", result.work.c_str(), "", result.unit.c_str(),
+              "spread", "Perch / this");
   for (const series& measured : result.contenders) {
-    std::printf("  %-26s %12.2f %7.1f%% %14.2f\n", measured.name.c_str(), median(measured), 100 * spread(measured),
-                median(result.contenders.front()) / median(measured));
+    std::printf("  %-26s %12.2f %7.1f%% %14.2f\n", measured.name.c_str(), median(measured),
+                100 * spread(measured), median(result.contenders.front()) / median(measured));
   }
   std::fflush(stdout);
 }
@@ -35,7 +36,8 @@ double quantile(std::vector<double> samples, double fraction) {
   std::sort(samples.begin(), samples.end());
   const double position = fraction * static_cast<double>(samples.size() - 1);
   return std::lerp(samples[static_cast<std::size_t>(std::floor(position))],
-                   samples[static_cast<std::size_t>(std::ceil(position))], position - std::floor(position));
+                   samples[static_cast<std::size_t>(std::ceil(position))],
+                   position - std::floor(position));
 }
 
 report::report(std::string device, std::string driver, std::string json_path)

@@ -26,7 +26,8 @@ namespace {
 using namespace std::chrono_literals;
 
 std::optional<perch::device> another_device(perch::device first) {
-  const perch::device other = perch::devices().back() != first ? perch::devices().back() : perch::devices().front();
+  const perch::device other =
+      perch::devices().back() != first ? perch::devices().back() : perch::devices().front();
   return other != first ? std::optional(other) : std::nullopt;
 }
 
@@ -35,7 +36,8 @@ contender perch_launch(perch::device device) {
   perch::vector<float> a(256, device);
   const perch::vector<float> b(256, device);
   const perch::vector<float> c(256, device);
-  return {"Perch", [a = std::move(a), b, c]() mutable { a = b + c; }, [device] { device.finish(); }};
+  return {"Perch", [a = std::move(a), b, c]() mutable { a = b + c; },
+          [device] { device.finish(); }};
 }
 
 contender round_trip(const contender& launcher) {
@@ -49,7 +51,9 @@ contender round_trip(const contender& launcher) {
 class load {
  public:
   explicit load(perch::device device)
-      : size_(device.is_gpu() ? 4096 : 1536), a_(size_, size_, device), b_(perch::random_uniform<float>(size_, size_, 1), device) {
+      : size_(device.is_gpu() ? 4096 : 1536),
+        a_(size_, size_, device),
+        b_(perch::random_uniform<float>(size_, size_, 1), device) {
     enqueue(1);
     device.finish();
     seconds_each_ = seconds_of([&] {
@@ -70,7 +74,9 @@ class load {
   }
 
  private:
-  [[nodiscard]] int count_for(double seconds) const { return static_cast<int>(seconds / seconds_each_) + 1; }
+  [[nodiscard]] int count_for(double seconds) const {
+    return static_cast<int>(seconds / seconds_each_) + 1;
+  }
 
   void enqueue(int count) {
     for (int time = 0; time < count; ++time) {
@@ -116,7 +122,8 @@ std::vector<perch::device> independent_devices(const setting& bench) {
     return {bench.device, *other};
   }
   cl::Device whole = bench.raw.device;
-  const std::array<cl_device_partition_property, 3> halves{CL_DEVICE_PARTITION_EQUALLY, whole.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>() / 2, 0};
+  const std::array<cl_device_partition_property, 3> halves{
+      CL_DEVICE_PARTITION_EQUALLY, whole.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>() / 2, 0};
   std::vector<cl::Device> parts;
   std::vector<perch::device> adopted;
   if (whole.createSubDevices(halves.data(), &parts) == CL_SUCCESS) {
@@ -135,7 +142,9 @@ void race_thread_per_device(const setting& bench) {
     return;
   }
   std::vector<load> loads(devices.begin(), devices.end());
-  comparison result{"products on " + devices[0].name() + " and " + devices[1].name(), "GFLOP/s", true,
+  comparison result{"products on " + devices[0].name() + " and " + devices[1].name(),
+                    "GFLOP/s",
+                    true,
                     {{"Perch, a thread for each", {}}, {"the sum of each alone", {}}}};
   for (int round = 0; round < bench.rules.rounds; ++round) {
     std::vector<std::future<double>> threads;
@@ -175,9 +184,12 @@ void run_transfer(const setting& bench) {
   perch::copy(pageable, x);
   check();
 
-  const auto compete = [&](const std::string& name, const contender& ours, bool upload, bool is_pinned) {
-    const workload work{name + ", " + std::to_string(bytes >> 20) + " MiB", "GB/s", 1e-9 * static_cast<double>(bytes)};
-    const comparison result = race(work, {ours, raw_copy(bench.raw, bytes, upload, is_pinned)}, bench.rules);
+  const auto compete = [&](const std::string& name, const contender& ours, bool upload,
+                           bool is_pinned) {
+    const workload work{name + ", " + std::to_string(bytes >> 20) + " MiB", "GB/s",
+                        1e-9 * static_cast<double>(bytes)};
+    const comparison result =
+        race(work, {ours, raw_copy(bench.raw, bytes, upload, is_pinned)}, bench.rules);
     check();
     bench.results.add(result);
   };
@@ -188,8 +200,10 @@ void run_transfer(const setting& bench) {
   if (const std::optional<perch::device> other = another_device(bench.device)) {
     const auto here = [&] { x.migrate(bench.device); };
     const auto there = [&] { x.migrate(*other); };
-    compete("migration from " + other->name(), {.name = "Perch", .run = here, .prepare = there}, true, false);
-    compete("migration to " + other->name(), {.name = "Perch", .run = there, .prepare = here}, false, false);
+    compete("migration from " + other->name(), {.name = "Perch", .run = here, .prepare = there},
+            true, false);
+    compete("migration to " + other->name(), {.name = "Perch", .run = there, .prepare = here},
+            false, false);
   }
 }
 
@@ -197,16 +211,21 @@ void run_latency(const setting& bench) {
   const contender ours = perch_launch(bench.device);
   const contender raw = raw_launch(bench.raw);
   bench.results.add(race({"a cached a = b + c of 256 floats"}, {ours, raw}, bench.rules));
-  bench.results.add(race({"the same, and a wait for it"}, {round_trip(ours), round_trip(raw)}, bench.rules));
+  bench.results.add(
+      race({"the same, and a wait for it"}, {round_trip(ours), round_trip(raw)}, bench.rules));
 
   if (bench.device.is_gpu()) {
     load products(bench.device);
-    comparison result{"CPU used during a wait of 250 ms", "% of a core", false, {{"Perch", {}}, {"clFinish", {}}}};
+    comparison result{"CPU used during a wait of 250 ms",
+                      "% of a core",
+                      false,
+                      {{"Perch", {}}, {"clFinish", {}}}};
     for (int round = 0; round < bench.rules.rounds; ++round) {
       products.enqueue_for(0.25);
       result.contenders[0].samples.push_back(percent_of_a_core([&] { bench.device.finish(); }));
       products.enqueue_for(0.25);
-      result.contenders[1].samples.push_back(percent_of_a_core([&] { bench.device.queue().finish(); }));
+      result.contenders[1].samples.push_back(
+          percent_of_a_core([&] { bench.device.queue().finish(); }));
     }
     bench.results.add(result);
   }
@@ -242,7 +261,8 @@ void run_threads(const setting& bench) {
   // A constant that no driver's cache has seen makes each program a first compile.
   perch::vector<float> y(256, bench.device);
   compete("compiles", [&] {
-    const std::string source = "float f(float x) { return sin(x) + " + std::to_string(std::random_device()()) + ".f; }";
+    const std::string source =
+        "float f(float x) { return sin(x) + " + std::to_string(std::random_device()()) + ".f; }";
     y = perch::element_function<float(float)>("f", source)(y);
   });
   race_thread_per_device(bench);

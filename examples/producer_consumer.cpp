@@ -42,7 +42,8 @@ int main() try {
   producer.get();
 
   const float error = max(element_abs(covariance - perch::identity_matrix<float>(features)));
-  std::cout << "The covariance of independent samples differs from the identity by " << error << '\n';
+  std::cout << "The covariance of independent samples differs from the identity by " << error
+            << '\n';
   return error < 0.03F ? 0 : 1;
 } catch (const std::exception& failure) {
   std::cerr << failure.what() << '\n';

@@ -1,10 +1,14 @@
 find_package(doctest REQUIRED)
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 
+# Optimising the tests further costs more time than it saves.
+add_library(perch_test_options INTERFACE)
+target_link_libraries(perch_test_options INTERFACE perch::perch doctest::doctest Eigen3::Eigen)
+target_compile_options(perch_test_options INTERFACE
+  -Wall -Wextra -O1 $<$<BOOL:${PERCH_WARNINGS_AS_ERRORS}>:-Werror>)
+
 add_library(perch_test_support STATIC main.cpp)
-target_link_libraries(perch_test_support PUBLIC perch_strict doctest::doctest Eigen3::Eigen)
-# Tests mix Eigen's signed indices with sizes. Optimising them further costs more than it saves.
-target_compile_options(perch_test_support PUBLIC -Wno-conversion -Wno-sign-conversion -O1)
+target_link_libraries(perch_test_support PUBLIC perch_test_options)
 
 # Each file is a doctest suite of its own name.
 set(suites
@@ -14,9 +18,29 @@ list(TRANSFORM suites APPEND .cpp OUTPUT_VARIABLE sources)
 add_executable(perch-tests ${sources})
 target_link_libraries(perch-tests PRIVATE perch_test_support)
 target_precompile_headers(perch-tests PRIVATE support.hpp)
+option(PERCH_UNITY_TESTS "Compile the suites in two units, which is quicker to lint" OFF)
+set_target_properties(perch-tests PROPERTIES UNITY_BUILD ${PERCH_UNITY_TESTS} UNITY_BUILD_BATCH_SIZE 7)
 foreach(suite IN LISTS suites ITEMS huge)
   add_test(NAME ${suite} COMMAND perch-tests --test-suite=${suite})
 endforeach()
+
+# The suites that exercise the runtime, again under each sanitizer.
+option(PERCH_SANITIZED_TESTS "Also build and run the runtime's tests under sanitizers" OFF)
+if(PERCH_SANITIZED_TESTS)
+  foreach(name address thread)
+    add_executable(perch-${name}-tests main.cpp migration.cpp memory.cpp threads.cpp model_check.cpp)
+    set(flags -fsanitize=${name}$<$<STREQUAL:${name},address>:$<COMMA>undefined>
+      -fno-sanitize-recover=all)
+    target_link_libraries(perch-${name}-tests PRIVATE perch_test_options)
+    target_compile_options(perch-${name}-tests PRIVATE ${flags} -g1)
+    target_link_options(perch-${name}-tests PRIVATE ${flags})
+    set_target_properties(perch-${name}-tests PROPERTIES UNITY_BUILD ON)
+    add_test(NAME sanitized_${name} COMMAND perch-${name}-tests --test-suite-exclude=huge)
+    set(driver suppressions=${CMAKE_CURRENT_SOURCE_DIR}/driver_${name}.supp)
+    set_tests_properties(sanitized_${name} PROPERTIES
+      ENVIRONMENT $<IF:$<STREQUAL:${name},address>,LSAN,TSAN>_OPTIONS=${driver})
+  endforeach()
+endif()
 
 add_executable(perch-fault-tests faults.cpp)
 target_link_libraries(perch-fault-tests PRIVATE perch_test_support ${CMAKE_DL_LIBS})
@@ -68,4 +92,3 @@ endforeach()
 add_library(perch-headers OBJECT EXCLUDE_FROM_ALL ${header_units} mistakes.cpp)
 target_link_libraries(perch-headers PRIVATE perch_strict Eigen3::Eigen)
 target_compile_options(perch-headers PRIVATE -O0)
-set_target_properties(perch-headers PROPERTIES UNITY_BUILD OFF)

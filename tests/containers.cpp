@@ -11,7 +11,9 @@ TEST_SUITE_BEGIN("containers");
 
 TEST_CASE("new containers are zero, even in reused memory") {
   const device place = real_device(1);
-  { const matrix<float> dirty(perch::scalar_matrix<float>(5, 7, 9), place); }
+  {
+    const matrix<float> dirty(perch::scalar_matrix<float>(5, 7, 9), place);
+  }
   const matrix<float> a(5, 7, place);
   CHECK(a.size1() == 5);
   CHECK(a.size2() == 7);
@@ -36,7 +38,8 @@ TEST_CASE("flat copies follow the layout and show no padding") {
   CHECK(back == std::vector<float>{1, 2, 3, 4, 5, 6});
 }
 
-TEST_CASE_TEMPLATE("nested vectors and Eigen types copy both ways", Layout, row_major, column_major) {
+TEST_CASE_TEMPLATE("nested vectors and Eigen types copy both ways", Layout, row_major,
+                   column_major) {
   const std::vector<std::vector<double>> rows{{1, 2, 3}, {4, 5, 6}};
   matrix<double, Layout> a;
   perch::copy(rows, a);
@@ -63,8 +66,10 @@ TEST_CASE("a copy of the wrong size is refused, and changes nothing") {
   CHECK(throws<perch::shape_error>([&] { perch::copy(two, x); }, {"2", "3"}));
   CHECK(throws<perch::shape_error>([&] { perch::copy(x, two); }, {"2", "3"}));
   CHECK(throws<perch::shape_error>([&] { perch::copy(two, a); }, {"2x2"}));
-  CHECK(throws<perch::shape_error>([&] { perch::copy(std::vector<std::vector<float>>{{1, 2}, {3}}, a); }, {"row 1"}));
-  CHECK(throws<perch::shape_error>([&] { perch::copy(host<float>::Zero(1, 4), a); }, {"1x4", "2x2"}));
+  CHECK(throws<perch::shape_error>(
+      [&] { perch::copy(std::vector<std::vector<float>>{{1, 2}, {3}}, a); }, {"row 1"}));
+  CHECK(
+      throws<perch::shape_error>([&] { perch::copy(host<float>::Zero(1, 4), a); }, {"1x4", "2x2"}));
   CHECK(values_of(x) == std::vector<float>{1, 2, 3});
 }
 
@@ -77,7 +82,8 @@ TEST_CASE("iterators copy parts of a vector") {
   perch::copy(x.begin(), x.end() - 1, std::back_inserter(back));
   CHECK(back == std::vector{0, 7, 8, 0});
   CHECK(*(x.begin() + 1) == 7);
-  CHECK(throws<perch::shape_error>([&] { perch::copy(source.begin(), source.end(), x.end() - 1); }));
+  CHECK(
+      throws<perch::shape_error>([&] { perch::copy(source.begin(), source.end(), x.end() - 1); }));
 }
 
 TEST_CASE("elements can be read and written one by one") {
@@ -215,10 +221,12 @@ TEST_CASE("empty containers take part like any") {
 }
 
 TEST_CASE("sizes that overflow or exceed the device are refused") {
-  CHECK(throws<perch::shape_error>([] { matrix<double>(size_t{1} << 32, size_t{1} << 32); }, {"overflows"}));
+  CHECK(throws<perch::shape_error>([] { matrix<double>(size_t{1} << 32, size_t{1} << 32); },
+                                   {"overflows"}));
   CHECK(throws<perch::shape_error>([] { vector<float>(static_cast<size_t>(-1)); }, {"overflows"}));
   const auto limit = std::to_string(context_of(real_device(0)).link.can.buffer_bytes);
-  CHECK(throws<perch::out_of_memory>([] { vector<float>(size_t{1} << 45, real_device(0)); }, {limit}));
+  CHECK(throws<perch::out_of_memory>([] { vector<float>(size_t{1} << 45, real_device(0)); },
+                                     {limit}));
 }
 
 TEST_CASE("double is refused on a device without it") {

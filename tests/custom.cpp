@@ -6,7 +6,8 @@ TEST_SUITE_BEGIN("custom");
 using list = std::vector<float>;
 
 TEST_CASE("an element function fuses like a built-in one") {
-  const perch::element_function<float(float, int)> shifted("shifted", "float shifted(float x, int n) { return ldexp(x, n); }");
+  const perch::element_function<float(float, int)> shifted(
+      "shifted", "float shifted(float x, int n) { return ldexp(x, n); }");
   for (const device place : kernel_devices()) {
     const vector<float> x = vector_of<float>({1, 3}, place);
     const vector<int> n = vector_of<int>({2, -1}, place);
@@ -27,7 +28,8 @@ TEST_CASE("element functions may share a name, and go before their expression do
   const vector<float> x = vector_of<float>({2});
   const auto sum_of_both = [&] {
     const perch::element_function<float(float)> square("f", "float f(float x) { return x * x; }");
-    const perch::element_function<float(float)> cube("f", "float f(float x) { return x * x * x; } // end");
+    const perch::element_function<float(float)> cube(
+        "f", "float f(float x) { return x * x * x; } // end");
     return square(x) + cube(x);
   }();
   CHECK(values_of(sum_of_both) == list{12});
@@ -35,13 +37,15 @@ TEST_CASE("element functions may share a name, and go before their expression do
 
 TEST_CASE("a mistake in the user's code is a build_error with the log") {
   vector<float> x = vector_of<float>({1});
-  const perch::element_function<float(float)> broken("f", "float f(float x) { return no_such_thing; }");
+  const perch::element_function<float(float)> broken("f",
+                                                     "float f(float x) { return no_such_thing; }");
   CHECK(throws<perch::build_error>([&] { x = broken(x); }, {"no_such_thing"}));
   const perch::custom_kernel bad("k", "kernel void k(global float* x) { x[0] = nor_this; }");
   CHECK(throws<perch::build_error>([&] { bad(1, writes(x)); }, {"nor_this"}));
   const perch::custom_kernel misnamed("other", "kernel void k(global float* x) {}");
   CHECK(throws<perch::build_error>([&] { misnamed(1, writes(x)); }, {"other"}));
-  CHECK(throws<perch::error>([] { perch::element_function<float(float)>("f(a); g", ""); }, {"not a name"}));
+  CHECK(throws<perch::error>([] { perch::element_function<float(float)>("f(a); g", ""); },
+                             {"not a name"}));
   CHECK(x(0) == 1);
 }
 
@@ -62,9 +66,12 @@ TEST_CASE("a custom kernel gets migration and ordering") {
   CHECK(values_of(seen) == list{41, 21, 81, 61});
 
   CHECK(throws<perch::device_error>([&] { reverse(4, writes(out), in); }, {"takes 4", "got 2"}));
-  CHECK(throws<perch::device_error>([&] { reverse(4, writes(out), in, 10, pair); }, {"argument 2", "float", "int"}));
-  CHECK(throws<perch::device_error>([&] { reverse(4, writes(out), 1.0, 1.F, pair); }, {"argument 1"}));
-  CHECK(throws<perch::device_error>([&] { reverse(4, writes(out), writes(in), 1.F, pair); }, {"migrate"}));
+  CHECK(throws<perch::device_error>([&] { reverse(4, writes(out), in, 10, pair); },
+                                    {"argument 2", "float", "int"}));
+  CHECK(throws<perch::device_error>([&] { reverse(4, writes(out), 1.0, 1.F, pair); },
+                                    {"argument 1"}));
+  CHECK(throws<perch::device_error>([&] { reverse(4, writes(out), writes(in), 1.F, pair); },
+                                    {"migrate"}));
   reverse(0, writes(out), in, 10.F, pair);
   CHECK(values_of(out) == list{40, 20, 80, 60});
 }

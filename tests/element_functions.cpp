@@ -6,18 +6,19 @@ namespace test {
 TEST_SUITE_BEGIN("element_functions");
 
 // The widest error that OpenCL allows a built-in function is 16 units in the last place.
-#define CHECK_FUNCTION(result, reference)                                                        \
-  do {                                                                                           \
-    const host<T> got = fetch(result);                                                           \
-    for (Eigen::Index n = 0; n < got.size(); ++n) {                                              \
-      [[maybe_unused]] const wide a = xs(n), b = ys(n);                                          \
-      const wide wanted = reference;                                                             \
-      if (!(std::abs(wide(got(n)) - wanted) <= 16 * Eigen::NumTraits<T>::epsilon() * std::abs(wanted))) { \
-        FAIL_CHECK(#result " is ", got(n), ", not ", wanted, ", on ", place.name());             \
-        break;                                                                                   \
-      }                                                                                          \
-    }                                                                                            \
-    CHECK(got.size() == xs.size());                                                              \
+#define CHECK_FUNCTION(result, reference)                                            \
+  do {                                                                               \
+    const host<T> got = fetch(result);                                               \
+    for (Eigen::Index n = 0; n < got.size(); ++n) {                                  \
+      [[maybe_unused]] const wide a = xs(n), b = ys(n);                              \
+      const wide wanted = reference;                                                 \
+      if (!(std::abs(wide(got(n)) - wanted) <=                                       \
+            16 * Eigen::NumTraits<T>::epsilon() * std::abs(wanted))) {               \
+        FAIL_CHECK(#result " is ", got(n), ", not ", wanted, ", on ", place.name()); \
+        break;                                                                       \
+      }                                                                              \
+    }                                                                                \
+    CHECK(got.size() == xs.size());                                                  \
   } while (false)
 #define CHECK_OF_X(name) CHECK_FUNCTION(element_##name(x), std::name(a))
 #define CHECK_OF_XY(name) CHECK_FUNCTION(element_##name(x, y), std::name(a, b))
@@ -69,39 +70,51 @@ TEST_CASE("rounding, masks, choices and clamps are exact") {
   using list = std::vector<float>;
   for (const device place : kernel_devices()) {
     const vector<float> x = vector_of<float>({-2.5F, -0.5F, 0, 1.5F, 2.5F}, place);
-    CHECK(values_of(element_floor(x) + 10 * element_ceil(x) + 100 * element_trunc(x)) == list{-223, -1, 0, 121, 232});
-    CHECK(values_of(element_round(x) + 10 * element_rint(x) + 100 * element_sign(x)) == list{-123, -101, 0, 122, 123});
-    CHECK(values_of((x < 0) + 2 * (x <= 0) + 4 * (x > 0) + 8 * (0 >= x) + 16 * (x == 0) + 32 * (x != 0)) == list{43, 43, 26, 36, 36});
-    CHECK(values_of(where(x > 0, element_clamp(x, 0, 2), element_max(x, -1))) == list{-1, -0.5F, 0, 1.5F, 2});
-    CHECK(values_of(where(vector_of<std::uint8_t>({1, 0, 200, 0, 0}, place), 7, x)) == list{7, -0.5F, 7, 1.5F, 2.5F});
+    CHECK(values_of(element_floor(x) + 10 * element_ceil(x) + 100 * element_trunc(x)) ==
+          list{-223, -1, 0, 121, 232});
+    CHECK(values_of(element_round(x) + 10 * element_rint(x) + 100 * element_sign(x)) ==
+          list{-123, -101, 0, 122, 123});
+    CHECK(values_of((x < 0) + 2 * (x <= 0) + 4 * (x > 0) + 8 * (0 >= x) + 16 * (x == 0) +
+                    32 * (x != 0)) == list{43, 43, 26, 36, 36});
+    CHECK(values_of(where(x > 0, element_clamp(x, 0, 2), element_max(x, -1))) ==
+          list{-1, -0.5F, 0, 1.5F, 2});
+    CHECK(values_of(where(vector_of<std::uint8_t>({1, 0, 200, 0, 0}, place), 7, x)) ==
+          list{7, -0.5F, 7, 1.5F, 2.5F});
 
     const vector<float> odd = vector_of<float>({not_a_number<float>, -INFINITY, 1}, place);
-    CHECK(values_of(element_isnan(element_min(0, odd)) + 2 * element_isinf(odd) + 4 * element_isfinite(odd)) == list{1, 2, 4});
+    CHECK(values_of(element_isnan(element_min(0, odd)) + 2 * element_isinf(odd) +
+                    4 * element_isfinite(odd)) == list{1, 2, 4});
   }
 }
 
-TEST_CASE_TEMPLATE("integer arithmetic is exact, and division never traps", T, std::int8_t, std::uint16_t, std::int32_t, std::uint64_t) {
+TEST_CASE_TEMPLATE("integer arithmetic is exact, and division never traps", T, std::int8_t,
+                   std::uint16_t, std::int32_t, std::uint64_t) {
   constexpr T least = std::numeric_limits<T>::min();
   constexpr T most = std::numeric_limits<T>::max();
   for (const device place : kernel_devices()) {
     const vector<T> x = vector_of<T>({7, 9, least, most}, place);
     const vector<T> y = vector_of<T>({2, 0, T(-1), 1}, place);
     CHECK(values_of(element_div(x, y)) == std::vector<T>{3, 0, least, most});
-    CHECK(values_of(element_min(element_abs(y), 3) * 2 + (x > 8)) == std::vector<T>{4, 1, T(std::is_signed_v<T> ? 2 : 6), 3});
+    CHECK(values_of(element_min(element_abs(y), 3) * 2 + (x > 8)) ==
+          std::vector<T>{4, 1, T(std::is_signed_v<T> ? 2 : 6), 3});
   }
 }
 
 TEST_CASE("casts truncate, saturate and wrap as documented") {
   for (const device place : kernel_devices()) {
     const vector<double> x = vector_of<double>({-1.9, 300.7, -1e30, not_a_number<double>}, place);
-    CHECK(values_of(perch::element_cast<std::int8_t>(x)) == std::vector<std::int8_t>{-1, 127, -128, 0});
-    CHECK(values_of(perch::element_cast<std::uint8_t>(vector_of<int>({257, -1}, place))) == std::vector<std::uint8_t>{1, 255});
+    CHECK(values_of(perch::element_cast<std::int8_t>(x)) ==
+          std::vector<std::int8_t>{-1, 127, -128, 0});
+    CHECK(values_of(perch::element_cast<std::uint8_t>(vector_of<int>({257, -1}, place))) ==
+          std::vector<std::uint8_t>{1, 255});
     using complex = std::complex<double>;
-    CHECK(values_of(perch::element_cast<complex>(perch::element_cast<std::complex<float>>(vector_of<int>({3}, place)))) == std::vector<complex>{3});
+    CHECK(values_of(perch::element_cast<complex>(perch::element_cast<std::complex<float>>(
+              vector_of<int>({3}, place)))) == std::vector<complex>{3});
   }
 }
 
-TEST_CASE_TEMPLATE("16-bit floats round alike on the host and on devices", T, perch::half, perch::bfloat16) {
+TEST_CASE_TEMPLATE("16-bit floats round alike on the host and on devices", T, perch::half,
+                   perch::bfloat16) {
   std::vector<float> values{0, INFINITY, 65504, 65519, 65520, 1e-8F, 3.4e38F, not_a_number<float>};
   for (std::uint32_t bits = 0; bits < 0x10000; ++bits) {
     const float exact = std::bit_cast<T>(static_cast<std::uint16_t>(bits));
@@ -109,7 +122,8 @@ TEST_CASE_TEMPLATE("16-bit floats round alike on the host and on devices", T, pe
     values.insert(values.end(), {exact, exact / 2 + next / 2, exact * 0.7F + next * 0.3F});
   }
   const auto same = [](float a, float b) { return a == b || (std::isnan(a) && std::isnan(b)); };
-  using Reference = std::conditional_t<std::is_same_v<T, perch::half>, Eigen::half, Eigen::bfloat16>;
+  using Reference =
+      std::conditional_t<std::is_same_v<T, perch::half>, Eigen::half, Eigen::bfloat16>;
   for (const device place : kernel_devices()) {
     const vector<T> narrow = perch::element_cast<T>(vector_of(values, place));
     const std::vector<T> stored = values_of(narrow);
@@ -118,7 +132,10 @@ TEST_CASE_TEMPLATE("16-bit floats round alike on the host and on devices", T, pe
     for (size_t n = 0; n < values.size(); ++n) {
       const bool flushed = std::fpclassify(values[n]) == FP_SUBNORMAL;  // By Eigen, not by us.
       const float expected = flushed ? float(T(values[n])) : float(Reference(values[n]));
-      wrong += same(T(values[n]), expected) && same(stored[n], expected) && same(widened[n], expected) ? 0U : 1U;
+      wrong +=
+          same(T(values[n]), expected) && same(stored[n], expected) && same(widened[n], expected)
+              ? 0U
+              : 1U;
     }
     CHECK(wrong == 0);
   }

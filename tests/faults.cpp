@@ -43,7 +43,8 @@ struct fault {
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 extern "C" {
 
-cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void* host, cl_int* status) {
+cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void* host,
+                      cl_int* status) {
   if (fails(boundary::allocation)) {
     *status = CL_MEM_OBJECT_ALLOCATION_FAILURE;
     return nullptr;
@@ -57,29 +58,37 @@ cl_int clReleaseMemObject(cl_mem buffer) {
   return REAL(clReleaseMemObject)(buffer);
 }
 
-cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id* devices, const char* options,
-                      void (*notify)(cl_program, void*), void* data) {
-  return fails(boundary::build) ? CL_OUT_OF_RESOURCES : REAL(clBuildProgram)(program, count, devices, options, notify, data);
+cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id* devices,
+                      const char* options, void (*notify)(cl_program, void*), void* data) {
+  return fails(boundary::build)
+             ? CL_OUT_OF_RESOURCES
+             : REAL(clBuildProgram)(program, count, devices, options, notify, data);
 }
 
-cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset, size_t size,
-                           void* to, cl_uint count, const cl_event* after, cl_event* event) {
+cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset,
+                           size_t size, void* to, cl_uint count, const cl_event* after,
+                           cl_event* event) {
   return fails(boundary::transfer) ? CL_OUT_OF_RESOURCES
-                                   : REAL(clEnqueueReadBuffer)(queue, buffer, blocking, offset, size, to, count, after, event);
+                                   : REAL(clEnqueueReadBuffer)(queue, buffer, blocking, offset,
+                                                               size, to, count, after, event);
 }
 
-cl_int clEnqueueWriteBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset, size_t size,
-                            const void* from, cl_uint count, const cl_event* after, cl_event* event) {
+cl_int clEnqueueWriteBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset,
+                            size_t size, const void* from, cl_uint count, const cl_event* after,
+                            cl_event* event) {
   return fails(boundary::transfer) ? CL_OUT_OF_RESOURCES
-                                   : REAL(clEnqueueWriteBuffer)(queue, buffer, blocking, offset, size, from, count, after, event);
+                                   : REAL(clEnqueueWriteBuffer)(queue, buffer, blocking, offset,
+                                                                size, from, count, after, event);
 }
 
-cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t* offset,
-                              const size_t* global, const size_t* local, cl_uint count, const cl_event* after, cl_event* event) {
+cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
+                              const size_t* offset, const size_t* global, const size_t* local,
+                              cl_uint count, const cl_event* after, cl_event* event) {
   if (fails(boundary::launch)) {
     return CL_MEM_OBJECT_ALLOCATION_FAILURE;
   }
-  const cl_int status = REAL(clEnqueueNDRangeKernel)(queue, kernel, dimensions, offset, global, local, count, after, event);
+  const cl_int status = REAL(clEnqueueNDRangeKernel)(queue, kernel, dimensions, offset, global,
+                                                     local, count, after, event);
   if (fails(boundary::execution)) {
     clRetainEvent(*event);  // So that no later event gets its address.
     doomed = *event;
@@ -87,9 +96,11 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
   return status;
 }
 
-cl_int clGetEventInfo(cl_event event, cl_event_info name, size_t size, void* value, size_t* returned) {
+cl_int clGetEventInfo(cl_event event, cl_event_info name, size_t size, void* value,
+                      size_t* returned) {
   const cl_int status = REAL(clGetEventInfo)(event, name, size, value, returned);
-  if (event == doomed && name == CL_EVENT_COMMAND_EXECUTION_STATUS && *static_cast<cl_int*>(value) == CL_COMPLETE) {
+  if (event == doomed && name == CL_EVENT_COMMAND_EXECUTION_STATUS &&
+      *static_cast<cl_int*>(value) == CL_COMPLETE) {
     *static_cast<cl_int*>(value) = CL_OUT_OF_RESOURCES;
   }
   return status;
@@ -106,7 +117,10 @@ namespace {
 class workload {
  public:
   workload(device near, device far)
-      : A_(to_matrix(a_, near)), B_(to_matrix(b_, far)), X_(to_vector(x_, perch::devices().back())), far_(far) {}
+      : A_(to_matrix(a_, near)),
+        B_(to_matrix(b_, far)),
+        X_(to_vector(x_, perch::devices().back())),
+        far_(far) {}
 
   /// Runs every statement. One that throws must change nothing, and must work when it is repeated.
   /// \return How many threw.
@@ -140,7 +154,9 @@ class workload {
   }
 
  private:
-  [[nodiscard]] bool matches_model() const { return equals(A_, a_) && equals(B_, b_) && equals(X_, x_); }
+  [[nodiscard]] bool matches_model() const {
+    return equals(A_, a_) && equals(B_, b_) && equals(X_, x_);
+  }
 
   host<float> a_ = whole_numbers<float>(8, 8);
   host<float> b_ = whole_numbers<float>(8, 8);
@@ -164,7 +180,8 @@ void release_everything(std::initializer_list<device> places) {
 TEST_CASE("whichever call fails, one statement throws, nothing is lost, and nothing leaks") {
   device near = fresh_discrete_device(0);
   device far = fresh_discrete_device(1);
-  for (const boundary kind : {boundary::build, boundary::allocation, boundary::transfer, boundary::launch}) {
+  for (const boundary kind :
+       {boundary::build, boundary::allocation, boundary::transfer, boundary::launch}) {
     int passed = 0;
     for (bool struck = true; struck; ++passed) {
       INFO("boundary ", static_cast<int>(kind), ", call ", passed);
@@ -231,7 +248,8 @@ TEST_CASE("a kernel that fails later spoils its output and what depends on it, u
   CHECK(values_of(output + dependent) == std::vector<float>{9, 12});
 }
 
-TEST_CASE("an upload that stops half-way spoils its container, and a map that cannot close does too") {
+TEST_CASE(
+    "an upload that stops half-way spoils its container, and a map that cannot close does too") {
   const device place = fresh_discrete_device();
   const std::vector<float> ones(1 << 21, 1);
   vector<float> x = vector_of(ones, place);

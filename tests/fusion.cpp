@@ -13,7 +13,8 @@ std::string steps(const Target& target, const X& source) {
   const perch::explanation told = explain(target, source);
   std::string words;
   for (const auto& kernel : told.kernels) {
-    words += kernel.name == "merge_partials" ? "" : kernel.name.substr(0, kernel.name.find('_')) + " ";
+    words +=
+        kernel.name == "merge_partials" ? "" : kernel.name.substr(0, kernel.name.find('_')) + " ";
   }
   return words + std::to_string(told.temporaries.size());
 }
@@ -53,7 +54,9 @@ TEST_CASE("temporaries are for overlap, nested products and repeated costly work
 
   const range top(0, 10);
   const range rest(10, 40);
-  CHECK(steps(project(A, rest, rest), project(A, rest, rest) - prod(project(A, rest, top), project(A, top, rest))) == "product 0");
+  CHECK(steps(project(A, rest, rest),
+              project(A, rest, rest) - prod(project(A, rest, top), project(A, top, rest))) ==
+        "product 0");
   CHECK(steps(project(x, slice(0, 2, 20)), project(x, slice(1, 2, 20))) == "map 0");
 }
 
@@ -65,9 +68,11 @@ TEST_CASE("a chain of products takes the cheaper order") {
   const vector<float> y(30);
   CHECK(steps(y, prod(prod(A, A), X)) == "reduce reduce 1");
   CHECK(steps(y, prod(X, 2 * prod(A, prod(A, A)))) == "reduce reduce reduce 2");
-  CHECK(equals(prod(X, 2 * prod(A, prod(trans(A), A))), 2 * (a * a.transpose() * a).transpose() * x));
+  CHECK(
+      equals(prod(X, 2 * prod(A, prod(trans(A), A))), 2 * (a * a.transpose() * a).transpose() * x));
   const matrix<float> thin(30, 2);
-  CHECK(explain(thin, prod(prod(A, A), thin)).temporaries == std::vector<size_t>{sizeof(float) * 30 * 2});
+  CHECK(explain(thin, prod(prod(A, A), thin)).temporaries ==
+        std::vector<size_t>{sizeof(float) * 30 * 2});
 }
 
 TEST_CASE("launches and allocations are as few as explained") {
@@ -110,7 +115,8 @@ TEST_CASE("an expression with more operands than a kernel takes is split") {
   CHECK(steps(x, doubled<4>(x)) == "map 0");
   CHECK(steps(x, doubled<6>(x)) != "map 0");
   CHECK(values_of(doubled<6>(x)) == std::vector<float>{64, 128});
-  CHECK(values_of(doubled<5>(as_rows(x)) + matrix<float>(2, 2, place)) == std::vector<float>{32, 64, 32, 64});
+  CHECK(values_of(doubled<5>(as_rows(x)) + matrix<float>(2, 2, place)) ==
+        std::vector<float>{32, 64, 32, 64});
 }
 
 TEST_CASE("explain reports migrations and source, and does nothing") {
@@ -137,7 +143,8 @@ TEST_CASE("explain reports migrations and source, and does nothing") {
 TEST_CASE("the overlap test never misses a shared element") {
   const auto random_window = [] {
     const size_t pitch = between(6, 7);
-    const perch::detail::window at{between(0, 20), between(1, 3), between(1, 3), pitch * between(1, 2), between(1, 2)};
+    const perch::detail::window at{between(0, 20), between(1, 3), between(1, 3),
+                                   pitch * between(1, 2), between(1, 2)};
     return between(0, 1) == 0 ? at : at.transposed();
   };
   const auto footprint = [](const perch::detail::window& at) {

@@ -7,14 +7,17 @@ TEST_CASE("generators have their values, and take no memory") {
   using list = std::vector<float>;
   vector<float> x(3);
   const counter counted;
-  x = perch::zero_vector<float>(3) + perch::scalar_vector<float>(3, 10) + perch::unit_vector<float>(3, 1) + perch::iota<float>(3, 100, 100);
+  x = perch::zero_vector<float>(3) + perch::scalar_vector<float>(3, 10) +
+      perch::unit_vector<float>(3, 1) + perch::iota<float>(3, 100, 100);
   CHECK(counted.launches() == 1);
   CHECK(counted.allocations() == 0);
   CHECK(values_of(x) == list{110, 211, 310});
-  CHECK(values_of(perch::identity_matrix<float>(2, 3) + perch::zero_matrix<float>(2, 3)) == list{1, 0, 0, 0, 1, 0});
+  CHECK(values_of(perch::identity_matrix<float>(2, 3) + perch::zero_matrix<float>(2, 3)) ==
+        list{1, 0, 0, 0, 1, 0});
   CHECK(values_of(perch::iota<int>(3)) == std::vector{0, 1, 2});
   CHECK(throws<perch::shape_error>([] { perch::unit_vector<float>(3, 3); }, {"index 3"}));
-  CHECK(throws<perch::shape_error>([&] { x = perch::zero_vector<float>(4); }, {"size 4", "size 3"}));
+  CHECK(
+      throws<perch::shape_error>([&] { x = perch::zero_vector<float>(4); }, {"size 4", "size 3"}));
 }
 
 TEST_CASE("vectors broadcast along rows and columns, and make diagonals") {
@@ -28,7 +31,8 @@ TEST_CASE("vectors broadcast along rows and columns, and make diagonals") {
     CHECK(values_of(diag(u, 1)) == list{0, 1, 0, 0, 0, 2, 0, 0, 0});
     CHECK(values_of(diag(-u, -1)) == list{0, 0, 0, -1, 0, 0, 0, -2, 0});
     CHECK(throws<perch::shape_error>([&] { (void)sum(as_rows(u)); }, {"Nx2", "repeats"}));
-    CHECK(throws<perch::shape_error>([&] { (void)sum(matrix<float>(2, 3) + as_rows(u)); }, {"2x3", "Nx2"}));
+    CHECK(throws<perch::shape_error>([&] { (void)sum(matrix<float>(2, 3) + as_rows(u)); },
+                                     {"2x3", "Nx2"}));
   }
 }
 
@@ -51,14 +55,16 @@ TEST_CASE("gather and scatter move elements by checked indices") {
     indices(1) = 3;
     CHECK(throws<perch::shape_error>([&] { y = gather(x, indices); }, {"index 3", "size 3"}));
     CHECK(throws<perch::shape_error>([&] { scatter(x, -indices, y); }, {"index -1"}));
-    CHECK(throws<perch::shape_error>([&] { scatter(x, project(indices, range(0, 1)), y); }, {"1 indices"}));
+    CHECK(throws<perch::shape_error>([&] { scatter(x, project(indices, range(0, 1)), y); },
+                                     {"1 indices"}));
     CHECK(values_of(y) == list{62, 22, 42});
   }
 }
 
 TEST_CASE("random numbers depend on the seed and the index alone") {
   // The first word of Philox-4x32-10 for a zero key and counter, as its authors publish it.
-  CHECK(fetch(perch::random_uniform<float>(1, 0))(0) == static_cast<float>(0x6627e8d5U >> 8) * 0x1p-24F);
+  CHECK(fetch(perch::random_uniform<float>(1, 0))(0) ==
+        static_cast<float>(0x6627e8d5U >> 8) * 0x1p-24F);
   const host<double> stream = fetch(perch::random_uniform<double>(35, 7));
   for (const device place : kernel_devices()) {
     const matrix<double, column_major> a(perch::random_uniform<double>(5, 7, 7), place);

@@ -14,9 +14,11 @@ auto at_the_end(const host<T>& values, device place) {
   const auto cols = static_cast<size_t>(values.cols());
   const size_t all_rows = std::max<size_t>(std::bit_ceil(rows), 8);
   const size_t all_cols = std::max<size_t>(std::bit_ceil(cols), 8);
-  host<T> all = host<T>::Zero(static_cast<Eigen::Index>(all_rows), static_cast<Eigen::Index>(all_cols));
+  host<T> all =
+      host<T>::Zero(static_cast<Eigen::Index>(all_rows), static_cast<Eigen::Index>(all_cols));
   all.bottomRightCorner(values.rows(), values.cols()) = values;
-  return project(to_matrix<Layout>(all, place), range(all_rows - rows, all_rows), range(all_cols - cols, all_cols));
+  return project(to_matrix<Layout>(all, place), range(all_rows - rows, all_rows),
+                 range(all_cols - cols, all_cols));
 }
 
 template <class T, class Layout>

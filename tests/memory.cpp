@@ -38,7 +38,8 @@ TEST_CASE("replicas are evicted, least recently read first, before memory runs o
   CHECK(a.resident_on(small));
   CHECK(!b.resident_on(small));
 
-  CHECK(throws<perch::out_of_memory>([&] { y = a + b + c; }, {"budget", std::to_string(small.memory_budget())}));
+  CHECK(throws<perch::out_of_memory>([&] { y = a + b + c; },
+                                     {"budget", std::to_string(small.memory_budget())}));
   CHECK(y(size - 1) == 7);
   const vector<float> twice_as_long(2 * size, small);
   CHECK(small.stats().bytes_in_use == small.memory_budget());
@@ -128,14 +129,17 @@ TEST_CASE("a container wraps the application's memory, and leaves its results th
     }
   }
   list three(3);
-  CHECK(throws<perch::shape_error>([&] { (void)matrix<float>::wrap(three, 2, 2); }, {"3 elements", "2x2"}));
+  CHECK(throws<perch::shape_error>([&] { (void)matrix<float>::wrap(three, 2, 2); },
+                                   {"3 elements", "2x2"}));
 }
 
-TEST_CASE("more than 2^31 elements, in more than 4 GiB, are right or refused" * doctest::test_suite("huge")) {
+TEST_CASE("more than 2^31 elements, in more than 4 GiB, are right or refused" *
+          doctest::test_suite("huge")) {
   constexpr size_t size = (size_t{1} << 31) + 1;
   const device place = real_device(0);
   if (context_of(place).link.can.buffer_bytes < 2 * size) {
-    CHECK(throws<perch::out_of_memory>([&] { vector<std::int16_t>(size, place); }, {"largest buffer"}));
+    CHECK(throws<perch::out_of_memory>([&] { vector<std::int16_t>(size, place); },
+                                       {"largest buffer"}));
     return;
   }
   vector<std::int16_t> x(size, place);

@@ -7,11 +7,15 @@ namespace {
 
 /// A pair of devices for each route: alias, up, down, through the host, and within a context.
 std::vector<std::pair<device, device>> routes() {
-  static const std::vector<device> shared = perch::open_in_shared_context(
-      {fresh_discrete_device(perch::devices().size() - 2), fresh_discrete_device(perch::devices().size() - 1)});
+  static const std::vector<device> shared =
+      perch::open_in_shared_context({fresh_discrete_device(perch::devices().size() - 2),
+                                     fresh_discrete_device(perch::devices().size() - 1)});
   const device cpu = perch::devices().back();
-  return {{real_device(perch::devices().size() - 2), cpu}, {cpu, discrete_device(0)}, {discrete_device(0), cpu},
-          {discrete_device(0), discrete_device(1)}, {shared[0], shared[1]}};
+  return {{real_device(perch::devices().size() - 2), cpu},
+          {cpu, discrete_device(0)},
+          {discrete_device(0), cpu},
+          {discrete_device(0), discrete_device(1)},
+          {shared[0], shared[1]}};
 }
 
 }  // namespace
@@ -52,7 +56,8 @@ TEST_CASE("a small view of a large matrix moves only what it covers") {
     CHECK(equals(block, a(Eigen::seqN(1481, 10, 2), Eigen::seqN(1980, 20)).transpose()));
     CHECK(equals(vector<float>(column(A, 7) + diag(A), to), a.col(7) + a.diagonal()));
     CHECK(equals(vector<float>(row(A, 7), to), a.row(7).transpose()));
-    CHECK(equals(matrix<float>(project(A, range(0, 1500), range(5, 905)), to), a.middleCols(5, 900)));
+    CHECK(
+        equals(matrix<float>(project(A, range(0, 1500), range(5, 905)), to), a.middleCols(5, 900)));
     CHECK(counted.migrated() <= sizeof(float) * (200 + 3000 + 2000 + 1500 * 900));
   }
 }
@@ -131,7 +136,8 @@ TEST_CASE("an adopted queue runs statements, in order with the application's own
   adopted.finish();
   CHECK(marker.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() == CL_COMPLETE);
   CHECK(values_of(y) == std::vector<float>{2, 4});
-  CHECK(throws<perch::device_error>([] { (void)device::adopt(cl::CommandQueue()); }, {"CL_INVALID_COMMAND_QUEUE"}));
+  CHECK(throws<perch::device_error>([] { (void)device::adopt(cl::CommandQueue()); },
+                                    {"CL_INVALID_COMMAND_QUEUE"}));
 }
 
 TEST_SUITE_END();

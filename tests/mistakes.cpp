@@ -2,7 +2,8 @@
 #include <perch/perch.hpp>
 
 void mistakes([[maybe_unused]] perch::matrix<float>& a, [[maybe_unused]] perch::vector<float>& x,
-              [[maybe_unused]] const perch::vector<double>& y, [[maybe_unused]] perch::vector<int>& n) {
+              [[maybe_unused]] const perch::vector<double>& y,
+              [[maybe_unused]] perch::vector<int>& n) {
 #ifdef PERCH_MISTAKES
   a = a * a;
   x = x + y;

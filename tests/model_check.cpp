@@ -20,7 +20,8 @@ using number = std::uint32_t;
 
 struct modelled {
   explicit modelled(device place)
-      : model(drawn<number>(length, 1, [] { return between(0, 1000); })), actual(to_vector(model, place)) {}
+      : model(drawn<number>(length, 1, [] { return between(0, 1000); })),
+        actual(to_vector(model, place)) {}
 
   host<number> model;
   vector<number> actual;

@@ -11,9 +11,11 @@ auto embedded(const host<T>& values, device place, size_t margin, size_t stride 
   const auto rows = static_cast<size_t>(values.rows());
   const auto cols = static_cast<size_t>(values.cols());
   const auto padded = [&](size_t size) { return (size * stride + 2 * margin + 3) / 4 * 4; };
-  host<T> all = host<T>::Constant(static_cast<Eigen::Index>(padded(rows)), static_cast<Eigen::Index>(padded(cols)), T(not_a_number<float>));
+  host<T> all = host<T>::Constant(static_cast<Eigen::Index>(padded(rows)),
+                                  static_cast<Eigen::Index>(padded(cols)), T(not_a_number<float>));
   all(Eigen::seqN(margin, rows, stride), Eigen::seqN(margin, cols, stride)) = values;
-  return project(to_matrix<Layout>(all, place), slice(margin, stride, rows), slice(margin, stride, cols));
+  return project(to_matrix<Layout>(all, place), slice(margin, stride, rows),
+                 slice(margin, stride, cols));
 }
 
 template <class T, class Left, class Right, class Result = row_major>
@@ -21,7 +23,9 @@ void check_product(device place, size_t m, size_t n, size_t k, size_t margin, si
   INFO(place.name(), ": ", m, "x", n, "x", k, ", margin ", margin, ", stride ", stride);
   const host<T> b = random_host<T>(m, k);
   const host<T> c = random_host<T>(k, n);
-  const auto a = embedded<Result>(host<T>(host<T>::Constant(b.rows(), c.cols(), T(not_a_number<float>))), place, margin, stride);
+  const auto a =
+      embedded<Result>(host<T>(host<T>::Constant(b.rows(), c.cols(), T(not_a_number<float>))),
+                       place, margin, stride);
   a = prod(embedded<Left>(b, place, margin, stride), embedded<Right>(c, place, margin, stride));
   CHECK(is_product(a, b, c));
 }
@@ -36,7 +40,8 @@ void check_layouts(device place, size_t m, size_t n, size_t k, size_t margin) {
 
 /// The GPU family again, with the large tiles that a small product gets on a single compute unit.
 device large_tiles() {
-  static const device place = simulated(kernel_devices().back(), [](auto& can) { can.compute_units = 1; });
+  static const device place =
+      simulated(kernel_devices().back(), [](auto& can) { can.compute_units = 1; });
   return place;
 }
 
@@ -76,7 +81,8 @@ TEST_CASE("CPU products are right over several tiles, for every vector width") {
   }
 }
 
-TEST_CASE_TEMPLATE("complex products are right in every layout", T, std::complex<float>, std::complex<double>) {
+TEST_CASE_TEMPLATE("complex products are right in every layout", T, std::complex<float>,
+                   std::complex<double>) {
   for (const device place : {kernel_devices().front(), large_tiles()}) {
     check_product<T, row_major, row_major>(place, 130, 70, 21, 0);
     check_product<T, column_major, row_major, column_major>(place, 33, 140, 150, 2);
@@ -95,7 +101,8 @@ TEST_CASE_TEMPLATE("complex products are right in every layout", T, std::complex
   }
 }
 
-TEST_CASE_TEMPLATE("products of small and integer types are exact on whole numbers", T, perch::half, perch::bfloat16, std::int8_t, std::int64_t) {
+TEST_CASE_TEMPLATE("products of small and integer types are exact on whole numbers", T, perch::half,
+                   perch::bfloat16, std::int8_t, std::int64_t) {
   for (const device place : kernel_devices()) {
     const host<float> b = whole_numbers<float>(70, 12);
     const host<float> c = whole_numbers<float>(12, 40);
@@ -112,9 +119,11 @@ TEST_CASE("half products sum in float") {
   CHECK(values_of(a)[3] == 5000);
 }
 
-TEST_CASE_TEMPLATE("matrix-vector products take every shape and layout", Layout, row_major, column_major) {
+TEST_CASE_TEMPLATE("matrix-vector products take every shape and layout", Layout, row_major,
+                   column_major) {
   for (const device place : kernel_devices()) {
-    for (const auto& [m, n] : {std::pair{1U, 1U}, {4U, 5U}, {300U, 77U}, {3U, 70000U}, {70000U, 3U}, {1100U, 4200U}}) {
+    for (const auto& [m, n] :
+         {std::pair{1U, 1U}, {4U, 5U}, {300U, 77U}, {3U, 70000U}, {70000U, 3U}, {1100U, 4200U}}) {
       INFO(place.name(), ": ", m, "x", n);
       const host<float> a = whole_numbers<float>(m, n);
       const host<float> x = whole_numbers<float>(n);
@@ -145,8 +154,10 @@ TEST_CASE("a scaled, transposed, accumulating product is one launch") {
 TEST_CASE("mismatched factors are refused by name") {
   matrix<float> a = perch::scalar_matrix<float>(2, 3, 7);
   const vector<float> x(3);
-  CHECK(throws<perch::shape_error>([&] { a = prod(a, a); }, {"multiply a 2x3 matrix by a 2x3 matrix"}));
-  CHECK(throws<perch::shape_error>([&] { vector<float>(prod(x, a)); }, {"vector of size 3 by a 2x3"}));
+  CHECK(throws<perch::shape_error>([&] { a = prod(a, a); },
+                                   {"multiply a 2x3 matrix by a 2x3 matrix"}));
+  CHECK(throws<perch::shape_error>([&] { vector<float>(prod(x, a)); },
+                                   {"vector of size 3 by a 2x3"}));
   CHECK(throws<perch::shape_error>([&] { a = prod(a, trans(a)); }, {"2x2", "2x3"}));
   CHECK(equals(a, host<float>::Constant(2, 3, 7)));
 }

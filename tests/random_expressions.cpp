@@ -50,8 +50,11 @@ class random_statement {
     const slice down = pick(rows, whole.size1());
     const slice across = pick(cols, whole.size2());
     const auto part = project(whole, down, across);
-    const auto sequence = [](const slice& s) { return Eigen::seqN(s.start(), s.size(), s.stride()); };
-    return std::tuple(rank == 1 ? tensor_of(column(part, 0)) : tensor_of(part), sequence(down), sequence(across));
+    const auto sequence = [](const slice& s) {
+      return Eigen::seqN(s.start(), s.size(), s.stride());
+    };
+    return std::tuple(rank == 1 ? tensor_of(column(part, 0)) : tensor_of(part), sequence(down),
+                      sequence(across));
   }
 
   template <class Matrix>
@@ -73,13 +76,16 @@ class random_statement {
     }
   }
 
-  value node(detail::operation op, int rank, std::initializer_list<detail::node_index> children, host<T> expected, double bound) {
+  value node(detail::operation op, int rank, std::initializer_list<detail::node_index> children,
+             host<T> expected, double bound) {
     op.type = detail::type_of<T>;
     op.rank = static_cast<std::uint8_t>(rank);
     return {work_.add(op, children), std::move(expected), bound};
   }
 
-  static detail::operation call(const detail::spelling& spelled) { return detail::call_of(spelled.of(detail::type_of<T>)); }
+  static detail::operation call(const detail::spelling& spelled) {
+    return detail::call_of(spelled.of(detail::type_of<T>));
+  }
 
   value element_wise(int rank, size_t rows, size_t cols, int depth) {
     const value a = grow(rank, rows, cols, depth);
@@ -89,17 +95,21 @@ class random_statement {
     }
     if (choice == 1) {
       const T factor = whole_numbers<T>(1)(0);
-      const auto index = between(0, 1) == 0 ? detail::lower_operand(detail::make_constant<T>(factor), work_)
-                                            : work_.add(kept_.emplace_back(tensor_of(scalar<T>(factor, place_))));
-      return node(call(spellings::multiply), rank, {index, a.index}, factor * a.expected, 6 * a.bound);
+      const auto index = between(0, 1) == 0
+                             ? detail::lower_operand(detail::make_constant<T>(factor), work_)
+                             : work_.add(kept_.emplace_back(tensor_of(scalar<T>(factor, place_))));
+      return node(call(spellings::multiply), rank, {index, a.index}, factor * a.expected,
+                  6 * a.bound);
     }
     const value b = grow(rank, rows, cols, choice == 2 ? 0 : depth);
     if (choice == 2) {
-      return node(call(spellings::multiply), rank, {a.index, b.index}, a.expected.cwiseProduct(b.expected), a.bound * b.bound);
+      return node(call(spellings::multiply), rank, {a.index, b.index},
+                  a.expected.cwiseProduct(b.expected), a.bound * b.bound);
     }
     if constexpr (!perch::complex_element<T>) {
       if (choice == 5) {
-        return node(call(spellings::larger), rank, {a.index, b.index}, a.expected.cwiseMax(b.expected), a.bound + b.bound);
+        return node(call(spellings::larger), rank, {a.index, b.index},
+                    a.expected.cwiseMax(b.expected), a.bound + b.bound);
       }
       if (choice == 6) {
         const value c = leaf(rank, rows, cols);
@@ -107,16 +117,19 @@ class random_statement {
                     (c.expected.array() != 0).select(a.expected, b.expected), a.bound + b.bound);
       }
     }
-    return node(call(spellings::subtract), rank, {a.index, b.index}, a.expected - b.expected, a.bound + b.bound);
+    return node(call(spellings::subtract), rank, {a.index, b.index}, a.expected - b.expected,
+                a.bound + b.bound);
   }
 
   value product(int rank, size_t rows, size_t cols, int depth) {
     const size_t inner = between(1, 20);
     const bool vector_first = rank == 1 && between(0, 1) == 0;
     const value a = vector_first ? grow(1, inner, 1, depth) : grow(2, rows, inner, depth);
-    const value b = vector_first ? grow(2, inner, rows, depth / 2) : grow(rank, inner, cols, depth / 2);
+    const value b =
+        vector_first ? grow(2, inner, rows, depth / 2) : grow(rank, inner, cols, depth / 2);
     return node({node_kind::product}, rank, {a.index, b.index},
-                vector_first ? host<T>(b.expected.transpose() * a.expected) : host<T>(a.expected * b.expected),
+                vector_first ? host<T>(b.expected.transpose() * a.expected)
+                             : host<T>(a.expected * b.expected),
                 a.bound * b.bound * static_cast<double>(inner));
   }
 
@@ -142,7 +155,8 @@ class random_statement {
       return node({node_kind::scan}, 1, {x.index}, x.expected, 30 * x.bound);
     }
     std::vector<int> order(size);
-    std::generate(order.begin(), order.end(), [&] { return static_cast<int>(between(0, size - 1)); });
+    std::generate(order.begin(), order.end(),
+                  [&] { return static_cast<int>(between(0, size - 1)); });
     const auto indices = work_.add(kept_.emplace_back(tensor_of(vector_of(order, place_))));
     return node({node_kind::gather}, 1, {x.index, indices}, x.expected(order, Eigen::all), x.bound);
   }
@@ -162,7 +176,8 @@ class random_statement {
       return rank == 2 ? matrix_only(rows, cols, depth - 1) : vector_only(rows, depth - 1);
     }
     const value a = grow(rank, rows, cols, depth - 1);
-    return node({.kind = node_kind::elsewhere, .device = &context_of(real_device(1))}, rank, {a.index}, a.expected, a.bound);
+    return node({.kind = node_kind::elsewhere, .device = &context_of(real_device(1))}, rank,
+                {a.index}, a.expected, a.bound);
   }
 
   device place_;
@@ -174,7 +189,8 @@ class random_statement {
 
 }  // namespace
 
-TEST_CASE_TEMPLATE("random trees over random views agree with Eigen", T, double, std::int64_t, std::complex<double>) {
+TEST_CASE_TEMPLATE("random trees over random views agree with Eigen", T, double, std::int64_t,
+                   std::complex<double>) {
   const char* const wanted = std::getenv("PERCH_TEST_TREES");
   const size_t trees = wanted != nullptr ? std::stoul(wanted) : 8;
   for (size_t seed = 0; seed < trees; ++seed) {

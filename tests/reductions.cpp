@@ -76,7 +76,8 @@ TEST_CASE("there is no extreme of no elements") {
 TEST_CASE_TEMPLATE("norm_2 neither overflows nor underflows", T, float, double) {
   using limits = std::numeric_limits<T>;
   for (const device place : kernel_devices()) {
-    for (const T scale : {limits::max() / 8, std::sqrt(limits::max()), T(1), std::sqrt(limits::min()) / 4, limits::min()}) {
+    for (const T scale : {limits::max() / 8, std::sqrt(limits::max()), T(1),
+                          std::sqrt(limits::min()) / 4, limits::min()}) {
       const T norm = norm_2(vector_of<T>({3 * scale, 0, -4 * scale}, place));
       CHECK(std::abs(norm / scale - 5) <= 20 * limits::epsilon());
     }
@@ -91,7 +92,8 @@ TEST_CASE("NaN anywhere gives NaN, or its first index") {
     values[5] = INFINITY;
     values[70001] = values[99999] = not_a_number<float>;
     const vector<float> x = vector_of(values, place);
-    for (const float result : std::initializer_list<float>{sum(x), min(x), max(x), norm_2(x), norm_inf(x)}) {
+    for (const float result :
+         std::initializer_list<float>{sum(x), min(x), max(x), norm_2(x), norm_inf(x)}) {
       CHECK(std::isnan(result));
     }
     CHECK(index_min(x) == 70001);

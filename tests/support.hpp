@@ -29,7 +29,9 @@ template <class T>
 using host = Eigen::Matrix<T, Eigen::Dynamic, Eigen::Dynamic>;
 
 /// The machine's devices, by a number that wraps around.
-inline device real_device(size_t number) { return perch::devices()[number % perch::devices().size()]; }
+inline device real_device(size_t number) {
+  return perch::devices()[number % perch::devices().size()];
+}
 
 /// A new device on real hardware, with its own context and counters, whose capabilities `change`
 /// may edit. This is how one machine tries the routes and kernels of others.
@@ -62,11 +64,13 @@ inline const std::vector<device>& kernel_devices() {
   static const std::vector<device> all = [] {
     const device first = perch::devices().front();
     const device last = perch::devices().back();
-    return std::vector{is_cpu(last) ? last : simulated(last, [](auto& can) {
-                         can.is_cpu = true;
-                         can.vector_bytes = 32;
-                         can.compute_units = 2;
-                       }),
+    return std::vector{is_cpu(last) ? last
+                                    : simulated(last,
+                                                [](auto& can) {
+                                                  can.is_cpu = true;
+                                                  can.vector_bytes = 32;
+                                                  can.compute_units = 2;
+                                                }),
                        !is_cpu(first) ? first : simulated(first, [](auto& can) {
                          can.is_cpu = can.host_memory = false;
                          can.parameter_bytes = 1024;
@@ -100,7 +104,8 @@ host<T> drawn(size_t rows, size_t cols, Draw draw) {
 
 template <class T>
 host<T> random_host(size_t rows, size_t cols = 1) {
-  return drawn<T>(rows, cols, [] { return std::uniform_real_distribution(-1.0, 1.0)(generator()); });
+  return drawn<T>(rows, cols,
+                  [] { return std::uniform_real_distribution(-1.0, 1.0)(generator()); });
 }
 
 /// Whole numbers from -3 to 3, whose sums and products are exact, so results must be too.
@@ -134,7 +139,7 @@ vector<T> vector_of(const std::vector<T>& values, device place = perch::default_
 template <class X, class T = typename X::value_type>
 host<T> fetch(const X& x) {
   if constexpr (!perch::stored_operand<X>) {
-    return fetch(std::conditional_t<X::rank == 1, vector<T>, matrix<T>>(x));
+    return fetch(std::conditional_t < X::rank == 1, vector<T>, matrix < T >> (x));
   } else {
     host<T> values(tensor_of(x).at.rows, tensor_of(x).at.cols);
     perch::copy(x, values);
@@ -145,7 +150,7 @@ host<T> fetch(const X& x) {
 template <class X, class T = typename X::value_type>
 std::vector<T> values_of(const X& x) {
   if constexpr (!perch::stored_operand<X>) {
-    return values_of(std::conditional_t<X::rank == 1, vector<T>, matrix<T>>(x));
+    return values_of(std::conditional_t < X::rank == 1, vector<T>, matrix < T >> (x));
   } else {
     std::vector<T> values(x.size());
     perch::copy(x, values);
@@ -163,18 +168,22 @@ bool equals(const X& x, const Expected& expected) {
 /// The standard bound for a product: `depth` roundings, each relative to |a| |b|.
 template <class X, class T>
 bool is_product(const X& x, const host<T>& a, const host<T>& b) {
-  using wide = std::conditional_t<perch::complex_element<T>, std::complex<long double>, long double>;
+  using wide =
+      std::conditional_t<perch::complex_element<T>, std::complex<long double>, long double>;
   const host<wide> exact = a.template cast<wide>().lazyProduct(b.template cast<wide>());
-  const host<long double> size = a.cwiseAbs().template cast<long double>().lazyProduct(b.cwiseAbs().template cast<long double>());
+  const host<long double> size = a.cwiseAbs().template cast<long double>().lazyProduct(
+      b.cwiseAbs().template cast<long double>());
   const long double roundings = (perch::complex_element<T> ? 2 : 1) * (a.cols() + 1);
   return ((fetch(x).template cast<wide>() - exact).cwiseAbs().array() <=
-          roundings * Eigen::NumTraits<T>::epsilon() * size.array()).all();
+          roundings * Eigen::NumTraits<T>::epsilon() * size.array())
+      .all();
 }
 
 /// What a device's counters have gained since this was made.
 class counter {
  public:
-  explicit counter(device place = perch::default_device()) : place_(place), before_(place.stats()) {}
+  explicit counter(device place = perch::default_device())
+      : place_(place), before_(place.stats()) {}
 
   [[nodiscard]] auto launches() const { return gain(&perch::device_stats::kernel_launches); }
   [[nodiscard]] auto builds() const { return gain(&perch::device_stats::programs_built); }

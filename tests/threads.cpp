@@ -141,7 +141,8 @@ TEST_CASE("completions chain, and carry exceptions along") {
   CHECK(y(0) == 5);
 
   bool ran = false;
-  const perch::completion failed = perch::completion().then([] { throw std::logic_error("mine"); }).then([&] { ran = true; });
+  const perch::completion failed =
+      perch::completion().then([] { throw std::logic_error("mine"); }).then([&] { ran = true; });
   CHECK(throws<std::logic_error>([&] { failed.wait(); }, {"mine"}));
   CHECK(!ran);
 }

@@ -5,6 +5,8 @@
 namespace test {
 
 /// Asks PoCL for three devices. It calls them "pthread" up to version 3, and "cpu" since.
-inline void ask_for_three_devices() { setenv("POCL_DEVICES", "pthread pthread pthread cpu cpu cpu", 0); }
+inline void ask_for_three_devices() {
+  setenv("POCL_DEVICES", "pthread pthread pthread cpu cpu cpu", 0);
+}
 
 }  // namespace test

@@ -5,7 +5,8 @@ TEST_SUITE_BEGIN("views");
 
 using Eigen::seqN;
 
-TEST_CASE_TEMPLATE("views nest, and read and write only their elements", Layout, row_major, column_major) {
+TEST_CASE_TEMPLATE("views nest, and read and write only their elements", Layout, row_major,
+                   column_major) {
   for (const device place : kernel_devices()) {
     host<float> expected = whole_numbers<float>(12, 15);
     matrix<float, Layout> a = to_matrix<Layout>(expected, place);
@@ -63,8 +64,10 @@ TEST_CASE("views of const containers are read-only") {
 TEST_CASE("views out of range are refused") {
   matrix<float> a(4, 6);
   constexpr size_t huge = size_t{1} << 63;
-  CHECK(throws<perch::shape_error>([&] { (void)project(a, range(0, 5), range(0, 1)); }, {"5 rows", "4x6"}));
-  CHECK(throws<perch::shape_error>([&] { (void)project(a, range(0, 1), slice(1, 5, 2)); }, {"columns"}));
+  CHECK(throws<perch::shape_error>([&] { (void)project(a, range(0, 5), range(0, 1)); },
+                                   {"5 rows", "4x6"}));
+  CHECK(throws<perch::shape_error>([&] { (void)project(a, range(0, 1), slice(1, 5, 2)); },
+                                   {"columns"}));
   CHECK(throws<perch::shape_error>([&] { (void)project(a, slice(0, huge, 3), range(0, 1)); }));
   CHECK(throws<perch::shape_error>([&] { (void)row(a, 4); }, {"row 4"}));
   CHECK(throws<perch::shape_error>([&] { (void)column(a, 6); }, {"column 6"}));

@@ -12,13 +12,15 @@ namespace {
 
 void succeed(clblast::StatusCode status) {
   if (status != clblast::StatusCode::kSuccess) {
-    throw std::runtime_error("CLBlast failed with status " + std::to_string(static_cast<int>(status)));
+    throw std::runtime_error("CLBlast failed with status " +
+                             std::to_string(static_cast<int>(status)));
   }
 }
 
 /// What BLAS has no routine for is made of those it has. Sums are products with a vector of ones.
 template <class T>
-void enqueue(const problem<T>& posed, cl_mem a, cl_mem b, cl_mem result, cl_mem scratch, cl_command_queue* queue) {
+void enqueue(const problem<T>& posed, cl_mem a, cl_mem b, cl_mem result, cl_mem scratch,
+             cl_command_queue* queue) {
   constexpr auto by_rows = clblast::Layout::kRowMajor;
   constexpr auto plain = clblast::Transpose::kNo;
   constexpr auto transposed = clblast::Transpose::kYes;
@@ -27,7 +29,8 @@ void enqueue(const problem<T>& posed, cl_mem a, cl_mem b, cl_mem result, cl_mem 
   const std::size_t k = posed.depth;
   switch (posed.kind) {
     case task::gemm:
-      succeed(clblast::Gemm<T>(by_rows, plain, plain, m, n, k, 1, a, 0, k, b, 0, n, 0, result, 0, n, queue));
+      succeed(clblast::Gemm<T>(by_rows, plain, plain, m, n, k, 1, a, 0, k, b, 0, n, 0, result, 0, n,
+                               queue));
       break;
     case task::gemv:
     case task::row_sums:
@@ -35,7 +38,8 @@ void enqueue(const problem<T>& posed, cl_mem a, cl_mem b, cl_mem result, cl_mem 
       break;
     case task::gemv_transposed:
     case task::column_sums:
-      succeed(clblast::Gemv<T>(by_rows, transposed, m, n, 1, a, 0, n, b, 0, 1, 0, result, 0, 1, queue));
+      succeed(
+          clblast::Gemv<T>(by_rows, transposed, m, n, 1, a, 0, n, b, 0, 1, 0, result, 0, 1, queue));
       break;
     case task::transposed_sum:
       succeed(clblast::Omatcopy<T>(by_rows, transposed, m, n, 1, a, 0, n, result, 0, m, queue));
@@ -63,16 +67,23 @@ std::optional<solver> solve(const hardware& place, const problem<T>& posed) {
   if (posed.kind == task::fused) {
     return std::nullopt;
   }
-  const auto upload = [&](std::span<const T> values) { return make_buffer(place, values.size_bytes(), values.data()); };
+  const auto upload = [&](std::span<const T> values) {
+    return make_buffer(place, values.size_bytes(), values.data());
+  };
   const cl::Buffer a = upload(posed.inputs[0]);
-  const cl::Buffer b = posed.inputs.size() > 1 ? upload(posed.inputs[1]) : upload(std::vector<T>(std::max(posed.rows, posed.cols), 1));
+  const cl::Buffer b = posed.inputs.size() > 1
+                           ? upload(posed.inputs[1])
+                           : upload(std::vector<T>(std::max(posed.rows, posed.cols), 1));
   const cl::Buffer result = upload(std::vector<T>(posed.result_size));
   const cl::Buffer scratch = posed.kind == task::distance ? upload(posed.inputs[0]) : cl::Buffer();
   cl::CommandQueue queue(place.context, place.device);
-  return solver{{"CLBlast", [=]() mutable { enqueue(posed, a(), b(), result(), scratch(), &queue()); }, [=] { queue.finish(); }},
-                [=](void* to) {
-                  require(queue.enqueueReadBuffer(result, CL_TRUE, 0, posed.result_size * sizeof(T), to), "reading CLBlast's result");
-                }};
+  return solver{
+      {"CLBlast", [=]() mutable { enqueue(posed, a(), b(), result(), scratch(), &queue()); },
+       [=] { queue.finish(); }},
+      [=](void* to) {
+        require(queue.enqueueReadBuffer(result, CL_TRUE, 0, posed.result_size * sizeof(T), to),
+                "reading CLBlast's result");
+      }};
 }
 
 }  // namespace

@@ -28,7 +28,8 @@ bool select_card(const cl::Device& device) {
   constexpr cl_device_info pci_bus_id_nv = 0x4008;
   cl_uint bus = 0;
   int count = 0;
-  if (device.getInfo(pci_bus_id_nv, &bus) != CL_SUCCESS || cudaGetDeviceCount(&count) != cudaSuccess) {
+  if (device.getInfo(pci_bus_id_nv, &bus) != CL_SUCCESS ||
+      cudaGetDeviceCount(&count) != cudaSuccess) {
     return false;
   }
   for (int card = 0; card < count; ++card) {
@@ -75,11 +76,14 @@ std::optional<solver> solve(const problem<T>& posed) {
     const auto gemm = std::get<sizeof(T) / 8>(std::pair(&cublasSgemm, &cublasDgemm));
     const auto gemv = std::get<sizeof(T) / 8>(std::pair(&cublasSgemv, &cublasDgemv));
     require(posed.kind == task::gemm
-                ? gemm(handle.get(), CUBLAS_OP_N, CUBLAS_OP_N, n, m, k, &one, b.get(), n, a.get(), k, &zero, result.get(), n)
-                : gemv(handle.get(), posed.kind == task::gemv ? CUBLAS_OP_T : CUBLAS_OP_N, n, m, &one, a.get(), n, b.get(), 1, &zero, result.get(), 1));
+                ? gemm(handle.get(), CUBLAS_OP_N, CUBLAS_OP_N, n, m, k, &one, b.get(), n, a.get(),
+                       k, &zero, result.get(), n)
+                : gemv(handle.get(), posed.kind == task::gemv ? CUBLAS_OP_T : CUBLAS_OP_N, n, m,
+                       &one, a.get(), n, b.get(), 1, &zero, result.get(), 1));
   };
   return solver{{"cuBLAS", run, [] { require(cudaDeviceSynchronize()); }}, [=](void* to) {
-                  require(cudaMemcpy(to, result.get(), posed.result_size * sizeof(T), cudaMemcpyDeviceToHost));
+                  require(cudaMemcpy(to, result.get(), posed.result_size * sizeof(T),
+                                     cudaMemcpyDeviceToHost));
                 }};
 }
 

@@ -21,10 +21,12 @@ std::optional<solver> solve(const problem<T>& posed) {
     const auto n = static_cast<int>(posed.cols);
     const auto k = static_cast<int>(posed.depth);
     const auto gemm = std::get<sizeof(T) / 8>(std::pair(&cblas_sgemm, &cblas_dgemm));
-    gemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, m, n, k, 1, posed.inputs[0].data(), k, posed.inputs[1].data(), n, 0, result->data(), n);
+    gemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, m, n, k, 1, posed.inputs[0].data(), k,
+         posed.inputs[1].data(), n, 0, result->data(), n);
   };
-  return solver{{std::string("OpenBLAS (") + openblas_get_corename() + ")", run},
-                [result](void* to) { std::copy(result->begin(), result->end(), static_cast<T*>(to)); }};
+  return solver{
+      {std::string("OpenBLAS (") + openblas_get_corename() + ")", run},
+      [result](void* to) { std::copy(result->begin(), result->end(), static_cast<T*>(to)); }};
 }
 
 }  // namespace

@@ -41,7 +41,9 @@ cl::Buffer make_buffer(const hardware& place, std::size_t bytes, const void* con
   cl::Buffer buffer(place.context, CL_MEM_READ_WRITE, bytes, nullptr, &status);
   require(status, "allocating a peer's buffer");
   if (contents != nullptr) {
-    require(cl::CommandQueue(place.context, place.device).enqueueWriteBuffer(buffer, CL_TRUE, 0, bytes, contents), "filling a peer's buffer");
+    require(cl::CommandQueue(place.context, place.device)
+                .enqueueWriteBuffer(buffer, CL_TRUE, 0, bytes, contents),
+            "filling a peer's buffer");
   }
   return buffer;
 }
@@ -51,7 +53,7 @@ contender raw_triad(const hardware& place, std::size_t bytes, const void* conten
   const cl::CommandQueue queue(place.context, place.device);
   cl::Kernel triad = build(place, "triad");
   std::array<cl::Buffer, 3> arrays;
-  for (cl_uint index = 0; cl::Buffer& array : arrays) {
+  for (cl_uint index = 0; cl::Buffer & array : arrays) {
     array = make_buffer(place, bytes, contents);
     triad.setArg(index++, array);
   }
@@ -82,7 +84,8 @@ contender raw_launch(const hardware& place) {
               sum.setArg(index++, std::array<cl_ulong, 3>{0, 0, 1});
             }
             cl::Event event;
-            require(queue.enqueueNDRangeKernel(sum, cl::NullRange, size, size, nullptr, &event), "a launch");
+            require(queue.enqueueNDRangeKernel(sum, cl::NullRange, size, size, nullptr, &event),
+                    "a launch");
           },
           [queue] { queue.finish(); }};
 }
@@ -95,7 +98,8 @@ contender raw_copy(const hardware& place, std::size_t bytes, bool upload, bool p
   if (pinned) {
     const cl::Buffer backing(place.context, CL_MEM_ALLOC_HOST_PTR, bytes);
     cl_int status = CL_SUCCESS;
-    void* const mapped = queue.enqueueMapBuffer(backing, CL_TRUE, CL_MAP_WRITE, 0, bytes, nullptr, nullptr, &status);
+    void* const mapped =
+        queue.enqueueMapBuffer(backing, CL_TRUE, CL_MAP_WRITE, 0, bytes, nullptr, nullptr, &status);
     require(status, "pinning memory");
     host.reset(mapped, [queue, backing](void* memory) {
       queue.enqueueUnmapMemObject(backing, memory);

@@ -78,7 +78,10 @@ solver solve_with_matrices(const problem<T>& posed) {
     const auto b = make_matrix(posed.inputs[1], posed.cols);
     const auto out = std::make_shared<viennacl::matrix<T>>(posed.rows, posed.cols);
     return posed.kind == task::gemm ? solver_of<T>(out, [=] { *out = linalg::prod(*a, *b); })
-                                    : solver_of<T>(out, [=] { *out = trans(*a); *out += *b; });
+                                    : solver_of<T>(out, [=] {
+                                        *out = trans(*a);
+                                        *out += *b;
+                                      });
   }
   const auto out = std::make_shared<viennacl::vector<T>>(posed.result_size);
   if (posed.inputs.size() == 1) {
@@ -106,14 +109,19 @@ solver solve_with_vectors(const problem<T>& posed) {
   }
   const auto c = make_vector(posed.inputs[2]);
   const auto d = make_vector(posed.inputs[3]);
-  return solver_of<T>(out, [=] { *out = T(2) * *a + linalg::element_prod(*b, *c) - linalg::element_exp(*d); });
+  return solver_of<T>(
+      out, [=] { *out = T(2) * *a + linalg::element_prod(*b, *c) - linalg::element_exp(*d); });
 }
 
 }  // namespace
 
 std::optional<solver> viennacl_solver(const hardware& place, const any_problem& posed) {
   select_device(place);
-  return std::visit([](const auto& typed) { return typed.kind < task::fused ? solve_with_matrices(typed) : solve_with_vectors(typed); }, posed);
+  return std::visit(
+      [](const auto& typed) {
+        return typed.kind < task::fused ? solve_with_matrices(typed) : solve_with_vectors(typed);
+      },
+      posed);
 }
 
 }  // namespace bench

@@ -46,7 +46,8 @@ template <vector_operand X, index_operand I, writable_operand Y>
   requires vector_operand<Y>
 void scatter(const X& values, const I& indices, Y&& target) {
   detail::statement work;
-  const detail::node_index root = detail::lower_operand(detail::as_argument<detail::value_of<Y>>(values), work);
+  const detail::node_index root =
+      detail::lower_operand(detail::as_argument<detail::value_of<Y>>(values), work);
   work.assignments.push_back({&tensor_of(target), root, detail::lower_operand(indices, work)});
   detail::evaluate(work);
 }

@@ -35,7 +35,8 @@ namespace detail {
 
 inline void check_host_size(std::size_t size, const tensor& elements) {
   if (size != elements.at.size()) {
-    fail<shape_error>({"cannot copy between ", size, " elements on the host and ", elements.shape()});
+    fail<shape_error>(
+        {"cannot copy between ", size, " elements on the host and ", elements.shape()});
   }
 }
 
@@ -50,7 +51,8 @@ template <class Rows>
 std::size_t common_length(const Rows& rows, std::size_t if_none) {
   for (std::size_t i = 1; i < rows.size(); ++i) {
     if (rows[i].size() != rows[0].size()) {
-      fail<shape_error>({"row ", i, " on the host has ", rows[i].size(), " elements, but row 0 has ", rows[0].size()});
+      fail<shape_error>({"row ", i, " on the host has ", rows[i].size(),
+                         " elements, but row 0 has ", rows[0].size()});
     }
   }
   return rows.empty() ? if_none : rows[0].size();
@@ -137,7 +139,8 @@ completion async_copy(const X& x, Host& host) {
 template <element T, writable_operand X>
   requires matrix_operand<X> && std::same_as<detail::value_of<X>, T>
 void copy(const std::vector<std::vector<T>>& rows, X&& x) {
-  const detail::window at = detail::dense_window(rows.size(), detail::common_length(rows, x.size2()), tensor_of(x).type.column_major);
+  const detail::window at = detail::dense_window(
+      rows.size(), detail::common_length(rows, x.size2()), tensor_of(x).type.column_major);
   std::vector<T> packed(at.size());
   for (std::size_t i = 0; i < at.rows; ++i) {
     for (std::size_t j = 0; j < at.cols; ++j) {
@@ -151,7 +154,8 @@ void copy(const std::vector<std::vector<T>>& rows, X&& x) {
 template <stored_operand X, element T>
   requires matrix_operand<X> && std::same_as<detail::value_of<X>, T>
 void copy(const X& x, std::vector<std::vector<T>>& rows) {
-  const detail::window at = detail::dense_window(rows.size(), detail::common_length(rows, x.size2()), tensor_of(x).type.column_major);
+  const detail::window at = detail::dense_window(
+      rows.size(), detail::common_length(rows, x.size2()), tensor_of(x).type.column_major);
   detail::check_host_shape(at.rows, at.cols, tensor_of(x));
   std::vector<T> packed(at.size());
   copy(x, packed);
@@ -174,7 +178,8 @@ vector_iterator<T> copy(Host first, Host last, vector_iterator<T> to) {
 /// Copies part of a vector to the host, or to another vector.
 template <class T, class Target>
 Target copy(vector_iterator<T> first, vector_iterator<T> last, Target to) {
-  const detail::tensor source = detail::elements_from(first, static_cast<std::size_t>(last - first));
+  const detail::tensor source =
+      detail::elements_from(first, static_cast<std::size_t>(last - first));
   if constexpr (std::same_as<Target, vector_iterator<std::remove_const_t<T>>>) {
     detail::refuse_if_forked();
     detail::copy_elements(source, detail::elements_from(to, source.at.rows));

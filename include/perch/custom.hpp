@@ -26,8 +26,10 @@ struct user_function {
   user_function(std::string_view name, std::string_view source, std::size_t arity) {
     require_identifier(name);
     const std::string unique = join({"user_", fingerprint(source, fingerprint(name))});
-    library = join({"#define ", name, " ", unique, "\n#line 1\n", source, "\n\n#undef ", name, "\n"});
-    code = join({unique, "(", std::string_view("a, b, c, d, e, f, g, h").substr(0, 3 * arity - 2), ")"});
+    library =
+        join({"#define ", name, " ", unique, "\n#line 1\n", source, "\n\n#undef ", name, "\n"});
+    code = join(
+        {unique, "(", std::string_view("a, b, c, d, e, f, g, h").substr(0, 3 * arity - 2), ")"});
     described = costly(code, library);
     described.scalar_only = true;
   }
@@ -43,7 +45,9 @@ struct user_operation : operation {
 
 template <element T>
 constexpr std::string_view opencl_name() {
-  constexpr std::array<std::string_view, 14> names{"float", "double", "", "", "", "", "char", "uchar", "short", "ushort", "int", "uint", "long", "ulong"};
+  constexpr std::array<std::string_view, 14> names{"float", "double", "",      "",      "",
+                                                   "",      "char",   "uchar", "short", "ushort",
+                                                   "int",   "uint",   "long",  "ulong"};
   return names[static_cast<std::size_t>(type_of<T>)];
 }
 
@@ -67,8 +71,9 @@ class element_function<Result(Parameters...)> {
   template <class... Xs>
     requires element_arguments<Xs...> && (sizeof...(Xs) == sizeof...(Parameters))
   [[nodiscard]] auto operator()(const Xs&... arguments) const {
-    return detail::make_call<Result>(detail::user_operation{detail::call_of(function_->described), function_},
-                                     detail::as_argument<Parameters>(arguments)...);
+    return detail::make_call<Result>(
+        detail::user_operation{detail::call_of(function_->described), function_},
+        detail::as_argument<Parameters>(arguments)...);
   }
 
  private:
@@ -118,7 +123,8 @@ inline custom_argument to_argument(const local_memory& wanted) {
 
 template <element T>
 custom_argument to_argument(const T& value) {
-  custom_argument passed{{CL_KERNEL_ARG_ADDRESS_PRIVATE, opencl_name<T>()}, nullptr, false, {sizeof value}};
+  custom_argument passed{
+      {CL_KERNEL_ARG_ADDRESS_PRIVATE, opencl_name<T>()}, nullptr, false, {sizeof value}};
   std::memcpy(passed.value.bytes.data(), &value, sizeof value);
   return passed;
 }
@@ -131,7 +137,8 @@ inline constexpr bool is_written<written_container<T>> = true;
 
 inline launch grid_of(const work_size& size) {
   const std::size_t dimensions = size.global.size();
-  if (dimensions < 1 || dimensions > 3 || (!size.local.empty() && size.local.size() != dimensions)) {
+  if (dimensions < 1 || dimensions > 3 ||
+      (!size.local.empty() && size.local.size() != dimensions)) {
     fail<shape_error>({"a work size needs 1 to 3 global extents, and as many local ones or none"});
   }
   launch grid;
@@ -153,7 +160,8 @@ class custom_kernel {
  public:
   /// \param name Which kernel of `source` to launch.
   /// \param source A whole OpenCL program.
-  custom_kernel(std::string name, std::string source) : source_{std::move(name), std::move(source)} {
+  custom_kernel(std::string name, std::string source)
+      : source_{std::move(name), std::move(source)} {
     detail::require_identifier(source_.name);
   }
 
@@ -161,7 +169,8 @@ class custom_kernel {
   /// that it only reads. A container is a `global` pointer to its elements, without padding.
   template <kernel_argument... Xs>
   void operator()(const work_size& size, const Xs&... arguments) const {
-    static_assert((detail::is_written<Xs> || ...), "perch: mark the kernel's output with writes(x); its device runs the kernel");
+    static_assert((detail::is_written<Xs> || ...),
+                  "perch: mark the kernel's output with writes(x); its device runs the kernel");
     detail::launch_custom(source_, detail::grid_of(size), {detail::to_argument(arguments)...});
   }
 

@@ -15,15 +15,20 @@ namespace detail {
 
 /// An Eigen matrix in the layout of `X`.
 template <class X>
-using eigen_like = Eigen::Matrix<value_of<X>, Eigen::Dynamic, Eigen::Dynamic,
-                                 std::same_as<typename std::remove_cvref_t<X>::layout_type, row_major> ? Eigen::RowMajor : Eigen::ColMajor>;
+using eigen_like =
+    Eigen::Matrix<value_of<X>, Eigen::Dynamic, Eigen::Dynamic,
+                  std::same_as<typename std::remove_cvref_t<X>::layout_type, row_major>
+                      ? Eigen::RowMajor
+                      : Eigen::ColMajor>;
 
 /// The shape of `host` as Perch sees it, for which a row vector is as good as a column.
 template <int Rank, class Host>
 window eigen_shape(const Host& host) {
-  const window shape{0, static_cast<std::size_t>(host.rows()), static_cast<std::size_t>(host.cols())};
+  const window shape{0, static_cast<std::size_t>(host.rows()),
+                     static_cast<std::size_t>(host.cols())};
   if (Rank == 1 && shape.rows != 1 && shape.cols != 1) {
-    fail<shape_error>({"cannot copy between ", describe_shape(2, shape.rows, shape.cols), " on the host and a vector"});
+    fail<shape_error>({"cannot copy between ", describe_shape(2, shape.rows, shape.cols),
+                       " on the host and a vector"});
   }
   return Rank == 1 ? window{0, shape.size(), 1} : shape;
 }

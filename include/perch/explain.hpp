@@ -7,7 +7,6 @@
 #include <perch/evaluation/launch.hpp>
 #include <perch/evaluation/migrate.hpp>
 
-#include <algorithm>
 #include <cstddef>
 #include <ostream>
 #include <string>
@@ -39,24 +38,29 @@ struct explanation {
 namespace detail {
 
 inline void explain_migrations(plan& planned, device_context& place, explanation& out) {
-  std::vector<std::pair<const storage*, region>> arrived;
+  sequence<std::pair<const storage*, region>> arrived;
   for (job& work : planned.jobs) {
     for_each_input(work, [&](const operand& input, bool /*in_step*/) {
       storage* const source = planned.slots[input.slot].source;
       const region wanted = cover(input.at, facts(input.type).bytes);
-      const auto serves = [&](const auto& earlier) { return earlier.first == source && earlier.second.serves(wanted); };
-      if (source == nullptr || source->resident_on(place, wanted) || std::any_of(arrived.begin(), arrived.end(), serves)) {
+      const auto serves = [&](const auto& earlier) {
+        return earlier.first == source && earlier.second.serves(wanted);
+      };
+      if (source == nullptr || source->resident_on(place, wanted) || arrived.any(serves)) {
         return;
       }
       const bool alias = can_alias(source->owner(), place);
-      arrived.emplace_back(source, source->part_to_replicate(wanted, alias));
-      out.migrations.push_back({device(source->owner()), device(place), alias ? 0 : arrived.back().second.bytes()});
+      arrived.push_back({source, source->part_to_replicate(wanted, alias)});
+      out.migrations.push_back(
+          {device(source->owner()), device(place), alias ? 0 : arrived.back().second.bytes()});
     });
   }
 }
 
-/// Describes the assignment of node `root` to `target` on `place`, and the parts that run elsewhere.
-inline void explain_assignment(statement work, node_index root, const tensor& target, device_context& place, explanation& out) {
+/// Describes the assignment of node `root` to `target` on `place`, and the parts that run
+/// elsewhere.
+inline void explain_assignment(statement work, node_index root, const tensor& target,
+                               device_context& place, explanation& out) {
   const auto explain_parts = [&](const auto& self, node_index index) -> void {
     node& value = work.nodes[index];
     if (value.op.kind != node_kind::elsewhere) {
@@ -66,11 +70,13 @@ inline void explain_assignment(statement work, node_index root, const tensor& ta
       return;
     }
     device_context& other = *value.op.device;
-    const tensor part{nullptr, dense_window(value.at.rows, value.at.cols, false), {value.op.type, value.op.rank}};
+    const tensor part{
+        nullptr, dense_window(value.at.rows, value.at.cols, false), {value.op.type, value.op.rank}};
     explain_assignment(work, value.child[0], part, other, out);
     out.temporaries.push_back(part.bytes());
     if (&other != &place) {
-      out.migrations.push_back({device(other), device(place), can_alias(other, place) ? 0 : part.bytes()});
+      out.migrations.push_back(
+          {device(other), device(place), can_alias(other, place) ? 0 : part.bytes()});
     }
     value = load_node(part);
   };
@@ -84,7 +90,7 @@ inline void explain_assignment(statement work, node_index root, const tensor& ta
       out.temporaries.push_back(each.temporary_bytes);
     }
   }
-  std::vector<launch_note> notes;
+  sequence<launch_note> notes;
   const tuning tuned = tuning_for(place.link.can);
   batch described(place, tuned, &notes);
   prepare_launches(planned, described);
@@ -118,20 +124,24 @@ template <stored_operand Target, operand X>
   if constexpr (requires { ownership_of(target); }) {
     keeps_shape = ownership_of(target).has_shape && !requires { ownership_of(source); };
   }
-  return detail::explain_statement(detail::right_side<detail::value_of<Target>, Target::rank>(source), tensor_of(target), keeps_shape);
+  return detail::explain_statement(
+      detail::right_side<detail::value_of<Target>, Target::rank>(source), tensor_of(target),
+      keeps_shape);
 }
 
 /// Prints a line for each step, without the kernels' source.
 inline std::ostream& operator<<(std::ostream& out, const explanation& steps) {
   out << "on " << steps.device.name() << '\n';
   for (const explanation::migration& moved : steps.migrations) {
-    out << "  migrate " << moved.bytes << " bytes from " << moved.from.name() << " to " << moved.to.name() << '\n';
+    out << "  migrate " << moved.bytes << " bytes from " << moved.from.name() << " to "
+        << moved.to.name() << '\n';
   }
   for (const std::size_t bytes : steps.temporaries) {
     out << "  temporary of " << bytes << " bytes\n";
   }
   for (const explanation::kernel& launched : steps.kernels) {
-    out << "  launch " << launched.name << (launched.device == steps.device ? "" : " on " + launched.device.name()) << '\n';
+    out << "  launch " << launched.name
+        << (launched.device == steps.device ? "" : " on " + launched.device.name()) << '\n';
   }
   return out;
 }

@@ -28,8 +28,12 @@ auto unit(std::size_t size, std::size_t index) {
   return cast<T>(make_positions<1>({0, size, 1, 1, 0}) == index);
 }
 
-inline auto row_numbers(std::size_t rows, std::size_t cols) { return make_positions<2>({0, rows, cols, 1, 0}); }
-inline auto column_numbers(std::size_t rows, std::size_t cols) { return make_positions<2>({0, rows, cols, 0, 1}); }
+inline auto row_numbers(std::size_t rows, std::size_t cols) {
+  return make_positions<2>({0, rows, cols, 1, 0});
+}
+inline auto column_numbers(std::size_t rows, std::size_t cols) {
+  return make_positions<2>({0, rows, cols, 0, 1});
+}
 
 template <element T>
 auto identity(std::size_t rows, std::size_t cols) {
@@ -45,11 +49,13 @@ inline constexpr function uniform = costly(std::same_as<T, double>  ? "UNIFORM(a
                                            sources::random);
 
 template <real_element T>
-inline constexpr function normal = costly(std::same_as<T, double> ? "NORMAL(a, b, 53)" : "NORMAL(a, b, 24)", sources::random);
+inline constexpr function normal =
+    costly(std::same_as<T, double> ? "NORMAL(a, b, 53)" : "NORMAL(a, b, 24)", sources::random);
 
 template <real_element T, int Rank>
 auto random(const function& distribution, std::size_t rows, std::size_t cols, std::uint64_t seed) {
-  return make_call<T>(call_of(distribution), make_positions<Rank>(dense_window(rows, cols, false)), make_constant<std::uint64_t>(seed));
+  return make_call<T>(call_of(distribution), make_positions<Rank>(dense_window(rows, cols, false)),
+                      make_constant<std::uint64_t>(seed));
 }
 
 }  // namespace detail
@@ -57,7 +63,8 @@ auto random(const function& distribution, std::size_t rows, std::size_t cols, st
 /// `size` copies of `value`.
 template <element T>
 struct scalar_vector : decltype(detail::filled<T, 1>(0, 0, T{})) {
-  scalar_vector(std::size_t size, T value) : scalar_vector::expression(detail::filled<T, 1>(size, 1, value)) {}
+  scalar_vector(std::size_t size, T value)
+      : scalar_vector::expression(detail::filled<T, 1>(size, 1, value)) {}
 };
 
 template <element T>
@@ -68,13 +75,15 @@ struct zero_vector : scalar_vector<T> {
 /// Zeros, with a one at `index`.
 template <element T>
 struct unit_vector : decltype(detail::unit<T>(0, 0)) {
-  unit_vector(std::size_t size, std::size_t index) : unit_vector::expression(detail::unit<T>(size, index)) {}
+  unit_vector(std::size_t size, std::size_t index)
+      : unit_vector::expression(detail::unit<T>(size, index)) {}
 };
 
 /// `rows` by `cols` copies of `value`.
 template <element T>
 struct scalar_matrix : decltype(detail::filled<T, 2>(0, 0, T{})) {
-  scalar_matrix(std::size_t rows, std::size_t cols, T value) : scalar_matrix::expression(detail::filled<T, 2>(rows, cols, value)) {}
+  scalar_matrix(std::size_t rows, std::size_t cols, T value)
+      : scalar_matrix::expression(detail::filled<T, 2>(rows, cols, value)) {}
 };
 
 template <element T>
@@ -85,14 +94,16 @@ struct zero_matrix : scalar_matrix<T> {
 template <element T>
 struct identity_matrix : decltype(detail::identity<T>(0, 0)) {
   explicit identity_matrix(std::size_t size) : identity_matrix(size, size) {}
-  identity_matrix(std::size_t rows, std::size_t cols) : identity_matrix::expression(detail::identity<T>(rows, cols)) {}
+  identity_matrix(std::size_t rows, std::size_t cols)
+      : identity_matrix::expression(detail::identity<T>(rows, cols)) {}
 };
 
 inline namespace linalg {
 
 /// The vector `start`, `start + step`, `start + 2 * step`, ...
 template <element T>
-[[nodiscard]] auto iota(std::size_t size, std::type_identity_t<T> start = T(0), std::type_identity_t<T> step = T(1)) {
+[[nodiscard]] auto iota(std::size_t size, std::type_identity_t<T> start = T(0),
+                        std::type_identity_t<T> step = T(1)) {
   using Working = detail::working_of<T>;
   const auto counted = element_cast<Working>(detail::make_positions<1>({0, size, 1, 1, 0}));
   return element_cast<T>(start + step * counted);
@@ -131,7 +142,8 @@ template <vector_operand X>
   const auto i = detail::row_numbers(size, size);
   const auto j = detail::column_numbers(size, size);
   const auto along = element_min(k < 0 ? j : i, length - 1);
-  const auto values = detail::make_node<detail::value_of<X>, 2>({.kind = detail::node_kind::gather, .trusted = true}, x, along);
+  const auto values = detail::make_node<detail::value_of<X>, 2>(
+      {.kind = detail::node_kind::gather, .trusted = true}, x, along);
   return where(i + first_col == j + first_row, values, 0);
 }
 

@@ -50,7 +50,8 @@ class bfloat16 {
   constexpr bfloat16(float value) noexcept {
     const auto bits = std::bit_cast<std::uint32_t>(value);
     const bool is_nan = (bits & 0x7fffffffU) > 0x7f800000U;
-    bits_ = static_cast<std::uint16_t>((is_nan ? bits | 0x400000U : bits + 0x7fffU + (bits >> 16 & 1U)) >> 16);
+    bits_ = static_cast<std::uint16_t>(
+        (is_nan ? bits | 0x400000U : bits + 0x7fffU + (bits >> 16 & 1U)) >> 16);
   }
 
   constexpr operator float() const noexcept {

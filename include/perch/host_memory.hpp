@@ -67,7 +67,9 @@ class host_map {
   }
   /// \endcond
 
-  [[nodiscard]] T* data() const noexcept { return mapping_ ? reinterpret_cast<T*>(mapping_->data()) : nullptr; }
+  [[nodiscard]] T* data() const noexcept {
+    return mapping_ ? reinterpret_cast<T*>(mapping_->data()) : nullptr;
+  }
   [[nodiscard]] std::size_t size() const noexcept { return mapping_ ? size_ : 0; }
   [[nodiscard]] T* begin() const noexcept { return data(); }
   [[nodiscard]] T* end() const noexcept { return data() + size(); }

@@ -20,13 +20,15 @@ class matrix : public detail::container<T, 2, Layout> {
   matrix() = default;
 
   /// `rows` by `cols` zeros.
-  matrix(std::size_t rows, std::size_t cols, perch::device place = default_device()) : base(rows, cols, place) {}
+  matrix(std::size_t rows, std::size_t cols, perch::device place = default_device())
+      : base(rows, cols, place) {}
 
   /// A matrix over the application's own elements, in `Layout`. See `vector::wrap`.
   [[nodiscard]] static matrix wrap(std::span<T> host, std::size_t rows, std::size_t cols,
                                    perch::device place = default_device()) {
     matrix wrapper;
-    detail::wrap(wrapper.owned_, wrapper.tensor_, host.data(), host.size(), rows, cols, context_of(place));
+    detail::wrap(wrapper.owned_, wrapper.tensor_, host.data(), host.size(), rows, cols,
+                 context_of(place));
     return wrapper;
   }
 

@@ -41,7 +41,7 @@ std::ostream& operator<<(std::ostream& out, const X& x) {
   if constexpr (X::rank == 0) {
     detail::print_element<T>(out, x);
   } else if constexpr (!stored_operand<X>) {
-    out << std::conditional_t<X::rank == 1, vector<T>, matrix<T>>(x);
+    out << std::conditional_t < X::rank == 1, vector<T>, matrix < T >> (x);
   } else if constexpr (X::rank == 1) {
     std::vector<T> values(x.size());
     copy(x, values);

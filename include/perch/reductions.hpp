@@ -2,8 +2,9 @@
 /// Reductions of any expression.
 ///
 /// A reduction to one number is enqueued when it is called, on the device of its leftmost vector or
-/// matrix, and gives a `scalar` there. With `each_row` or `each_column` it is a lazy vector instead.
-/// A result is the same on every run on one device. NaN anywhere gives NaN, or its first index.
+/// matrix, and gives a `scalar` there. With `each_row` or `each_column` it is a lazy vector
+/// instead. A result is the same on every run on one device. NaN anywhere gives NaN, or its first
+/// index.
 #pragma once
 
 #include <perch/expression.hpp>
@@ -28,9 +29,11 @@ inline constexpr each_column_tag each_column;
 
 /// A vector or matrix alone, or a matrix with `each_row` or `each_column`.
 template <class X, class... Each>
-concept reducible = array_operand<X> && (sizeof...(Each) == 0 ||
-                    (sizeof...(Each) == 1 && matrix_operand<X> &&
-                     ((std::same_as<Each, each_row_tag> || std::same_as<Each, each_column_tag>) && ...)));
+concept reducible =
+    array_operand<X> &&
+    (sizeof...(Each) == 0 ||
+     (sizeof...(Each) == 1 && matrix_operand<X> &&
+      ((std::same_as<Each, each_row_tag> || std::same_as<Each, each_column_tag>) && ...)));
 
 namespace detail {
 
@@ -40,7 +43,8 @@ using reduced_type = std::conditional_t<(How >= reducer::index_of_min), std::uin
 /// The lazy form of a reduction, which a formula around it can still join.
 template <reducer How, class X, class... Each>
 auto reduce(const X& x, Each... /*each*/) {
-  static_assert(How == reducer::sum || !complex_element<value_of<X>>, "perch: complex numbers have no order; use element_abs");
+  static_assert(How == reducer::sum || !complex_element<value_of<X>>,
+                "perch: complex numbers have no order; use element_abs");
   using T = reduced_type<How, X>;
   if constexpr (sizeof...(Each) == 0) {
     return make_node<T, 0>({.kind = node_kind::reduce_whole, .reduce = How}, x);
@@ -65,12 +69,15 @@ auto started(const X& reduction) {
 template <class X, class... Each>
 std::size_t reduced_count(const X& x, Each... /*each*/) {
   const window shape = shape_of(x);
-  return sizeof...(Each) == 0 ? shape.size() : (std::same_as<Each, each_row_tag> && ...) ? shape.cols : shape.rows;
+  return sizeof...(Each) == 0                        ? shape.size()
+         : (std::same_as<Each, each_row_tag> && ...) ? shape.cols
+                                                     : shape.rows;
 }
 
 template <class X, class... Each>
 auto euclidean(const X& x, Each... each) {
-  static_assert(!integer_element<value_of<X>>, "perch: this norm needs floating-point elements; use element_cast");
+  static_assert(!integer_element<value_of<X>>,
+                "perch: this norm needs floating-point elements; use element_cast");
   if constexpr (complex_element<value_of<X>>) {
     return started(reduce<reducer::euclidean>(element_abs(x), each...));
   } else {
@@ -117,8 +124,10 @@ template <matrix_operand X>
 template <class X, class... Each>
   requires reducible<X, Each...>
 [[nodiscard]] auto mean(const X& x, Each... each) {
-  static_assert(!integer_element<detail::value_of<X>>, "perch: mean needs floating-point elements; use element_cast");
-  return detail::started(detail::reduce<detail::reducer::sum>(x, each...) / detail::reduced_count(x, each...));
+  static_assert(!integer_element<detail::value_of<X>>,
+                "perch: mean needs floating-point elements; use element_cast");
+  return detail::started(detail::reduce<detail::reducer::sum>(x, each...) /
+                         detail::reduced_count(x, each...));
 }
 
 /// \throws shape_error for no elements, as do `max`, `index_min` and `index_max`.
@@ -182,7 +191,8 @@ template <class X, class... Each>
 template <class X, class... Each>
   requires reducible<X, Each...>
 [[nodiscard]] auto norm_2(const X& x, Each... each) {
-  static_assert(vector_operand<X> || sizeof...(Each) == 1, "perch: norm_2 is for vectors; use norm_frobenius for a matrix");
+  static_assert(vector_operand<X> || sizeof...(Each) == 1,
+                "perch: norm_2 is for vectors; use norm_frobenius for a matrix");
   return detail::euclidean(x, each...);
 }
 
@@ -205,7 +215,8 @@ template <vector_operand X, vector_operand... Ys>
 [[nodiscard]] auto inner_prod(const X& x, const std::tuple<Ys...>& ys) {
   return std::apply(
       [&](const Ys&... y) {
-        return detail::make_node<detail::value_of<X>, 1>({detail::node_kind::reduce_whole}, detail::conjugated_product(x, y)...);
+        return detail::make_node<detail::value_of<X>, 1>({detail::node_kind::reduce_whole},
+                                                         detail::conjugated_product(x, y)...);
       },
       ys);
 }

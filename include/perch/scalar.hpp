@@ -22,7 +22,8 @@ class scalar : public detail::container<T, 0, row_major> {
   explicit scalar(perch::device place) : base(1, 1, place) {}
 
   template <host_number X>
-  scalar(const X& value, perch::device place = default_device()) : base(detail::as_argument<T>(value), place) {}
+  scalar(const X& value, perch::device place = default_device())
+      : base(detail::as_argument<T>(value), place) {}
 
   template <class X>
     requires operand<X> || host_number<X>

@@ -24,14 +24,16 @@ class vector : public detail::container<T, 1, row_major> {
   vector() = default;
 
   /// `size` zeros.
-  explicit vector(std::size_t size, perch::device place = default_device()) : base(size, 1, place) {}
+  explicit vector(std::size_t size, perch::device place = default_device())
+      : base(size, 1, place) {}
 
   /// A vector over the application's own elements, without a copy where `place` uses the host's
   /// memory. While it lives, touch them only through `map_read` and `map_write`. Its destructor
   /// waits, and leaves the final values in them.
   [[nodiscard]] static vector wrap(std::span<T> host, perch::device place = default_device()) {
     vector wrapper;
-    detail::wrap(wrapper.owned_, wrapper.tensor_, host.data(), host.size(), host.size(), 1, context_of(place));
+    detail::wrap(wrapper.owned_, wrapper.tensor_, host.data(), host.size(), host.size(), 1,
+                 context_of(place));
     return wrapper;
   }
 
@@ -43,7 +45,9 @@ class vector : public detail::container<T, 1, row_major> {
   }
 
   /// New elements are zero, and so are all unless `preserve` is set.
-  void resize(std::size_t size, bool preserve = true) { this->owned_.resize(this->tensor_, size, 1, preserve); }
+  void resize(std::size_t size, bool preserve = true) {
+    this->owned_.resize(this->tensor_, size, 1, preserve);
+  }
 
   element_reference<T> operator()(std::size_t i) { return this->element_at(i, 0); }
   element_reference<T> operator[](std::size_t i) { return this->element_at(i, 0); }

@@ -34,7 +34,9 @@ class view : public detail::elements<std::remove_const_t<T>, Rank, Layout> {
   static constexpr bool writable = !std::is_const_v<T>;
 
   template <class X>
-  static constexpr bool can_view = X::rank == Rank && std::same_as<detail::value_of<X>, std::remove_const_t<T>> && std::same_as<detail::layout_of<X>, Layout>;
+  static constexpr bool can_view =
+      X::rank == Rank && std::same_as<detail::value_of<X>, std::remove_const_t<T>> &&
+      std::same_as<detail::layout_of<X>, Layout>;
 
  public:
   using iterator = vector_iterator<T>;
@@ -46,7 +48,8 @@ class view : public detail::elements<std::remove_const_t<T>, Rank, Layout> {
 
   /// All of a container or view.
   template <stored_operand X>
-    requires can_view<std::remove_cvref_t<X>> && (writable_operand<X> || !writable) && (!std::same_as<std::remove_cvref_t<X>, view>)
+    requires can_view<std::remove_cvref_t<X>> && (writable_operand<X> || !writable) &&
+             (!std::same_as<std::remove_cvref_t<X>, view>)
   view(X&& whole) : base(tensor_of(whole)) {}  // NOLINT(bugprone-forwarding-reference-overload)
 
   /// The same as `project(whole, part)`.
@@ -57,7 +60,8 @@ class view : public detail::elements<std::remove_const_t<T>, Rank, Layout> {
   /// The same as `project(whole, rows, cols)`.
   template <stored_operand X>
     requires(Rank == 2 && std::convertible_to<X, view>)
-  view(X&& whole, const slice& rows, const slice& cols) : base(detail::part_of(tensor_of(whole), rows, cols)) {}
+  view(X&& whole, const slice& rows, const slice& cols)
+      : base(detail::part_of(tensor_of(whole), rows, cols)) {}
 
   view(const view&) = default;
   ~view() = default;
@@ -155,7 +159,8 @@ template <matrix_operand M>
 [[nodiscard]] vector_view<detail::viewed<M>> row(M&& a, std::size_t i) {
   const detail::tensor& whole = tensor_of(a);
   detail::check_line("row", i, whole.at.rows, whole);
-  return vector_view<detail::viewed<M>>(detail::line_of(whole, i, 0, whole.at.cols, whole.at.across));
+  return vector_view<detail::viewed<M>>(
+      detail::line_of(whole, i, 0, whole.at.cols, whole.at.across));
 }
 
 template <matrix_operand M>

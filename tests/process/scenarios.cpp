@@ -36,7 +36,8 @@ bool throws(Action action, const std::string& part) {
 
 /// Leaves with a kernel that the driver has yet to compile, and a transfer that nobody waits for.
 bool exit_with_work_in_flight(const char* /*unused*/) {
-  const std::string unseen = "float f(float x) { return x + " + std::to_string(std::random_device()()) + ".f; }";
+  const std::string unseen =
+      "float f(float x) { return x + " + std::to_string(std::random_device()()) + ".f; }";
   global = perch::scalar_vector<float>(1 << 20, 1);
   global = perch::element_function<float(float)>("f", unseen)(global);
   static const perch::vector<float> other(1 << 20, perch::devices().back());
@@ -45,7 +46,8 @@ bool exit_with_work_in_flight(const char* /*unused*/) {
 }
 
 bool two_units(const char* /*unused*/) {
-  return sum_in_other_unit(perch::vector<float>(perch::iota<float>(4), perch::devices().back())) == 6;
+  return sum_in_other_unit(perch::vector<float>(perch::iota<float>(4), perch::devices().back())) ==
+         6;
 }
 
 /// The plugin is the first to use the runtime, and is closed while the host goes on using it.
@@ -56,18 +58,21 @@ bool plugin(const char* path) {
     return false;
   }
   using filler = const void* (*)(perch::vector<float>*);
-  const void* const its_devices = reinterpret_cast<filler>(dlsym(library, "fill_with_twos"))(&global);
+  const void* const its_devices =
+      reinterpret_cast<filler>(dlsym(library, "fill_with_twos"))(&global);
   dlclose(library);
-  return its_devices == &perch::devices() && global.device() == perch::default_device() && global(2) == 2;
+  return its_devices == &perch::devices() && global.device() == perch::default_device() &&
+         global(2) == 2;
 }
 
 bool forked_child(const char* /*unused*/) {
   global = perch::iota<float>(4);
   const pid_t child = fork();
   if (child == 0) {
-    const bool refused = throws<perch::error>([] { global += 1; }, "fork") &&
-                         throws<perch::error>([] { (void)static_cast<float>(global(0)); }, "fork") &&
-                         throws<perch::error>([] { perch::vector<float>(1); }, "fork");
+    const bool refused =
+        throws<perch::error>([] { global += 1; }, "fork") &&
+        throws<perch::error>([] { (void)static_cast<float>(global(0)); }, "fork") &&
+        throws<perch::error>([] { perch::vector<float>(1); }, "fork");
     std::fflush(stdout);
     _exit(refused ? 0 : 1);
   }
@@ -86,7 +91,8 @@ bool no_driver(const char* /*unused*/) {
 bool device_variable(const char* /*unused*/) {
   const auto& all = perch::devices();
   setenv("PERCH_DEVICE", "abacus", 1);
-  const bool refused = throws<perch::device_error>([] { perch::default_device(); }, "PERCH_DEVICE: no device matches \"abacus\"");
+  const bool refused = throws<perch::device_error>([] { perch::default_device(); },
+                                                   "PERCH_DEVICE: no device matches \"abacus\"");
   setenv("PERCH_DEVICE", "1", 1);
   const bool by_index = perch::vector<float>(1).device() == all.at(1);
   setenv("PERCH_DEVICE", "0", 1);
@@ -94,7 +100,8 @@ bool device_variable(const char* /*unused*/) {
   for (char& letter : shouted) {
     letter = static_cast<char>(std::toupper(letter));
   }
-  return refused && by_index && perch::default_device() == all[1] && perch::detail::select_device(all, shouted) == all[0];
+  return refused && by_index && perch::default_device() == all[1] &&
+         perch::detail::select_device(all, shouted) == all[0];
 }
 
 /// `check_trace.cmake` reads the file that this leaves.
@@ -113,9 +120,13 @@ bool traced(const char* /*unused*/) {
 
 int main(int argc, char** argv) try {
   test::ask_for_three_devices();
-  const std::map<std::string, bool (*)(const char*)> scenarios{
-      {"exit", exit_with_work_in_flight}, {"two_units", two_units}, {"plugin", plugin}, {"fork", forked_child},
-      {"no_driver", no_driver},           {"device_variable", device_variable}, {"trace", traced}};
+  const std::map<std::string, bool (*)(const char*)> scenarios{{"exit", exit_with_work_in_flight},
+                                                               {"two_units", two_units},
+                                                               {"plugin", plugin},
+                                                               {"fork", forked_child},
+                                                               {"no_driver", no_driver},
+                                                               {"device_variable", device_variable},
+                                                               {"trace", traced}};
   return argc >= 2 && scenarios.at(argv[1])(argv[2]) ? 0 : 1;
 } catch (const std::exception& failure) {
   std::puts(failure.what());

@@ -2,12 +2,12 @@
 /// The threads that carry asynchronous transfers.
 #pragma once
 
-#include <algorithm>
+#include <perch/backend/sequence.hpp>
+
 #include <condition_variable>
 #include <cstddef>
 #include <cstdint>
 #include <mutex>
-#include <vector>
 
 namespace perch::detail {
 
@@ -29,7 +29,7 @@ class background_tasks {
 
   void end_transfer(std::uint64_t task) {
     const std::lock_guard lock(mutex_);
-    std::erase_if(transfers_, [&](const transfer& entry) { return entry.task == task; });
+    transfers_.erase(transfers_.find([&](const transfer& entry) { return entry.task == task; }));
     changed_.notify_all();
   }
 
@@ -45,7 +45,7 @@ class background_tasks {
     const auto awaited = [&device, last = begun_](const transfer& entry) {
       return entry.device == &device && entry.task <= last;
     };
-    changed_.wait(lock, [&] { return std::none_of(transfers_.begin(), transfers_.end(), awaited); });
+    changed_.wait(lock, [&] { return !transfers_.any(awaited); });
   }
 
   void wait_for_all() {
@@ -61,7 +61,7 @@ class background_tasks {
 
   std::mutex mutex_;
   std::condition_variable changed_;
-  std::vector<transfer> transfers_;
+  sequence<transfer> transfers_;
   std::uint64_t begun_ = 0;
   std::uint64_t ended_ = 0;
 };

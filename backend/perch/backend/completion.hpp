@@ -4,6 +4,7 @@
 
 #include <perch/backend/device_context.hpp>
 #include <perch/backend/process.hpp>
+#include <perch/backend/sequence.hpp>
 
 #include <concepts>
 #include <condition_variable>
@@ -13,7 +14,6 @@
 #include <mutex>
 #include <thread>
 #include <utility>
-#include <vector>
 
 namespace perch {
 namespace detail {
@@ -64,19 +64,8 @@ class outcome {
   std::condition_variable changed_;
   bool settled_ = false;
   std::exception_ptr failure_;
-  std::vector<callback> callbacks_;
+  sequence<callback> callbacks_;
 };
-
-/// What `action` throws, if anything.
-template <std::invocable Action>
-std::exception_ptr failure_of(Action&& action) noexcept {
-  try {
-    std::forward<Action>(action)();
-    return nullptr;
-  } catch (...) {
-    return std::current_exception();
-  }
-}
 
 }  // namespace detail
 
@@ -132,14 +121,14 @@ namespace detail {
 
 /// Runs `transfer` on a thread of its own. Whatever it captured, such as its hold on a container,
 /// is released before its completion becomes ready.
-inline completion in_background(const device_context& device, std::function<void()> transfer) {
+template <std::invocable Transfer>
+completion in_background(const device_context& device, Transfer transfer) {
   background_tasks& tasks = this_process().background;
   auto state = std::make_shared<outcome>();
   const std::uint64_t task = tasks.begin(device);
   try {
     std::thread([&tasks, task, state, transfer = std::move(transfer)]() mutable {
-      const std::exception_ptr failure = failure_of(transfer);
-      transfer = nullptr;
+      const std::exception_ptr failure = failure_of([&] { Transfer(std::move(transfer))(); });
       state->settle(failure);
       tasks.end_transfer(task);
       state->run_callbacks();

@@ -33,7 +33,7 @@ class connection {
 
   const capabilities can;
   const unsigned ordinal;  ///< Differs for each device of the process.
-  tracer* const trace = this_process().trace.get();
+  tracer* const trace = this_process().trace;
   counters counted{};
 
   [[nodiscard]] const cl::Device& device() const { return handles_.device; }

@@ -103,7 +103,7 @@ inline device device::adopt(const cl::CommandQueue& queue) {
     return detail::device_info<cl_platform_id>(context_of(member).link.device(),
                                                CL_DEVICE_PLATFORM);
   };
-  std::vector<cl_device_id> hardware;
+  detail::sequence<cl_device_id> hardware;
   for (const device member : members) {
     if (platform(member) != platform(members.front())) {
       detail::fail(CL_INVALID_DEVICE, {member.name(), " and ", members.front().name(),
@@ -113,7 +113,7 @@ inline device device::adopt(const cl::CommandQueue& queue) {
   }
   cl_int status = CL_SUCCESS;
   const cl::Context shared(clCreateContext(nullptr, static_cast<cl_uint>(hardware.size()),
-                                           hardware.data(), nullptr, nullptr, &status));
+                                           hardware.begin(), nullptr, nullptr, &status));
   context_of(members.front()).link.check(status, "creating a shared context");
 
   std::vector<device> opened;

@@ -20,18 +20,18 @@ namespace perch {
 namespace detail {
 
 /// A platform that fails to answer counts as one without devices.
-[[gnu::cold]] inline std::vector<cl_device_id> installed_hardware() {
+[[gnu::cold]] inline sequence<cl_device_id> installed_hardware() {
   cl_uint count = 0;
   clGetPlatformIDs(0, nullptr, &count);
-  std::vector<cl_platform_id> platforms(count);
-  clGetPlatformIDs(count, platforms.data(), nullptr);
+  sequence<cl_platform_id> platforms(count);
+  clGetPlatformIDs(count, platforms.begin(), nullptr);
 
-  std::vector<cl_device_id> hardware;
+  sequence<cl_device_id> hardware;
   for (cl_platform_id platform : platforms) {
     if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count) == CL_SUCCESS) {
       const std::size_t first = hardware.size();
       hardware.resize(first + count);
-      clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, hardware.data() + first, nullptr);
+      clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, hardware.begin() + first, nullptr);
     }
   }
   if (hardware.empty()) {
@@ -47,7 +47,7 @@ namespace detail {
   if (state.discovered != nullptr) {
     return;
   }
-  const std::vector<cl_device_id> hardware = installed_hardware();
+  const sequence<cl_device_id> hardware = installed_hardware();
   std::vector<device> found;
   for (const bool gpus : {true, false}) {
     for (cl_device_id id : hardware) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <exception>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -76,4 +77,18 @@ class [[gnu::visibility("default")]] parse_error : public error {
   std::size_t line_;
 };
 
+namespace detail {
+
+/// What `action` throws, if anything.
+template <class Action>
+std::exception_ptr failure_of(Action&& action) noexcept {
+  try {
+    std::forward<Action>(action)();
+    return nullptr;
+  } catch (...) {
+    return std::current_exception();
+  }
+}
+
+}  // namespace detail
 }  // namespace perch

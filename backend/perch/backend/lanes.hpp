@@ -4,19 +4,19 @@
 
 #include <perch/backend/connection.hpp>
 #include <perch/backend/pinned_pool.hpp>
+#include <perch/backend/sequence.hpp>
 #include <perch/backend/waiting.hpp>
 
 #include <cstddef>
 #include <mutex>
 #include <utility>
-#include <vector>
 
 namespace perch::detail {
 
 /// The transfer queues that are not in use. There are as many as were ever needed at once.
 struct idle_lanes {
   std::mutex mutex;
-  std::vector<cl::CommandQueue> queues;
+  sequence<cl::CommandQueue> queues;
 };
 
 /// A transfer queue, and pinned memory to stage through, that one thread has to itself.
@@ -32,8 +32,7 @@ class lane {
       lock.unlock();
       queue_ = link.create_transfer_queue();
     } else {
-      queue_ = std::move(idle.queues.back());
-      idle.queues.pop_back();
+      queue_ = idle.queues.take(idle.queues.size() - 1);
     }
   }
 

@@ -4,6 +4,7 @@
 
 #include <perch/backend/block.hpp>
 #include <perch/backend/opencl.hpp>
+#include <perch/backend/sequence.hpp>
 
 #include <array>
 #include <cstddef>
@@ -12,7 +13,6 @@
 #include <memory>
 #include <string>
 #include <type_traits>
-#include <vector>
 
 namespace perch::detail {
 
@@ -20,6 +20,8 @@ struct kernel {
   std::string name;
   cl::Kernel handle;
 };
+
+struct program;
 
 enum class access : std::uint8_t {
   read,
@@ -39,22 +41,24 @@ struct argument {
 };
 
 struct launch {
-  std::shared_ptr<const kernel> code;
+  std::shared_ptr<program> built;
+  const kernel* code = nullptr;  ///< One of its kernels.
   cl_uint dimensions = 1;
   std::array<std::size_t, 3> work_items{1, 1, 1};
   std::array<std::size_t, 3> group_size{};  ///< Zeros leave the choice to the driver.
-  std::vector<argument> arguments;
-  std::vector<use> uses;
+  sequence<argument> arguments;
+  sequence<use> uses;
 
   /// Appends arguments that the kernel takes by value.
   template <class... Values>
-    requires((std::is_trivially_copyable_v<Values> && sizeof(Values) <= sizeof argument::bytes) && ...)
+    requires((std::is_trivially_copyable_v<Values> && sizeof(Values) <= sizeof argument::bytes) &&
+             ...)
   void pass(const Values&... values) {
     (pass_bytes(&values, sizeof values), ...);
   }
 
   [[gnu::noinline]] void pass_bytes(const void* value, std::size_t size) {
-    argument& added = arguments.emplace_back();
+    argument& added = arguments.push_back({});
     added.size = size;
     std::memcpy(added.bytes.data(), value, size);
   }

@@ -5,15 +5,14 @@
 #include <perch/backend/capabilities.hpp>
 #include <perch/backend/device_context.hpp>
 #include <perch/backend/process.hpp>
+#include <perch/backend/sequence.hpp>
 
 #include <pthread.h>
 
 #include <cstdlib>
 #include <exception>
-#include <memory>
 #include <mutex>
 #include <utility>
-#include <vector>
 
 namespace perch::detail {
 
@@ -25,7 +24,7 @@ namespace perch::detail {
   }
   state->background.wait_for_all();
   std::unique_lock lock(state->mutex);
-  const std::vector<device_context*> opened = state->opened;
+  const sequence<device_context*> opened = state->opened;
   lock.unlock();
   for (device_context* device : opened) {
     try {
@@ -39,7 +38,7 @@ namespace perch::detail {
   process& state = this_process();
   drain_process();
   state.exiting = true;
-  if (state.trace && !state.forked) {
+  if (state.trace != nullptr && !state.forked) {
     state.trace->close();
   }
 }
@@ -63,17 +62,16 @@ inline const bool main_thread_drains = []() noexcept {
                                                  capabilities can) {
   if (state.opened.empty()) {
     if (const char* path = std::getenv("PERCH_TRACE"); path != nullptr && *path != '\0') {
-      state.trace = std::make_unique<tracer>(path);
+      state.trace = new tracer(path);
     }
     pthread_atfork(nullptr, nullptr, [] { this_process().forked = true; });
     std::atexit(at_exit);
   }
   const auto ordinal = static_cast<unsigned>(state.opened.size());
-  if (state.trace) {
+  if (state.trace != nullptr) {
     state.trace->name_device(ordinal, can.name);
   }
-  return *state.opened.emplace_back(
-      new device_context(std::move(handles), std::move(can), ordinal));
+  return *state.opened.push_back(new device_context(std::move(handles), std::move(can), ordinal));
 }
 
 /// Adds a device that will be treated as having the given capabilities.

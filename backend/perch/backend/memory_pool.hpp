@@ -5,6 +5,7 @@
 #include <perch/backend/block.hpp>
 #include <perch/backend/connection.hpp>
 #include <perch/backend/process.hpp>
+#include <perch/backend/sequence.hpp>
 #include <perch/backend/sizes.hpp>
 #include <perch/backend/timeline.hpp>
 
@@ -15,11 +16,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstdlib>
-#include <list>
 #include <memory>
 #include <mutex>
 #include <utility>
-#include <vector>
 
 namespace perch::detail {
 
@@ -30,8 +29,8 @@ class memory_pool;
 struct allocation {
   std::shared_ptr<block> memory;
   std::size_t bytes = 0;
-  memory_pool* pool = nullptr;           ///< Null for memory that is not the pool's.
-  std::shared_ptr<allocation> aliased;   ///< What an alias shows, and must keep from reuse.
+  memory_pool* pool = nullptr;            ///< Null for memory that is not the pool's.
+  std::shared_ptr<allocation> aliased;    ///< What an alias shows, and must keep from reuse.
   std::atomic<std::uint64_t> read_at{0};  ///< Orders replicas for eviction.
 
   allocation() = default;
@@ -80,7 +79,10 @@ class memory_pool {
 
   void drop(const lease& replica) {
     const std::lock_guard lock(mutex_);
-    std::erase(replicas_, replica);
+    const std::size_t index = replicas_.find([&](const lease& kept) { return kept == replica; });
+    if (index < replicas_.size()) {
+      replicas_.erase(index);
+    }
   }
 
   [[nodiscard]] std::size_t budget() const { return budget_; }
@@ -129,14 +131,13 @@ class memory_pool {
   /// The block that has been idle longest, which is the least likely to be in use still.
   std::shared_ptr<block> take_idle(std::size_t capacity) {
     const std::lock_guard lock(mutex_);
-    const auto found = std::find_if(idle_.begin(), idle_.end(),
-                                    [&](const auto& idle) { return idle->capacity == capacity; });
-    return found != idle_.end() ? take(found) : nullptr;
+    const std::size_t index =
+        idle_.find([&](const auto& idle) { return idle->capacity == capacity; });
+    return index < idle_.size() ? take(index) : nullptr;
   }
 
-  std::shared_ptr<block> take(std::list<std::shared_ptr<block>>::iterator position) {
-    std::shared_ptr<block> taken = std::move(*position);
-    idle_.erase(position);
+  std::shared_ptr<block> take(std::size_t index) {
+    std::shared_ptr<block> taken = idle_.take(index);
     idle_bytes_ -= taken->capacity;
     return taken;
   }
@@ -175,7 +176,7 @@ class memory_pool {
       madvise(memory, bytes, MADV_HUGEPAGE);
     }
 #endif
-    return {static_cast<std::byte*>(memory), &std::free};
+    return {static_cast<std::byte*>(memory), +[](std::byte* array) { std::free(array); }};
   }
 
   [[gnu::cold]] std::shared_ptr<block> create_block(std::shared_ptr<std::byte> host,
@@ -198,7 +199,7 @@ class memory_pool {
     if (idle_.empty()) {
       return false;
     }
-    const std::shared_ptr<block> freed = take(idle_.begin());
+    const std::shared_ptr<block> freed = take(0);
     held_ -= freed->capacity;
     lock.unlock();
     queue_.wait_for_uses(*freed);
@@ -211,13 +212,13 @@ class memory_pool {
     const std::lock_guard lock(mutex_);
     const lease* oldest = nullptr;
     for (const lease& replica : replicas_) {
-      if (replica.use_count() == 1 && (oldest == nullptr || replica->read_at < (*oldest)->read_at)) {
+      if (replica.use_count() == 1 &&
+          (oldest == nullptr || replica->read_at < (*oldest)->read_at)) {
         oldest = &replica;
       }
     }
     if (oldest != nullptr) {
-      evicted = *oldest;
-      std::erase(replicas_, evicted);
+      evicted = replicas_.take(static_cast<std::size_t>(oldest - replicas_.begin()));
     }
     return evicted != nullptr;
   }
@@ -226,14 +227,15 @@ class memory_pool {
   /// so that a loop over one huge temporary still reuses it.
   [[gnu::cold]] void give_back(std::shared_ptr<block> memory, std::size_t bytes) {
     link_.counted.bytes_in_use -= bytes;
-    std::list<std::shared_ptr<block>> surplus;  // Released after the lock.
+    sequence<std::shared_ptr<block>> surplus;  // Released after the lock.
     const std::lock_guard lock(mutex_);
     idle_bytes_ += memory->capacity;
     idle_.push_back(std::move(memory));
-    while (!this_process().exiting && idle_.size() > 1 &&
-           (idle_.size() > most_idle_blocks || idle_bytes_ - idle_.back()->capacity > budget_ / 4)) {
+    while (
+        !this_process().exiting && idle_.size() > 1 &&
+        (idle_.size() > most_idle_blocks || idle_bytes_ - idle_.back()->capacity > budget_ / 4)) {
       held_ -= idle_.front()->capacity;
-      surplus.push_back(take(idle_.begin()));
+      surplus.push_back(take(0));
     }
   }
 
@@ -244,9 +246,9 @@ class memory_pool {
   std::atomic<std::uint64_t> clock_{0};
 
   std::mutex mutex_;
-  std::list<std::shared_ptr<block>> idle_;  ///< Oldest first.
+  sequence<std::shared_ptr<block>> idle_;  ///< Oldest first.
   std::size_t idle_bytes_ = 0;
-  std::vector<lease> replicas_;
+  sequence<lease> replicas_;
 };
 
 inline allocation::~allocation() {

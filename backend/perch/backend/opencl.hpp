@@ -30,7 +30,8 @@ namespace perch::detail {
     cl_int status;
     std::string_view name;
   };
-#define PERCH_NAMED(code) named{code, #code}
+#define PERCH_NAMED(code) \
+  named { code, #code }
   static constexpr std::array known{
       PERCH_NAMED(CL_DEVICE_NOT_FOUND),
       PERCH_NAMED(CL_DEVICE_NOT_AVAILABLE),

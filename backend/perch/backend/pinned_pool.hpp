@@ -3,13 +3,13 @@
 #pragma once
 
 #include <perch/backend/connection.hpp>
-#include <perch/backend/sizes.hpp>
 #include <perch/backend/process.hpp>
+#include <perch/backend/sequence.hpp>
+#include <perch/backend/sizes.hpp>
 
 #include <algorithm>
 #include <cstddef>
 #include <functional>
-#include <list>
 #include <mutex>
 #include <utility>
 
@@ -30,11 +30,11 @@ class pinned_pool {
     }
     const std::size_t capacity = std::min(size_class(bytes), link_.can.buffer_bytes);
     std::unique_lock lock(mutex_);
-    const auto found = std::find_if(idle_.begin(), idle_.end(),
-                                    [&](const array& idle) { return idle.capacity == capacity; });
-    if (found != idle_.end()) {
+    const std::size_t index =
+        idle_.find([&](const array& idle) { return idle.capacity == capacity; });
+    if (index < idle_.size()) {
       idle_bytes_ -= capacity;
-      used_.splice(used_.end(), idle_, found);
+      used_.push_back(idle_.take(index));
     } else {
       lock.unlock();
       array created = pin(capacity);
@@ -49,9 +49,7 @@ class pinned_pool {
       return;
     }
     std::unique_lock lock(mutex_);
-    idle_.splice(idle_.end(), used_,
-                 std::find_if(used_.begin(), used_.end(),
-                              [&](const array& used) { return used.data == data; }));
+    idle_.push_back(used_.take(used_.find([&](const array& used) { return used.data == data; })));
     idle_bytes_ += idle_.back().capacity;
     const std::size_t allowed = most_idle_bytes + idle_.back().capacity;
     lock.unlock();
@@ -61,18 +59,18 @@ class pinned_pool {
   /// Whether `data` points into an array of this pool.
   [[nodiscard]] bool holds(const std::byte* data) {
     const std::lock_guard lock(mutex_);
-    return std::any_of(used_.begin(), used_.end(), [&](const array& used) {
+    return used_.any([&](const array& used) {
       return !std::less{}(data, used.data) && std::less{}(data, used.data + used.capacity);
     });
   }
 
   /// Unpins the oldest idle arrays until at most `bytes` of them remain.
   [[gnu::cold]] void trim_to(std::size_t bytes) noexcept {
-    std::list<array> surplus;
+    sequence<array> surplus;
     std::unique_lock lock(mutex_);
     while (idle_bytes_ > bytes || idle_.size() > most_idle_arrays) {
       idle_bytes_ -= idle_.front().capacity;
-      surplus.splice(surplus.end(), idle_, idle_.begin());
+      surplus.push_back(idle_.take(0));
     }
     lock.unlock();
     for (const array& freed : surplus) {
@@ -94,8 +92,9 @@ class pinned_pool {
     cl::Buffer buffer(
         clCreateBuffer(link_.context()(), CL_MEM_ALLOC_HOST_PTR, capacity, nullptr, &status));
     link_.check(status, "allocating pinned memory");
-    void* const data = clEnqueueMapBuffer(queue(), buffer(), CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION,
-                                          0, capacity, 0, nullptr, nullptr, &status);
+    void* const data =
+        clEnqueueMapBuffer(queue(), buffer(), CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION, 0, capacity,
+                           0, nullptr, nullptr, &status);
     link_.check(status, "mapping pinned memory");
     ++link_.counted.allocations;
     return {std::move(buffer), static_cast<std::byte*>(data), capacity};
@@ -114,8 +113,8 @@ class pinned_pool {
   cl::CommandQueue queue_;
 
   std::mutex mutex_;
-  std::list<array> used_;
-  std::list<array> idle_;  ///< Oldest first.
+  sequence<array> used_;
+  sequence<array> idle_;  ///< Oldest first.
   std::size_t idle_bytes_ = 0;
 };
 

@@ -4,11 +4,11 @@
 
 #include <perch/backend/background.hpp>
 #include <perch/backend/error.hpp>
+#include <perch/backend/sequence.hpp>
 #include <perch/backend/text.hpp>
 #include <perch/backend/tracer.hpp>
 
 #include <atomic>
-#include <memory>
 #include <mutex>
 #include <vector>
 
@@ -25,8 +25,8 @@ struct process {
   background_tasks background;
 
   std::mutex mutex;  ///< Guards the members below while they are set.
-  std::unique_ptr<tracer> trace;
-  std::vector<device_context*> opened;
+  tracer* trace = nullptr;
+  sequence<device_context*> opened;
   std::atomic<const std::vector<device>*> discovered{nullptr};
   std::atomic<device_context*> preferred{nullptr};
 };
@@ -38,10 +38,13 @@ extern "C" {
 }
 
 [[gnu::cold, gnu::noinline]] inline process& create_process() {
-  auto created = std::make_unique<process>();
+  auto* const created = new process;
   process* existing = nullptr;
-  return perch_process_1.compare_exchange_strong(existing, created.get()) ? *created.release()
-                                                                          : *existing;
+  if (perch_process_1.compare_exchange_strong(existing, created)) {
+    return *created;
+  }
+  delete created;
+  return *existing;
 }
 
 inline process& this_process() {
@@ -52,8 +55,9 @@ inline process& this_process() {
 /// Called before any lock is taken, since the parent may have held it at the fork.
 inline void refuse_if_forked() {
   if (this_process().forked) {
-    fail<error>({"Perch cannot be used in a child forked after its first use, because OpenCL "
-                 "drivers do not survive fork(): fork first, or exec in the child"});
+    fail<error>(
+        {"Perch cannot be used in a child forked after its first use, because OpenCL "
+         "drivers do not survive fork(): fork first, or exec in the child"});
   }
 }
 

@@ -5,6 +5,7 @@
 #include <perch/backend/connection.hpp>
 #include <perch/backend/launch.hpp>
 #include <perch/backend/opencl.hpp>
+#include <perch/backend/sequence.hpp>
 #include <perch/backend/text.hpp>
 
 #include <algorithm>
@@ -15,9 +16,7 @@
 #include <mutex>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <utility>
-#include <vector>
 
 namespace perch::detail {
 
@@ -31,18 +30,19 @@ constexpr std::uint64_t fingerprint(std::string_view text,
 }
 
 /// Numbers that determine a program's source, and are much cheaper to gather.
-using program_key = std::vector<std::uint64_t>;
+using program_key = sequence<std::uint64_t>;
 
 struct program_source {
   std::string text;
   std::string options;
-  std::vector<std::string_view> kernel_names;
+  sequence<std::string_view> kernel_names;
 };
 
 struct program {
+  program_key key;
   std::mutex building;
   std::atomic<bool> built{false};
-  std::vector<kernel> kernels;  ///< In the order of `program_source::kernel_names`.
+  sequence<kernel> kernels;  ///< In the order of `program_source::kernel_names`.
   std::uint64_t used_at = 0;
 };
 
@@ -55,7 +55,7 @@ class program_cache {
   /// The program for `key`, which `write_source()` is asked for only if it must be built. Only the
   /// threads that want this program wait for the compiler.
   template <class Writer>
-  std::shared_ptr<const program> get(const program_key& key, const Writer& write_source) {
+  std::shared_ptr<program> get(const program_key& key, const Writer& write_source) {
     std::shared_ptr<program> found = entry(key);
     if (!found->built) {
       const std::lock_guard lock(found->building);
@@ -68,40 +68,44 @@ class program_cache {
   }
 
  private:
-  struct key_hash {
-    std::size_t operator()(const program_key& key) const noexcept {
-      std::uint64_t hash = 0;
-      for (const std::uint64_t word : key) {
-        hash = (hash ^ word ^ (hash >> 32)) * 0x9e3779b97f4a7c15;
-      }
-      return hash;
-    }
+  struct cached {
+    std::uint64_t hash;
+    std::shared_ptr<program> found;
   };
 
   std::shared_ptr<program> entry(const program_key& key) {
-    std::shared_ptr<program> evicted;  // Released after the lock.
+    std::uint64_t hash = 0;
+    for (const std::uint64_t word : key) {
+      hash = (hash ^ word ^ (hash >> 32)) * 0x9e3779b97f4a7c15;
+    }
+    cached evicted{};  // Released after the lock.
     const std::lock_guard lock(mutex_);
-    auto found = programs_.find(key);
-    if (found == programs_.end()) {
-      evicted = make_room();
-      found = programs_.emplace(key, std::make_shared<program>()).first;
+    const std::size_t index = programs_.find([&](const cached& known) {
+      return known.hash == hash && known.found->key.size() == key.size() &&
+             std::equal(key.begin(), key.end(), known.found->key.begin());
+    });
+    if (index == programs_.size()) {
+      evicted = add(key, hash);
+      return programs_.back().found;
     }
-    found->second->used_at = ++clock_;
-    return found->second;
+    programs_[index].found->used_at = ++clock_;
+    return programs_[index].found;
   }
 
-  [[gnu::cold]] std::shared_ptr<program> make_room() {
-    if (programs_.size() < most_programs) {
-      return nullptr;
+  /// \return The program that made room for the new one, if any had to.
+  [[gnu::cold]] cached add(const program_key& key, std::uint64_t hash) {
+    auto added = std::make_shared<program>();
+    added->key = key;
+    added->used_at = ++clock_;
+    programs_.push_back({hash, std::move(added)});
+    std::size_t oldest = 0;
+    for (std::size_t index = 1; index < programs_.size(); ++index) {
+      oldest = programs_[index].found->used_at < programs_[oldest].found->used_at ? index : oldest;
     }
-    const auto oldest =
-        std::min_element(programs_.begin(), programs_.end(), [](const auto& a, const auto& b) {
-          return a.second->used_at < b.second->used_at;
-        });
-    return std::move(programs_.extract(oldest).mapped());
+    return programs_.size() > most_programs ? programs_.take(oldest) : cached{};
   }
 
-  [[gnu::cold]] std::vector<kernel> build(const program_source& source) {
+  [[gnu::cold]] sequence<kernel> build(const program_source& source) {
     const trace_scope traced(link_, "compile", source.kernel_names.front());
     const char* text = source.text.c_str();
     cl_int status = CL_SUCCESS;
@@ -121,7 +125,7 @@ class program_cache {
     }
     link_.check(status, "building a program");
 
-    std::vector<kernel> kernels(source.kernel_names.size());
+    sequence<kernel> kernels(source.kernel_names.size());
     for (std::size_t index = 0; kernel & created : kernels) {
       created.name = source.kernel_names[index++];
       created.handle() = clCreateKernel(compiled(), created.name.c_str(), &status);
@@ -135,7 +139,7 @@ class program_cache {
 
   connection& link_;
   std::mutex mutex_;
-  std::unordered_map<program_key, std::shared_ptr<program>, key_hash> programs_;
+  sequence<cached> programs_;
   std::uint64_t clock_ = 0;
 };
 

@@ -5,15 +5,14 @@
 #include <perch/backend/device_context.hpp>
 #include <perch/backend/memory_pool.hpp>
 #include <perch/backend/region.hpp>
+#include <perch/backend/sequence.hpp>
 #include <perch/backend/transfer.hpp>
 
-#include <algorithm>
 #include <atomic>
 #include <condition_variable>
 #include <cstddef>
 #include <cstdint>
 #include <exception>
-#include <list>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -124,7 +123,7 @@ class storage {
 
   /// Makes a replica, unless another thread already has or is about to.
   [[gnu::cold]] placement replicate(const hold& reading, device_context& device,
-                                        const region& wanted) {
+                                    const region& wanted) {
     const place& from = reading.home();
     if (from.device == &device) {
       return {from.held, whole()};
@@ -138,7 +137,7 @@ class storage {
       return found;
     }
     prune_replicas();
-    const auto entry = replicas_.insert(replicas_.end(), {&device, part, {}, true});
+    replicas_.push_back({&device, part, {}, true});
     lock.unlock();
 
     lease made;
@@ -149,8 +148,9 @@ class storage {
     });
 
     lock.lock();
-    entry->held = made;
-    entry->arriving = false;
+    replicas_[replicas_.find([&](const replica& copy) {
+      return copy.arriving && copy.device == &device && copy.part == part;
+    })] = {&device, part, made, false};
     changed_.notify_all();
     if (failure) {
       std::rethrow_exception(failure);
@@ -217,7 +217,8 @@ class storage {
     const bool writing = purpose != intent::transfer_out;
     std::unique_lock lock(mutex_);
     const std::uint64_t turn = asked_++;
-    changed_.wait(lock, [&] { return turn == served_ && !writing_ && (!writing || readers_ == 0); });
+    changed_.wait(lock,
+                  [&] { return turn == served_ && !writing_ && (!writing || readers_ == 0); });
     ++served_;
     changed_.notify_all();
     refuse_if_exposed(writing);
@@ -247,7 +248,7 @@ class storage {
   }
 
   [[nodiscard]] bool is_arriving(const device_context& device, const region& wanted) const {
-    return std::any_of(replicas_.begin(), replicas_.end(), [&](const replica& copy) {
+    return replicas_.any([&](const replica& copy) {
       return copy.arriving && copy.device == &device && copy.part.serves(wanted);
     });
   }
@@ -263,23 +264,28 @@ class storage {
     if (replicas_.size() >= most_replicas) {
       release(replicas_.front());
     }
-    replicas_.remove_if([](const replica& copy) { return !copy.arriving && copy.held.expired(); });
+    for (std::size_t index = replicas_.size(); index-- > 0;) {
+      if (!replicas_[index].arriving && replicas_[index].held.expired()) {
+        replicas_.erase(index);
+      }
+    }
   }
 
   /// Drops every replica or, before a move to `new_owner`, those there and the aliases.
   [[gnu::noinline]] void drop_replicas(const device_context* new_owner) {
     const std::lock_guard lock(mutex_);
-    replicas_.remove_if([&](const replica& copy) {
+    for (std::size_t index = replicas_.size(); index-- > 0;) {
+      const replica& copy = replicas_[index];
       const lease held = copy.held.lock();
-      const bool stale = new_owner == nullptr || copy.device == new_owner || (held && held->aliased);
-      if (stale) {
-        release(copy);
+      if (!copy.arriving &&
+          (new_owner == nullptr || copy.device == new_owner || (held && held->aliased))) {
+        release(replicas_.take(index));
       }
-      return stale && !copy.arriving;
-    });
+    }
   }
 
-  [[gnu::cold]] static lease make_copy(const place& from, const region& part, device_context& device) {
+  [[gnu::cold]] static lease make_copy(const place& from, const region& part,
+                                       device_context& device) {
     const place to{&device, device.memory.allocate(part.bytes())};
     if (part.bytes() != 0) {
       copy_between_devices(from, part, to);
@@ -298,11 +304,12 @@ class storage {
 
     const std::lock_guard lock(mutex_);
     block& shown = from.memory();
-    const auto known = std::find_if(shown.aliases.begin(), shown.aliases.end(),
-                                    [&](const auto& other) { return other->queue == &device.queue; });
-    alias->memory = known != shown.aliases.end()
-                        ? *known
-                        : shown.aliases.emplace_back(device.memory.wrap(shown.host, shown.capacity));
+    const std::size_t index =
+        shown.aliases.find([&](const auto& other) { return other->queue == &device.queue; });
+    if (index == shown.aliases.size()) {
+      shown.aliases.push_back(device.memory.wrap(shown.host, shown.capacity));
+    }
+    alias->memory = shown.aliases[index];
     ++device.link.counted.migrations;
     return alias;
   }
@@ -314,7 +321,7 @@ class storage {
   std::mutex mutex_;
   std::condition_variable changed_;
   place home_;
-  std::list<replica> replicas_;  ///< Oldest first.
+  sequence<replica> replicas_;  ///< Oldest first.
   std::uint64_t asked_ = 0;
   std::uint64_t served_ = 0;
   std::size_t readers_ = 0;
@@ -327,7 +334,7 @@ class storage {
 
 /// Storage of unspecified contents.
 [[gnu::cold]] inline std::shared_ptr<storage> allocate_storage(device_context& device,
-                                                                   std::size_t bytes) {
+                                                               std::size_t bytes) {
   refuse_if_forked();
   return std::make_shared<storage>(place{&device, device.memory.allocate(bytes)});
 }

@@ -14,25 +14,29 @@ namespace perch::detail {
 /// Some text or a non-negative number.
 class phrase {
  public:
-  phrase(const char* text) : text_(text) {}
-  phrase(std::string_view text) : text_(text) {}
-  phrase(const std::string& text) : text_(text) {}
+  phrase(const char* text) noexcept : text_(text), amount_(up_to_null) {}
+  phrase(std::string_view text) noexcept
+      : text_(text.empty() ? "" : text.data()), amount_(text.size()) {}
+  phrase(const std::string& text) noexcept : text_(text.data()), amount_(text.size()) {}
 
   template <std::integral Number>
-  phrase(Number number) : number_(static_cast<std::uint64_t>(number)), numeric_(true) {}
+  phrase(Number number) noexcept : amount_(static_cast<std::uint64_t>(number)) {}
 
   void append_to(std::string& out) const {
-    if (numeric_) {
-      out += std::to_string(number_);
-    } else {
+    if (text_ == nullptr) {
+      out += std::to_string(amount_);
+    } else if (amount_ == up_to_null) {
       out += text_;
+    } else {
+      out.append(text_, amount_);
     }
   }
 
  private:
-  std::string_view text_;
-  std::uint64_t number_ = 0;
-  bool numeric_ = false;
+  static constexpr std::uint64_t up_to_null = UINT64_MAX;
+
+  const char* text_ = nullptr;
+  std::uint64_t amount_;  ///< The length of the text or, without one, the number.
 };
 
 using phrases = std::initializer_list<phrase>;

@@ -6,17 +6,16 @@
 #include <perch/backend/connection.hpp>
 #include <perch/backend/launch.hpp>
 #include <perch/backend/opencl.hpp>
+#include <perch/backend/sequence.hpp>
 #include <perch/backend/waiting.hpp>
 
 #include <algorithm>
 #include <atomic>
 #include <cstdint>
-#include <deque>
 #include <memory>
 #include <mutex>
 #include <thread>
 #include <utility>
-#include <vector>
 
 namespace perch::detail {
 
@@ -54,7 +53,7 @@ class timeline {
           used.memory->last_write.store(place, std::memory_order_release);
         }
       }
-      pending_.push_back({std::move(event), std::move(work.code), std::move(work.uses),
+      pending_.push_back({std::move(event), std::move(work.built), work.code, std::move(work.uses),
                           std::this_thread::get_id(), enqueued_ns});
     }
     ++link_.counted.kernel_launches;
@@ -82,8 +81,9 @@ class timeline {
  private:
   struct pending_launch {
     cl::Event event;
-    std::shared_ptr<const kernel> code;
-    std::vector<use> uses;
+    std::shared_ptr<program> built;
+    const kernel* code;
+    sequence<use> uses;
     std::thread::id thread;
     std::uint64_t enqueued_ns;
   };
@@ -103,14 +103,16 @@ class timeline {
     }
     cl_kernel code = work.code->handle();
     for (cl_uint index = 0; const argument& value : work.arguments) {
-      link_.check(clSetKernelArg(code, index++, value.size, value.is_local ? nullptr : value.bytes.data()),
-                  "passing an argument to a kernel");
+      link_.check(
+          clSetKernelArg(code, index++, value.size, value.is_local ? nullptr : value.bytes.data()),
+          "passing an argument to a kernel");
     }
     cl::Event event;
-    link_.check(clEnqueueNDRangeKernel(
-                    queue(), code, work.dimensions, nullptr, work.work_items.data(),
-                    work.group_size[0] != 0 ? work.group_size.data() : nullptr, 0, nullptr, &event()),
-                "launching a kernel");
+    link_.check(
+        clEnqueueNDRangeKernel(queue(), code, work.dimensions, nullptr, work.work_items.data(),
+                               work.group_size[0] != 0 ? work.group_size.data() : nullptr, 0,
+                               nullptr, &event()),
+        "launching a kernel");
     return event;
   }
 
@@ -122,7 +124,7 @@ class timeline {
     if (place <= retired_) {
       return;
     }
-    const cl::Event event = pending_[place - retired_ - 1].event;
+    const cl::Event event = pending_[place - forgotten_ - 1].event;
     lock.unlock();
     const cl_int status = await(link_, event);
     if (status != CL_SUCCESS && status_of(event) > CL_COMPLETE) {
@@ -138,10 +140,12 @@ class timeline {
     if (last <= retired_) {
       return false;
     }
-    const pending_launch ended = std::move(pending_.front());
-    pending_.pop_front();
+    const pending_launch ended = std::move(pending_[retired_ - forgotten_]);
     pass_on_failure(ended.uses, std::min(status_of(ended.event), CL_COMPLETE));
-    ++retired_;
+    if (++retired_ - forgotten_ == most_pending) {
+      pending_.erase(0, most_pending);
+      forgotten_ = retired_;
+    }
     lock.unlock();
     if (link_.trace != nullptr) {
       trace(ended);
@@ -150,7 +154,7 @@ class timeline {
   }
 
   /// Launches retire in the queue's order, so a failure spreads just as its bad data did.
-  void pass_on_failure(const std::vector<use>& uses, cl_int status) {
+  void pass_on_failure(const sequence<use>& uses, cl_int status) {
     if (first_failure_ == CL_SUCCESS) {
       first_failure_ = status;
     }
@@ -181,7 +185,8 @@ class timeline {
 
   connection& link_;
   std::mutex mutex_;
-  std::deque<pending_launch> pending_;  ///< Tickets `retired_ + 1` to `issued_`.
+  sequence<pending_launch> pending_;  ///< From ticket `forgotten_ + 1`. Retired ones are empty.
+  ticket forgotten_ = 0;
   std::atomic<ticket> issued_{0};
   std::atomic<ticket> retired_{0};
   std::atomic<cl_int> first_failure_{CL_SUCCESS};

@@ -3,9 +3,9 @@
 #pragma once
 
 #include <perch/backend/error.hpp>
+#include <perch/backend/sequence.hpp>
 #include <perch/backend/text.hpp>
 
-#include <algorithm>
 #include <chrono>
 #include <cstdint>
 #include <cstdio>
@@ -13,7 +13,6 @@
 #include <string>
 #include <string_view>
 #include <thread>
-#include <vector>
 
 namespace perch::detail {
 
@@ -83,11 +82,11 @@ class tracer {
   }
 
   std::size_t number_of(std::thread::id thread) {
-    const auto index = std::find(threads_.begin(), threads_.end(), thread) - threads_.begin();
-    if (index == std::ssize(threads_)) {
+    const std::size_t index = threads_.find([&](std::thread::id known) { return known == thread; });
+    if (index == threads_.size()) {
       threads_.push_back(thread);
     }
-    return static_cast<std::size_t>(index) + 1;
+    return index + 1;
   }
 
   // Flushed at once, so that a crash loses nothing and a forked child repeats nothing.
@@ -103,7 +102,7 @@ class tracer {
   std::FILE* file_;
   bool empty_ = true;
   std::uint64_t origin_ns_ = now_ns();
-  std::vector<std::thread::id> threads_;
+  sequence<std::thread::id> threads_;
 };
 
 }  // namespace perch::detail

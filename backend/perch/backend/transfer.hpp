@@ -4,21 +4,15 @@
 #pragma once
 
 #include <perch/backend/block.hpp>
-#include <perch/backend/completion.hpp>
 #include <perch/backend/device_context.hpp>
 #include <perch/backend/lanes.hpp>
+#include <perch/backend/pieces.hpp>
 #include <perch/backend/region.hpp>
 
-#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cstddef>
 #include <cstring>
-#include <exception>
-#include <functional>
-#include <system_error>
-#include <thread>
-#include <vector>
 
 namespace perch::detail {
 
@@ -29,45 +23,6 @@ struct place {
 
   [[nodiscard]] block& memory() const { return *held->memory; }
 };
-
-/// Calls `move` for every piece of `whole`. One thread's `memcpy` is several times slower than the
-/// bus, so a few threads take the pieces in turn, and one stages while another's piece crosses.
-[[gnu::cold]] inline void for_each_piece(const region& whole,
-                           const std::function<void(const region&, std::size_t)>& move) {
-  static const std::size_t most_threads =
-      std::clamp<std::size_t>(std::thread::hardware_concurrency() / 2, 2, 8);
-  const pieces all(whole, lane::staging_bytes);
-  std::atomic<std::size_t> next{0};
-  std::atomic_flag failed;
-  std::exception_ptr failure;
-  const auto work = [&] {
-    try {
-      for (std::size_t index = next++; index < all.size(); index = next++) {
-        move(all[index].part, all[index].packed_offset);
-      }
-    } catch (...) {
-      next = all.size();
-      if (!failed.test_and_set()) {
-        failure = std::current_exception();
-      }
-    }
-  };
-
-  std::vector<std::thread> helpers;
-  try {
-    while (helpers.size() + 1 < std::min(all.size() / 2, most_threads)) {
-      helpers.emplace_back(work);
-    }
-  } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): fewer threads will do.
-  }
-  work();
-  for (std::thread& helper : helpers) {
-    helper.join();
-  }
-  if (failure) {
-    std::rethrow_exception(failure);
-  }
-}
 
 /// A region as OpenCL's rectangular copies describe it.
 struct rectangle {
@@ -80,7 +35,8 @@ struct rectangle {
   std::array<std::size_t, 3> packed_origin{};
 };
 
-[[gnu::cold]] inline void read_buffer(const lane& through, const place& from, const region& part, std::byte* to) {
+[[gnu::cold]] inline void read_buffer(const lane& through, const place& from, const region& part,
+                                      std::byte* to) {
   cl_mem buffer = from.memory().buffer();
   cl::Event event;
   cl_int status = CL_SUCCESS;
@@ -99,7 +55,7 @@ struct rectangle {
 
 /// Sets `begun` once the buffer's old contents can no longer be relied on.
 [[gnu::cold]] inline void write_buffer(const lane& through, const std::byte* from, const place& to,
-                         const region& part, std::atomic<bool>& begun) {
+                                       const region& part, std::atomic<bool>& begun) {
   cl::Event event;
   to.device->memory.with_retry([&] {
     to.device->link.check(clEnqueueWriteBuffer(through.queue(), to.memory().buffer(), CL_FALSE,
@@ -139,8 +95,8 @@ struct rectangle {
 
 /// Runs `write`, which fills `bytes` of `to` from outside its queue, and keeps the block's record
 /// of failure true: a write that stops half-way spoils it, and a whole one repairs it.
-[[gnu::cold]] inline void write_from_outside(const place& to, std::size_t bytes,
-                               const std::function<void(std::atomic<bool>&)>& write) {
+template <class Writer>
+[[gnu::cold]] void write_from_outside(const place& to, std::size_t bytes, const Writer& write) {
   to.device->queue.wait_for_uses(to.memory());
   std::atomic<bool> begun{false};
   try {
@@ -177,7 +133,8 @@ struct rectangle {
   });
 }
 
-[[gnu::cold]] inline void copy_within_context(const place& from, const region& part, const place& to) {
+[[gnu::cold]] inline void copy_within_context(const place& from, const region& part,
+                                              const place& to) {
   const lane through = to.device->borrow_lane();
   cl_mem source = from.memory().buffer();
   cl_mem target = to.memory().buffer();
@@ -199,7 +156,8 @@ struct rectangle {
 }
 
 /// Packs `part` of a block into the whole of a block of another device.
-[[gnu::cold]] inline void copy_between_devices(const place& from, const region& part, const place& to) {
+[[gnu::cold]] inline void copy_between_devices(const place& from, const region& part,
+                                               const place& to) {
   from.device->queue.wait_for_writes(from.memory());
   write_from_outside(to, part.bytes(), [&](std::atomic<bool>& begun) {
     const trace_scope traced(to.device->link, "migration", "migrate", part.bytes());

@@ -21,7 +21,9 @@ class container : public elements<T, Rank, Layout> {
   container() noexcept : base(unbound()) {}
 
   /// On `place`, with the shape of what is first assigned.
-  explicit container(perch::device place) : container() { owned_.bind(this->tensor_, context_of(place)); }
+  explicit container(perch::device place) : container() {
+    owned_.bind(this->tensor_, context_of(place));
+  }
 
   /// The value of `source`, on the device of its leftmost container.
   template <perch::operand X>
@@ -73,7 +75,9 @@ class container : public elements<T, Rank, Layout> {
 
   /// \cond
   friend const ownership& ownership_of(const container& self) noexcept { return self.owned_; }
-  friend void adopt_elements(container& self, tensor fresh) { self.owned_.take(self.tensor_, std::move(fresh)); }
+  friend void adopt_elements(container& self, tensor fresh) {
+    self.owned_.take(self.tensor_, std::move(fresh));
+  }
   /// \endcond
 
  protected:
@@ -96,7 +100,9 @@ class container : public elements<T, Rank, Layout> {
   ownership owned_;
 
  private:
-  static tensor unbound() noexcept { return {nullptr, ownership::no_elements(base::type), base::type}; }
+  static tensor unbound() noexcept {
+    return {nullptr, ownership::no_elements(base::type), base::type};
+  }
 };
 
 }  // namespace perch::detail

@@ -48,10 +48,18 @@ class element_reference {
     return *this;
   }
 
-  element_reference& operator+=(T value) { return *this = static_cast<T>(static_cast<T>(*this) + value); }
-  element_reference& operator-=(T value) { return *this = static_cast<T>(static_cast<T>(*this) - value); }
-  element_reference& operator*=(T value) { return *this = static_cast<T>(static_cast<T>(*this) * value); }
-  element_reference& operator/=(T value) { return *this = static_cast<T>(static_cast<T>(*this) / value); }
+  element_reference& operator+=(T value) {
+    return *this = static_cast<T>(static_cast<T>(*this) + value);
+  }
+  element_reference& operator-=(T value) {
+    return *this = static_cast<T>(static_cast<T>(*this) - value);
+  }
+  element_reference& operator*=(T value) {
+    return *this = static_cast<T>(static_cast<T>(*this) * value);
+  }
+  element_reference& operator/=(T value) {
+    return *this = static_cast<T>(static_cast<T>(*this) / value);
+  }
 
  private:
   detail::tensor one_;
@@ -107,7 +115,9 @@ class elements {
   [[nodiscard]] perch::device device() const { return perch::device(tensor_.device()); }
 
   /// Whether `place` holds current data: as the owner, or in a replica.
-  [[nodiscard]] bool resident_on(perch::device place) const { return is_resident(tensor_, context_of(place)); }
+  [[nodiscard]] bool resident_on(perch::device place) const {
+    return is_resident(tensor_, context_of(place));
+  }
 
   /// Starts making a replica on `place`.
   completion prefetch(perch::device place) const {  // NOLINT(modernize-use-nodiscard)
@@ -138,15 +148,16 @@ concept stored_operand = operand<X> && requires(const std::remove_cvref_t<X>& x)
 
 /// A container or a view whose elements can be written through a reference of type `X`.
 template <class X>
-concept writable_operand = stored_operand<X> && requires(std::remove_reference_t<X>& x) { x.clear(); };
+concept writable_operand =
+    stored_operand<X> && requires(std::remove_reference_t<X>& x) { x.clear(); };
 
 /// \cond
-#define PERCH_COMPOUND(symbol)                                               \
-  template <writable_operand X, class Y>                                     \
-    requires element_arguments<X, Y>                                         \
-  X&& operator symbol##=(X&& x, const Y& y) {                                \
-    x = x symbol y;                                                          \
-    return std::forward<X>(x);                                               \
+#define PERCH_COMPOUND(symbol)                  \
+  template <writable_operand X, class Y>        \
+    requires element_arguments<X, Y>            \
+  X&& operator symbol##=(X && x, const Y & y) { \
+    x = x symbol y;                             \
+    return std::forward<X>(x);                  \
   }
 /// \endcond
 

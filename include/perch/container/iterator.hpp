@@ -20,7 +20,8 @@ template <class T>
 class vector_iterator {
  public:
   using value_type = std::remove_const_t<T>;
-  using reference = std::conditional_t<std::is_const_v<T>, value_type, element_reference<value_type>>;
+  using reference =
+      std::conditional_t<std::is_const_v<T>, value_type, element_reference<value_type>>;
   using pointer = void;
   using difference_type = std::ptrdiff_t;
   using iterator_category = std::random_access_iterator_tag;
@@ -28,7 +29,8 @@ class vector_iterator {
   vector_iterator() = default;
 
   /// \cond
-  vector_iterator(detail::tensor whole, std::size_t index) : whole_(std::move(whole)), index_(index) {}
+  vector_iterator(detail::tensor whole, std::size_t index)
+      : whole_(std::move(whole)), index_(index) {}
   friend std::pair<const detail::tensor&, std::size_t> position_of(const vector_iterator& self) {
     return {self.whole_, self.index_};
   }
@@ -40,7 +42,9 @@ class vector_iterator {
     return {whole_, index_};
   }
 
-  reference operator*() const { return element_reference<value_type>(detail::element_of(whole_, index_, 0)); }
+  reference operator*() const {
+    return element_reference<value_type>(detail::element_of(whole_, index_, 0));
+  }
   reference operator[](difference_type n) const { return *(*this + n); }
 
   vector_iterator& operator+=(difference_type n) {
@@ -59,7 +63,9 @@ class vector_iterator {
   friend difference_type operator-(const vector_iterator& a, const vector_iterator& b) {
     return static_cast<difference_type>(a.index_ - b.index_);
   }
-  friend bool operator==(const vector_iterator& a, const vector_iterator& b) { return a.index_ == b.index_; }
+  friend bool operator==(const vector_iterator& a, const vector_iterator& b) {
+    return a.index_ == b.index_;
+  }
   friend std::strong_ordering operator<=>(const vector_iterator& a, const vector_iterator& b) {
     return a.index_ <=> b.index_;
   }

@@ -36,7 +36,8 @@ class slice {
   slice() = default;
   slice(const range& indices) noexcept : start_(indices.start()), size_(indices.size()) {}
 
-  slice(std::size_t start, std::size_t stride, std::size_t size) : start_(start), stride_(stride), size_(size) {
+  slice(std::size_t start, std::size_t stride, std::size_t size)
+      : start_(start), stride_(stride), size_(size) {
     if (stride == 0) {
       detail::fail<shape_error>({"the stride of a slice must be at least 1"});
     }
@@ -54,12 +55,15 @@ class slice {
 
 namespace detail {
 
-inline void check_inside(const slice& part, std::size_t extent, const char* what, const tensor& whole) {
-  const bool inside = part.size() == 0 ? part.start() <= extent
-                                       : part.start() < extent && part.size() - 1 <= (extent - 1 - part.start()) / part.stride();
+inline void check_inside(const slice& part, std::size_t extent, const char* what,
+                         const tensor& whole) {
+  const bool inside =
+      part.size() == 0
+          ? part.start() <= extent
+          : part.start() < extent && part.size() - 1 <= (extent - 1 - part.start()) / part.stride();
   if (!inside) {
-    fail<shape_error>({"a view of ", part.size(), " ", what, " from ", part.start(), " in steps of ", part.stride(),
-                       " is out of range for ", whole.shape()});
+    fail<shape_error>({"a view of ", part.size(), " ", what, " from ", part.start(),
+                       " in steps of ", part.stride(), " is out of range for ", whole.shape()});
   }
 }
 
@@ -68,18 +72,22 @@ inline void check_inside(const slice& part, std::size_t extent, const char* what
   check_inside(rows, at.rows, whole.type.rank == 2 ? "rows" : "elements", whole);
   check_inside(cols, at.cols, "columns", whole);
   const auto step = [](const slice& part) { return part.size() > 1 ? part.stride() : 1; };
-  whole.at = {at.offset + rows.start() * at.down + cols.start() * at.across, rows.size(), cols.size(),
-              at.down * step(rows), at.across * step(cols)};
+  whole.at = {at.offset + rows.start() * at.down + cols.start() * at.across, rows.size(),
+              cols.size(), at.down * step(rows), at.across * step(cols)};
   return whole;
 }
 
 /// `size` elements of a matrix from (i, j) on, `stride` apart.
-inline tensor line_of(const tensor& whole, std::size_t i, std::size_t j, std::size_t size, std::size_t stride) {
+inline tensor line_of(const tensor& whole, std::size_t i, std::size_t j, std::size_t size,
+                      std::size_t stride) {
   const window& at = whole.at;
-  return {whole.data, {at.offset + i * at.down + j * at.across, size, 1, stride, 1}, {whole.type.element, 1}};
+  return {whole.data,
+          {at.offset + i * at.down + j * at.across, size, 1, stride, 1},
+          {whole.type.element, 1}};
 }
 
-inline void check_line(const char* what, std::size_t index, std::size_t extent, const tensor& whole) {
+inline void check_line(const char* what, std::size_t index, std::size_t extent,
+                       const tensor& whole) {
   if (index >= extent) {
     fail<shape_error>({what, " ", index, " is out of range for ", whole.shape()});
   }
@@ -95,7 +103,8 @@ inline tensor diagonal_of(const tensor& whole, std::ptrdiff_t k) {
   const auto [i, j] = diagonal_start(k);
   const window& at = whole.at;
   if (k != 0 && (i >= at.rows || j >= at.cols)) {
-    fail<shape_error>({"diagonal ", k < 0 ? "-" : "", i + j, " is out of range for ", whole.shape()});
+    fail<shape_error>(
+        {"diagonal ", k < 0 ? "-" : "", i + j, " is out of range for ", whole.shape()});
   }
   return line_of(whole, i, j, std::min(at.rows - i, at.cols - j), at.down + at.across);
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <perch/backend/operations/custom.hpp>
+#include <perch/backend/sequence.hpp>
 #include <perch/evaluation/launch.hpp>
 #include <perch/evaluation/tensor.hpp>
 
@@ -10,7 +11,6 @@
 #include <array>
 #include <cstddef>
 #include <utility>
-#include <vector>
 
 namespace perch::detail {
 
@@ -22,11 +22,14 @@ struct custom_argument {
 };
 
 /// Returns false if a written container has left the device meanwhile.
-inline bool try_custom_launch(const custom_source& source, launch call, const std::vector<custom_argument>& arguments) {
-  const auto first_written = std::find_if(arguments.begin(), arguments.end(), [](const auto& each) { return each.written; });
-  device_context& device = first_written->container->device();
-  call.code = build_custom(device, source);
-  std::vector<passed_kind> kinds;
+inline bool try_custom_launch(const custom_source& source, launch call,
+                              const sequence<custom_argument>& arguments) {
+  const tensor& leading =
+      *arguments[arguments.find([](const auto& each) { return each.written; })].container;
+  device_context& device = leading.device();
+  call.built = build_custom(device, source);
+  call.code = &call.built->kernels.front();
+  sequence<passed_kind> kinds;
   for (const custom_argument& each : arguments) {
     kinds.push_back(each.kind);
   }
@@ -34,7 +37,7 @@ inline bool try_custom_launch(const custom_source& source, launch call, const st
 
   const tuning unused;
   batch out(device, unused);
-  std::vector<destination> written;
+  sequence<destination> written;
   for (const custom_argument& each : arguments) {
     if (each.container == nullptr) {
       call.arguments.push_back(each.value);
@@ -46,14 +49,15 @@ inline bool try_custom_launch(const custom_source& source, launch call, const st
     }
     if (each.written) {
       place home = data->home();
-      if (home.device != &device && &first_written->container->device() != &device) {
+      if (home.device != &device && &leading.device() != &device) {
         return false;
       }
       if (home.device != &device) {
-        fail(CL_INVALID_DEVICE, {"kernel ", source.name, " writes containers on both ", device.link.can.name, " and ",
-                                 home.device->link.can.name, ": migrate one of them first"});
+        fail(CL_INVALID_DEVICE,
+             {"kernel ", source.name, " writes containers on both ", device.link.can.name, " and ",
+              home.device->link.can.name, ": migrate one of them first"});
       }
-      if (std::none_of(written.begin(), written.end(), [&](const auto& other) { return other.target == data; })) {
+      if (!written.any([&](const auto& other) { return other.target == data; })) {
         written.push_back({data, home.held.get()});
       }
       out.slots.push_back(std::move(home.held));
@@ -72,7 +76,8 @@ inline bool try_custom_launch(const custom_source& source, launch call, const st
   return submit(out, std::move(written));
 }
 
-inline void launch_custom(const custom_source& source, const launch& grid, const std::vector<custom_argument>& arguments) {
+inline void launch_custom(const custom_source& source, const launch& grid,
+                          const sequence<custom_argument>& arguments) {
   refuse_if_forked();
   while (!try_custom_launch(source, grid, arguments)) {
   }

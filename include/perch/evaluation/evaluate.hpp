@@ -3,6 +3,7 @@
 #pragma once
 
 #include <perch/backend/process.hpp>
+#include <perch/backend/sequence.hpp>
 #include <perch/evaluation/functions.hpp>
 #include <perch/evaluation/host_copy.hpp>
 #include <perch/evaluation/launch.hpp>
@@ -13,7 +14,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <vector>
 
 namespace perch::detail {
 
@@ -21,23 +21,31 @@ namespace perch::detail {
 /// written, so only its first use as indices waits.
 [[gnu::cold]] inline std::uint64_t largest_index(statement work, node_index indices) {
   const node list = work.nodes[indices];
-  const bool whole = list.source != nullptr && list.at.size() * facts(list.op.type).bytes == list.source->bytes();
+  const bool whole =
+      list.source != nullptr && list.at.size() * facts(list.op.type).bytes == list.source->bytes();
   const std::uint64_t version = whole ? list.source->version() : 0;
   if (const std::optional<std::uint64_t> known = whole ? list.source->recall() : std::nullopt) {
     return *known;
   }
-  const node_index wide = work.add({.kind = node_kind::apply, .type = element_type::u64, .rank = 1, .applied = &spellings::convert}, {indices});
-  const node_index root = work.add({.kind = node_kind::reduce_whole, .type = element_type::u64, .reduce = reducer::max}, {wide});
+  const node_index wide = work.add({.kind = node_kind::apply,
+                                    .type = element_type::u64,
+                                    .rank = 1,
+                                    .applied = &spellings::convert},
+                                   {indices});
+  const node_index root = work.add(
+      {.kind = node_kind::reduce_whole, .type = element_type::u64, .reduce = reducer::max}, {wide});
   infer_shapes(work);
   std::uint64_t largest = 0;
-  copy_to_host(evaluate_node(work, root, whole ? list.source->owner() : work.leftmost_device()), &largest);
+  copy_to_host(evaluate_node(work, root, whole ? list.source->owner() : work.leftmost_device()),
+               &largest);
   if (whole) {
     list.source->remember(version, largest);
   }
   return largest;
 }
 
-[[gnu::cold]] inline void check_indices(const statement& work, node_index indices, std::size_t size) {
+[[gnu::cold]] inline void check_indices(const statement& work, node_index indices,
+                                        std::size_t size) {
   if (work.nodes[indices].at.empty()) {
     return;
   }
@@ -51,9 +59,9 @@ namespace perch::detail {
 /// Does what must be done before a statement can be planned: evaluates the parts that belong on
 /// other devices, and checks indices.
 /// \return The results of those parts, to which the statement now refers.
-[[gnu::noinline]] inline std::vector<tensor> settle(statement& work) {
+[[gnu::noinline]] inline sequence<tensor> settle(statement& work) {
   refuse_if_forked();
-  std::vector<tensor> parts;
+  sequence<tensor> parts;
   for (node& each : work.nodes) {
     if (each.op.kind == node_kind::elsewhere) {
       parts.push_back(evaluate_node(work, each.child[0], *each.op.device));
@@ -69,7 +77,7 @@ namespace perch::detail {
 [[gnu::noinline]] inline void evaluate(statement& work) {
   infer_shapes(work);
   check_targets(work);
-  const std::vector<tensor> parts = settle(work);
+  const sequence<tensor> parts = settle(work);
   if (const assignment& only = work.assignments.front(); only.indices) {
     check_indices(work, *only.indices, only.target->at.rows);
   }
@@ -83,11 +91,13 @@ inline void evaluate_pair(statement& work) {
   refuse_if_forked();
   const assignment first = work.assignments.front();
   const assignment second = work.assignments.back();
-  if (first.target->data == second.target->data && may_overlap(first.target->at, second.target->at)) {
+  if (first.target->data == second.target->data &&
+      may_overlap(first.target->at, second.target->at)) {
     fail<shape_error>({"cannot write two views at once that may overlap"});
   }
   device_context& device = first.target->device();
-  if (&device != &second.target->device() || !try_launch(work, device, tuning_for(device.link.can))) {
+  if (&device != &second.target->device() ||
+      !try_launch(work, device, tuning_for(device.link.can))) {
     const tensor first_value = evaluate_node(work, first.root, device);
     const tensor second_value = evaluate_node(work, second.root, second.target->device());
     copy_elements(first_value, *first.target);
@@ -97,10 +107,11 @@ inline void evaluate_pair(statement& work) {
 
 /// The value of a statement's last node, in new storage.
 /// \param device Where, or null for the device of the leftmost container.
-[[gnu::cold]] inline tensor evaluate_new(statement& work, device_context* device, bool column_major) {
+[[gnu::cold]] inline tensor evaluate_new(statement& work, device_context* device,
+                                         bool column_major) {
   infer_shapes(work);
   device_context& chosen = device != nullptr ? *device : work.leftmost_device();
-  const std::vector<tensor> parts = settle(work);
+  const sequence<tensor> parts = settle(work);
   return evaluate_node(work, static_cast<node_index>(work.nodes.size() - 1), chosen, column_major);
 }
 

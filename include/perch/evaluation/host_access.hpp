@@ -96,20 +96,22 @@ inline void wrap(ownership& owner, tensor& own, void* array, std::size_t size, s
   require_support(device, own.type.element);
   const std::size_t bytes = checked_bytes(own.type, rows, cols);
   if (size != rows * cols) {
-    fail<shape_error>({"cannot wrap ", size, " elements as ", describe_shape(own.type.rank, rows, cols)});
+    fail<shape_error>(
+        {"cannot wrap ", size, " elements as ", describe_shape(own.type.rank, rows, cols)});
   }
   auto* const first = static_cast<std::byte*>(array);
   const bool aligned = reinterpret_cast<std::uintptr_t>(array) % own.element_bytes() == 0;
   place home{&device, nullptr};
   if (device.link.can.host_memory && bytes != 0 && aligned) {
     home.held = std::make_shared<allocation>();
-    home.held->memory = device.memory.wrap({first, [](std::byte*) {}}, bytes);
+    home.held->memory = device.memory.wrap({first, +[](std::byte*) {}}, bytes);
     home.held->bytes = bytes;
   } else {
     home.held = device.memory.allocate(bytes);
     upload_whole(first, home);
   }
-  owner.take(own, {std::make_shared<storage>(std::move(home)), dense_window(rows, cols, own.type.column_major), own.type});
+  owner.take(own, {std::make_shared<storage>(std::move(home)),
+                   dense_window(rows, cols, own.type.column_major), own.type});
   owner.borrowed = std::make_shared<borrowed_array>(own.data, first);
 }
 
@@ -118,7 +120,8 @@ class mapping {
  public:
   mapping(std::shared_ptr<storage> mapped, std::shared_ptr<borrowed_array> borrowed, bool writing)
       : storage_(std::move(mapped)), borrowed_(std::move(borrowed)), writing_(writing) {
-    const storage::hold held(*storage_, writing ? storage::intent::transfer_in : storage::intent::transfer_out);
+    const storage::hold held(
+        *storage_, writing ? storage::intent::transfer_in : storage::intent::transfer_out);
     home_ = held.home();
     if (borrowed_) {
       data_ = borrowed_->refresh(home_);
@@ -155,7 +158,8 @@ class mapping {
     if (!std::exchange(open_, false)) {
       return;
     }
-    const std::exception_ptr failure = writing_ ? failure_of([&] { upload_whole(data_, home_); }) : nullptr;
+    const std::exception_ptr failure =
+        writing_ ? failure_of([&] { upload_whole(data_, home_); }) : nullptr;
     if (failure) {
       home_.memory().failure = CL_MAP_FAILURE;
     }

@@ -9,6 +9,7 @@
 #include <perch/evaluation/migrate.hpp>
 #include <perch/evaluation/tensor.hpp>
 
+#include <concepts>
 #include <cstddef>
 #include <memory>
 #include <utility>
@@ -27,51 +28,65 @@ inline tensor packed_like(const tensor& view) {
   return allocate_tensor(view.device(), view.type, view.at.rows, view.at.cols);
 }
 
-/// A tensor that stays held for as long as a transfer needs it.
-struct held_tensor {
-  held_tensor(tensor moving, storage::intent purpose)
-      : elements(std::move(moving)), hold(*elements.data, purpose) {}
+/// Elements that stay held for as long as a transfer needs them.
+class held_tensor {
+ public:
+  [[gnu::cold]] held_tensor(tensor moving, storage::intent purpose)
+      : elements_(std::move(moving)), hold_(*elements_.data, purpose) {}
 
-  tensor elements;
-  storage::hold hold;
+  [[nodiscard]] device_context& device() const { return *hold_.home().device; }
 
-  [[nodiscard]] region part() const { return cover(elements.at, elements.element_bytes()); }
+  void count_download() const { device().link.counted.bytes_downloaded += elements_.bytes(); }
+
+  void begin_upload() const {
+    hold_.invalidate_copies();
+    device().link.counted.bytes_uploaded += elements_.bytes();
+  }
+
+  void download_to(void* host) const {
+    download(hold_.home(), part(), static_cast<std::byte*>(host));
+  }
+  void upload_from(const void* host) const {
+    upload(static_cast<const std::byte*>(host), hold_.home(), part());
+  }
+  void replicate_on(device_context& other) const {
+    elements_.data->replicate(hold_, other, part());
+  }
+
+ private:
+  [[nodiscard]] region part() const { return cover(elements_.at, elements_.element_bytes()); }
+
+  tensor elements_;
+  storage::hold hold_;
 };
 
-[[gnu::cold]] inline std::shared_ptr<const held_tensor> begin_download(const tensor& from) {
+[[gnu::cold]] inline tensor without_gaps(const tensor& from) {
   refuse_if_forked();
-  tensor source = from;
-  if (!from.at.is_contiguous()) {
-    source = packed_like(from);
-    copy_elements(from, source);
+  if (from.at.is_contiguous()) {
+    return from;
   }
-  auto held = std::make_shared<const held_tensor>(std::move(source), storage::intent::transfer_out);
-  held->hold.home().device->link.counted.bytes_downloaded += from.bytes();
-  return held;
-}
-
-[[gnu::cold]] inline std::shared_ptr<const held_tensor> begin_upload(const tensor& contiguous) {
-  refuse_if_forked();
-  auto held = std::make_shared<const held_tensor>(contiguous, storage::intent::transfer_in);
-  held->hold.invalidate_copies();
-  held->hold.home().device->link.counted.bytes_uploaded += contiguous.bytes();
-  return held;
+  tensor packed = packed_like(from);
+  copy_elements(from, packed);
+  return packed;
 }
 
 [[gnu::cold]] inline void copy_to_host(const tensor& from, void* to) {
   if (!from.at.empty()) {
-    const auto held = begin_download(from);
-    download(held->hold.home(), held->part(), static_cast<std::byte*>(to));
+    const held_tensor held(without_gaps(from), storage::intent::transfer_out);
+    held.count_download();
+    held.download_to(to);
   }
 }
 
 [[gnu::cold]] inline void copy_from_host(const void* from, const tensor& to) {
+  refuse_if_forked();
   if (to.at.empty()) {
     return;
   }
   if (to.at.is_contiguous()) {
-    const auto held = begin_upload(to);
-    upload(static_cast<const std::byte*>(from), held->hold.home(), held->part());
+    const held_tensor held(to, storage::intent::transfer_in);
+    held.begin_upload();
+    held.upload_from(from);
   } else {
     const tensor packed = packed_like(to);
     copy_from_host(from, packed);
@@ -79,43 +94,46 @@ struct held_tensor {
   }
 }
 
-inline completion start_copy_to_host(const tensor& from, void* to) {
+inline bool is_resident(const tensor& elements, device_context& device) {
+  refuse_if_forked();
+  return elements.data &&
+         elements.data->resident_on(device, cover(elements.at, elements.element_bytes()));
+}
+
+// The asynchronous forms are templates so that only programs that call them compile threads.
+
+template <class T>
+completion start_copy_to_host(const tensor& from, T* to) {
   if (from.at.empty()) {
     return {};
   }
-  auto held = begin_download(from);
-  const device_context& device = *held->hold.home().device;
-  return in_background(device, [held = std::move(held), to] {
-    download(held->hold.home(), held->part(), static_cast<std::byte*>(to));
-  });
+  auto held = std::make_shared<held_tensor>(without_gaps(from), storage::intent::transfer_out);
+  held->count_download();
+  const device_context& device = held->device();
+  return in_background(device, [held = std::move(held), to] { held->download_to(to); });
 }
 
 /// A view with gaps is filled by a kernel, which must wait for the upload, so that is done at once.
-inline completion start_copy_from_host(const void* from, const tensor& to) {
+template <class T>
+completion start_copy_from_host(const T* from, const tensor& to) {
+  refuse_if_forked();
   if (to.at.empty() || !to.at.is_contiguous()) {
     copy_from_host(from, to);
     return {};
   }
-  auto held = begin_upload(to);
-  const device_context& device = *held->hold.home().device;
-  return in_background(device, [held = std::move(held), from] {
-    upload(static_cast<const std::byte*>(from), held->hold.home(), held->part());
-  });
+  auto held = std::make_shared<held_tensor>(to, storage::intent::transfer_in);
+  held->begin_upload();
+  const device_context& device = held->device();
+  return in_background(device, [held = std::move(held), from] { held->upload_from(from); });
 }
 
-inline bool is_resident(const tensor& elements, device_context& device) {
-  refuse_if_forked();
-  return elements.data && elements.data->resident_on(device, cover(elements.at, elements.element_bytes()));
-}
-
-inline completion start_prefetch(const tensor& elements, device_context& device) {
+template <std::same_as<tensor> Tensor>
+completion start_prefetch(const Tensor& elements, device_context& device) {
   if (!elements.data || is_resident(elements, device)) {
     return {};
   }
-  auto held = std::make_shared<const held_tensor>(elements, storage::intent::transfer_out);
-  return in_background(device, [held = std::move(held), &device] {
-    held->elements.data->replicate(held->hold, device, held->part());
-  });
+  auto held = std::make_shared<held_tensor>(elements, storage::intent::transfer_out);
+  return in_background(device, [held = std::move(held), &device] { held->replicate_on(device); });
 }
 
 }  // namespace perch::detail

@@ -7,6 +7,7 @@
 #include <perch/backend/operations/product.hpp>
 #include <perch/backend/operations/reduction.hpp>
 #include <perch/backend/operations/scan.hpp>
+#include <perch/backend/sequence.hpp>
 #include <perch/evaluation/migrate.hpp>
 #include <perch/evaluation/planner.hpp>
 #include <perch/evaluation/statement.hpp>
@@ -14,9 +15,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <functional>
-#include <span>
 #include <utility>
-#include <vector>
 
 namespace perch::detail {
 
@@ -62,37 +61,38 @@ struct destination {
   const allocation* expected;
 };
 
-inline bool submit_holding(batch& prepared, std::span<const destination> remaining) {
+/// Enqueues the launches while holding the distinct storages that they write, which all threads
+/// take in one order. Returns false, and enqueues nothing, if another thread has migrated one.
+[[gnu::noinline]] inline bool submit_holding(batch& prepared, sequence<destination>& remaining) {
   if (remaining.empty()) {
     prepared.submit();
     return true;
   }
-  const storage::hold writing(*remaining.front().target, storage::intent::launch);
-  if (writing.home().held.get() != remaining.front().expected) {
+  std::size_t lowest = 0;
+  for (std::size_t index = 1; index < remaining.size(); ++index) {
+    lowest = std::less{}(remaining[index].target, remaining[lowest].target) ? index : lowest;
+  }
+  const destination next = remaining.take(lowest);
+  const storage::hold writing(*next.target, storage::intent::launch);
+  if (writing.home().held.get() != next.expected) {
     return false;
   }
   writing.invalidate_copies();
-  return submit_holding(prepared, remaining.subspan(1));
+  return submit_holding(prepared, remaining);
 }
 
-/// Enqueues the launches while holding the distinct storages that they write, taken in one order
-/// by all threads. Returns false, and enqueues nothing, if another thread has migrated one of them.
-inline bool submit(batch& prepared, std::vector<destination> written) {
-  for (auto next = written.begin(); next != written.end(); ++next) {
-    std::iter_swap(next, std::min_element(next, written.end(), [](const auto& a, const auto& b) {
-                     return std::less{}(a.target, b.target);
-                   }));
-  }
+inline bool submit(batch& prepared, sequence<destination> written) {
   prepared.device().queue.make_room();
   return submit_holding(prepared, written);
 }
 
 /// Returns false if a target is not on `device`, or has left it meanwhile.
-[[gnu::noinline]] inline bool try_launch(statement& work, device_context& device, const tuning& tuned) {
+[[gnu::noinline]] inline bool try_launch(statement& work, device_context& device,
+                                         const tuning& tuned) {
   plan planned = plan_for(work, device);
   batch out(device, tuned);
   out.slots.resize(planned.slots.size());
-  std::vector<destination> written;
+  sequence<destination> written;
   for (std::size_t index = 0; index < planned.targets; ++index) {
     storage* const target = planned.slots[index].source;
     place home = target->home();
@@ -119,9 +119,10 @@ inline void launch_assignment(statement& work) {
 
 /// The value of one node, in new storage on `device`.
 [[gnu::cold]] inline tensor evaluate_node(statement work, node_index index, device_context& device,
-                                              bool column_major = false) {
+                                          bool column_major = false) {
   const node& value = definite(work.nodes[index]);
-  tensor result = allocate_tensor(device, {value.op.type, value.op.rank, column_major}, value.at.rows, value.at.cols);
+  tensor result = allocate_tensor(device, {value.op.type, value.op.rank, column_major},
+                                  value.at.rows, value.at.cols);
   work.assignments = {{&result, index}};
   launch_assignment(work);
   return result;

@@ -22,7 +22,8 @@ inline region cover(const window& elements, std::size_t element_bytes) {
   }
   const bool one_line = elements.rows == 1 || elements.down == 0;
   const bool single = elements.cols == 1 || elements.across == 0;
-  const window at = one_line || (!single && elements.down < elements.across) ? elements.transposed() : elements;
+  const window at =
+      one_line || (!single && elements.down < elements.across) ? elements.transposed() : elements;
   const std::size_t run = ((at.cols - 1) * at.across + 1) * element_bytes;
   const std::size_t pitch = at.down * element_bytes;
   if (at.rows == 1 || pitch < run + least_gap || pitch > most_pitch) {

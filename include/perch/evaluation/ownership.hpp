@@ -24,7 +24,8 @@ class borrowed_array;
   launch_assignment(work);
 }
 
-[[gnu::cold]] inline tensor zeros(device_context& device, tensor_type type, std::size_t rows, std::size_t cols) {
+[[gnu::cold]] inline tensor zeros(device_context& device, tensor_type type, std::size_t rows,
+                                  std::size_t cols) {
   tensor made = allocate_tensor(device, type, rows, cols);
   fill_with_zeros(made);
   return made;

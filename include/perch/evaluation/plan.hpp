@@ -3,12 +3,11 @@
 #pragma once
 
 #include <perch/backend/operations/job.hpp>
+#include <perch/backend/sequence.hpp>
 #include <perch/backend/storage.hpp>
 #include <perch/evaluation/overlap.hpp>
 
-#include <algorithm>
 #include <cstddef>
-#include <vector>
 
 namespace perch::detail {
 
@@ -20,14 +19,9 @@ struct slot {
 
 /// Only the last job writes to the targets. Every read of a container has a slot of its own.
 struct plan {
-  std::vector<slot> slots;
+  sequence<slot> slots;
   std::size_t targets = 0;  ///< The slots that come first.
-  std::vector<job> jobs;
-
-  [[nodiscard]] std::size_t temporaries() const {
-    return static_cast<std::size_t>(std::count_if(
-        slots.begin(), slots.end(), [](const slot& each) { return each.temporary_bytes != 0; }));
-  }
+  sequence<job> jobs;
 };
 
 /// Calls `visit(operand, in_step)` for all that a job reads. An operand is in step if each of its

@@ -7,6 +7,7 @@
 #pragma once
 
 #include <perch/backend/operations/job.hpp>
+#include <perch/backend/sequence.hpp>
 #include <perch/evaluation/functions.hpp>
 #include <perch/evaluation/plan.hpp>
 #include <perch/evaluation/simplify.hpp>
@@ -19,7 +20,6 @@
 #include <initializer_list>
 #include <span>
 #include <utility>
-#include <vector>
 
 namespace perch::detail {
 
@@ -48,9 +48,8 @@ class planner {
   /// \param most_operands How many leaves one kernel can take as arguments.
   [[gnu::noinline]] static plan make(statement& work, std::size_t most_operands) {
     const std::size_t written = work.nodes.size();
-    std::vector<assignment> wanted = work.assignments;
-    if (std::any_of(work.nodes.begin(), work.nodes.end(),
-                    [](const node& each) { return each.op.kind == node_kind::product; })) {
+    sequence<assignment> wanted = work.assignments;
+    if (work.nodes.any([](const node& each) { return each.op.kind == node_kind::product; })) {
       for (assignment& each : wanted) {
         each.root = simplifier(work).simplified(each.root);
         if (each.indices) {
@@ -67,18 +66,17 @@ class planner {
   }
 
  private:
-  planner(const std::vector<node>& nodes, std::size_t most_operands)
+  planner(const sequence<node>& nodes, std::size_t most_operands)
       : nodes_(nodes), most_operands_(most_operands), set_apart_(nodes.size()) {}
 
   // Jobs.
 
-  [[gnu::noinline]] plan assign(const std::vector<assignment>& wanted, bool through_temporaries) {
+  [[gnu::noinline]] plan assign(const sequence<assignment>& wanted, bool through_temporaries) {
     const assignment& first = wanted.front();
     const window& shape = first.indices ? nodes_[first.root].at : first.target->at;
     if (shape.empty()) {
       return {};
     }
-    plan_.slots.reserve(8);
     job last;
     const axes to = orient(last.result, shape, first.target->type.rank);
     for (const assignment& each : wanted) {
@@ -112,8 +110,10 @@ class planner {
     const bool turn = rank == 1 || at.runs_down();
     work.rows = turn ? at.cols : at.rows;
     work.cols = turn ? at.rows : at.cols;
-    work.terms.reserve(8);
-    return rank == 0 ? axes{} : rank == 1 ? axes::along_row() : turn ? axes::straight().swapped() : axes::straight();
+    return rank == 0   ? axes{}
+           : rank == 1 ? axes::along_row()
+           : turn      ? axes::straight().swapped()
+                       : axes::straight();
   }
 
   /// Gives a node a job of its own. A broadcast stays one, with a single copy stored.
@@ -121,7 +121,8 @@ class planner {
     const node& value = nodes_[index];
     const bool any_rows = value.at.rows == any_extent;
     const bool any_cols = value.at.cols == any_extent;
-    operand stored = temporary(value.op.type, any_rows ? 1 : value.at.rows, any_cols ? 1 : value.at.cols, column_major);
+    operand stored = temporary(value.op.type, any_rows ? 1 : value.at.rows,
+                               any_cols ? 1 : value.at.cols, column_major);
 
     job own;
     const axes to = orient(own.result, stored.at, value.op.rank);
@@ -176,7 +177,8 @@ class planner {
 
   static term_index add_call(formula& to, const function& applied, element_type type,
                              std::initializer_list<term_index> arguments) {
-    term call{term_kind::apply, {0, {}, type}, {}, &applied, static_cast<std::uint8_t>(arguments.size())};
+    term call{
+        term_kind::apply, {0, {}, type}, {}, &applied, static_cast<std::uint8_t>(arguments.size())};
     std::copy(arguments.begin(), arguments.end(), call.arguments.begin());
     return add(to, call);
   }
@@ -215,7 +217,12 @@ class planner {
         return emit_broadcast(to, value.child[0], walk.cols);
       case node_kind::gather:
         if (!nodes_[value.child[0]].at.empty()) {
-          made = {term_kind::gather, in_memory(value.child[0]), {}, nullptr, 1, {emit(to, value.child[1], walk, nullptr)}};
+          made = {term_kind::gather,
+                  in_memory(value.child[0]),
+                  {},
+                  nullptr,
+                  1,
+                  {emit(to, value.child[1], walk, nullptr)}};
         }
         break;
       default:
@@ -256,7 +263,8 @@ class planner {
     if (value.op.kind == node_kind::product) {
       const term_index row = emit(body, value.child[0], over, nullptr);
       const term_index vector = emit_broadcast(body, value.child[1], axes::axis::j);
-      body.values.push_back(add_call(body, spellings::multiply.of(value.op.type), value.op.type, {row, vector}));
+      body.values.push_back(
+          add_call(body, spellings::multiply.of(value.op.type), value.op.type, {row, vector}));
       return;
     }
     for (const node_index child : value.children()) {
@@ -264,7 +272,8 @@ class planner {
     }
     if (value.op.reduce >= reducer::index_of_min) {
       const window numbering{0, 0, 0, host.whole ? first.at.cols : 0, 1};
-      body.index = add(body, {term_kind::position, {0, over.walk(numbering, body), element_type::u64}});
+      body.index =
+          add(body, {term_kind::position, {0, over.walk(numbering, body), element_type::u64}});
     }
   }
 
@@ -297,9 +306,11 @@ class planner {
     result.cols = turned ? value.at.rows : value.at.cols;
     const operand both = temporary(value.op.type, 2 * result.rows, result.cols, false);
     for (const std::size_t offset : {std::size_t{0}, result.cols}) {
-      result.outputs.push_back({both.slot, {offset, result.rows, result.cols, 2 * result.cols, 1}, both.type});
+      result.outputs.push_back(
+          {both.slot, {offset, result.rows, result.cols, 2 * result.cols, 1}, both.type});
     }
-    const term_index row = emit(result, factor, turned ? axes::straight().swapped() : axes::straight(), nullptr);
+    const term_index row =
+        emit(result, factor, turned ? axes::straight().swapped() : axes::straight(), nullptr);
     result.values = {row, add_call(result, spellings::times_i, both.type, {row})};
     plan_.jobs.push_back(std::move(own));
     return both;
@@ -307,7 +318,8 @@ class planner {
 
   static operand as_real(const operand& complex) {
     const window& at = complex.at;
-    return {complex.slot, {2 * at.offset, at.rows, 2 * at.cols, 2 * at.down, 1},
+    return {complex.slot,
+            {2 * at.offset, at.rows, 2 * at.cols, 2 * at.down, 1},
             complex.type == element_type::c32 ? element_type::f32 : element_type::f64};
   }
 
@@ -321,7 +333,8 @@ class planner {
     const node& value = nodes_[index];
     const std::span children = value.children();
     return (value.op.kind == node_kind::apply && value.op.applied->costly) ||
-           std::any_of(children.begin(), children.end(), [&](node_index child) { return is_costly(child); });
+           std::any_of(children.begin(), children.end(),
+                       [&](node_index child) { return is_costly(child); });
   }
 
   /// Whether the node is a container whose elements are adjacent down, or across.
@@ -361,9 +374,9 @@ class planner {
     return std::max<std::size_t>(total, 1);
   }
 
-  const std::vector<node>& nodes_;
+  const sequence<node>& nodes_;
   std::size_t most_operands_;
-  std::vector<std::uint8_t> set_apart_;  ///< Nodes that must have a job of their own.
+  sequence<std::uint8_t> set_apart_;  ///< Nodes that must have a job of their own.
   plan plan_;
 };
 

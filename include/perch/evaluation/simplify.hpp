@@ -73,7 +73,8 @@ class simplifier {
     if (const auto child = scaled_child(value)) {
       return rescaled(value, *child, transpose(value.child[*child]));
     }
-    return add({.op = {node_kind::transpose, value.op.type, 2}, .at = {}, .arity = 1, .child = {index}});
+    return add(
+        {.op = {node_kind::transpose, value.op.type, 2}, .at = {}, .arity = 1, .child = {index}});
   }
 
   /// The multiplications of (a b) c, less those of a (b c).
@@ -100,7 +101,10 @@ class simplifier {
     if (b.op.kind == node_kind::product && cost_of_left_first(left, b.child[1]) < 0) {
       return product(product(left, b.child[0]), b.child[1]);
     }
-    return add({.op = {node_kind::product, a.op.type, b.op.rank}, .at = {}, .arity = 2, .child = {left, right}});
+    return add({.op = {node_kind::product, a.op.type, b.op.rank},
+                .at = {},
+                .arity = 2,
+                .child = {left, right}});
   }
 
   statement& work_;

@@ -4,6 +4,7 @@
 
 #include <perch/backend/operations/formula.hpp>
 #include <perch/backend/operations/job.hpp>
+#include <perch/backend/sequence.hpp>
 #include <perch/evaluation/tensor.hpp>
 
 #include <algorithm>
@@ -14,7 +15,6 @@
 #include <optional>
 #include <span>
 #include <string>
-#include <vector>
 
 namespace perch::detail {
 
@@ -88,13 +88,8 @@ struct assignment {
 /// A node's children come before it. The expression from which the nodes were lowered keeps their
 /// storages alive.
 struct statement {
-  std::vector<node> nodes;
-  std::vector<assignment> assignments;  ///< Made together: each reads what was there before.
-
-  [[gnu::noinline]] statement() { nodes.reserve(12); }
-  statement(const statement&) = default;
-  statement& operator=(const statement&) = default;
-  [[gnu::noinline]] ~statement() = default;
+  sequence<node> nodes;
+  sequence<assignment> assignments;  ///< Made together: each reads what was there before.
 
   [[gnu::noinline]] node_index add(const node& added) {
     nodes.push_back(added);
@@ -107,7 +102,8 @@ struct statement {
     return add(node{.op = {leaf.kind, leaf.type, leaf.rank}, .at = leaf.at, .value = leaf.value});
   }
 
-  [[gnu::noinline]] node_index add(const operation& op, std::initializer_list<node_index> children) {
+  [[gnu::noinline]] node_index add(const operation& op,
+                                   std::initializer_list<node_index> children) {
     node added{.op = op, .at = {}, .arity = static_cast<std::uint8_t>(children.size())};
     std::copy(children.begin(), children.end(), added.child.begin());
     return add(added);

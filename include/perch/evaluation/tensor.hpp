@@ -59,8 +59,9 @@ struct tensor {
 
 inline void require_support(const device_context& device, element_type type) {
   if (needs_double(type) && !device.link.can.has_double) {
-    fail(CL_INVALID_OPERATION,
-         {device.link.can.name, " does not support double precision: use float, or another device"});
+    fail(
+        CL_INVALID_OPERATION,
+        {device.link.can.name, " does not support double precision: use float, or another device"});
   }
 }
 
@@ -69,8 +70,8 @@ inline std::size_t checked_bytes(tensor_type type, std::size_t rows, std::size_t
   constexpr std::size_t most = PTRDIFF_MAX;
   const std::size_t each = facts(type.element).bytes;
   if (rows > most || cols > most || (cols != 0 && rows > most / each / cols)) {
-    fail<shape_error>({"the size of ", rows, type.rank == 2 ? join({"x", cols}) : "", " elements of ",
-                       each, " bytes overflows; was a size negative?"});
+    fail<shape_error>({"the size of ", rows, type.rank == 2 ? join({"x", cols}) : "",
+                       " elements of ", each, " bytes overflows; was a size negative?"});
   }
   return rows * cols * each;
 }

@@ -3,11 +3,11 @@
 #pragma once
 
 #include <perch/backend/error.hpp>
+#include <perch/backend/sequence.hpp>
 #include <perch/backend/text.hpp>
 #include <perch/evaluation/statement.hpp>
 
 #include <cstddef>
-#include <vector>
 
 namespace perch::detail {
 
@@ -33,7 +33,7 @@ inline const node& definite(const node& value) {
   return value;
 }
 
-inline window common_shape(const std::vector<node>& nodes, const node& parent) {
+inline window common_shape(const sequence<node>& nodes, const node& parent) {
   window shape{0, any_extent, any_extent};
   for (const node_index index : parent.children()) {
     const node& child = nodes[index];
@@ -53,7 +53,7 @@ inline window common_shape(const std::vector<node>& nodes, const node& parent) {
   return vector_first ? window{0, right.at.cols, 1} : window{0, left.at.rows, right.at.cols};
 }
 
-[[gnu::cold]] inline window reduced_shape(const std::vector<node>& nodes, const node& reduction) {
+[[gnu::cold]] inline window reduced_shape(const sequence<node>& nodes, const node& reduction) {
   const node& body = definite(nodes[reduction.child[0]]);
   common_shape(nodes, reduction);
   const bool whole = reduction.op.kind == node_kind::reduce_whole;
@@ -64,7 +64,7 @@ inline window common_shape(const std::vector<node>& nodes, const node& parent) {
   return {0, whole ? reduction.arity : body.at.rows, 1};
 }
 
-inline window shape_of(const std::vector<node>& nodes, const node& parent) {
+inline window shape_of(const sequence<node>& nodes, const node& parent) {
   const node& first = nodes[parent.child[0]];
   switch (parent.op.kind) {
     case node_kind::load:

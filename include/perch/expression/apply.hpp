@@ -38,8 +38,9 @@ inline constexpr function to_complex = cheap("(T)((OP(part))a, 0)");
 template <element To, perch::operand X>
 auto cast(const X& source) {
   using From = value_of<X>;
-  static_assert(complex_element<To> || !complex_element<From>,
-                "perch: a complex number has no cast to a real type; use real, imag or element_abs");
+  static_assert(
+      complex_element<To> || !complex_element<From>,
+      "perch: a complex number has no cast to a real type; use real, imag or element_abs");
   const function& conversion = complex_element<To> && !complex_element<From> ? spellings::to_complex
                                : integer_element<To> && real_element<From>   ? spellings::saturate
                                                                              : spellings::convert;
@@ -52,7 +53,8 @@ working_of<T> host_value(const X& number) {
   if constexpr (requires { typename X::perch_element; }) {
     return host_value<T>(static_cast<typename X::perch_element>(number));
   } else if constexpr (complex_element<X>) {
-    static_assert(complex_element<T>, "perch: a complex number needs complex operands; use element_cast");
+    static_assert(complex_element<T>,
+                  "perch: a complex number needs complex operands; use element_cast");
     return static_cast<T>(number);
   } else {
     static_assert(!integer_element<T> || std::integral<X>,
@@ -67,11 +69,13 @@ template <element T, class X>
 decltype(auto) as_argument(const X& argument) {
   if constexpr (host_number<X>) {
     return make_constant<T>(host_value<T>(argument));
-  } else if constexpr (complex_element<T> && X::rank == 0 && std::same_as<value_of<X>, real_of<T>>) {
+  } else if constexpr (complex_element<T> && X::rank == 0 &&
+                       std::same_as<value_of<X>, real_of<T>>) {
     return cast<T>(argument);
   } else {
-    static_assert(std::same_as<value_of<X>, T>,
-                  "perch: the operands have different element types; convert one with element_cast<T>(x)");
+    static_assert(
+        std::same_as<value_of<X>, T>,
+        "perch: the operands have different element types; convert one with element_cast<T>(x)");
     return argument;
   }
 }
@@ -81,7 +85,8 @@ template <element Result, class Operation = operation, perch::operand... Xs>
 auto make_call(const Operation& callee, const Xs&... arguments) {
   constexpr int rank = std::max({Xs::rank...});
   static_assert(((Xs::rank == 0 || Xs::rank == rank) && ...),
-                "perch: a vector cannot meet a matrix element by element; repeat it with as_rows or as_columns");
+                "perch: a vector cannot meet a matrix element by element; repeat it with as_rows "
+                "or as_columns");
   return make_node<Result, rank>(callee, arguments...);
 }
 
@@ -93,9 +98,11 @@ constexpr operation call_of(const function& applied) {
 template <const spelling& Spelled, bool RealResult = false, class... Xs>
 auto apply(const Xs&... arguments) {
   using T = common_element<Xs...>;
-  static_assert(!Spelled.of(type_of<T>).code.empty(),
-                "perch: this function is not defined for the operands' element type; use element_cast");
-  return make_call<std::conditional_t<RealResult, real_of<T>, T>>(call_of(Spelled.of(type_of<T>)), as_argument<T>(arguments)...);
+  static_assert(
+      !Spelled.of(type_of<T>).code.empty(),
+      "perch: this function is not defined for the operands' element type; use element_cast");
+  return make_call<std::conditional_t<RealResult, real_of<T>, T>>(call_of(Spelled.of(type_of<T>)),
+                                                                  as_argument<T>(arguments)...);
 }
 
 }  // namespace perch::detail

@@ -19,7 +19,8 @@ concept real_element = std::same_as<T, float> || std::same_as<T, double> || std:
 
 /// `std::complex` of float or double.
 template <class T>
-concept complex_element = std::same_as<T, std::complex<float>> || std::same_as<T, std::complex<double>>;
+concept complex_element =
+    std::same_as<T, std::complex<float>> || std::same_as<T, std::complex<double>>;
 
 /// The signed and unsigned integers of 8 to 64 bits.
 template <class T>
@@ -49,7 +50,8 @@ concept array_operand = vector_operand<X> || matrix_operand<X>;
 
 /// A number on the host, which takes the element type of the operands beside it.
 template <class X>
-concept host_number = std::is_arithmetic_v<X> || element<X> || requires { typename X::perch_element; };
+concept host_number =
+    std::is_arithmetic_v<X> || element<X> || requires { typename X::perch_element; };
 
 /// Arguments of an element-wise function: operands and host numbers, but not only the latter.
 template <class... Xs>

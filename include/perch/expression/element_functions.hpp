@@ -14,7 +14,8 @@
 namespace perch {
 namespace detail::spellings {
 
-inline constexpr spelling absolute{cheap("fabs(a)"), costly("hypot(a.x, a.y)"), cheap("CONVERT(T)(abs(a))")};
+inline constexpr spelling absolute{cheap("fabs(a)"), costly("hypot(a.x, a.y)"),
+                                   cheap("CONVERT(T)(abs(a))")};
 inline constexpr spelling conjugate{cheap("a"), cheap("(T)(a.x, -a.y)"), cheap("a")};
 inline constexpr spelling real_part{cheap("a"), cheap("a.x"), cheap("a")};
 inline constexpr spelling imaginary_part{cheap("(T)(0)"), cheap("a.y"), cheap("(T)(0)")};
@@ -32,19 +33,19 @@ inline constexpr function from_parts = cheap("(T)(a, b)");
 }  // namespace detail::spellings
 
 /// \cond
-#define PERCH_FUNCTION(name, arity, ...)                                      \
-  inline namespace linalg {                                                   \
-  template <class... Xs>                                                      \
-    requires element_arguments<Xs...> && (sizeof...(Xs) == (arity))           \
-  [[nodiscard]] auto name(const Xs&... arguments) {                           \
-    return detail::apply<detail::spellings::__VA_ARGS__>(arguments...);       \
-  }                                                                           \
+#define PERCH_FUNCTION(name, arity, ...)                                \
+  inline namespace linalg {                                             \
+  template <class... Xs>                                                \
+    requires element_arguments<Xs...> && (sizeof...(Xs) == (arity))     \
+  [[nodiscard]] auto name(const Xs&... arguments) {                     \
+    return detail::apply<detail::spellings::__VA_ARGS__>(arguments...); \
+  }                                                                     \
   }
 
-#define PERCH_SPELLED(name, arity, ...)                            \
-  namespace detail::spellings {                                    \
-  inline constexpr spelling opencl_##name{__VA_ARGS__};            \
-  }                                                                \
+#define PERCH_SPELLED(name, arity, ...)                 \
+  namespace detail::spellings {                         \
+  inline constexpr spelling opencl_##name{__VA_ARGS__}; \
+  }                                                     \
   PERCH_FUNCTION(element_##name, arity, opencl_##name)
 
 #define PERCH_REAL(name, cost) PERCH_SPELLED(name, 1, cost(#name "(a)"))
@@ -146,7 +147,8 @@ template <class X, class Y>
 template <operand Condition, class X, class Y>
   requires element_arguments<Condition, X, Y> && (!complex_element<detail::value_of<Condition>>)
 [[nodiscard]] auto where(const Condition& condition, const X& then, const Y& otherwise) {
-  using T = detail::value_of<std::conditional_t<operand<X> || operand<Y>, typename detail::leader<X, Y>::type, Condition>>;
+  using T = detail::value_of<
+      std::conditional_t<operand<X> || operand<Y>, typename detail::leader<X, Y>::type, Condition>>;
   return detail::make_call<T>(detail::call_of(detail::spellings::choose), condition,
                               detail::as_argument<T>(then), detail::as_argument<T>(otherwise));
 }

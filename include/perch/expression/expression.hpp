@@ -106,7 +106,8 @@ expression<T, Rank, Tree> as_expression(const Tree& tree) {
 }
 
 /// A node that does `callee` to its operands, and gives elements of type `T`.
-template <element T, int Rank, std::derived_from<operation> Operation = operation, perch::operand... Xs>
+template <element T, int Rank, std::derived_from<operation> Operation = operation,
+          perch::operand... Xs>
 auto make_node(Operation callee, const Xs&... operands) {
   callee.type = type_of<T>;
   callee.rank = Rank;
@@ -124,7 +125,8 @@ auto make_constant(working_of<T> value, std::size_t rows = 1, std::size_t cols =
 template <int Rank>
 auto make_positions(const window& at) {
   checked_bytes({element_type::u8, Rank}, at.rows, at.cols);
-  return as_expression<std::uint64_t, Rank>(leaf_tree(literal{node_kind::position, element_type::u64, Rank, at}));
+  return as_expression<std::uint64_t, Rank>(
+      leaf_tree(literal{node_kind::position, element_type::u64, Rank, at}));
 }
 
 }  // namespace detail

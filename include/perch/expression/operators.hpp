@@ -1,5 +1,6 @@
 /// \file
-/// Arithmetic and comparison operators. A scalar, on the host or a device, may stand on either side.
+/// Arithmetic and comparison operators. A scalar, on the host or a device, may stand on either
+/// side.
 #pragma once
 
 #include <perch/evaluation/functions.hpp>
@@ -65,7 +66,8 @@ template <class X, class Y>
 template <class X, class Y>
   requires element_arguments<X, Y>
 [[nodiscard]] auto operator/(const X& x, const Y& y) {
-  static_assert(!(array_operand<X> && array_operand<Y>), "perch: / needs a scalar on one side; use element_div");
+  static_assert(!(array_operand<X> && array_operand<Y>),
+                "perch: / needs a scalar on one side; use element_div");
   return detail::apply<detail::spellings::divide>(x, y);
 }
 

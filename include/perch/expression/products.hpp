@@ -32,15 +32,18 @@ template <matrix_operand X>
 /// The product of two matrices, of a matrix and a column vector, or of a row vector and a matrix.
 template <array_operand X, array_operand Y>
 [[nodiscard]] auto prod(const X& x, const Y& y) {
-  static_assert(matrix_operand<X> || matrix_operand<Y>, "perch: for two vectors, use inner_prod or outer_prod");
+  static_assert(matrix_operand<X> || matrix_operand<Y>,
+                "perch: for two vectors, use inner_prod or outer_prod");
   using T = detail::value_of<X>;
-  return detail::make_node<T, std::min(X::rank, Y::rank)>({detail::node_kind::product}, x, detail::as_argument<T>(y));
+  return detail::make_node<T, std::min(X::rank, Y::rank)>({detail::node_kind::product}, x,
+                                                          detail::as_argument<T>(y));
 }
 
 /// A matrix whose every row is `x`. Without a count, it has as many rows as the operands beside it.
 template <vector_operand X>
 [[nodiscard]] auto as_rows(const X& x, std::size_t count = detail::any_extent) {
-  return detail::make_node<detail::value_of<X>, 2>({.kind = detail::node_kind::as_rows, .count = count}, x);
+  return detail::make_node<detail::value_of<X>, 2>(
+      {.kind = detail::node_kind::as_rows, .count = count}, x);
 }
 
 /// A matrix whose every column is `x`. Without a count, it has as many as the operands beside it.

@@ -59,7 +59,8 @@ node_index lower(const Tree& tree, statement& out) {
     return out.add(proto::value(tree));
   } else {
     return [&]<std::size_t... N>(std::index_sequence<N...>) {
-      return out.add(proto::value(proto::child_c<0>(tree)), {lower(proto::child_c<N + 1>(tree), out)...});
+      return out.add(proto::value(proto::child_c<0>(tree)),
+                     {lower(proto::child_c<N + 1>(tree), out)...});
     }(std::make_index_sequence<arity - 1>());
   }
 }

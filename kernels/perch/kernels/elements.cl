@@ -35,9 +35,9 @@ typedef struct {
 #define FROM_HALF(N, from, to) to = JOIN(vload_half, N)(0, (const half*)&from)
 #define TO_HALF(N, from, to) JOIN(JOIN(vstore_half, N), _rte)(from, 0, (half*)&to)
 #define FROM_BFLOAT(N, from, to) to = JOIN(as_float, N)(JOIN(convert_uint, N)(from) << 16)
-#define TO_BFLOAT(N, from, to)                                                    \
-  const JOIN(uint, N) bits = JOIN(as_uint, N)(from);                              \
-  const JOIN(uint, N) to_nearest_even = bits + 0x7fffu + (bits >> 16 & 1u);       \
+#define TO_BFLOAT(N, from, to)                                              \
+  const JOIN(uint, N) bits = JOIN(as_uint, N)(from);                        \
+  const JOIN(uint, N) to_nearest_even = bits + 0x7fffu + (bits >> 16 & 1u); \
   to = JOIN(convert_ushort, N)((from != from ? bits | 0x400000u : to_nearest_even) >> 16)
 
 // clang-format off
@@ -82,25 +82,25 @@ typedef struct {
 
 // Defines name(p, stride, lanes), which loads COUNT elements. Those from `lanes` on repeat the
 // last, so that they neither read out of bounds nor hold a value that could trap.
-#define DEFINE_LOAD(name, type, N, COUNT)                                                      \
+#define DEFINE_LOAD(name, type, N, COUNT)                                                       \
   INLINE JOIN(WORKING(type), N) name(global const STORED(type) * p, ulong stride, uint lanes) { \
-    LOOSE(type, N, loose);                                                                     \
-    union {                                                                                    \
-      JOIN(STORED(type), N) all;                                                               \
-      STORED(type) each[COUNT];                                                                \
-    } read;                                                                                    \
-    if (COUNT == 1 || (stride == 1 && lanes == COUNT)) {                                       \
-      read.all = *(global const loose*)p;                                                      \
-    } else if (stride == 0) {                                                                  \
-      read.all = (JOIN(STORED(type), N))(*p);                                                  \
-    } else {                                                                                   \
-      for (uint lane = 0; lane < COUNT; ++lane) {                                              \
-        read.each[lane] = p[(lane < lanes ? lane : lanes - 1) * stride];                       \
-      }                                                                                        \
-    }                                                                                          \
-    JOIN(WORKING(type), N) value;                                                              \
-    DECODE(type)(N, read.all, value);                                                          \
-    return value;                                                                              \
+    LOOSE(type, N, loose);                                                                      \
+    union {                                                                                     \
+      JOIN(STORED(type), N) all;                                                                \
+      STORED(type) each[COUNT];                                                                 \
+    } read;                                                                                     \
+    if (COUNT == 1 || (stride == 1 && lanes == COUNT)) {                                        \
+      read.all = *(global const loose*)p;                                                       \
+    } else if (stride == 0) {                                                                   \
+      read.all = (JOIN(STORED(type), N))(*p);                                                   \
+    } else {                                                                                    \
+      for (uint lane = 0; lane < COUNT; ++lane) {                                               \
+        read.each[lane] = p[(lane < lanes ? lane : lanes - 1) * stride];                        \
+      }                                                                                         \
+    }                                                                                           \
+    JOIN(WORKING(type), N) value;                                                               \
+    DECODE(type)(N, read.all, value);                                                           \
+    return value;                                                                               \
   }
 
 #define DEFINE_STORE(name, type)                                                    \
@@ -120,17 +120,17 @@ typedef struct {
     }                                                                               \
   }
 
-#define DEFINE_ELEMENT(type)                       \
-  typedef STORED(type) OF(type, stored);           \
-  typedef WORKING(type) OF(type, one);             \
-  typedef WIDE(WORKING(type)) type;                \
-  DEFINE_LOAD(OF(type, load), type, WIDTH, LANES)  \
-  DEFINE_STORE(OF(type, store), type)              \
-  INLINE type OF(type, as_stored)(type value) {    \
-    WIDE(STORED(type)) stored;                     \
-    ENCODE(type)(WIDTH, value, stored);            \
-    DECODE(type)(WIDTH, stored, value);            \
-    return value;                                  \
+#define DEFINE_ELEMENT(type)                      \
+  typedef STORED(type) OF(type, stored);          \
+  typedef WORKING(type) OF(type, one);            \
+  typedef WIDE(WORKING(type)) type;               \
+  DEFINE_LOAD(OF(type, load), type, WIDTH, LANES) \
+  DEFINE_STORE(OF(type, store), type)             \
+  INLINE type OF(type, as_stored)(type value) {   \
+    WIDE(STORED(type)) stored;                    \
+    ENCODE(type)(WIDTH, value, stored);           \
+    DECODE(type)(WIDTH, stored, value);           \
+    return value;                                 \
   }
 
 DEFINE_ELEMENT(u64)

@@ -1,9 +1,9 @@
 R"cl(
 // Element-wise work on a GPU.
 //
-// A group is `width` work-items wide, and each takes UNROLL elements of a row, a width apart. A wide
-// group streams along rows. A narrow one covers a squarer tile, so that an operand that runs down
-// the columns is read in whole cache sectors too.
+// A group is `width` work-items wide, and each takes UNROLL elements of a row, a width apart. A
+// wide group streams along rows. A narrow one covers a squarer tile, so that an operand that runs
+// down the columns is read in whole cache sectors too.
 
 kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void map(
     ulong rows, ulong cols, ulong tiles_across, ulong width_exponent RESULT_PARAMETERS) {
@@ -11,13 +11,15 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void map(
   const uint tile = get_group_id(0), item = get_local_id(0);
   const uint band = rows == 1 ? 0 : tile / (uint)tiles_across;
   const ulong i = (ulong)band * (GROUP >> shift) + (item >> shift);
-  const ulong first = (ulong)(tile - band * (uint)tiles_across) * (width * UNROLL) + (item & (width - 1));
+  const ulong first =
+      (ulong)(tile - band * (uint)tiles_across) * (width * UNROLL) + (item & (width - 1));
   if (i >= rows) {
     return;
   }
 
   if (first + (UNROLL - 1) * width < cols) {
-    // A store might alias a load, so all the loads come first, where they can be in flight together.
+    // A store might alias a load, so all the loads come first, where they can be in flight
+    // together.
     result_values values[UNROLL];
     UNROLLED for (uint n = 0; n < UNROLL; ++n) {
       values[n] = result_compute(i, first + n * width, 1 RESULT_ARGUMENTS);

@@ -46,7 +46,8 @@ INLINE void emit_slab(local const element* slab, const uint pitch, const uint co
         const ulong i = own.top + first + y * step, j = own.left / PARTS + x;
         if (y < count && first + y * step < own.rows && x * PARTS < own.cols) {
           if (pass == 0) {
-            values[n] = result_compute(FUSED(slab + y * pitch + x * PARTS), i, j, 1 RESULT_ARGUMENTS);
+            values[n] =
+                result_compute(FUSED(slab + y * pitch + x * PARTS), i, j, 1 RESULT_ARGUMENTS);
           } else {
             result_store(values[n], i, j, 1 RESULT_ARGUMENTS);
           }

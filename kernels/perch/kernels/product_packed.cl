@@ -9,7 +9,9 @@ typedef JOIN(WORKING(FACTOR), VECTOR) vector;
 DEFINE_LOAD(load_vector, FACTOR, VECTOR, VECTOR)
 
 #define BLOCK_COLS (BLOCK_VECTORS * VECTOR)
-#define FOR_BLOCK UNROLLED for (uint r = 0; r < BLOCK_ROWS; ++r) UNROLLED for (uint v = 0; v < BLOCK_VECTORS; ++v)
+#define FOR_BLOCK                                         \
+  UNROLLED for (uint r = 0; r < BLOCK_ROWS; ++r) UNROLLED \
+    for (uint v = 0; v < BLOCK_VECTORS; ++v)
 
 // A packed block of the left factor keeps its orientation, since its elements are read one by one.
 #define LEFT_BLOCK (BLOCK_ROWS * LEFT_PITCH)
@@ -38,9 +40,13 @@ INLINE void pack_left(global element* restrict to, factor from, uint rows, uint 
       for (uint k = first; k < min(first + 8, depth); ++k) {
         element line[BLOCK_ROWS];
         if (whole) {
-          UNROLLED for (uint r = 0; r < BLOCK_ROWS; ++r) { line[r] = element_at(advanced(from, top, k), r, 0); }
+          UNROLLED for (uint r = 0; r < BLOCK_ROWS; ++r) {
+            line[r] = element_at(advanced(from, top, k), r, 0);
+          }
         } else {
-          UNROLLED for (uint r = 0; r < BLOCK_ROWS; ++r) { line[r] = element_at(from, min(top + r, rows - 1), k); }
+          UNROLLED for (uint r = 0; r < BLOCK_ROWS; ++r) {
+            line[r] = element_at(from, min(top + r, rows - 1), k);
+          }
         }
         UNROLLED for (uint r = 0; r < BLOCK_ROWS; ++r) { block[LEFT_AT(r, k)] = line[r]; }
       }
@@ -55,16 +61,19 @@ INLINE void pack_right(global vector* restrict to, factor from, uint cols, uint 
   const uint together = RIGHT_ALONG_DEPTH ? DEPTH : 8;
   for (uint first = 0; first < depth; first += together) {
     for (uint v = 0; v < vectors; ++v) {
-      global vector* const column = to + v / BLOCK_VECTORS * BLOCK_VECTORS * DEPTH + v % BLOCK_VECTORS;
+      global vector* const column =
+          to + v / BLOCK_VECTORS * BLOCK_VECTORS * DEPTH + v % BLOCK_VECTORS;
       const uint left = min(v * VECTOR, cols - 1), lanes = min(cols - left, (uint)VECTOR);
       const uint last = min(first + together, depth);
       if (lanes == VECTOR) {
         for (uint k = first; k < last; ++k) {
-          column[k * BLOCK_VECTORS] = load_vector(advanced(from, left, k).data, from.side_stride, VECTOR);
+          column[k * BLOCK_VECTORS] =
+              load_vector(advanced(from, left, k).data, from.side_stride, VECTOR);
         }
       } else {
         for (uint k = first; k < last; ++k) {
-          column[k * BLOCK_VECTORS] = load_vector(advanced(from, left, k).data, from.side_stride, lanes);
+          column[k * BLOCK_VECTORS] =
+              load_vector(advanced(from, left, k).data, from.side_stride, lanes);
         }
       }
     }
@@ -74,33 +83,46 @@ INLINE void pack_right(global vector* restrict to, factor from, uint cols, uint 
 // Writes to `out` the product of two packed blocks, plus `earlier` unless that is null. Each DEPTH
 // is summed from zero, which keeps the rounding error of a deep product small. A function of its
 // own, so that nothing else competes for its registers.
-static __attribute__((noinline)) void multiply_blocks(global const element* left, global const vector* right,
-                                                      uint depth, global const vector* earlier, global vector* out) {
+static __attribute__((noinline)) void multiply_blocks(global const element* left,
+                                                      global const vector* right, uint depth,
+                                                      global const vector* earlier,
+                                                      global vector* out) {
   vector sums[BLOCK_ROWS][BLOCK_VECTORS];
-  FOR_BLOCK { sums[r][v] = (vector)(0); }
+  FOR_BLOCK {
+    sums[r][v] = (vector)(0);
+  }
   _Pragma("unroll 4") for (ulong k = 0; k < depth; ++k) {
-    FOR_BLOCK { sums[r][v] += left[LEFT_AT(r, k)] * right[k * BLOCK_VECTORS + v]; }
+    FOR_BLOCK {
+      sums[r][v] += left[LEFT_AT(r, k)] * right[k * BLOCK_VECTORS + v];
+    }
   }
   if (earlier) {
-    FOR_BLOCK { sums[r][v] += earlier[r * BLOCK_VECTORS + v]; }
+    FOR_BLOCK {
+      sums[r][v] += earlier[r * BLOCK_VECTORS + v];
+    }
   }
-  FOR_BLOCK { out[r * BLOCK_VECTORS + v] = sums[r][v]; }
+  FOR_BLOCK {
+    out[r * BLOCK_VECTORS + v] = sums[r][v];
+  }
 }
 
 // Finishes the block at (top, left) of the result, of which `rows` x `cols` sums exist.
-INLINE void emit_block(global const element* block, ulong top, ulong left, uint rows, uint cols RESULT_PARAMETERS) {
+INLINE void emit_block(global const element* block, ulong top, ulong left, uint rows,
+                       uint cols RESULT_PARAMETERS) {
   ROLLED for (uint r = 0; r < rows; ++r) {
     ROLLED for (uint c = 0; c < cols / PARTS; c += LANES) {
       const ulong i = top + r, j = left / PARTS + c;
       const uint lanes = min(cols / PARTS - c, (uint)LANES);
-      result_store(result_compute(FUSED(block + r * BLOCK_COLS + c * PARTS), i, j, lanes RESULT_ARGUMENTS), i, j,
-                   lanes RESULT_ARGUMENTS);
+      result_store(
+          result_compute(FUSED(block + r * BLOCK_COLS + c * PARTS), i, j, lanes RESULT_ARGUMENTS),
+          i, j, lanes RESULT_ARGUMENTS);
     }
   }
 }
 
 kernel void product_packed(ulong rows, ulong cols, ulong depth, ulong tile_rows, ulong tile_cols,
-                           ulong scratch_each, FACTOR_PARAMETERS, global element* scratch RESULT_PARAMETERS) {
+                           ulong scratch_each, FACTOR_PARAMETERS,
+                           global element* scratch RESULT_PARAMETERS) {
   global element* const right_panel = scratch + get_group_id(0) * scratch_each;
   global element* const left_panel = right_panel + DEPTH * min(tile_cols, (ulong)PANEL_COLS);
   global element* const tile_sums = left_panel + tile_rows * LEFT_PITCH;
@@ -118,11 +140,13 @@ kernel void product_packed(ulong rows, ulong cols, ulong depth, ulong tile_rows,
 
       for (uint panel = 0; panel < width; panel += PANEL_COLS) {
         const uint panel_cols = min(width - panel, (uint)PANEL_COLS);
-        pack_right((global vector*)right_panel, advanced(RIGHT_FACTOR(RIGHT_UNIT), left + panel, k), panel_cols, deep);
+        pack_right((global vector*)right_panel, advanced(RIGHT_FACTOR(RIGHT_UNIT), left + panel, k),
+                   panel_cols, deep);
 
         for (uint r = 0; r < height; r += BLOCK_ROWS) {
           for (uint c = 0; c < panel_cols; c += BLOCK_COLS) {
-            multiply_blocks(left_panel + r * LEFT_PITCH, (global const vector*)(right_panel + c * DEPTH), deep,
+            multiply_blocks(left_panel + r * LEFT_PITCH,
+                            (global const vector*)(right_panel + c * DEPTH), deep,
                             k > 0 ? (global const vector*)block : 0, (global vector*)block);
             if (k + deep == depth) {
               emit_block(block, top + r, left + panel + c, min(height - r, (uint)BLOCK_ROWS),

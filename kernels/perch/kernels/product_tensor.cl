@@ -14,7 +14,8 @@ R"cl(
 // a warp read its 4 x 4 elements from 16 different banks.
 #define LINE(side, along_depth) ((along_depth) ? DEPTH : (side))
 #define PITCH(side, along_depth) (LINE(side, along_depth) + 4)
-#define PANEL(side, along_depth) ((side) * DEPTH / LINE(side, along_depth) * PITCH(side, along_depth))
+#define PANEL(side, along_depth) \
+  ((side) * DEPTH / LINE(side, along_depth) * PITCH(side, along_depth))
 #define LEFT_PANEL PANEL(TILE_ROWS, LEFT_ALONG_DEPTH)
 #define STAGE (LEFT_PANEL + PANEL(TILE_COLS, RIGHT_ALONG_DEPTH))
 #define SLAB_PITCH (TILE_COLS + 8)
@@ -36,12 +37,15 @@ INLINE factor at_own_chunk(factor from, ulong first, const uint side, const bool
 }
 
 // Copies `count` elements of a chunk, and fills the rest of it with zeros.
-INLINE void copy_chunk(local element* to, global const stored* from, const bool aligned, int count) {
+INLINE void copy_chunk(local element* to, global const stored* from, const bool aligned,
+                       int count) {
   const uint address = (uint)(size_t)to, bytes = count * sizeof(element);
   if (aligned) {
-    asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(address), "l"(from), "r"(bytes));
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(address), "l"(from),
+                 "r"(bytes));
   } else {
-    asm volatile("cp.async.ca.shared.global [%0], [%1], 8, %2;" ::"r"(address), "l"(from), "r"(bytes));
+    asm volatile("cp.async.ca.shared.global [%0], [%1], 8, %2;" ::"r"(address), "l"(from),
+                 "r"(bytes));
   }
 }
 
@@ -51,10 +55,14 @@ INLINE void copy_panel(local element* panel, factor from, const uint side, const
   const uint2 own = chunk_start(get_local_id(0), side, along_depth, aligned);
   UNROLLED for (uint n = 0; n < side * DEPTH / size / GROUP; ++n) {
     const uint2 start = chunk_start(n * GROUP, side, along_depth, aligned);
-    const int sides_left = sides - (int)(own.x + start.x), depth_left = depth - (int)(own.y + start.y);
-    const int count = along_depth ? (sides_left > 0 ? depth_left : 0) : (depth_left > 0 ? sides_left : 0);
-    copy_chunk(panel + in_panel(own.x, own.y, side, along_depth) + in_panel(start.x, start.y, side, along_depth),
-               advanced(from, start.x, start.y).data, aligned, checked ? clamp(count, 0, size) : size);
+    const int sides_left = sides - (int)(own.x + start.x),
+              depth_left = depth - (int)(own.y + start.y);
+    const int count =
+        along_depth ? (sides_left > 0 ? depth_left : 0) : (depth_left > 0 ? sides_left : 0);
+    copy_chunk(panel + in_panel(own.x, own.y, side, along_depth) +
+                   in_panel(start.x, start.y, side, along_depth),
+               advanced(from, start.x, start.y).data, aligned,
+               checked ? clamp(count, 0, size) : size);
   }
 }
 
@@ -63,11 +71,13 @@ INLINE void fill_stage(local element* stage, factor* left, factor* right, tile o
                        long depth_left) {
   if (whole_tile && depth_left >= DEPTH) {
     copy_panel(stage, *left, TILE_ROWS, LEFT_ALONG_DEPTH, LEFT_ALIGNED, false, 0, 0);
-    copy_panel(stage + LEFT_PANEL, *right, TILE_COLS, RIGHT_ALONG_DEPTH, RIGHT_ALIGNED, false, 0, 0);
+    copy_panel(stage + LEFT_PANEL, *right, TILE_COLS, RIGHT_ALONG_DEPTH, RIGHT_ALIGNED, false, 0,
+               0);
   } else if (depth_left > 0) {
     const int depth = min(depth_left, (long)DEPTH);
     copy_panel(stage, *left, TILE_ROWS, LEFT_ALONG_DEPTH, LEFT_ALIGNED, true, own.rows, depth);
-    copy_panel(stage + LEFT_PANEL, *right, TILE_COLS, RIGHT_ALONG_DEPTH, RIGHT_ALIGNED, true, own.cols, depth);
+    copy_panel(stage + LEFT_PANEL, *right, TILE_COLS, RIGHT_ALONG_DEPTH, RIGHT_ALIGNED, true,
+               own.cols, depth);
   }
   asm volatile("cp.async.commit_group;");
   *left = advanced(*left, 0, DEPTH);
@@ -96,7 +106,8 @@ INLINE void read_fragments(fragments* to, local const element* left, local const
   }
   UNROLLED for (uint f = 0; f < FRAGMENTS_ACROSS; ++f) {
     UNROLLED for (uint n = 0; n < MMA_DEPTH / 4; ++n) {
-      to->right[f][n] = right[in_panel(f * 8, step * MMA_DEPTH + n * 4, TILE_COLS, RIGHT_ALONG_DEPTH)];
+      to->right[f][n] =
+          right[in_panel(f * 8, step * MMA_DEPTH + n * 4, TILE_COLS, RIGHT_ALONG_DEPTH)];
     }
   }
 }
@@ -104,7 +115,8 @@ INLINE void read_fragments(fragments* to, local const element* left, local const
 INLINE void mma(element* sum, const element* a, const element* b) {
 #if MMA_DEPTH == 4
   asm volatile(
-      "mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5}, {%6}, {%0,%1,%2,%3};"
+      "mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5}, {%6}, "
+      "{%0,%1,%2,%3};"
       : "+d"(sum[0]), "+d"(sum[1]), "+d"(sum[2]), "+d"(sum[3])
       : "d"(a[0]), "d"(a[1]), "d"(b[0]));
 #else
@@ -117,7 +129,8 @@ INLINE void mma(element* sum, const element* a, const element* b) {
 }
 
 kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void product_tensor(
-    ulong rows, ulong cols, ulong depth, FACTOR_PARAMETERS, global element* no_scratch RESULT_PARAMETERS) {
+    ulong rows, ulong cols, ulong depth, FACTOR_PARAMETERS,
+    global element* no_scratch RESULT_PARAMETERS) {
   local element ring[STAGES * STAGE] __attribute__((aligned(16)));
 
   const uint warp = get_local_id(0) / 32, lane = get_local_id(0) % 32;
@@ -128,8 +141,10 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void product_tensor(
 
   const tile own = own_tile(rows, cols);
   const bool whole_tile = unchecked_depth(own, depth) != 0;
-  factor left = at_own_chunk(LEFT_FACTOR(LEFT_ALIGNED), own.top, TILE_ROWS, LEFT_ALONG_DEPTH, LEFT_ALIGNED);
-  factor right = at_own_chunk(RIGHT_FACTOR(RIGHT_ALIGNED), own.left, TILE_COLS, RIGHT_ALONG_DEPTH, RIGHT_ALIGNED);
+  factor left =
+      at_own_chunk(LEFT_FACTOR(LEFT_ALIGNED), own.top, TILE_ROWS, LEFT_ALONG_DEPTH, LEFT_ALIGNED);
+  factor right = at_own_chunk(RIGHT_FACTOR(RIGHT_ALIGNED), own.left, TILE_COLS, RIGHT_ALONG_DEPTH,
+                              RIGHT_ALIGNED);
 
   element sums[FRAGMENTS_DOWN][FRAGMENTS_ACROSS][4];
   UNROLLED for (uint r = 0; r < FRAGMENTS_DOWN; ++r) {
@@ -154,14 +169,16 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void product_tensor(
         vacant = in_use;
         in_use = in_use == (STAGES - 1) * STAGE ? 0 : in_use + STAGE;
       }
-      read_fragments(&held[(step + 1) % 2], own_left + in_use, own_right + in_use, (step + 1) % STEPS);
+      read_fragments(&held[(step + 1) % 2], own_left + in_use, own_right + in_use,
+                     (step + 1) % STEPS);
       UNROLLED for (uint r = 0; r < FRAGMENTS_DOWN; ++r) {
         UNROLLED for (uint c = 0; c < FRAGMENTS_ACROSS; ++c) {
           mma(sums[r][c], held[step % 2].left[r], held[step % 2].right[c]);
         }
       }
       if (step == 0) {
-        fill_stage(ring + vacant, &left, &right, own, whole_tile, depth_left - (STAGES - 1) * DEPTH);
+        fill_stage(ring + vacant, &left, &right, own, whole_tile,
+                   depth_left - (STAGES - 1) * DEPTH);
       }
     }
   }

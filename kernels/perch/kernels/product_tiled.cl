@@ -34,7 +34,8 @@ INLINE factor at_own_quad(factor from, ulong first, const uint side, const bool 
 }
 
 // Loads this work-item's quads of a panel that lies wholly inside the factor.
-INLINE void fetch(element4* to, factor from, const uint side, const bool along_depth, const bool aligned) {
+INLINE void fetch(element4* to, factor from, const uint side, const bool along_depth,
+                  const bool aligned) {
   UNROLLED for (uint n = 0; n < QUADS(side); ++n) {
     const uint2 start = quad_start(n * GROUP, side, along_depth);
     const factor at = advanced(from, start.x, start.y);
@@ -46,21 +47,23 @@ INLINE void fetch(element4* to, factor from, const uint side, const bool along_d
       DECODE(FACTOR)(4, bits, to[n]);
     } else {
       const uint ds = !along_depth, dk = along_depth;
-      to[n] = (element4)(element_at(at, 0, 0), element_at(at, ds, dk), element_at(at, 2 * ds, 2 * dk),
-                     element_at(at, 3 * ds, 3 * dk));
+      to[n] = (element4)(element_at(at, 0, 0), element_at(at, ds, dk),
+                         element_at(at, 2 * ds, 2 * dk), element_at(at, 3 * ds, 3 * dk));
     }
   }
 }
 
 // The same at an edge, with zeros for what lies beyond `sides` or `depth`.
-INLINE void fetch_checked(element4* to, factor from, const uint side, const bool along_depth, int sides,
-                          int depth) {
+INLINE void fetch_checked(element4* to, factor from, const uint side, const bool along_depth,
+                          int sides, int depth) {
   const uint2 own = quad_start(get_local_id(0), side, along_depth);
   UNROLLED for (uint n = 0; n < QUADS(side); ++n) {
     const uint2 start = quad_start(n * GROUP, side, along_depth);
     const factor at = advanced(from, start.x, start.y);
-    const int sides_left = sides - (int)(own.x + start.x), depth_left = depth - (int)(own.y + start.y);
-    const int count = along_depth ? (sides_left > 0 ? depth_left : 0) : (depth_left > 0 ? sides_left : 0);
+    const int sides_left = sides - (int)(own.x + start.x),
+              depth_left = depth - (int)(own.y + start.y);
+    const int count =
+        along_depth ? (sides_left > 0 ? depth_left : 0) : (depth_left > 0 ? sides_left : 0);
     const uint ds = !along_depth, dk = along_depth;
     to[n].x = count > 0 ? element_at(at, 0, 0) : 0;
     to[n].y = count > 1 ? element_at(at, ds, dk) : 0;
@@ -69,7 +72,8 @@ INLINE void fetch_checked(element4* to, factor from, const uint side, const bool
   }
 }
 
-INLINE void stash(local element* panel, const element4* from, const uint side, const bool along_depth) {
+INLINE void stash(local element* panel, const element4* from, const uint side,
+                  const bool along_depth) {
   const uint2 own = quad_start(get_local_id(0), side, along_depth);
   UNROLLED for (uint n = 0; n < QUADS(side); ++n) {
     const uint2 start = quad_start(n * GROUP, side, along_depth);
@@ -117,7 +121,8 @@ typedef struct {
 
 INLINE void read_lines(lines* to, local const element* buffer, const uint k, uint y, uint x) {
   local const element4* left = (local const element4*)(buffer + k * PITCH(TILE_ROWS)) + y;
-  local const element4* right = (local const element4*)(buffer + LEFT_PANEL + k * PITCH(TILE_COLS)) + x;
+  local const element4* right =
+      (local const element4*)(buffer + LEFT_PANEL + k * PITCH(TILE_COLS)) + x;
   UNROLLED for (uint n = 0; n < ITEM_ROWS / 4; ++n) { to->left[n] = left[n * ITEMS_DOWN]; }
   UNROLLED for (uint n = 0; n < ITEM_COLS / 4; ++n) { to->right[n] = right[n * ITEMS_ACROSS]; }
 }
@@ -126,14 +131,18 @@ INLINE void multiply_lines(element4 sums[ITEM_ROWS][ITEM_COLS / 4], const lines*
   UNROLLED for (uint r = 0; r < ITEM_ROWS / 4; ++r) {
     const element left[4] = {from->left[r].x, from->left[r].y, from->left[r].z, from->left[r].w};
     UNROLLED for (uint n = 0; n < 4; ++n) {
-      UNROLLED for (uint c = 0; c < ITEM_COLS / 4; ++c) { sums[4 * r + n][c] += left[n] * from->right[c]; }
+      UNROLLED for (uint c = 0; c < ITEM_COLS / 4; ++c) {
+        sums[4 * r + n][c] += left[n] * from->right[c];
+      }
     }
   }
 }
 
 kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void product_tiled(
-    ulong rows, ulong cols, ulong depth, FACTOR_PARAMETERS, global element* no_scratch RESULT_PARAMETERS) {
-  local element4 memory[(2 * BUFFER > ITEMS_DOWN * TILE_COLS ? 2 * BUFFER : ITEMS_DOWN * TILE_COLS) / 4];
+    ulong rows, ulong cols, ulong depth, FACTOR_PARAMETERS,
+    global element* no_scratch RESULT_PARAMETERS) {
+  local element4
+      memory[(2 * BUFFER > ITEMS_DOWN * TILE_COLS ? 2 * BUFFER : ITEMS_DOWN * TILE_COLS) / 4];
   local element* const buffers = (local element*)memory;
 
   // 32 neighbouring work-items form a patch of 4 x 8, which reads the fewest distinct quads.
@@ -178,7 +187,8 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void product_tiled(
     UNROLLED for (uint c = 0; c < ITEM_COLS / 4; ++c) {
       memory[y * (TILE_COLS / 4) + c * ITEMS_ACROSS + x] = sums[r][c];
     }
-    emit_slab(buffers, TILE_COLS, ITEMS_DOWN, r / 4 * 4 * ITEMS_DOWN + r % 4, 4, own RESULT_ARGUMENTS);
+    emit_slab(buffers, TILE_COLS, ITEMS_DOWN, r / 4 * 4 * ITEMS_DOWN + r % 4, 4,
+              own RESULT_ARGUMENTS);
   }
 }
 )cl"

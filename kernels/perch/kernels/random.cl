@@ -31,7 +31,7 @@ INLINE random_bits philox(u64 position, u64 seed) {
 #define UNIFORM(position, seed, digits) FRACTION(philox(position, seed).first, digits)
 
 // The Box-Muller transform.
-#define NORMAL(position, seed, digits)                                   \
+#define NORMAL(position, seed, digits)                                  \
   (sqrt(-2 * log(1 - FRACTION(philox(position, seed).first, digits))) * \
    cospi(2 * FRACTION(philox(position, seed).second, digits)))
 )cl"

@@ -50,7 +50,8 @@ INLINE void reduce_tile(tile own, global state* partials,
   }
   for (uint n = 0; n < count; ++n) {
     const ulong j = own.left + n * LANES;
-    deliver(totals[n], j, min(own.right - j, (ulong)LANES), partials, first_of_split RESULT_ARGUMENTS);
+    deliver(totals[n], j, min(own.right - j, (ulong)LANES), partials,
+            first_of_split RESULT_ARGUMENTS);
   }
 }
 
@@ -59,7 +60,9 @@ INLINE void reduce_tile(tile own, global state* partials,
 // Empties the lanes past the end of a row.
 INLINE state first_lanes(state s, uint lanes) {
   const WIDE(long) inside = LANE_NUMBERS(ulong) < (ulong)lanes;
-  UNROLLED for (int n = 0; n < STATE_PARTS; ++n) { s.part[n] = CHOOSE(BODY, inside, s.part[n], NEUTRAL); }
+  UNROLLED for (int n = 0; n < STATE_PARTS; ++n) {
+    s.part[n] = CHOOSE(BODY, inside, s.part[n], NEUTRAL);
+  }
 #if FINDS_INDEX
   s.index = inside ? s.index : (u64)(ULONG_MAX);
 #endif
@@ -143,7 +146,8 @@ kernel void merge_partials(ulong outputs, ulong pitch, ulong splits, ulong width
       }
       total = merge(total, bunch);
     }
-    emit(total, n * OUTPUT_LANES, min(outputs - n * OUTPUT_LANES, (ulong)OUTPUT_LANES) RESULT_ARGUMENTS);
+    emit(total, n * OUTPUT_LANES,
+         min(outputs - n * OUTPUT_LANES, (ulong)OUTPUT_LANES) RESULT_ARGUMENTS);
   }
 }
 )cl"

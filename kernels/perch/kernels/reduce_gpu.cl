@@ -33,7 +33,9 @@ INLINE state reduce_line(state total, ulong i, ulong j, uint step, ulong end BOD
     }
     UNROLLED for (uint n = 0; n < UNROLL; ++n) { total = merge(total, from(values[n])); }
   }
-  ROLLED for (; next < end; next += step) { total = merge(total, read_state(AT(next), 1 BODY_ARGUMENTS)); }
+  ROLLED for (; next < end; next += step) {
+    total = merge(total, read_state(AT(next), 1 BODY_ARGUMENTS));
+  }
   return total;
 }
 
@@ -54,7 +56,8 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void reduce(
   }
 #else
   const ulong output = KEEP == KEEP_ROWS ? own.top + y : 0;
-  const uint rank = KEEP == KEEP_ROWS ? x : item, sharers = KEEP == KEEP_ROWS ? width : GROUP, step = 1;
+  const uint rank = KEEP == KEEP_ROWS ? x : item, sharers = KEEP == KEEP_ROWS ? width : GROUP,
+             step = 1;
   for (ulong i = own.top + y; i < own.bottom; i += height) {
     total = reduce_line(total, i, own.left + x, width, own.right BODY_ARGUMENTS);
   }

@@ -101,8 +101,8 @@ INLINE state merge(state a, state b) {
   const BODY x = a.part[0], y = b.part[0];
   a.part[0] = BEATS(y, x) || y != y ? y : x;
 #if FINDS_INDEX
-  const u64 unless_beaten = WIDE(convert_long)(BEATS(y, x) || (y != y && x == x)) ? b.index
-                                                                                  : min(a.index, b.index);
+  const u64 unless_beaten =
+      WIDE(convert_long)(BEATS(y, x) || (y != y && x == x)) ? b.index : min(a.index, b.index);
   a.index = WIDE(convert_long)(BEATS(x, y) || (x != x && y == y)) ? a.index : unless_beaten;
 #endif
 #endif
@@ -130,7 +130,9 @@ INLINE tile own_tile(ulong rows, ulong cols, ulong tile_rows, ulong tile_cols, u
   const uint number = get_group_id(0), down = number / tiles_across, across = number % tiles_across;
   const tile own = {down * tile_rows, min((down + 1) * tile_rows, rows), across * tile_cols,
                     min((across + 1) * tile_cols, cols),
-                    KEEP == KEEP_ROWS ? across : KEEP == KEEP_COLUMNS ? down : number};
+                    KEEP == KEEP_ROWS      ? across
+                    : KEEP == KEEP_COLUMNS ? down
+                                           : number};
   return own;
 }
 )cl"

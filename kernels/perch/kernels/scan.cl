@@ -4,7 +4,9 @@ R"cl(
 
 #define ZERO (BODY)(0)
 
-INLINE BODY value_at(ulong j BODY_PARAMETERS) { return body_compute(0, j, 1 BODY_ARGUMENTS).value[0]; }
+INLINE BODY value_at(ulong j BODY_PARAMETERS) {
+  return body_compute(0, j, 1 BODY_ARGUMENTS).value[0];
+}
 
 // The sum of `own` over the work-items before this one. `total` gets the sum over them all.
 INLINE BODY sum_before(local BODY* sums, BODY own, BODY* total) {
@@ -63,7 +65,8 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void scan(
     for (uint n = 0; n < RUN; ++n) {
       if (first + n < end) {
         const BODY sum = earlier_chunks + (BODY)(before + running[EXCLUSIVE ? n : n + 1]);
-        result_store(result_compute(sum, 0, first + n, 1 RESULT_ARGUMENTS), 0, first + n, 1 RESULT_ARGUMENTS);
+        result_store(result_compute(sum, 0, first + n, 1 RESULT_ARGUMENTS), 0, first + n,
+                     1 RESULT_ARGUMENTS);
       }
     }
     carried += round_total;

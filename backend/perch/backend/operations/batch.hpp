@@ -9,6 +9,7 @@
 #include <perch/backend/operations/job.hpp>
 #include <perch/backend/operations/recipe.hpp>
 #include <perch/backend/operations/tuning.hpp>
+#include <perch/backend/sequence.hpp>
 
 #include <cstddef>
 #include <initializer_list>
@@ -16,7 +17,6 @@
 #include <optional>
 #include <string>
 #include <utility>
-#include <vector>
 
 namespace perch::detail {
 
@@ -29,10 +29,10 @@ struct launch_note {
 class batch {
  public:
   /// With `notes`, launches are only described there: nothing is built, allocated or enqueued.
-  batch(device_context& device, const tuning& tuned, std::vector<launch_note>* notes = nullptr)
+  batch(device_context& device, const tuning& tuned, sequence<launch_note>* notes = nullptr)
       : device_(device), tuned_(tuned), notes_(notes) {}
 
-  std::vector<lease> slots;  ///< The memory to which operands refer.
+  sequence<lease> slots;  ///< The memory to which operands refer.
 
   [[nodiscard]] device_context& device() const { return device_; }
   [[nodiscard]] const capabilities& can() const { return device_.link.can; }
@@ -61,14 +61,11 @@ class batch {
       notes_->push_back({std::string(how.family.kernels[made.kernel]), how.source().text});
       return;
     }
-    const std::shared_ptr<const program> built =
-        device_.programs.get(how.key(), [&] { return how.source(); });
-    launch& added = launches_.emplace_back();
-    added.code = {built, &built->kernels[made.kernel]};
+    launch added;
+    added.built = device_.programs.get(how.key(), [&] { return how.source(); });
+    added.code = &added.built->kernels[made.kernel];
     added.work_items[0] = made.groups * made.group_size;
     added.group_size[0] = made.group_size;
-    added.arguments.reserve(24);
-    added.uses.reserve(8);
 
     for (const cl_ulong size : made.sizes) {
       added.pass(size);
@@ -89,6 +86,7 @@ class batch {
     if (!made.stores) {
       added.uses.resize(added.uses.size() - how.work.result.outputs.size());
     }
+    add(std::move(added));
   }
 
   void add(launch prepared) { launches_.push_back(std::move(prepared)); }
@@ -102,8 +100,8 @@ class batch {
  private:
   device_context& device_;
   const tuning& tuned_;
-  std::vector<launch_note>* notes_;
-  std::vector<launch> launches_;
+  sequence<launch_note>* notes_;
+  sequence<launch> launches_;
 };
 
 }  // namespace perch::detail

@@ -5,6 +5,7 @@
 #include <perch/backend/launch.hpp>
 #include <perch/backend/operations/batch.hpp>
 #include <perch/backend/program_cache.hpp>
+#include <perch/backend/sequence.hpp>
 #include <perch/backend/text.hpp>
 
 #include <algorithm>
@@ -14,14 +15,16 @@
 #include <memory>
 #include <string>
 #include <string_view>
-#include <vector>
 
 namespace perch::detail {
 
 /// A name goes into source text, so it must be one that cannot change that text's meaning.
 inline void require_identifier(std::string_view name) {
-  const auto allowed = [](unsigned char letter) { return letter < 128 && (std::isalnum(letter) != 0 || letter == '_'); };
-  if (name.empty() || std::isdigit(static_cast<unsigned char>(name.front())) != 0 || !std::all_of(name.begin(), name.end(), allowed)) {
+  const auto allowed = [](unsigned char letter) {
+    return letter < 128 && (std::isalnum(letter) != 0 || letter == '_');
+  };
+  if (name.empty() || std::isdigit(static_cast<unsigned char>(name.front())) != 0 ||
+      !std::all_of(name.begin(), name.end(), allowed)) {
     fail<error>({"\"", name, "\" is not a name in OpenCL C"});
   }
 }
@@ -32,12 +35,11 @@ struct custom_source {
   std::uint64_t id = fingerprint(text, fingerprint(name));
 };
 
-inline std::shared_ptr<const kernel> build_custom(device_context& device, const custom_source& source) {
+inline std::shared_ptr<program> build_custom(device_context& device, const custom_source& source) {
   try {
-    const std::shared_ptr<const program> built = device.programs.get({0, source.id}, [&] {
+    return device.programs.get({0, source.id}, [&] {
       return program_source{source.text, "-w -cl-kernel-arg-info", {source.name}};
     });
-    return {built, built->kernels.data()};
   } catch (const device_error& failure) {
     if (failure.code() == CL_INVALID_KERNEL_NAME) {
       throw build_error(join({"the source has no kernel named ", source.name}), failure.what());
@@ -54,18 +56,22 @@ struct passed_kind {
 
 /// Drivers take whatever bytes they are given for a parameter, and may crash on the wrong ones.
 /// A type is compared only if the kernel spells it as a built-in scalar.
-inline void check_parameters(const kernel& code, const std::vector<passed_kind>& passed) {
-  constexpr std::array<std::string_view, 10> scalars{"float", "double", "char", "uchar", "short", "ushort", "int", "uint", "long", "ulong"};
+inline void check_parameters(const kernel& code, const sequence<passed_kind>& passed) {
+  constexpr std::array<std::string_view, 10> scalars{"float",  "double", "char", "uchar", "short",
+                                                     "ushort", "int",    "uint", "long",  "ulong"};
   if (const cl_uint count = code.handle.getInfo<CL_KERNEL_NUM_ARGS>(); count != passed.size()) {
-    fail(CL_INVALID_KERNEL_ARGS, {"kernel ", code.name, " takes ", count, " arguments, but got ", passed.size()});
+    fail(CL_INVALID_KERNEL_ARGS,
+         {"kernel ", code.name, " takes ", count, " arguments, but got ", passed.size()});
   }
   for (cl_uint index = 0; index < passed.size(); ++index) {
-    cl_kernel_arg_address_qualifier space = code.handle.getArgInfo<CL_KERNEL_ARG_ADDRESS_QUALIFIER>(index);
+    cl_kernel_arg_address_qualifier space =
+        code.handle.getArgInfo<CL_KERNEL_ARG_ADDRESS_QUALIFIER>(index);
     space = space == CL_KERNEL_ARG_ADDRESS_CONSTANT ? CL_KERNEL_ARG_ADDRESS_GLOBAL : space;
     const std::string declared = code.handle.getArgInfo<CL_KERNEL_ARG_TYPE_NAME>(index);
     const std::string type = declared.substr(0, declared.find('*'));
     const passed_kind& given = passed[index];
-    const bool comparable = !given.type.empty() && std::find(scalars.begin(), scalars.end(), type) != scalars.end();
+    const bool comparable =
+        !given.type.empty() && std::find(scalars.begin(), scalars.end(), type) != scalars.end();
     if (space != given.space || (comparable && type != given.type)) {
       fail(CL_INVALID_ARG_VALUE,
            {"argument ", index, " of kernel ", code.name, " is declared ", declared, ", but got ",

@@ -4,6 +4,7 @@
 
 #include <perch/backend/operations/element_type.hpp>
 #include <perch/backend/operations/window.hpp>
+#include <perch/backend/sequence.hpp>
 
 #include <array>
 #include <cstddef>
@@ -11,7 +12,6 @@
 #include <optional>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 namespace perch::detail {
 
@@ -24,7 +24,7 @@ enum class linearity : std::uint8_t { none, in_first, in_each };
 struct function {
   /// An expression in the arguments `a`, `b`, `c`, ... `T` is its type, and `A` is that of `a`.
   std::string_view code;
-  std::uint64_t id = 0;          ///< The fingerprint of `code`, which also determines `library`.
+  std::uint64_t id = 0;           ///< The fingerprint of `code`, which also determines `library`.
   std::string_view library = {};  ///< Definitions that `code` needs.
   linearity linear = linearity::none;
   bool costly = false;       ///< Dearer than a load, so not to be repeated along a broadcast.
@@ -66,18 +66,22 @@ struct term {
 
   /// Whether this loads a matrix whose neighbours in memory lie down the formula's columns.
   [[nodiscard]] bool crosses() const { return loads_matrix() && source.at.runs_down(); }
-  [[nodiscard]] bool loads_matrix() const { return kind == term_kind::load && source.at.down != 0 && source.at.across != 0; }
+  [[nodiscard]] bool loads_matrix() const {
+    return kind == term_kind::load && source.at.down != 0 && source.at.across != 0;
+  }
 
-  [[nodiscard]] bool walks() const { return kind == term_kind::load || kind == term_kind::position; }
+  [[nodiscard]] bool walks() const {
+    return kind == term_kind::load || kind == term_kind::position;
+  }
 };
 
 /// Values for each (i, j) of a rectangle. A term's arguments come before it.
 struct formula {
   std::size_t rows = 0;
   std::size_t cols = 0;
-  std::vector<term> terms;
-  std::vector<term_index> values;  ///< The results, all of one type.
-  std::vector<operand> outputs;    ///< Where each is stored. A reduction's body has none.
+  sequence<term> terms;
+  sequence<term_index> values;  ///< The results, all of one type.
+  sequence<operand> outputs;    ///< Where each is stored. A reduction's body has none.
   /// Names the element for a scatter to write, or for a reduction to report.
   std::optional<term_index> index;
 

@@ -3,7 +3,8 @@
 /// stand together because they must agree.
 ///
 /// For the name `result` the source defines `RESULT`, the element type; `result_values`;
-/// `RESULT_PARAMETERS` and `RESULT_ARGUMENTS`; `RESULT_CROSSING_LOADS`; `result_compute`; and `result_store`.
+/// `RESULT_PARAMETERS` and `RESULT_ARGUMENTS`; `RESULT_CROSSING_LOADS`; `result_compute`; and
+/// `result_store`.
 #pragma once
 
 #include <perch/backend/launch.hpp>
@@ -27,30 +28,28 @@ constexpr std::uint64_t stride_class(const window& at) {
   return std::min<std::size_t>(at.across, 2);
 }
 
-[[gnu::noinline]] inline void add_to_key(program_key& key, std::uint64_t word) { key.push_back(word); }
-
 inline void add_to_key(program_key& key, const formula& work) {
   const auto word = [](auto a, auto b, auto c, auto d) {
     return static_cast<std::uint64_t>(a) << 48 | static_cast<std::uint64_t>(b) << 32 |
            static_cast<std::uint64_t>(c) << 16 | static_cast<std::uint64_t>(d);
   };
-  add_to_key(key, word(work.terms.size(), work.values.size(), work.outputs.size(),
+  key.push_back(word(work.terms.size(), work.values.size(), work.outputs.size(),
                      work.index ? *work.index + 1 : 0));
   for (const term& each : work.terms) {
     const std::uint64_t strides = each.crosses() ? 3 : stride_class(each.source.at);
-    add_to_key(key, word(each.kind, each.source.type, each.arity, each.walks() ? strides : 0));
+    key.push_back(word(each.kind, each.source.type, each.arity, each.walks() ? strides : 0));
     for (const term_index argument : std::span(each.arguments).first(each.arity)) {
-      add_to_key(key, argument);
+      key.push_back(argument);
     }
     if (each.kind == term_kind::apply) {
-      add_to_key(key, each.applied->id);
+      key.push_back(each.applied->id);
     }
   }
   for (const term_index value : work.values) {
-    add_to_key(key, value);
+    key.push_back(value);
   }
   for (const operand& output : work.outputs) {
-    add_to_key(key, word(0, 0, output.type, stride_class(output.at)));
+    key.push_back(word(0, 0, output.type, stride_class(output.at)));
   }
 }
 
@@ -58,7 +57,7 @@ inline void pass_window(launch& call, const window& at) {
   call.pass(std::array<cl_ulong, 3>{at.offset, at.down, at.across});
 }
 
-inline void pass_formula(launch& call, const formula& work, std::span<const lease> slots) {
+inline void pass_formula(launch& call, const formula& work, const sequence<lease>& slots) {
   for (const term& each : work.terms) {
     if (each.reads()) {
       call.pass_buffer(slots[each.source.slot]->memory, access::read);
@@ -92,16 +91,51 @@ class formula_writer {
     }
     writer.write_results();
 
-    const std::string signature = join({"ulong i, ulong j, uint lanes ", macro, "_PARAMETERS) {\n"});
-    append(out, {"#define ", macro, " ", facts(work.type()).name, "\n",                //
-                 "#define ", macro, "_COUNT ", work.values.size(), "\n",               //
-                 "#define ", macro, "_PARAMETERS ", writer.parameters_, "\n",          //
-                 "#define ", macro, "_ARGUMENTS ", writer.arguments_, "\n",            //
-                 "#define ", macro, "_CROSSING_LOADS(EACH) ", writer.crossing_, "\n",  //
-                 "typedef struct { ", macro, " value[", macro, "_COUNT];",             //
-                 work.index ? " u64 index;" : "", " } ", name, "_values;\n",           //
-                 "INLINE ", name, "_values ", name, "_compute(", writer.fused_, signature,
-                 writer.compute_, "}\n"});
+    const std::string signature =
+        join({"ulong i, ulong j, uint lanes ", macro, "_PARAMETERS) {\n"});
+    append(out, {"#define ",
+                 macro,
+                 " ",
+                 facts(work.type()).name,
+                 "\n",  //
+                 "#define ",
+                 macro,
+                 "_COUNT ",
+                 work.values.size(),
+                 "\n",  //
+                 "#define ",
+                 macro,
+                 "_PARAMETERS ",
+                 writer.parameters_,
+                 "\n",  //
+                 "#define ",
+                 macro,
+                 "_ARGUMENTS ",
+                 writer.arguments_,
+                 "\n",  //
+                 "#define ",
+                 macro,
+                 "_CROSSING_LOADS(EACH) ",
+                 writer.crossing_,
+                 "\n",  //
+                 "typedef struct { ",
+                 macro,
+                 " value[",
+                 macro,
+                 "_COUNT];",  //
+                 work.index ? " u64 index;" : "",
+                 " } ",
+                 name,
+                 "_values;\n",  //
+                 "INLINE ",
+                 name,
+                 "_values ",
+                 name,
+                 "_compute(",
+                 writer.fused_,
+                 signature,
+                 writer.compute_,
+                 "}\n"});
     if (!work.outputs.empty()) {
       append(out, {"INLINE void ", name, "_store(", name, "_values out, ", signature, writer.store_,
                    "}\n"});
@@ -119,7 +153,8 @@ class formula_writer {
   /// The position of element (i, j), and the distance between lanes, as two arguments.
   [[gnu::cold]] static std::string walk(const std::string& variable, const window& at) {
     const std::string across = stride_class(at) < 2 ? join({at.across}) : variable + "_at.across";
-    return join({"(", variable, "_at.offset + i * ", variable, "_at.down + j * ", across, "), ", across});
+    return join(
+        {"(", variable, "_at.offset + i * ", variable, "_at.down + j * ", across, "), ", across});
   }
 
   [[gnu::cold]] void write_term(std::string& out, std::size_t index) {
@@ -139,7 +174,8 @@ class formula_writer {
     append(compute_, {"  const ", type, " t", index, " = "});
     switch (each.kind) {
       case term_kind::load:
-        append(compute_, {type, "_load(", variable, " + ", walk(variable, each.source.at), ", lanes)"});
+        append(compute_,
+               {type, "_load(", variable, " + ", walk(variable, each.source.at), ", lanes)"});
         break;
       case term_kind::gather:
         append(compute_, {type, "_load(", variable, " + ", variable, "_at.offset + t",
@@ -172,7 +208,8 @@ class formula_writer {
     append(compute_, {variable, "("});
     for (std::size_t argument = 0; argument < call.arity; ++argument) {
       const char* const comma = argument == 0 ? "" : ", ";
-      append(out, {comma, type_of(argument), " ", std::string_view("abcdefgh").substr(argument, 1)});
+      append(out,
+             {comma, type_of(argument), " ", std::string_view("abcdefgh").substr(argument, 1)});
       append(compute_, {comma, "t", call.arguments[argument]});
     }
     append(out, {") { return ", call.applied->code, "; }\n#undef T\n#undef A\n"});
@@ -197,8 +234,8 @@ class formula_writer {
       const std::string where =
           work_.index ? join({variable, "_at.offset + out.index * ", variable, "_at.down, 0"})
                       : walk(variable, work_.outputs[index].at);
-      append(store_,
-             {"  ", type, "_store(out.value[", index, "], ", variable, " + ", where, ", lanes);\n"});
+      append(store_, {"  ", type, "_store(out.value[", index, "], ", variable, " + ", where,
+                      ", lanes);\n"});
     }
   }
 

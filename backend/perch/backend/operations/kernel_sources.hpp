@@ -9,47 +9,48 @@
 namespace perch::detail {
 namespace sources {
 
+// Pointers rather than views, whose lengths the compiler would count letter by letter.
 // clang-format off
-inline constexpr std::string_view elements =
+inline constexpr const char* elements =
 #include <perch/kernels/elements.cl>
 ;
-inline constexpr std::string_view complex =
+inline constexpr const char* complex =
 #include <perch/kernels/complex.cl>
 ;
-inline constexpr std::string_view random =
+inline constexpr const char* random =
 #include <perch/kernels/random.cl>
 ;
-inline constexpr std::string_view map_cpu =
+inline constexpr const char* map_cpu =
 #include <perch/kernels/map_cpu.cl>
 ;
-inline constexpr std::string_view map_gpu =
+inline constexpr const char* map_gpu =
 #include <perch/kernels/map_gpu.cl>
 ;
-inline constexpr std::string_view reducers =
+inline constexpr const char* reducers =
 #include <perch/kernels/reducers.cl>
 ;
-inline constexpr std::string_view reduce_cpu =
+inline constexpr const char* reduce_cpu =
 #include <perch/kernels/reduce_cpu.cl>
 ;
-inline constexpr std::string_view reduce_gpu =
+inline constexpr const char* reduce_gpu =
 #include <perch/kernels/reduce_gpu.cl>
 ;
-inline constexpr std::string_view scan =
+inline constexpr const char* scan =
 #include <perch/kernels/scan.cl>
 ;
-inline constexpr std::string_view product_common =
+inline constexpr const char* product_common =
 #include <perch/kernels/product_common.cl>
 ;
-inline constexpr std::string_view product_gpu =
+inline constexpr const char* product_gpu =
 #include <perch/kernels/product_gpu.cl>
 ;
-inline constexpr std::string_view product_packed =
+inline constexpr const char* product_packed =
 #include <perch/kernels/product_packed.cl>
 ;
-inline constexpr std::string_view product_tiled =
+inline constexpr const char* product_tiled =
 #include <perch/kernels/product_tiled.cl>
 ;
-inline constexpr std::string_view product_tensor =
+inline constexpr const char* product_tensor =
 #include <perch/kernels/product_tensor.cl>
 ;
 // clang-format on
@@ -59,7 +60,7 @@ inline constexpr std::string_view product_tensor =
 struct kernel_family {
   std::uint64_t id;
   std::array<std::string_view, 2> kernels;
-  std::array<std::string_view, 3> files;  ///< They follow the elements and the formulas.
+  std::array<const char*, 3> files;  ///< They follow the elements and the formulas.
 };
 
 namespace families {
@@ -76,7 +77,9 @@ inline constexpr kernel_family product_packed{
 inline constexpr kernel_family product_tiled{
     7, {"product_tiled"}, {sources::product_common, sources::product_gpu, sources::product_tiled}};
 inline constexpr kernel_family product_tensor{
-    8, {"product_tensor"}, {sources::product_common, sources::product_gpu, sources::product_tensor}};
+    8,
+    {"product_tensor"},
+    {sources::product_common, sources::product_gpu, sources::product_tensor}};
 
 }  // namespace families
 }  // namespace perch::detail

@@ -28,7 +28,8 @@ inline void launch_map_on_cpu(batch& out, const job& work) {
   const tuning& tuned = out.tuned();
   const std::size_t pitch = tuned.crossing_cols + 16;
   const std::size_t tile_rows = std::min(round_up(result.rows, 16), tuned.crossing_rows);
-  const std::size_t tiles = divide_up(result.rows, tile_rows) * divide_up(result.cols, tuned.crossing_cols);
+  const std::size_t tiles =
+      divide_up(result.rows, tile_rows) * divide_up(result.cols, tuned.crossing_cols);
   const std::size_t workers = std::min(tiles, out.can().compute_units);
   std::size_t bytes_each = 0;
   for (const term& each : result.terms) {

@@ -87,35 +87,37 @@ struct cpu_tiles {
 
 [[gnu::cold]] inline void launch_packed(batch& out, const product_problem& problem) {
   const packed_shape& shape = out.tuned().packed;
-  const std::size_t vector = std::min<std::size_t>(out.can().vector_bytes / problem.element_bytes, 16);
+  const std::size_t vector =
+      std::min<std::size_t>(out.can().vector_bytes / problem.element_bytes, 16);
   const std::size_t block_cols = shape.block_vectors * vector;
   const std::size_t panel_cols =
       round_up(shape.panel_bytes / (shape.depth * problem.element_bytes), block_cols);
   const std::size_t left_pitch = shape.depth + 16;  // Keeps a block's rows in different cache sets.
   const cpu_tiles tile(problem, shape, block_cols, out.can().compute_units);
-  const std::size_t worker_elements =
-      round_up(shape.depth * std::min(panel_cols, tile.cols) + tile.rows * left_pitch +
-                   (problem.depth > shape.depth ? tile.rows * tile.cols : shape.block_rows * block_cols),
-               64);
+  const std::size_t worker_elements = round_up(
+      shape.depth * std::min(panel_cols, tile.cols) + tile.rows * left_pitch +
+          (problem.depth > shape.depth ? tile.rows * tile.cols : shape.block_rows * block_cols),
+      64);
   const factor_layout left(problem.work.left.at, 1);
   const factor_layout right(problem.work.right.at.transposed(), 1);
-  out.add({families::product_packed,
-           problem.work,
-           lanes_for(problem.work, out.can()),
-           {{"PARTS", problem.parts},
-            {"VECTOR", vector},
-            {"BLOCK_ROWS", shape.block_rows},
-            {"BLOCK_VECTORS", shape.block_vectors},
-            {"DEPTH", shape.depth},
-            {"PANEL_COLS", panel_cols},
-            {"LEFT_PITCH", left_pitch},
-            {"LEFT_ALONG_DEPTH", left.along_depth},
-            {"LEFT_UNIT", left.unit},
-            {"RIGHT_ALONG_DEPTH", right.along_depth},
-            {"RIGHT_UNIT", right.unit}}},
-          {.groups = tile.workers,
-           .sizes = {problem.rows, problem.cols, problem.depth, tile.rows, tile.cols, worker_elements},
-           .scratch = out.add_scratch(tile.workers * worker_elements * problem.element_bytes)});
+  out.add(
+      {families::product_packed,
+       problem.work,
+       lanes_for(problem.work, out.can()),
+       {{"PARTS", problem.parts},
+        {"VECTOR", vector},
+        {"BLOCK_ROWS", shape.block_rows},
+        {"BLOCK_VECTORS", shape.block_vectors},
+        {"DEPTH", shape.depth},
+        {"PANEL_COLS", panel_cols},
+        {"LEFT_PITCH", left_pitch},
+        {"LEFT_ALONG_DEPTH", left.along_depth},
+        {"LEFT_UNIT", left.unit},
+        {"RIGHT_ALONG_DEPTH", right.along_depth},
+        {"RIGHT_UNIT", right.unit}}},
+      {.groups = tile.workers,
+       .sizes = {problem.rows, problem.cols, problem.depth, tile.rows, tile.cols, worker_elements},
+       .scratch = out.add_scratch(tile.workers * worker_elements * problem.element_bytes)});
 }
 
 [[gnu::cold]] inline void launch_tiled(batch& out, const product_problem& problem) {

@@ -7,6 +7,7 @@
 #include <perch/backend/operations/job.hpp>
 #include <perch/backend/operations/kernel_sources.hpp>
 #include <perch/backend/program_cache.hpp>
+#include <perch/backend/sequence.hpp>
 #include <perch/backend/text.hpp>
 
 #include <array>
@@ -15,7 +16,6 @@
 #include <initializer_list>
 #include <string>
 #include <string_view>
-#include <vector>
 
 namespace perch::detail {
 
@@ -50,12 +50,12 @@ struct recipe {
 
   [[nodiscard]] program_key key() const {
     program_key key;
-    key.reserve(64);
-    for (const std::uint64_t word : std::array<std::uint64_t, 4>{family.id, lanes, nvidia_registers, static_cast<std::uint64_t>(work.left.type)}) {
-      add_to_key(key, word);
+    for (const std::uint64_t word : std::array<std::uint64_t, 4>{
+             family.id, lanes, nvidia_registers, static_cast<std::uint64_t>(work.left.type)}) {
+      key.push_back(word);
     }
     for (const setting& macro : settings) {
-      add_to_key(key, macro.value);
+      key.push_back(macro.value);
     }
     add_to_key(key, work.body);
     add_to_key(key, work.result);
@@ -79,12 +79,13 @@ struct recipe {
     if (work.kind == job_kind::product) {
       append(out, {"#define FACTOR ", facts(work.left.type).name, "\n"});
     }
-    for (const std::string_view file : family.files) {
-      append(out, {file});
+    for (const char* const file : family.files) {
+      append(out, {file != nullptr ? file : ""});
     }
 
     // PoCL prints a count of warnings, some about its own headers, to the application's stderr.
-    made.options = nvidia_registers != 0 ? join({"-w -cl-nv-maxrregcount=", nvidia_registers}) : "-w";
+    made.options =
+        nvidia_registers != 0 ? join({"-w -cl-nv-maxrregcount=", nvidia_registers}) : "-w";
     for (const std::string_view name : family.kernels) {
       if (!name.empty()) {
         made.kernel_names.push_back(name);

@@ -26,8 +26,9 @@ struct reduction_tiles {
 };
 
 /// Tiles are small enough that no float sums more terms in a row than it can count.
-[[gnu::cold]] inline reduction_tiles cpu_reduction_tiles(const formula& body, kept keep, std::size_t strip,
-                                           const capabilities& can) {
+[[gnu::cold]] inline reduction_tiles cpu_reduction_tiles(const formula& body, kept keep,
+                                                         std::size_t strip,
+                                                         const capabilities& can) {
   constexpr std::size_t tile_elements = 1 << 16;
   if (keep == kept::columns) {
     const std::size_t cols = std::min(body.cols, strip);
@@ -39,20 +40,23 @@ struct reduction_tiles {
 }
 
 /// Splits the reduced direction only as far as it takes to fill the device.
-[[gnu::cold]] inline reduction_tiles gpu_reduction_tiles(const formula& body, kept keep, const tuning& tuned,
-                                           const capabilities& can) {
+[[gnu::cold]] inline reduction_tiles gpu_reduction_tiles(const formula& body, kept keep,
+                                                         const tuning& tuned,
+                                                         const capabilities& can) {
   const std::size_t wanted_groups = can.compute_units * tuned.reduce_groups_each;
   const auto share = [&](std::size_t length, std::size_t step, std::size_t groups) {
     const std::size_t least = 4 * step * tuned.reduce_unroll;
-    return round_up(std::clamp(divide_up(length, divide_up(wanted_groups, groups)), least, least << 10),
-                    step * tuned.reduce_unroll);
+    return round_up(
+        std::clamp(divide_up(length, divide_up(wanted_groups, groups)), least, least << 10),
+        step * tuned.reduce_unroll);
   };
   std::size_t width = std::min(std::bit_ceil(body.cols), tuned.group);
   if (keep == kept::columns) {
     width = std::min(width, tuned.column_width);
     return {share(body.rows, tuned.group / width, divide_up(body.cols, width)), width, width};
   }
-  const std::size_t narrowest = body.loads_running(true) > 0 ? tuned.crossing_width : tuned.row_width;
+  const std::size_t narrowest =
+      body.loads_running(true) > 0 ? tuned.crossing_width : tuned.row_width;
   while (width > narrowest && body.rows * width / 2 >= wanted_groups * tuned.group / 4) {
     width /= 2;
   }
@@ -65,7 +69,8 @@ struct reduction_tiles {
 /// Turns the body so that its rows lie along memory.
 [[gnu::cold]] inline kept orient_reduction(job& work) {
   formula& body = work.body;
-  const bool turn = body.rows > 1 && (body.cols == 1 || body.loads_running(true) > body.loads_running(false));
+  const bool turn =
+      body.rows > 1 && (body.cols == 1 || body.loads_running(true) > body.loads_running(false));
   if (turn) {
     body.transpose();
   }

@@ -16,7 +16,9 @@ struct tiled_shape {
   std::size_t item_rows, item_cols;
   std::size_t registers = 0;  ///< NVIDIA only: the most for a work-item.
 
-  [[nodiscard]] constexpr std::size_t group() const { return rows / item_rows * (cols / item_cols); }
+  [[nodiscard]] constexpr std::size_t group() const {
+    return rows / item_rows * (cols / item_cols);
+  }
 };
 
 /// A work-group's share of a product on tensor cores, and each warp's share of that.
@@ -43,7 +45,7 @@ struct packed_shape {
 struct tuning {
   std::size_t group = 256;  ///< Work-items in a group of the streaming kernels.
   std::size_t map_unroll = 4;
-  std::size_t crossing_width = 8;  ///< Of a group, where an operand runs the other way.
+  std::size_t crossing_width = 8;   ///< Of a group, where an operand runs the other way.
   std::size_t crossing_rows = 256;  ///< Of a CPU's tile, in the same case.
   std::size_t crossing_cols = 1024;
   std::size_t reduce_unroll = 4;
