@@ -35,6 +35,14 @@ TEST_CASE("element functions may share a name, and go before their expression do
   CHECK(values_of(sum_of_both) == list{12});
 }
 
+TEST_CASE("element functions may share a source and its helpers") {
+  const char* const source =
+      "float sq(float x) { return x * x; } float f(float x) { return sq(x) + 1; }";
+  const perch::element_function<float(float)> sq("sq", source);
+  const perch::element_function<float(float)> f("f", source);
+  CHECK(values_of(f(sq(f(vector_of<float>({1}))))) == list{17});
+}
+
 TEST_CASE("a mistake in the user's code is a build_error with the log") {
   vector<float> x = vector_of<float>({1});
   const perch::element_function<float(float)> broken("f",
@@ -72,6 +80,8 @@ TEST_CASE("a custom kernel gets migration and ordering") {
                                     {"argument 1"}));
   CHECK(throws<perch::device_error>([&] { reverse(4, writes(out), writes(in), 1.F, pair); },
                                     {"migrate"}));
+  vector<float> shapeless(real_device(0));
+  CHECK(throws<perch::shape_error>([&] { reverse(4, writes(shapeless), in, 1.F, pair); }));
   reverse(0, writes(out), in, 10.F, pair);
   CHECK(values_of(out) == list{40, 20, 80, 60});
 }

@@ -144,7 +144,16 @@ TEST_CASE_TEMPLATE("16-bit floats round alike on the host and on devices", T, pe
 TEST_CASE("half expressions are computed in float") {
   const vector<perch::half> x = vector_of<perch::half>({60000, 1});
   const vector<perch::half> y = (x + x) / 4;
-  CHECK(values_of(y)[0] == 30000);
+  CHECK(y(0) == 30000);
+  CHECK(max(y) / 2 > 14999.F);
+  const perch::half largest = max(y);
+  CHECK(largest == static_cast<perch::half>(max(y)));
+}
+
+TEST_CASE("a number that the element type cannot hold is refused") {
+  const vector<std::uint8_t> bytes(1);
+  CHECK(throws<perch::error>([&] { (void)(bytes < 256); }, {"256", "out of range"}));
+  CHECK(throws<perch::error>([&] { (void)(bytes > -1); }, {"-1"}));
 }
 
 TEST_SUITE_END();

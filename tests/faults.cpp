@@ -219,6 +219,7 @@ TEST_CASE("when the driver runs out of memory once, the statement trims and trie
 
 TEST_CASE("a kernel that fails later spoils its output and what depends on it, until overwritten") {
   const device place = fresh_discrete_device();
+  (void)place.queue();  // On a shared queue every launch has an event, which can be doomed.
   const vector<float> source = vector_of<float>({1, 2}, place);
   vector<float> output(2, place);
   vector<float> dependent(2, place);

@@ -1,5 +1,7 @@
 #include "support.hpp"
 
+#include <set>
+
 namespace test {
 TEST_SUITE_BEGIN("memory");
 
@@ -43,6 +45,23 @@ TEST_CASE("replicas are evicted, least recently read first, before memory runs o
   CHECK(y(size - 1) == 7);
   const vector<float> twice_as_long(2 * size, small);
   CHECK(small.stats().bytes_in_use == small.memory_budget());
+}
+
+TEST_CASE("freed blocks count against the budget until their kernels have ended") {
+  const device place = fresh_device();
+  place.set_memory_budget(16 << 20);
+  std::vector<std::weak_ptr<perch::detail::block>> blocks;
+  for (size_t turn = 0; turn < 40; ++turn) {
+    const vector<std::int8_t> brief((2 + turn % 5) << 20, place);
+    blocks.push_back(tensor_of(brief).data->home().held->memory);
+    std::set<std::shared_ptr<perch::detail::block>> alive;
+    size_t bytes = 0;
+    for (const auto& known : blocks) {
+      const auto block = known.lock();
+      bytes += block && alive.insert(block).second ? block->capacity : 0;
+    }
+    CHECK(bytes <= place.memory_budget());
+  }
 }
 
 TEST_CASE("trimming gives replicas and pooled blocks back") {

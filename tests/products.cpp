@@ -113,6 +113,23 @@ TEST_CASE_TEMPLATE("products of small and integer types are exact on whole numbe
   }
 }
 
+TEST_CASE("a complex product of one element shares no program with a transposed one") {
+  using complex = std::complex<float>;
+  const device place = simulated(kernel_devices().back(), [](auto&) {});
+  const host<complex> a = whole_numbers<complex>(3, 3);
+  const matrix<complex> A = to_matrix(a, place);
+  const host<complex> column = a.col(0);
+  CHECK(equals(prod(project(A, range(0, 1), range(0, 3)), to_matrix(column, place)),
+               a.row(0) * column));
+  CHECK(equals(prod(A, trans(A)), a * a.transpose()));
+}
+
+TEST_CASE("a scaled vector is scaled before it is multiplied") {
+  const matrix<float> a = perch::scalar_matrix<float>(2, 2, 0x1p70F);
+  const vector<float> x = perch::scalar_vector<float>(2, 0x1p70F);
+  CHECK(values_of(prod(a, x / norm_inf(x))) == std::vector{0x1p71F, 0x1p71F});
+}
+
 TEST_CASE("half products sum in float") {
   const matrix<perch::half> ones = perch::scalar_matrix<perch::half>(2, 5000, 1);
   const matrix<perch::half> a = prod(ones, trans(ones));

@@ -87,6 +87,7 @@ TEST_CASE("disjoint views are independent, even while their container migrates")
 TEST_CASE("a result is read without waiting for later work, and nothing else waits for that") {
   for (const device place : {fresh_device(), fresh_discrete_device()}) {
     vector<float> early = vector_of<float>({1}, place);
+    const vector<float> spaced = vector_of<float>({1, 2, 3}, place);
     vector<float> late = vector_of<float>({1}, place);
     vector<float> elsewhere = vector_of<float>({1}, real_device(1));
     early += 1;
@@ -99,6 +100,7 @@ TEST_CASE("a result is read without waiting for later work, and nothing else wai
       late += 1;
       download = perch::async_copy(late, arrived);
       CHECK(early(0) == 2);
+      CHECK(values_of(project(spaced, slice(0, 2, 2))) == std::vector<float>{1, 3});
       early(0) = 7;
       elsewhere += 1;
       CHECK(elsewhere(0) == 3);
@@ -109,6 +111,18 @@ TEST_CASE("a result is read without waiting for later work, and nothing else wai
     CHECK(arrived[0] == 2);
     CHECK(early(0) == 8);
   }
+}
+
+TEST_CASE("a new container does not wait for another device to finish with a freed one") {
+  const device owner = fresh_device(perch::devices().size() - 1);
+  const device reader = fresh_device(perch::devices().size() - 1);
+  vector<float> y(100, reader);
+  {
+    const gate closed(reader);
+    y = vector<float>(perch::scalar_vector<float>(100, 3), owner);
+    CHECK(vector<float>(100, owner)(0) == 0);
+  }
+  CHECK(y(0) == 3);
 }
 
 TEST_CASE("an asynchronous download sees the container as it was") {

@@ -31,6 +31,14 @@ TEST_CASE_TEMPLATE("views nest, and read and write only their elements", Layout,
   }
 }
 
+TEST_CASE("large views with gaps are read in parts") {
+  constexpr size_t size = 9'000'001;
+  const vector<int> x(perch::iota<int>(size), discrete_device(0));
+  std::vector<int> expected(size / 3);
+  perch::copy(perch::iota<int>(size / 3, 1, 3), expected);
+  CHECK(values_of(project(x, slice(1, 3, size / 3))) == expected);
+}
+
 TEST_CASE("an outer product in every second column leaves the rest untouched") {
   host<float> expected = random_host<float>(32, 32);
   const host<float> u = whole_numbers<float>(16);
@@ -111,7 +119,12 @@ TEST_CASE("views swap their elements, and vectors rotate, on one device or two")
     vector<float> y = vector_of<float>({5, 6}, other);
     swap(row(a, 0), row(a, 1));
     swap(row(a, 0), row(a, 0));
-    swap(column(a, 0), project(y, range(0, 2)));
+    auto top = row(a, 0);
+    auto bottom = row(a, 1);
+    using std::swap;
+    swap(top, bottom);
+    swap(top, bottom);
+    swap(column(a, 0), y);
     CHECK(values_of(a) == std::vector<float>{5, 4, 6, 2});
     plane_rotation(row(a, 0), y, 2, 3);
     CHECK(values_of(a) == std::vector<float>{19, 11, 6, 2});

@@ -7,6 +7,8 @@
 #include <perch/expression.hpp>
 #include <perch/view.hpp>
 
+#include <utility>
+
 namespace perch {
 
 /// A vector of integers.
@@ -14,6 +16,9 @@ template <class X>
 concept index_operand = vector_operand<X> && integer_element<detail::value_of<X>>;
 
 namespace detail {
+
+template <class X>
+concept is_view = !requires(const X& x) { ownership_of(x); };
 
 template <class X>
 auto scan(const X& x, bool exclusive) {
@@ -87,12 +92,20 @@ void plane_rotation(X&& x, Y&& y, const Alpha& alpha, const Beta& beta) {
 
 }  // namespace linalg
 
-/// Exchanges the elements of two views of one shape. Both keep their devices.
-template <element T, int Rank, layout Layout>
-void swap(view<T, Rank, Layout> x, view<T, Rank, Layout> y) {
+/// Exchanges the elements of two views, or of a view and a container. Both keep their devices. Call
+/// it unqualified: `std::swap` goes through a copy, which for a view is no copy of its elements.
+template <writable_operand X, writable_operand Y>
+  requires(detail::is_view<X> || detail::is_view<Y>) && (detail::rank_of<X> == detail::rank_of<Y>)
+void swap(X&& x, Y&& y) {
   if (tensor_of(x).data != tensor_of(y).data || tensor_of(x).at != tensor_of(y).at) {
     detail::assign_both(x, y, y, x);
   }
+}
+
+/// The same, in a form that is preferred to `std::swap`.
+template <element T, int Rank, layout Layout>
+void swap(view<T, Rank, Layout>& x, view<T, Rank, Layout>& y) {
+  swap(std::as_const(x), std::as_const(y));
 }
 
 }  // namespace perch

@@ -116,6 +116,22 @@ void copy(const X& x, Host&& host) {
   detail::copy_to_host(tensor_of(x), std::data(host));
 }
 
+/// Evaluates an expression, and copies it to a contiguous range: a matrix row by row.
+template <array_operand X, class Host>
+  requires(!stored_operand<X>) && writable_host_range_of<Host, detail::value_of<X>>
+void copy(const X& x, Host&& host) {
+  detail::statement work = detail::lowered(x);
+  const detail::tensor value = detail::evaluate_new(work, nullptr, false);
+  detail::check_host_size(std::size(host), value);
+  detail::copy_to_host(value, std::data(host));
+}
+
+/// The same as `to = from`.
+template <array_operand X, writable_operand Y>
+void copy(const X& from, Y&& to) {
+  to = from;
+}
+
 /// As `copy`, but returns at once. Leave `host` alone until the completion is ready. Later
 /// statements see the new elements.
 template <class Host, writable_operand X>

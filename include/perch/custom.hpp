@@ -22,12 +22,15 @@ namespace detail {
 
 /// A function together with the text to which it refers.
 struct user_function {
-  /// The function gets a name of its own in the program, so two may share one in the source.
+  /// A source enters a program once, however many of its functions are used. The first of them is
+  /// renamed, so that different sources can give their functions one name.
   user_function(std::string_view name, std::string_view source, std::size_t arity) {
     require_identifier(name);
-    const std::string unique = join({"user_", fingerprint(source, fingerprint(name))});
-    library =
-        join({"#define ", name, " ", unique, "\n#line 1\n", source, "\n\n#undef ", name, "\n"});
+    const std::string guard = join({"user_", fingerprint(source)});
+    const std::string unique = join({guard, "_", name});
+    library = join({"#ifndef ", guard, "\n#define ", guard, "\n#define ", name, " ", unique,
+                    "\n#line 1\n", source, "\n\n#undef ", name, "\n#else\n#define ", unique, " ",
+                    name, "\n#endif\n"});
     code = join(
         {unique, "(", std::string_view("a, b, c, d, e, f, g, h").substr(0, 3 * arity - 2), ")"});
     described = costly(code, library);
@@ -42,6 +45,14 @@ struct user_function {
 struct user_operation : operation {
   std::shared_ptr<const user_function> keeps_alive;
 };
+
+template <class Container>
+const tensor& shaped_tensor(const Container& x) {
+  if (!ownership_of(x).has_shape) {
+    fail<shape_error>({"a custom kernel cannot take a container that has no shape yet"});
+  }
+  return tensor_of(x);
+}
 
 template <element T>
 constexpr std::string_view opencl_name() {
@@ -102,14 +113,14 @@ struct written_container {
 /// Marks an argument of a `custom_kernel` as written.
 template <element T, int Rank, layout Layout>
 [[nodiscard]] written_container<T> writes(detail::container<T, Rank, Layout>& x) {
-  return {&tensor_of(x)};
+  return {&detail::shaped_tensor(x)};
 }
 
 namespace detail {
 
 template <element T, int Rank, layout Layout>
 custom_argument to_argument(const container<T, Rank, Layout>& x) {
-  return {{CL_KERNEL_ARG_ADDRESS_GLOBAL, opencl_name<T>()}, &tensor_of(x)};
+  return {{CL_KERNEL_ARG_ADDRESS_GLOBAL, opencl_name<T>()}, &shaped_tensor(x)};
 }
 
 template <element T>

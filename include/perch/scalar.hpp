@@ -34,6 +34,13 @@ class scalar : public detail::container<T, 0, row_major> {
 
   /// Waits for the value, and copies it to the host.
   operator T() const { return detail::read_element<T>(this->tensor_); }
+
+  /// A `half` or `bfloat16` converts straight to float too.
+  operator float() const
+    requires(!std::same_as<T, detail::working_of<T>>)
+  {
+    return this->operator T();
+  }
 };
 
 template <element T>

@@ -44,7 +44,7 @@ class device {
   /// The in-order queue on which statements run.
   [[nodiscard]] const cl::CommandQueue& queue() const {
     detail::refuse_if_forked();
-    context_->queue_is_shared = true;
+    context_->queue.share();
     return context_->link.queue();
   }
 
@@ -81,7 +81,7 @@ inline device device::adopt(const cl::CommandQueue& queue) {
   detail::process& state = detail::this_process();
   const std::lock_guard lock(state.mutex);
   for (detail::device_context* known : state.opened) {
-    if (known->queue_is_shared && known->link.queue()() == queue()) {
+    if (known->queue.is_shared() && known->link.queue()() == queue()) {
       return device(*known);
     }
   }

@@ -18,15 +18,13 @@ namespace perch::detail {
 /// Each part has its own lock, and none is shared with another device. Never destroyed.
 class device_context {
  public:
-  [[gnu::cold]] device_context(device_handles handles, capabilities can, unsigned ordinal)
-      : queue_is_shared(handles.queue() != nullptr),
-        link(std::move(handles), std::move(can), ordinal) {}
+  [[gnu::cold]] device_context(const device_handles& handles, capabilities can, unsigned ordinal)
+      : link(handles, std::move(can), ordinal), queue(link, handles.queue() != nullptr) {}
 
-  std::atomic<bool> queue_is_shared;  ///< The application may have enqueued commands of its own.
   std::atomic<bool> tensor_cores_failed{false};  ///< Their trial build did.
 
   connection link;
-  timeline queue{link};
+  timeline queue;
   memory_pool memory{link, queue};
   pinned_pool pinned{link};
   program_cache programs{link};
@@ -36,7 +34,7 @@ class device_context {
   void finish() {
     refuse_if_forked();
     this_process().background.wait_for_transfers(*this);
-    if (queue_is_shared) {
+    if (queue.is_shared()) {
       cl::Event marker;
       link.check(clEnqueueMarkerWithWaitList(link.queue()(), 0, nullptr, &marker()), "a marker");
       clFlush(link.queue()());

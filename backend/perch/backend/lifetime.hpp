@@ -58,7 +58,7 @@ inline const bool main_thread_drains = []() noexcept {
 }();
 
 /// Adds a device to the process. The caller holds `state.mutex`.
-[[gnu::cold]] inline device_context& open_device(process& state, device_handles handles,
+[[gnu::cold]] inline device_context& open_device(process& state, const device_handles& handles,
                                                  capabilities can) {
   if (state.opened.empty()) {
     if (const char* path = std::getenv("PERCH_TRACE"); path != nullptr && *path != '\0') {
@@ -71,15 +71,15 @@ inline const bool main_thread_drains = []() noexcept {
   if (state.trace != nullptr) {
     state.trace->name_device(ordinal, can.name);
   }
-  return *state.opened.push_back(new device_context(std::move(handles), std::move(can), ordinal));
+  return *state.opened.push_back(new device_context(handles, std::move(can), ordinal));
 }
 
 /// Adds a device that will be treated as having the given capabilities.
-[[gnu::cold]] inline device_context& open_device(device_handles handles, capabilities can) {
+[[gnu::cold]] inline device_context& open_device(const device_handles& handles, capabilities can) {
   refuse_if_forked();
   process& state = this_process();
   const std::lock_guard lock(state.mutex);
-  return open_device(state, std::move(handles), std::move(can));
+  return open_device(state, handles, std::move(can));
 }
 
 }  // namespace perch::detail

@@ -49,13 +49,14 @@ class memory_pool {
       : link_(link), queue_(queue), budget_(link.can.memory_bytes) {}
 
   /// Memory of unspecified contents. Throws `out_of_memory` once there is nothing left to evict.
-  [[gnu::cold]] lease allocate(std::size_t bytes) {
+  /// \param for_transfer Whether a transfer fills it, which must wait for the block's last kernel.
+  [[gnu::cold]] lease allocate(std::size_t bytes, bool for_transfer = false) {
     if (bytes > link_.can.buffer_bytes) {
       fail<out_of_memory>({"cannot allocate ", bytes, " bytes on ", link_.can.name,
                            ", whose largest buffer is ", link_.can.buffer_bytes, " bytes"});
     }
     lease granted = std::make_shared<allocation>();
-    granted->memory = obtain(std::min(size_class(bytes), link_.can.buffer_bytes));
+    granted->memory = obtain(std::min(size_class(bytes), link_.can.buffer_bytes), for_transfer);
     granted->bytes = bytes;
     granted->pool = this;
     link_.counted.bytes_in_use += bytes;
@@ -113,9 +114,9 @@ class memory_pool {
  private:
   friend allocation;
 
-  std::shared_ptr<block> obtain(std::size_t capacity) {
+  std::shared_ptr<block> obtain(std::size_t capacity, bool for_transfer) {
     while (true) {
-      if (std::shared_ptr<block> reused = take_idle(capacity)) {
+      if (std::shared_ptr<block> reused = take_idle(capacity, for_transfer)) {
         return reused;
       }
       if (reserve(capacity)) {
@@ -128,12 +129,22 @@ class memory_pool {
     }
   }
 
-  /// The block that has been idle longest, which is the least likely to be in use still.
-  std::shared_ptr<block> take_idle(std::size_t capacity) {
+  /// The oldest block that can be used without waiting. Failing that, a loop may get a second
+  /// block, so that it fills one while the other is read, but not a third.
+  std::shared_ptr<block> take_idle(std::size_t capacity, bool for_transfer) {
     const std::lock_guard lock(mutex_);
-    const std::size_t index =
-        idle_.find([&](const auto& idle) { return idle->capacity == capacity; });
-    return index < idle_.size() ? take(index) : nullptr;
+    const auto fits = [&](const auto& idle) { return idle->capacity == capacity; };
+    std::size_t busy = 0;
+    const std::size_t found = idle_.find([&](const auto& idle) {
+      const bool ready =
+          fits(idle) && aliases_are_idle(*idle) && (!for_transfer || queue_.is_idle(*idle));
+      busy += fits(idle) && !ready ? 1U : 0U;
+      return ready;
+    });
+    if (found < idle_.size()) {
+      return take(found);
+    }
+    return busy >= (held_ + capacity <= budget_ ? 2U : 1U) ? take(idle_.find(fits)) : nullptr;
   }
 
   std::shared_ptr<block> take(std::size_t index) {
@@ -223,8 +234,8 @@ class memory_pool {
     return evicted != nullptr;
   }
 
-  /// Idle blocks may fill a quarter of the budget. Beyond that the oldest go, but never the newest,
-  /// so that a loop over one huge temporary still reuses it.
+  /// Idle blocks may fill a quarter of the budget. Beyond that the oldest go once their kernels
+  /// have ended, but never the newest, so that a loop over one huge temporary still reuses it.
   [[gnu::cold]] void give_back(std::shared_ptr<block> memory, std::size_t bytes) {
     link_.counted.bytes_in_use -= bytes;
     sequence<std::shared_ptr<block>> surplus;  // Released after the lock.
@@ -233,7 +244,8 @@ class memory_pool {
     idle_.push_back(std::move(memory));
     while (
         !this_process().exiting && idle_.size() > 1 &&
-        (idle_.size() > most_idle_blocks || idle_bytes_ - idle_.back()->capacity > budget_ / 4)) {
+        (idle_.size() > most_idle_blocks || idle_bytes_ - idle_.back()->capacity > budget_ / 4) &&
+        queue_.is_idle(*idle_.front())) {
       held_ -= idle_.front()->capacity;
       surplus.push_back(take(0));
     }

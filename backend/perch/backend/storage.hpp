@@ -286,7 +286,7 @@ class storage {
 
   [[gnu::cold]] static lease make_copy(const place& from, const region& part,
                                        device_context& device) {
-    const place to{&device, device.memory.allocate(part.bytes())};
+    const place to{&device, device.memory.allocate(part.bytes(), true)};
     if (part.bytes() != 0) {
       copy_between_devices(from, part, to);
     }

@@ -24,12 +24,27 @@ namespace perch::detail {
 ///
 /// The lock covers an enqueue or some bookkeeping, and never a wait. It is also what makes setting
 /// a kernel's arguments safe.
+///
+/// On NVIDIA an event, its flush and its query cost as much as a tiny launch, so in a run of brief
+/// launches only some get one, and stand for those before them. That loses no precision, since
+/// there a failed kernel fails all that follow.
 class timeline {
  public:
   /// Below the depth at which drivers block, and spin, inside the enqueue.
   static constexpr ticket most_pending = 512;
 
-  explicit timeline(connection& link) : link_(link) {}
+  static constexpr ticket most_without_event = 15;
+
+  timeline(connection& link, bool shared) : link_(link), shared_(shared) {}
+
+  /// Whether the application may enqueue commands of its own.
+  [[nodiscard]] bool is_shared() const { return shared_; }
+
+  void share() {
+    const std::lock_guard lock(mutex_);
+    mark_tail();
+    shared_ = true;
+  }
 
   /// Waits while the backlog is full.
   void make_room() {
@@ -43,9 +58,16 @@ class timeline {
   void submit(launch& work) {
     const cl::CommandQueue& queue = link_.queue();
     const std::uint64_t enqueued_ns = link_.trace != nullptr ? now_ns() : 0;
+    bool with_event = true;
     {
       const std::lock_guard lock(mutex_);
-      cl::Event event = enqueue(queue, work);
+      if (!work.brief) {
+        mark_tail();
+      } else if (link_.can.nvidia_sm != 0 && link_.trace == nullptr && !shared_) {
+        with_event = issued_ == retired_ || without_event_ == most_without_event;
+      }
+      cl::Event event = enqueue(queue, work, with_event);
+      without_event_ = with_event ? 0 : without_event_ + 1;
       const ticket place = ++issued_;
       for (const use& used : work.uses) {
         used.memory->last_use.store(place, std::memory_order_release);
@@ -57,7 +79,9 @@ class timeline {
                           std::this_thread::get_id(), enqueued_ns});
     }
     ++link_.counted.kernel_launches;
-    clFlush(queue());  // If this fails, so does the launch, and its readers hear of that.
+    if (with_event) {
+      clFlush(queue());  // If this fails, so does the launch, and its readers hear of that.
+    }
   }
 
   /// Waits until the host or another device may read `memory`, and throws if it is spoiled.
@@ -68,6 +92,24 @@ class timeline {
 
   /// Waits until the host may write `memory`.
   void wait_for_uses(const block& memory) { wait_until(memory.last_use); }
+
+  /// Whether the launches that use `memory` have ended. Never waits.
+  [[gnu::cold]] bool is_idle(const block& memory) {
+    const ticket place = memory.last_use;
+    std::unique_lock lock(mutex_);
+    if (place <= retired_ || place > issued_ - without_event_) {
+      return place <= retired_;
+    }
+    const ticket marked = next_with_event(place);
+    const cl::Event event = entry(marked).event;
+    lock.unlock();
+    if (status_of(event) > CL_COMPLETE) {
+      return false;
+    }
+    clWaitForEvents(1, &event());
+    retire_through(marked);
+    return true;
+  }
 
   /// Waits for every launch so far.
   void drain() { wait_until(issued_); }
@@ -95,7 +137,8 @@ class timeline {
     }
   }
 
-  [[nodiscard]] cl::Event enqueue(const cl::CommandQueue& queue, const launch& work) const {
+  [[nodiscard]] cl::Event enqueue(const cl::CommandQueue& queue, const launch& work,
+                                  bool with_event) const {
     for (const use& used : work.uses) {
       if (used.mode == access::read) {
         refuse_if_spoiled(*used.memory);
@@ -111,9 +154,29 @@ class timeline {
     link_.check(
         clEnqueueNDRangeKernel(queue(), code, work.dimensions, nullptr, work.work_items.data(),
                                work.group_size[0] != 0 ? work.group_size.data() : nullptr, 0,
-                               nullptr, &event()),
+                               nullptr, with_event ? &event() : nullptr),
         "launching a kernel");
     return event;
+  }
+
+  pending_launch& entry(ticket place) { return pending_[place - forgotten_ - 1]; }
+
+  ticket next_with_event(ticket place) {
+    while (entry(place).event() == nullptr) {
+      ++place;
+    }
+    return place;
+  }
+
+  /// Gives the last launch an event, if it has none.
+  void mark_tail() {
+    if (without_event_ > 0) {
+      link_.check(
+          clEnqueueMarkerWithWaitList(link_.queue()(), 0, nullptr, &pending_.back().event()),
+          "a marker");
+      clFlush(link_.queue()());
+      without_event_ = 0;
+    }
   }
 
   [[gnu::noinline]] void wait_until(ticket place) {
@@ -124,33 +187,42 @@ class timeline {
     if (place <= retired_) {
       return;
     }
-    const cl::Event event = pending_[place - forgotten_ - 1].event;
+    if (place > issued_ - without_event_) {
+      mark_tail();
+    }
+    const ticket marked = next_with_event(place);
+    const cl::Event event = entry(marked).event;
     lock.unlock();
     const cl_int status = await(link_, event);
     if (status != CL_SUCCESS && status_of(event) > CL_COMPLETE) {
       link_.check(status, "waiting for a kernel");
     }
-    while (retire_one(place)) {
-    }
+    retire_through(marked);
   }
 
-  /// Takes the lock for one launch at a time, so that other threads can enqueue in between.
-  bool retire_one(ticket last) {
-    std::unique_lock lock(mutex_);
-    if (last <= retired_) {
-      return false;
+  /// Takes the lock for one event at a time, so that other threads can enqueue in between.
+  [[gnu::noinline]] void retire_through(ticket last) {
+    while (true) {
+      sequence<pending_launch> ended;  // Released after the lock.
+      std::unique_lock lock(mutex_);
+      if (last <= retired_) {
+        return;
+      }
+      const ticket marked = next_with_event(retired_ + 1);
+      const cl_int status = std::min(status_of(entry(marked).event), CL_COMPLETE);
+      for (ticket place = retired_ + 1; place <= marked; ++place) {
+        pass_on_failure(ended.push_back(std::move(entry(place))).uses, status);
+      }
+      retired_ = marked;
+      if (marked - forgotten_ >= most_pending) {
+        pending_.erase(0, marked - forgotten_);
+        forgotten_ = marked;
+      }
+      lock.unlock();
+      if (link_.trace != nullptr) {
+        trace(ended.back());
+      }
     }
-    const pending_launch ended = std::move(pending_[retired_ - forgotten_]);
-    pass_on_failure(ended.uses, std::min(status_of(ended.event), CL_COMPLETE));
-    if (++retired_ - forgotten_ == most_pending) {
-      pending_.erase(0, most_pending);
-      forgotten_ = retired_;
-    }
-    lock.unlock();
-    if (link_.trace != nullptr) {
-      trace(ended);
-    }
-    return true;
   }
 
   /// Launches retire in the queue's order, so a failure spreads just as its bad data did.
@@ -187,10 +259,16 @@ class timeline {
   std::mutex mutex_;
   sequence<pending_launch> pending_;  ///< From ticket `forgotten_ + 1`. Retired ones are empty.
   ticket forgotten_ = 0;
+  ticket without_event_ = 0;  ///< The launches since the last that has one.
+  std::atomic<bool> shared_;
   std::atomic<ticket> issued_{0};
   std::atomic<ticket> retired_{0};
   std::atomic<cl_int> first_failure_{CL_SUCCESS};
 };
+
+[[gnu::cold]] inline bool aliases_are_idle(const block& memory) {
+  return !memory.aliases.any([](const auto& alias) { return !alias->queue->is_idle(*alias); });
+}
 
 /// Waits until no other device reads `memory` through an alias.
 inline void wait_for_aliases(const block& memory) {

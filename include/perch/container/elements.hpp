@@ -38,6 +38,13 @@ class element_reference {
 
   operator T() const { return detail::read_element<T>(one_); }
 
+  /// A `half` or `bfloat16` converts straight to float too.
+  operator float() const
+    requires(!std::same_as<T, detail::working_of<T>>)
+  {
+    return this->operator T();
+  }
+
   element_reference& operator=(T value) {
     detail::copy_from_host(&value, one_);
     return *this;

@@ -44,9 +44,6 @@ inline bool try_custom_launch(const custom_source& source, launch call,
       continue;
     }
     storage* const data = each.container->data.get();
-    if (data == nullptr) {
-      fail<shape_error>({"kernel ", source.name, " got an unbound container"});
-    }
     if (each.written) {
       place home = data->home();
       if (home.device != &device && &leading.device() != &device) {

@@ -11,7 +11,9 @@
 
 #include <concepts>
 #include <cstddef>
+#include <cstring>
 #include <memory>
+#include <string>
 #include <utility>
 
 namespace perch::detail {
@@ -23,9 +25,32 @@ namespace perch::detail {
   launch_assignment(work);
 }
 
-/// Room for a view's elements without its gaps, through which a kernel moves them.
-inline tensor packed_like(const tensor& view) {
-  return allocate_tensor(view.device(), view.type, view.at.rows, view.at.cols);
+/// Downloads the elements `at` in row order, without their gaps. The host closes those, because a
+/// kernel would queue behind work that has nothing to do with them.
+[[gnu::cold]] inline void download_elements(const place& from, const window& at, std::size_t each,
+                                            std::byte* to) {
+  constexpr std::size_t most_spare_bytes = 32 << 20;
+  const region part = cover(at, each);
+  if (part.bytes() == at.size() * each) {
+    download(from, part, to);
+  } else if (part.bytes() > most_spare_bytes) {
+    window first = at;
+    window rest = at;
+    const bool by_rows = at.rows > 1;
+    (by_rows ? rest.rows : rest.cols) -= (by_rows ? first.rows : first.cols) /= 2;
+    rest.offset += by_rows ? first.rows * at.down : first.cols * at.across;
+    download_elements(from, first, each, to);
+    download_elements(from, rest, each, to + first.size() * each);
+  } else {
+    std::string lines(part.bytes(), '\0');
+    download(from, part, reinterpret_cast<std::byte*>(lines.data()));
+    const window in = relocated(at, part, each);
+    for (std::size_t i = 0; i < in.rows; ++i) {
+      for (std::size_t j = 0; j < in.cols; ++j, to += each) {
+        std::memcpy(to, &lines[(i * in.down + j * in.across) * each], each);
+      }
+    }
+  }
 }
 
 /// Elements that stay held for as long as a transfer needs them.
@@ -44,7 +69,8 @@ class held_tensor {
   }
 
   void download_to(void* host) const {
-    download(hold_.home(), part(), static_cast<std::byte*>(host));
+    const window at = elements_.type.column_major ? elements_.at.transposed() : elements_.at;
+    download_elements(hold_.home(), at, elements_.element_bytes(), static_cast<std::byte*>(host));
   }
   void upload_from(const void* host) const {
     upload(static_cast<const std::byte*>(host), hold_.home(), part());
@@ -60,19 +86,10 @@ class held_tensor {
   storage::hold hold_;
 };
 
-[[gnu::cold]] inline tensor without_gaps(const tensor& from) {
-  refuse_if_forked();
-  if (from.at.is_contiguous()) {
-    return from;
-  }
-  tensor packed = packed_like(from);
-  copy_elements(from, packed);
-  return packed;
-}
-
 [[gnu::cold]] inline void copy_to_host(const tensor& from, void* to) {
+  refuse_if_forked();
   if (!from.at.empty()) {
-    const held_tensor held(without_gaps(from), storage::intent::transfer_out);
+    const held_tensor held(from, storage::intent::transfer_out);
     held.count_download();
     held.download_to(to);
   }
@@ -84,11 +101,14 @@ class held_tensor {
     return;
   }
   if (to.at.is_contiguous()) {
+    // Waiting before the hold leaves other threads free to use the rest of the container meanwhile.
+    const place home = to.data->home();
+    home.device->queue.wait_for_uses(home.memory());
     const held_tensor held(to, storage::intent::transfer_in);
     held.begin_upload();
     held.upload_from(from);
   } else {
-    const tensor packed = packed_like(to);
+    const tensor packed = allocate_tensor(to.device(), to.type, to.at.rows, to.at.cols);
     copy_from_host(from, packed);
     copy_elements(packed, to);
   }
@@ -104,10 +124,11 @@ inline bool is_resident(const tensor& elements, device_context& device) {
 
 template <class T>
 completion start_copy_to_host(const tensor& from, T* to) {
+  refuse_if_forked();
   if (from.at.empty()) {
     return {};
   }
-  auto held = std::make_shared<held_tensor>(without_gaps(from), storage::intent::transfer_out);
+  auto held = std::make_shared<held_tensor>(from, storage::intent::transfer_out);
   held->count_download();
   const device_context& device = held->device();
   return in_background(device, [held = std::move(held), to] { held->download_to(to); });

@@ -56,6 +56,11 @@ class simplifier {
                : std::nullopt;
   }
 
+  [[nodiscard]] bool is_scaled_product(const node& value) const {
+    const auto child = scaled_child(value);
+    return child ? is_scaled_product(at(value.child[*child])) : value.op.kind == node_kind::product;
+  }
+
   [[gnu::cold]] node_index rescaled(node scaling, std::size_t child, node_index replacement) {
     scaling.child[child] = replacement;
     scaling.op.rank = at(replacement).op.rank;
@@ -89,10 +94,12 @@ class simplifier {
   [[gnu::cold]] node_index product(node_index left, node_index right) {
     const node a = at(left);
     const node b = at(right);
-    if (const auto child = scaled_child(a)) {
+    // A matrix-vector product scales as it reads, so there a scalar moves only to free a chain.
+    const bool hoists = b.op.rank == 2;
+    if (const auto child = scaled_child(a); child && (hoists || is_scaled_product(a))) {
       return rescaled(a, *child, product(a.child[*child], right));
     }
-    if (const auto child = scaled_child(b)) {
+    if (const auto child = scaled_child(b); child && hoists) {
       return rescaled(b, *child, product(left, b.child[*child]));
     }
     if (a.op.kind == node_kind::product && cost_of_left_first(a.child[0], right) > 0) {

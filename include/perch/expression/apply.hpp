@@ -8,7 +8,9 @@
 
 #include <algorithm>
 #include <concepts>
+#include <string>
 #include <type_traits>
+#include <utility>
 
 namespace perch::detail {
 
@@ -59,7 +61,14 @@ working_of<T> host_value(const X& number) {
   } else {
     static_assert(!integer_element<T> || std::integral<X>,
                   "perch: a floating-point number needs floating-point operands; use element_cast");
-    return static_cast<real_of<working_of<T>>>(number);
+    const auto value = static_cast<real_of<working_of<T>>>(number);
+    if constexpr (integer_element<T> && std::integral<X>) {
+      if (std::cmp_not_equal(+value, +number)) {
+        fail<error>({"the number ", std::to_string(+number),
+                     " is out of range for the operands' element type; use element_cast"});
+      }
+    }
+    return value;
   }
 }
 

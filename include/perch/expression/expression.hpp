@@ -67,7 +67,7 @@ class expression {
   static constexpr int rank = Rank;
 
   /// \cond
-  explicit expression(const Tree& tree) : tree_(tree) {}
+  explicit expression(Tree tree) : tree_(std::move(tree)) {}
   [[nodiscard]] const Tree& tree() const { return tree_; }
   /// \endcond
 
@@ -94,6 +94,13 @@ class expression {
     return detail::read_element<T>(detail::evaluate_new(work, nullptr, false));
   }
 
+  /// A `half` or `bfloat16` converts straight to float too.
+  operator float() const
+    requires(Rank == 0 && !std::same_as<T, detail::working_of<T>>)
+  {
+    return this->operator T();
+  }
+
  private:
   Tree tree_;
 };
@@ -101,8 +108,8 @@ class expression {
 namespace detail {
 
 template <element T, int Rank, class Tree>
-expression<T, Rank, Tree> as_expression(const Tree& tree) {
-  return expression<T, Rank, Tree>(tree);
+expression<T, Rank, Tree> as_expression(Tree tree) {
+  return expression<T, Rank, Tree>(std::move(tree));
 }
 
 /// A node that does `callee` to its operands, and gives elements of type `T`.

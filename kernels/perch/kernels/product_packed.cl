@@ -18,7 +18,7 @@ DEFINE_LOAD(load_vector, FACTOR, VECTOR, VECTOR)
 #define LEFT_AT(r, k) (LEFT_ALONG_DEPTH ? (r) * LEFT_PITCH + (k) : (k) * BLOCK_ROWS + (r))
 
 // Rows beyond the edge repeat the last. Their sums are never stored.
-INLINE void pack_left(global element* restrict to, factor from, uint rows, uint depth) {
+INLINE void pack_left(global element* to, factor from, uint rows, uint depth) {
 #if LEFT_ALONG_DEPTH
   for (uint row = 0; row < (rows + BLOCK_ROWS - 1) / BLOCK_ROWS * BLOCK_ROWS; ++row) {
     global vector* line = (global vector*)(to + row * LEFT_PITCH);
@@ -56,7 +56,7 @@ INLINE void pack_left(global element* restrict to, factor from, uint rows, uint 
 }
 
 // A packed block of the right factor is BLOCK_COLS wide, with one line after another.
-INLINE void pack_right(global vector* restrict to, factor from, uint cols, uint depth) {
+INLINE void pack_right(global vector* to, factor from, uint cols, uint depth) {
   const uint vectors = (cols + BLOCK_COLS - 1) / BLOCK_COLS * BLOCK_VECTORS;
   const uint together = RIGHT_ALONG_DEPTH ? DEPTH : 8;
   for (uint first = 0; first < depth; first += together) {

@@ -53,6 +53,7 @@ class batch {
     std::initializer_list<std::size_t> sizes;
     std::optional<std::size_t> scratch = {};  ///< Without one, the kernel gets a null pointer.
     access scratch_use = access::overwrite;
+    bool brief = false;
     bool stores = true;  ///< False for a first pass, which leaves the outputs alone.
   };
 
@@ -64,6 +65,7 @@ class batch {
     launch added;
     added.built = device_.programs.get(how.key(), [&] { return how.source(); });
     added.code = &added.built->kernels[made.kernel];
+    added.brief = made.brief;
     added.work_items[0] = made.groups * made.group_size;
     added.group_size[0] = made.group_size;
 

@@ -36,7 +36,7 @@ inline void add_to_key(program_key& key, const formula& work) {
   key.push_back(word(work.terms.size(), work.values.size(), work.outputs.size(),
                      work.index ? *work.index + 1 : 0));
   for (const term& each : work.terms) {
-    const std::uint64_t strides = each.crosses() ? 3 : stride_class(each.source.at);
+    const std::uint64_t strides = stride_class(each.source.at) + (each.crosses() ? 3 : 0);
     key.push_back(word(each.kind, each.source.type, each.arity, each.walks() ? strides : 0));
     for (const term_index argument : std::span(each.arguments).first(each.arity)) {
       key.push_back(argument);

@@ -11,6 +11,7 @@
 #include <perch/backend/text.hpp>
 
 #include <array>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
@@ -21,7 +22,11 @@ namespace perch::detail {
 
 /// A macro of the kernel. A family always gets the same names in the same order.
 struct setting {
-  std::string_view name;
+  template <std::integral Number>
+  constexpr setting(const char* macro, Number number)
+      : name(macro), value(static_cast<std::size_t>(number)) {}
+
+  const char* name;
   std::size_t value;
 };
 
