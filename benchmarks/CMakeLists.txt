@@ -1,7 +1,8 @@
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
-add_executable(perch-bench main.cpp report.cpp race.cpp dense.cpp runtime.cpp peers/peers.cpp peers/raw.cpp)
+add_executable(perch-bench main.cpp report.cpp race.cpp gemm.cpp tune.cpp bandwidth.cpp
+  runtime.cpp peers/peers.cpp peers/raw.cpp)
 target_include_directories(perch-bench PRIVATE .)
 target_link_libraries(perch-bench PRIVATE perch_strict CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_compile_definitions(perch-bench PRIVATE PERCH_VERSION="${PROJECT_VERSION}")

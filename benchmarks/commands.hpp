@@ -22,6 +22,9 @@ struct options {
   std::size_t mib = 0;             ///< Likewise 0.
   int rounds = 7;
   bool no_peers = false;
+  bool suite = false;
+  bool activation = false;
+  std::string data = "uniform";
 };
 
 /// What every subcommand works with.
@@ -32,6 +35,14 @@ struct setting {
   race_rules rules;
   report& results;
 
+  /// The types that were asked for, or else those that the device has.
+  [[nodiscard]] std::vector<std::string> types() const {
+    using names = std::vector<std::string>;
+    return !chosen.types.empty()      ? chosen.types
+           : device.supports_double() ? names{"float", "double"}
+                                      : names{"float"};
+  }
+
   /// The bytes of each array.
   [[nodiscard]] std::size_t bytes(std::size_t default_mib) const {
     return (chosen.mib != 0 ? chosen.mib : default_mib) << 20;
@@ -39,6 +50,7 @@ struct setting {
 };
 
 void run_gemm(const setting& bench);
+void run_tune(const setting& bench);
 void run_gemv(const setting& bench);
 void run_stream(const setting& bench);
 void run_transfer(const setting& bench);

@@ -51,7 +51,7 @@ int parse_and_run(int argc, char** argv) {
     added->add_option("--json", chosen.json, "Also save the results to this file");
     return added->callback([&chosen, command] { run(chosen, command); });
   };
-  CLI::App* const gemm = add("gemm", "Products of square matrices", run_gemm);
+  CLI::App* const gemm = add("gemm", "Products of matrices", run_gemm);
   CLI::App* const gemv = add("gemv", "Matrix-vector products, and row and column sums", run_gemv);
   CLI::App* const stream = add("stream", "Element-wise statements and reductions", run_stream);
   CLI::App* const transfer =
@@ -63,12 +63,29 @@ int parse_and_run(int argc, char** argv) {
   gemm->add_option("-n,--size", chosen.sizes, "Rows and columns, one or several")
       ->delimiter(',')
       ->check(CLI::Range(1, 46340));
+  gemm->add_flag("--suite", chosen.suite,
+                 "22 fixed shapes: small, thin, deep, transposed and batched")
+      ->excludes("--size");
+  gemm->add_flag("--activation", chosen.activation,
+                 "Also time Perch with a bias and tanh fused in");
+  gemm->add_option("--data", chosen.data, "How the factors are distributed")
+      ->check(CLI::IsMember({"uniform", "positive", "scaled"}));
   for (CLI::App* const command : {gemm, gemv, stream}) {
-    command->add_option("--type", chosen.types, "The element type")
+    std::vector<std::string> types{"float", "double"};
+    if (command == gemm) {
+      types.insert(types.end(), {"split", "tf32", "half", "bfloat16", "complex"});
+    }
+    command->add_option("--type", chosen.types, "The arithmetic, one or several")
         ->delimiter(',')
-        ->check(CLI::IsMember({"float", "double"}));
+        ->check(CLI::IsMember(types));
     command->add_flag("--no-peers", chosen.no_peers, "Leave the other libraries out");
   }
+  CLI::App* const tune = add(
+      "tune", "Find the device's best product kernels, and save them for Perch to use", run_tune);
+  tune->remove_option(tune->get_option("--json"));
+  tune->add_option("-n,--size", chosen.sizes, "Rows and columns of the product that is timed")
+      ->expected(1)
+      ->check(CLI::Range(64, 16384));
   for (CLI::App* const command : {gemv, stream, transfer, threads}) {
     command->add_option("--mib", chosen.mib, "The size of each array, in MiB")
         ->check(CLI::Range(1, 4095));

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cmath>
+#include <complex>
 #include <cstddef>
 #include <limits>
 #include <span>
@@ -39,6 +40,43 @@ double relative_error(const Actual& actual, const Expected& expected_at) {
   return std::sqrt(error / size);
 }
 
+/// Freivalds' check: both sides of a product times one vector, in which every element has its say.
+template <class T>
+double product_error(const problem<T>& posed, std::span<const T> result) {
+  using number = std::complex<double>;
+  const bool complex = posed.form.numbers == arithmetic::complex;
+  const auto apply = [&](std::span<const T> stack, std::size_t item, std::size_t rows,
+                         bool transposed, const std::vector<number>& x) {
+    std::vector<number> y(rows);
+    std::size_t at = item * rows * x.size();
+    for (std::size_t outer = 0; outer < (transposed ? x.size() : rows); ++outer) {
+      for (std::size_t inner = 0; inner < (transposed ? rows : x.size()); ++inner, ++at) {
+        const number factor = x[transposed ? outer : inner];
+        y[transposed ? inner : outer] += complex ? number(stack[2 * at], stack[2 * at + 1]) * factor
+                                                 : static_cast<double>(stack[at]) * factor;
+      }
+    }
+    return y;
+  };
+  std::vector<number> probe(posed.cols);
+  for (std::size_t j = 0; j < probe.size(); ++j) {
+    probe[j] = std::polar(1.0, static_cast<double>(j * j));
+  }
+  double error = 0;
+  double size = 0;
+  for (std::size_t item = 0; item < posed.form.batches; ++item) {
+    const std::vector<number> actual = apply(result, item, posed.rows, false, probe);
+    const std::vector<number> expected =
+        apply(posed.inputs[0], item, posed.rows, posed.form.left_transposed,
+              apply(posed.inputs[1], item, posed.depth, posed.form.right_transposed, probe));
+    for (std::size_t i = 0; i < posed.rows; ++i) {
+      error += std::norm(actual[i] - expected[i]);
+      size += std::norm(expected[i]);
+    }
+  }
+  return std::sqrt(error / size);
+}
+
 template <class T>
 double error_of(const problem<T>& posed, std::span<const T> result) {
   const auto in = [&](std::size_t input, std::size_t index) -> double {
@@ -56,16 +94,8 @@ double error_of(const problem<T>& posed, std::span<const T> result) {
   };
   const std::size_t n = posed.cols;
   switch (posed.kind) {
-    case task::gemm: {
-      // Freivalds' check: both sides times one vector, in which every element has its say.
-      std::vector<double> probe(n);
-      for (std::size_t j = 0; j < n; ++j) {
-        probe[j] = std::cos(static_cast<double>(j * j));
-      }
-      return against(
-          times(result, n, false, probe),
-          times(posed.inputs[0], posed.depth, false, times(posed.inputs[1], n, false, probe)));
-    }
+    case task::gemm:
+      return product_error(posed, result);
     case task::gemv:
     case task::gemv_transposed:
       return against(result, times(posed.inputs[0], n, posed.kind != task::gemv,
@@ -92,12 +122,17 @@ double error_of(const problem<T>& posed, std::span<const T> result) {
   return against(result, {std::sqrt(total([](double a, double b) { return (a - b) * (a - b); }))});
 }
 
-/// Rounding errors grow with the square root of the number of terms in a sum.
+/// Rounding errors grow with the square root of the number of terms in a sum. The short formats
+/// add a rounding of their own.
 template <class T>
 double tolerance_of(const problem<T>& posed) {
   const std::size_t terms =
       posed.kind == task::gemm ? posed.depth : posed.inputs[0].size() / posed.result_size;
-  return 8 * std::sqrt(static_cast<double>(terms)) * std::numeric_limits<T>::epsilon();
+  const arithmetic numbers = posed.form.numbers;
+  const double rounding = numbers == arithmetic::bfloat16                              ? 0x1p-7
+                          : numbers == arithmetic::half || numbers == arithmetic::tf32 ? 0x1p-10
+                                                                                       : 0;
+  return rounding + 8 * std::sqrt(static_cast<double>(terms)) * std::numeric_limits<T>::epsilon();
 }
 
 }  // namespace bench

@@ -24,8 +24,12 @@ void print(const comparison& result) {
   std::printf("\n%s\n  %-26s %12s %8s %14s\n", result.work.c_str(), "", result.unit.c_str(),
               "spread", "Perch / this");
   for (const series& measured : result.contenders) {
-    std::printf("  %-26s %12.2f %7.1f%% %14.2f\n", measured.name.c_str(), median(measured),
+    std::printf("  %-26s %12.2f %7.1f%% %14.2f", measured.name.c_str(), median(measured),
                 100 * spread(measured), median(result.contenders.front()) / median(measured));
+    if (measured.error) {
+      std::printf("   error %.1e", *measured.error);
+    }
+    std::printf("\n");
   }
   std::fflush(stdout);
 }
@@ -67,6 +71,9 @@ void report::save() const {
                             {"spread", spread(measured)},
                             {"perch_ratio", median(result.contenders.front()) / median(measured)},
                             {"samples", measured.samples}});
+      if (measured.error) {
+        contenders.back()["error"] = *measured.error;
+      }
     }
     results.push_back({{"work", result.work},
                        {"unit", result.unit},

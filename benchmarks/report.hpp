@@ -2,6 +2,7 @@
 /// The results of a run: printed as they come, and saved as JSON.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -11,6 +12,7 @@ namespace bench {
 struct series {
   std::string name;
   std::vector<double> samples;
+  std::optional<double> error = {};  ///< Of its result, relative to one in double.
 };
 
 /// One piece of work. Perch is the first series.

@@ -12,14 +12,14 @@ target_link_libraries(perch_test_support PUBLIC perch_test_options)
 
 # Each file is a doctest suite of its own name.
 set(suites
-  containers views products kernel_safety element_functions reductions generators fusion
+  containers views products product_variants tuning kernel_safety element_functions reductions generators fusion
   random_expressions custom migration memory threads model_check)
 list(TRANSFORM suites APPEND .cpp OUTPUT_VARIABLE sources)
 add_executable(perch-tests ${sources})
 target_link_libraries(perch-tests PRIVATE perch_test_support)
 target_precompile_headers(perch-tests PRIVATE support.hpp)
 option(PERCH_UNITY_TESTS "Compile the suites in two units, which is quicker to lint" OFF)
-set_target_properties(perch-tests PROPERTIES UNITY_BUILD ${PERCH_UNITY_TESTS} UNITY_BUILD_BATCH_SIZE 7)
+set_target_properties(perch-tests PROPERTIES UNITY_BUILD ${PERCH_UNITY_TESTS} UNITY_BUILD_BATCH_SIZE 8)
 foreach(suite IN LISTS suites ITEMS huge)
   add_test(NAME ${suite} COMMAND perch-tests --test-suite=${suite})
 endforeach()

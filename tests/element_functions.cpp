@@ -10,7 +10,8 @@ TEST_SUITE_BEGIN("element_functions");
   do {                                                                               \
     const host<T> got = fetch(result);                                               \
     for (Eigen::Index n = 0; n < got.size(); ++n) {                                  \
-      [[maybe_unused]] const wide a = xs(n), b = ys(n);                              \
+      [[maybe_unused]] const wide a = xs(n);                                         \
+      [[maybe_unused]] const wide b = ys(n);                                         \
       const wide wanted = reference;                                                 \
       if (!(std::abs(wide(got(n)) - wanted) <=                                       \
             16 * Eigen::NumTraits<T>::epsilon() * std::abs(wanted))) {               \

@@ -47,6 +47,7 @@ TEST_CASE("products stay in bounds") {
       can.group_size = group;
     });
     check_in_bounds<double, column_major>(place, 68, 64, 36);
+    check_in_bounds<float, row_major>(place, 5, 6, 2100);
   }
 }
 

@@ -113,18 +113,23 @@ class worker {
     const device place = world_.any_place();
     switch (between(0, 5)) {
       case 0:
-        return world_.rows.migrate(place);
+        world_.rows.migrate(place);
+        break;
       case 1:
-        return constant.actual.migrate(place);
+        constant.actual.migrate(place);
+        break;
       case 2:
-        return world_.locked.actual.migrate(place);
+        world_.locked.actual.migrate(place);
+        break;
       case 3:
         x.actual.prefetch(place);
-        return;
+        break;
       case 4:
-        return place.trim_memory();
+        place.trim_memory();
+        break;
       default:
-        return x.actual.migrate(place);
+        x.actual.migrate(place);
+        break;
     }
   }
 

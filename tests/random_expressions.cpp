@@ -135,7 +135,7 @@ class random_statement {
 
   value matrix_only(size_t rows, size_t cols, int depth) {
     if (between(0, 1) == 0) {
-      const value a = grow(2, cols, rows, depth);  // NOLINT(readability-suspicious-call-argument)
+      const value a = grow(2, cols, rows, depth);
       return node({node_kind::transpose}, 2, {a.index}, a.expected.transpose(), a.bound);
     }
     const value x = grow(1, cols, 1, depth);

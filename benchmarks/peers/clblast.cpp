@@ -28,10 +28,17 @@ void enqueue(const problem<T>& posed, cl_mem a, cl_mem b, cl_mem result, cl_mem 
   const std::size_t n = posed.cols;
   const std::size_t k = posed.depth;
   switch (posed.kind) {
-    case task::gemm:
-      succeed(clblast::Gemm<T>(by_rows, plain, plain, m, n, k, 1, a, 0, k, b, 0, n, 0, result, 0, n,
-                               queue));
+    case task::gemm: {
+      const auto left = posed.form.left_transposed ? transposed : plain;
+      const auto right = posed.form.right_transposed ? transposed : plain;
+      succeed(posed.form.batches == 1
+                  ? clblast::Gemm<T>(by_rows, left, right, m, n, k, 1, a, 0, posed.left_pitch(), b,
+                                     0, posed.right_pitch(), 0, result, 0, n, queue)
+                  : clblast::GemmStridedBatched<T>(by_rows, left, right, m, n, k, 1, a, 0, k, m * k,
+                                                   b, 0, n, k * n, 0, result, 0, n, m * n,
+                                                   posed.form.batches, queue));
       break;
+    }
     case task::gemv:
     case task::row_sums:
       succeed(clblast::Gemv<T>(by_rows, plain, m, n, 1, a, 0, n, b, 0, 1, 0, result, 0, 1, queue));
@@ -64,7 +71,7 @@ void enqueue(const problem<T>& posed, cl_mem a, cl_mem b, cl_mem result, cl_mem 
 
 template <class T>
 std::optional<solver> solve(const hardware& place, const problem<T>& posed) {
-  if (posed.kind == task::fused) {
+  if (posed.kind == task::fused || posed.form.numbers != arithmetic::plain) {
     return std::nullopt;
   }
   const auto upload = [&](std::span<const T> values) {

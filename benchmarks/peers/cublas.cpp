@@ -1,10 +1,16 @@
+#include <perch/half.hpp>
+
 #include <cublas_v2.h>
 #include <cuda_runtime.h>
 
+#include <algorithm>
+#include <array>
 #include <memory>
 #include <stdexcept>
 #include <string>
+#include <type_traits>
 #include <utility>
+#include <vector>
 
 #include "peers/peers.hpp"
 
@@ -54,37 +60,77 @@ std::shared_ptr<T> allocate(std::size_t size, const T* contents = nullptr) {
   return owned;
 }
 
-/// cuBLAS is column-major, so it sees every matrix transposed. Its default math mode keeps float
-/// products off the tensor cores.
+/// cuBLAS is column-major, so it sees every matrix transposed. A split product meets its plain
+/// float one, which stays off the tensor cores.
+template <class T>
+void multiply(cublasHandle_t handle, const problem<T>& posed, const void* a, const void* b,
+              void* result) {
+  const product_form& form = posed.form;
+  const auto m = static_cast<int>(posed.rows);
+  const auto n = static_cast<int>(posed.cols);
+  const auto k = static_cast<int>(posed.depth);
+  const std::array<T, 2> one{1, 0};
+  const std::array<T, 2> zero{0, 0};
+  const cudaDataType type = form.numbers == arithmetic::half       ? CUDA_R_16F
+                            : form.numbers == arithmetic::bfloat16 ? CUDA_R_16BF
+                            : form.numbers == arithmetic::complex  ? CUDA_C_64F
+                            : sizeof(T) == 4                       ? CUDA_R_32F
+                                                                   : CUDA_R_64F;
+  const cublasComputeType_t sums = form.numbers == arithmetic::tf32 ? CUBLAS_COMPUTE_32F_FAST_TF32
+                                   : sizeof(T) == 4                 ? CUBLAS_COMPUTE_32F
+                                                                    : CUBLAS_COMPUTE_64F;
+  require(cublasGemmStridedBatchedEx(
+      handle, form.right_transposed ? CUBLAS_OP_T : CUBLAS_OP_N,
+      form.left_transposed ? CUBLAS_OP_T : CUBLAS_OP_N, n, m, k, one.data(), b, type,
+      static_cast<int>(posed.right_pitch()), std::int64_t{k} * n, a, type,
+      static_cast<int>(posed.left_pitch()), std::int64_t{m} * k, zero.data(), result, type, n,
+      std::int64_t{m} * n, static_cast<int>(form.batches), sums, CUBLAS_GEMM_DEFAULT));
+}
+
+/// \tparam Stored The type on the card.
+template <class Stored, class T>
+solver solve_as(const problem<T>& posed) {
+  cublasHandle_t created = nullptr;
+  require(cublasCreate(&created));
+  const std::shared_ptr<cublasContext> handle(created, cublasDestroy);
+  const auto upload = [](std::span<const T> values) {
+    return allocate(values.size(), std::vector<Stored>(values.begin(), values.end()).data());
+  };
+  const auto a = upload(posed.inputs[0]);
+  const auto b = upload(posed.inputs[1]);
+  const auto result = allocate<Stored>(posed.result_size);
+  const auto run = [=] {
+    if (posed.kind == task::gemm) {
+      multiply(handle.get(), posed, a.get(), b.get(), result.get());
+    } else if constexpr (std::is_same_v<Stored, T>) {
+      const auto n = static_cast<int>(posed.cols);
+      const T one = 1;
+      const T zero = 0;
+      const auto gemv = std::get<sizeof(T) / 8>(std::pair(&cublasSgemv, &cublasDgemv));
+      require(gemv(handle.get(), posed.kind == task::gemv ? CUBLAS_OP_T : CUBLAS_OP_N, n, n, &one,
+                   a.get(), n, b.get(), 1, &zero, result.get(), 1));
+    }
+  };
+  return {{"cuBLAS", run, [] { require(cudaDeviceSynchronize()); }}, [=](void* to) {
+            std::vector<Stored> values(posed.result_size);
+            require(cudaMemcpy(values.data(), result.get(), values.size() * sizeof(Stored),
+                               cudaMemcpyDeviceToHost));
+            std::copy(values.begin(), values.end(), static_cast<T*>(to));
+          }};
+}
+
 template <class T>
 std::optional<solver> solve(const problem<T>& posed) {
   if (posed.kind != task::gemm && posed.kind != task::gemv && posed.kind != task::gemv_transposed) {
     return std::nullopt;
   }
-  cublasHandle_t created = nullptr;
-  require(cublasCreate(&created));
-  const std::shared_ptr<cublasContext> handle(created, cublasDestroy);
-  const auto a = allocate(posed.inputs[0].size(), posed.inputs[0].data());
-  const auto b = allocate(posed.inputs[1].size(), posed.inputs[1].data());
-  const auto result = allocate<T>(posed.result_size);
-  const auto run = [=] {
-    const auto m = static_cast<int>(posed.rows);
-    const auto n = static_cast<int>(posed.cols);
-    const auto k = static_cast<int>(posed.depth);
-    const T one = 1;
-    const T zero = 0;
-    const auto gemm = std::get<sizeof(T) / 8>(std::pair(&cublasSgemm, &cublasDgemm));
-    const auto gemv = std::get<sizeof(T) / 8>(std::pair(&cublasSgemv, &cublasDgemv));
-    require(posed.kind == task::gemm
-                ? gemm(handle.get(), CUBLAS_OP_N, CUBLAS_OP_N, n, m, k, &one, b.get(), n, a.get(),
-                       k, &zero, result.get(), n)
-                : gemv(handle.get(), posed.kind == task::gemv ? CUBLAS_OP_T : CUBLAS_OP_N, n, m,
-                       &one, a.get(), n, b.get(), 1, &zero, result.get(), 1));
-  };
-  return solver{{"cuBLAS", run, [] { require(cudaDeviceSynchronize()); }}, [=](void* to) {
-                  require(cudaMemcpy(to, result.get(), posed.result_size * sizeof(T),
-                                     cudaMemcpyDeviceToHost));
-                }};
+  if constexpr (sizeof(T) == 4) {
+    if (posed.form.numbers == arithmetic::half || posed.form.numbers == arithmetic::bfloat16) {
+      return posed.form.numbers == arithmetic::half ? solve_as<perch::half>(posed)
+                                                    : solve_as<perch::bfloat16>(posed);
+    }
+  }
+  return solve_as<T>(posed);
 }
 
 }  // namespace

@@ -12,7 +12,7 @@ namespace {
 
 template <class T>
 std::optional<solver> solve(const problem<T>& posed) {
-  if (posed.kind != task::gemm) {
+  if (posed.kind != task::gemm || posed.form.numbers != arithmetic::plain) {
     return std::nullopt;
   }
   const auto result = std::make_shared<std::vector<T>>(posed.result_size);
@@ -21,8 +21,13 @@ std::optional<solver> solve(const problem<T>& posed) {
     const auto n = static_cast<int>(posed.cols);
     const auto k = static_cast<int>(posed.depth);
     const auto gemm = std::get<sizeof(T) / 8>(std::pair(&cblas_sgemm, &cblas_dgemm));
-    gemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, m, n, k, 1, posed.inputs[0].data(), k,
-         posed.inputs[1].data(), n, 0, result->data(), n);
+    for (std::size_t item = 0; item < posed.form.batches; ++item) {
+      gemm(CblasRowMajor, posed.form.left_transposed ? CblasTrans : CblasNoTrans,
+           posed.form.right_transposed ? CblasTrans : CblasNoTrans, m, n, k, 1,
+           &posed.inputs[0][item * posed.rows * posed.depth], static_cast<int>(posed.left_pitch()),
+           &posed.inputs[1][item * posed.depth * posed.cols], static_cast<int>(posed.right_pitch()),
+           0, result->data() + item * posed.rows * posed.cols, n);
+    }
   };
   return solver{
       {std::string("OpenBLAS (") + openblas_get_corename() + ")", run},

@@ -30,6 +30,17 @@ enum class task : std::uint8_t {
   shifted_sum,  ///< a + b, of all but their first elements, into all but the first of the result
 };
 
+/// How a product's numbers are stored and multiplied. Inputs and results always travel as `T`.
+enum class arithmetic : std::uint8_t { plain, split, tf32, half, bfloat16, complex };
+
+/// What only products have. A batch is a stack of matrices, and a complex number is two `T`.
+struct product_form {
+  bool left_transposed = false;
+  bool right_transposed = false;
+  std::size_t batches = 1;
+  arithmetic numbers = arithmetic::plain;
+};
+
 template <class T>
 struct problem {
   using value_type = T;
@@ -40,6 +51,11 @@ struct problem {
   std::size_t depth = 1;
   std::size_t result_size = 1;
   std::vector<std::span<const T>> inputs;
+  product_form form = {};
+
+  /// The lengths of the rows in which a product's factors are stored.
+  [[nodiscard]] std::size_t left_pitch() const { return form.left_transposed ? rows : depth; }
+  [[nodiscard]] std::size_t right_pitch() const { return form.right_transposed ? depth : cols; }
 };
 
 using any_problem = std::variant<problem<float>, problem<double>>;
@@ -48,6 +64,7 @@ using any_problem = std::variant<problem<float>, problem<double>>;
 struct solver {
   contender runner;
   std::function<void(void*)> fetch;
+  std::function<void()> spoil = nullptr;  ///< Clears the result, where it is checked repeatedly.
 };
 
 struct hardware {

@@ -71,13 +71,27 @@ solver solver_of(const std::shared_ptr<Result>& result, std::function<void()> ru
           [result](void* to) { fetch(*result, static_cast<T*>(to)); }};
 }
 
+template <class Matrix>
+void multiply(const Matrix& a, const Matrix& b, Matrix& out, const product_form& form) {
+  if (form.left_transposed && form.right_transposed) {
+    out = linalg::prod(trans(a), trans(b));
+  } else if (form.left_transposed) {
+    out = linalg::prod(trans(a), b);
+  } else if (form.right_transposed) {
+    out = linalg::prod(a, trans(b));
+  } else {
+    out = linalg::prod(a, b);
+  }
+}
+
 template <class T>
 solver solve_with_matrices(const problem<T>& posed) {
-  const auto a = make_matrix(posed.inputs[0], posed.kind == task::gemm ? posed.depth : posed.cols);
+  const auto a =
+      make_matrix(posed.inputs[0], posed.kind == task::gemm ? posed.left_pitch() : posed.cols);
   if (posed.kind == task::gemm || posed.kind == task::transposed_sum) {
-    const auto b = make_matrix(posed.inputs[1], posed.cols);
+    const auto b = make_matrix(posed.inputs[1], posed.right_pitch());
     const auto out = std::make_shared<viennacl::matrix<T>>(posed.rows, posed.cols);
-    return posed.kind == task::gemm ? solver_of<T>(out, [=] { *out = linalg::prod(*a, *b); })
+    return posed.kind == task::gemm ? solver_of<T>(out, [=] { multiply(*a, *b, *out, posed.form); })
                                     : solver_of<T>(out, [=] {
                                         *out = trans(*a);
                                         *out += *b;
@@ -116,6 +130,10 @@ solver solve_with_vectors(const problem<T>& posed) {
 }  // namespace
 
 std::optional<solver> viennacl_solver(const hardware& place, const any_problem& posed) {
+  const product_form form = std::visit([](const auto& typed) { return typed.form; }, posed);
+  if (form.batches > 1 || form.numbers != arithmetic::plain) {
+    return std::nullopt;
+  }
   select_device(place);
   return std::visit(
       [](const auto& typed) {

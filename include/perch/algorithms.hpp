@@ -1,15 +1,26 @@
 /// \file
-/// Operations that move elements about: gather, scatter, scans, swaps and rotations.
+/// Gather and scatter, scans, swaps, rotations and symmetric updates.
 #pragma once
 
 #include <perch/container/elements.hpp>
 #include <perch/evaluation/evaluate.hpp>
 #include <perch/expression.hpp>
+#include <perch/generators.hpp>
 #include <perch/view.hpp>
 
+#include <concepts>
 #include <utility>
 
 namespace perch {
+inline namespace linalg {
+
+/// The triangle of a matrix on and below its diagonal.
+struct lower_tag {};
+
+/// The triangle of a matrix on and above its diagonal.
+struct upper_tag {};
+
+}  // namespace linalg
 
 /// A vector of integers.
 template <class X>
@@ -83,6 +94,23 @@ void exclusive_scan(X&& x) {
   exclusive_scan(x, x);
 }
 
+/// Sets one triangle of `c` to that of `alpha * prod(a, adjoint(a)) + beta * c`, in about half the
+/// time of the whole product. The rest of `c` keeps its values.
+template <writable_operand C, matrix_operand A, class Alpha, class Beta, class Triangle>
+  requires matrix_operand<C> && element_arguments<C, Alpha, Beta> &&
+           (std::same_as<Triangle, lower_tag> || std::same_as<Triangle, upper_tag>)
+void rank_k_update(C&& c, const A& a, const Alpha& alpha, const Beta& beta, Triangle /*part*/) {
+  constexpr bool lower = std::same_as<Triangle, lower_tag>;
+  const auto i = detail::row_numbers(c.size1(), c.size2());
+  const auto j = detail::column_numbers(c.size1(), c.size2());
+  detail::statement work;
+  const detail::node_index root = detail::lower_operand(
+      where(lower ? i >= j : j >= i, alpha * prod(a, adjoint(a)) + beta * c, c), work);
+  work.assignments.push_back(
+      {&tensor_of(c), root, {}, lower ? detail::triangle::lower : detail::triangle::upper});
+  detail::evaluate(work);
+}
+
 /// Sets `x = alpha * x + beta * y` and `y = alpha * y - beta * x` at once.
 template <writable_operand X, writable_operand Y, class Alpha, class Beta>
   requires vector_operand<X> && vector_operand<Y> && element_arguments<X, Alpha, Beta>
@@ -104,7 +132,7 @@ void swap(X&& x, Y&& y) {
 
 /// The same, in a form that is preferred to `std::swap`.
 template <element T, int Rank, layout Layout>
-void swap(view<T, Rank, Layout>& x, view<T, Rank, Layout>& y) {
+void swap(view<T, Rank, Layout>& x, view<T, Rank, Layout>& y) {  // NOLINT(*-noexcept-swap)
   swap(std::as_const(x), std::as_const(y));
 }
 

@@ -185,7 +185,7 @@ void copy(const X& x, std::vector<std::vector<T>>& rows) {
 /// Copies a range of the host to a vector, from `to` on.
 template <std::input_iterator Host, element T>
   requires(!requires(Host at) { position_of(at); })
-vector_iterator<T> copy(Host first, Host last, vector_iterator<T> to) {
+vector_iterator<T> copy(Host first, Host last, const vector_iterator<T>& to) {
   const std::vector<T> packed(first, last);
   detail::copy_from_host(packed.data(), detail::elements_from(to, packed.size()));
   return to + std::ssize(packed);
@@ -193,7 +193,8 @@ vector_iterator<T> copy(Host first, Host last, vector_iterator<T> to) {
 
 /// Copies part of a vector to the host, or to another vector.
 template <class T, class Target>
-Target copy(vector_iterator<T> first, vector_iterator<T> last, Target to) {
+// NOLINTNEXTLINE(performance-unnecessary-value-param): an array must decay to a pointer.
+Target copy(const vector_iterator<T>& first, const vector_iterator<T>& last, Target to) {
   const detail::tensor source =
       detail::elements_from(first, static_cast<std::size_t>(last - first));
   if constexpr (std::same_as<Target, vector_iterator<std::remove_const_t<T>>>) {

@@ -60,7 +60,7 @@ inline void explain_migrations(plan& planned, device_context& place, explanation
 /// Describes the assignment of node `root` to `target` on `place`, and the parts that run
 /// elsewhere.
 inline void explain_assignment(statement work, node_index root, const tensor& target,
-                               device_context& place, explanation& out) {
+                               device_context& place, bool build, explanation& out) {
   const auto explain_parts = [&](const auto& self, node_index index) -> void {
     node& value = work.nodes[index];
     if (value.op.kind != node_kind::elsewhere) {
@@ -72,7 +72,7 @@ inline void explain_assignment(statement work, node_index root, const tensor& ta
     device_context& other = *value.op.device;
     const tensor part{
         nullptr, dense_window(value.at.rows, value.at.cols, false), {value.op.type, value.op.rank}};
-    explain_assignment(work, value.child[0], part, other, out);
+    explain_assignment(work, value.child[0], part, other, build, out);
     out.temporaries.push_back(part.bytes());
     if (&other != &place) {
       out.migrations.push_back(
@@ -91,15 +91,14 @@ inline void explain_assignment(statement work, node_index root, const tensor& ta
     }
   }
   sequence<launch_note> notes;
-  const tuning tuned = tuning_for(place.link.can);
-  batch described(place, tuned, &notes);
+  batch described(place, notes, build);
   prepare_launches(planned, described);
   for (launch_note& note : notes) {
     out.kernels.push_back({device(place), std::move(note.kernel), std::move(note.source)});
   }
 }
 
-inline explanation explain_statement(statement work, tensor target, bool has_shape) {
+inline explanation explain_statement(statement work, tensor target, bool has_shape, bool build) {
   refuse_if_forked();
   infer_shapes(work);
   const auto root = static_cast<node_index>(work.nodes.size() - 1);
@@ -111,8 +110,18 @@ inline explanation explain_statement(statement work, tensor target, bool has_sha
   work.assignments = {{&target, root}};
   check_targets(work);
   explanation out{device(place)};
-  explain_assignment(work, root, target, place, out);
+  explain_assignment(work, root, target, place, build, out);
   return out;
+}
+
+template <class Target, class X>
+explanation rehearse(const Target& target, const X& source, bool build) {
+  bool keeps_shape = true;
+  if constexpr (requires { ownership_of(target); }) {
+    keeps_shape = ownership_of(target).has_shape && !requires { ownership_of(source); };
+  }
+  return explain_statement(right_side<value_of<Target>, Target::rank>(source), tensor_of(target),
+                           keeps_shape, build);
 }
 
 }  // namespace detail
@@ -120,13 +129,13 @@ inline explanation explain_statement(statement work, tensor target, bool has_sha
 /// What `target = source` would run. Nothing is built, moved or launched.
 template <stored_operand Target, operand X>
 [[nodiscard]] explanation explain(const Target& target, const X& source) {
-  bool keeps_shape = true;
-  if constexpr (requires { ownership_of(target); }) {
-    keeps_shape = ownership_of(target).has_shape && !requires { ownership_of(source); };
-  }
-  return detail::explain_statement(
-      detail::right_side<detail::value_of<Target>, Target::rank>(source), tensor_of(target),
-      keeps_shape);
+  return detail::rehearse(target, source, false);
+}
+
+/// Builds the programs of `target = source` ahead of time, and runs nothing.
+template <stored_operand Target, operand X>
+void warm_up(const Target& target, const X& source) {
+  detail::rehearse(target, source, true);
 }
 
 /// Prints a line for each step, without the kernels' source.

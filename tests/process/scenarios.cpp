@@ -108,7 +108,7 @@ bool device_variable(const char* /*unused*/) {
 bool traced(const char* /*unused*/) {
   const auto& link = context_of(perch::devices().front()).link;
   auto can = link.can;
-  can.name = "a \"quoted\" \\ name";
+  can.name = R"(a "quoted" \ name)";
   can.host_memory = false;
   const perch::device odd(perch::detail::open_device({link.device(), {}, {}}, can));
   global = perch::iota<float>(4);

@@ -11,9 +11,12 @@
 #include <perch/backend/timeline.hpp>
 
 #include <atomic>
+#include <cstdint>
 #include <utility>
 
 namespace perch::detail {
+
+struct tuning;
 
 /// Each part has its own lock, and none is shared with another device. Never destroyed.
 class device_context {
@@ -21,7 +24,12 @@ class device_context {
   [[gnu::cold]] device_context(const device_handles& handles, capabilities can, unsigned ordinal)
       : link(handles, std::move(can), ordinal), queue(link, handles.queue() != nullptr) {}
 
-  std::atomic<bool> tensor_cores_failed{false};  ///< Their trial build did.
+  std::atomic<const tuning*> tuned{nullptr};  ///< Loaded by the first statement, and kept for ever.
+
+  /// Kernels whose trial build has failed, and which are not tried again.
+  std::atomic<bool> large_tiles_failed{false};
+  std::atomic<bool> wgmma_failed{false};
+  std::atomic<std::uint64_t> tokens{0x9e3779b97f4a7c15};  ///< Numbers that no stale memory holds.
 
   connection link;
   timeline queue;

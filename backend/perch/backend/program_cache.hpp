@@ -32,10 +32,14 @@ constexpr std::uint64_t fingerprint(std::string_view text,
 /// Numbers that determine a program's source, and are much cheaper to gather.
 using program_key = sequence<std::uint64_t>;
 
+/// Gives a new, unbuilt program for one that has been built.
+using ptx_editor = cl::Program (*)(connection&, const cl::Program&);
+
 struct program_source {
   std::string text;
   std::string options;
   sequence<std::string_view> kernel_names;
+  ptx_editor edit_ptx = nullptr;
 };
 
 struct program {
@@ -109,8 +113,7 @@ class program_cache {
     const trace_scope traced(link_, "compile", source.kernel_names.front());
     const char* text = source.text.c_str();
     cl_int status = CL_SUCCESS;
-    const cl::Program compiled(
-        clCreateProgramWithSource(link_.context()(), 1, &text, nullptr, &status));
+    cl::Program compiled(clCreateProgramWithSource(link_.context()(), 1, &text, nullptr, &status));
     link_.check(status, "creating a program");
 
     // PoCL before 7.0 can abort when its devices share a binary, so each gets its own.
@@ -118,7 +121,11 @@ class program_cache {
         join({"-DPERCH_DEVICE=", link_.ordinal, " ", source.options,
               link_.can.exact_division ? " -cl-fp32-correctly-rounded-divide-sqrt" : ""});
     status = clBuildProgram(compiled(), 1, &link_.device()(), options.c_str(), nullptr, nullptr);
-    if (status == CL_BUILD_PROGRAM_FAILURE) {
+    if (status == CL_SUCCESS && source.edit_ptx != nullptr) {
+      compiled = source.edit_ptx(link_, compiled);
+      status = clBuildProgram(compiled(), 1, &link_.device()(), options.c_str(), nullptr, nullptr);
+    }
+    if (status == CL_BUILD_PROGRAM_FAILURE || status == CL_INVALID_BINARY) {
       throw build_error(
           join({"kernel ", source.kernel_names.front(), " did not compile on ", link_.can.name}),
           compiled.getBuildInfo<CL_PROGRAM_BUILD_LOG>(link_.device()));

@@ -35,8 +35,7 @@ inline bool try_custom_launch(const custom_source& source, launch call,
   }
   check_parameters(*call.code, kinds);
 
-  const tuning unused;
-  batch out(device, unused);
+  batch out(device);
   sequence<destination> written;
   for (const custom_argument& each : arguments) {
     if (each.container == nullptr) {

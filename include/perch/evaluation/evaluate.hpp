@@ -96,8 +96,7 @@ inline void evaluate_pair(statement& work) {
     fail<shape_error>({"cannot write two views at once that may overlap"});
   }
   device_context& device = first.target->device();
-  if (&device != &second.target->device() ||
-      !try_launch(work, device, tuning_for(device.link.can))) {
+  if (&device != &second.target->device() || !try_launch(work, device)) {
     const tensor first_value = evaluate_node(work, first.root, device);
     const tensor second_value = evaluate_node(work, second.root, second.target->device());
     copy_elements(first_value, *first.target);

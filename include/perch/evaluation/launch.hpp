@@ -87,10 +87,9 @@ inline bool submit(batch& prepared, sequence<destination> written) {
 }
 
 /// Returns false if a target is not on `device`, or has left it meanwhile.
-[[gnu::noinline]] inline bool try_launch(statement& work, device_context& device,
-                                         const tuning& tuned) {
+[[gnu::noinline]] inline bool try_launch(statement& work, device_context& device) {
   plan planned = plan_for(work, device);
-  batch out(device, tuned);
+  batch out(device);
   out.slots.resize(planned.slots.size());
   sequence<destination> written;
   for (std::size_t index = 0; index < planned.targets; ++index) {
@@ -109,11 +108,7 @@ inline bool submit(batch& prepared, sequence<destination> written) {
 
 /// Runs a statement that has one assignment.
 inline void launch_assignment(statement& work) {
-  while (true) {
-    device_context& device = work.assignments.front().target->device();
-    if (try_launch(work, device, tuning_for(device.link.can))) {
-      return;
-    }
+  while (!try_launch(work, work.assignments.front().target->device())) {
   }
 }
 

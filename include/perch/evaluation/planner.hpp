@@ -101,6 +101,10 @@ class planner {
     if (first.indices) {
       last.result.index = value_of(*first.indices);
     }
+    if (last.kind == job_kind::product && first.changed != triangle::both) {
+      last.wanted = (first.changed == triangle::lower) != last.side_by_side ? triangle::lower
+                                                                            : triangle::upper;
+    }
     plan_.jobs.push_back(std::move(last));
     return std::move(plan_);
   }
@@ -250,7 +254,7 @@ class planner {
   [[gnu::cold]] void fuse(job& host, const node& value, axes walk) {
     const node& first = nodes_[value.child[0]];
     formula& body = host.body;
-    if (value.op.kind == node_kind::product && value.op.rank == 2) {
+    if (value.op.rank == 2) {
       fuse_product(host, value, walk.rows == axes::axis::j);
       return;
     }
@@ -280,6 +284,9 @@ class planner {
   /// A result that runs down its columns is computed as the transposed product.
   [[gnu::cold]] void fuse_product(job& host, const node& value, bool turned) {
     host.kind = job_kind::product;
+    host.method = value.op.method;
+    host.batches = value.op.kind == node_kind::batched_product ? value.op.count : 1;
+    host.side_by_side = turned;
     const node_index left = value.child[turned ? 1 : 0];
     const node_index right = value.child[turned ? 0 : 1];
     const auto as_seen = [turned](operand factor) {

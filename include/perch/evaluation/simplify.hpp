@@ -28,8 +28,9 @@ class simplifier {
       return transpose(copy.child[0]);
     }
     if (copy.op.kind == node_kind::product) {
-      return at(copy.child[0]).op.rank == 1 ? product(transpose(copy.child[1]), copy.child[0])
-                                            : product(copy.child[0], copy.child[1]);
+      return at(copy.child[0]).op.rank == 1
+                 ? product(copy.op, transpose(copy.child[1]), copy.child[0])
+                 : product(copy.op, copy.child[0], copy.child[1]);
     }
     return work_.add(copy);
   }
@@ -73,7 +74,7 @@ class simplifier {
       return value.child[0];
     }
     if (value.op.kind == node_kind::product) {
-      return product(transpose(value.child[1]), transpose(value.child[0]));
+      return product(value.op, transpose(value.child[1]), transpose(value.child[0]));
     }
     if (const auto child = scaled_child(value)) {
       return rescaled(value, *child, transpose(value.child[*child]));
@@ -91,27 +92,27 @@ class simplifier {
     return p * r * (q + s) - q * s * (p + r);
   }
 
-  [[gnu::cold]] node_index product(node_index left, node_index right) {
+  [[gnu::cold]] node_index product(operation how, node_index left, node_index right) {
     const node a = at(left);
     const node b = at(right);
     // A matrix-vector product scales as it reads, so there a scalar moves only to free a chain.
     const bool hoists = b.op.rank == 2;
     if (const auto child = scaled_child(a); child && (hoists || is_scaled_product(a))) {
-      return rescaled(a, *child, product(a.child[*child], right));
+      return rescaled(a, *child, product(how, a.child[*child], right));
     }
     if (const auto child = scaled_child(b); child && hoists) {
-      return rescaled(b, *child, product(left, b.child[*child]));
+      return rescaled(b, *child, product(how, left, b.child[*child]));
     }
-    if (a.op.kind == node_kind::product && cost_of_left_first(a.child[0], right) > 0) {
-      return product(a.child[0], product(a.child[1], right));
+    if (a.op.kind == node_kind::product && a.op.method == how.method &&
+        cost_of_left_first(a.child[0], right) > 0) {
+      return product(how, a.child[0], product(how, a.child[1], right));
     }
-    if (b.op.kind == node_kind::product && cost_of_left_first(left, b.child[1]) < 0) {
-      return product(product(left, b.child[0]), b.child[1]);
+    if (b.op.kind == node_kind::product && b.op.method == how.method &&
+        cost_of_left_first(left, b.child[1]) < 0) {
+      return product(how, product(how, left, b.child[0]), b.child[1]);
     }
-    return add({.op = {node_kind::product, a.op.type, b.op.rank},
-                .at = {},
-                .arity = 2,
-                .child = {left, right}});
+    how.rank = b.op.rank;
+    return add({.op = how, .at = {}, .arity = 2, .child = {left, right}});
   }
 
   statement& work_;

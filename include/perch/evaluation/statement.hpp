@@ -26,6 +26,7 @@ enum class node_kind : std::uint8_t {
   transpose,
   as_rows,  ///< A matrix whose every row is the vector.
   product,
+  batched_product,  ///< Of two stacks of matrices.
   reduce_rows,
   reduce_whole,  ///< One element for each child.
   scan,
@@ -42,8 +43,9 @@ struct operation {
   bool exclusive = false;             ///< scan
   bool trusted = false;               ///< gather: the indices need no check.
   const function* applied = nullptr;  ///< apply
-  std::size_t count = any_extent;     ///< as_rows
+  std::size_t count = any_extent;     ///< as_rows, batched_product
   device_context* device = nullptr;   ///< elsewhere
+  product_method method = nullptr;    ///< product
 };
 
 /// A leaf without storage: a constant, or positions.
@@ -83,6 +85,7 @@ struct assignment {
   const tensor* target;
   node_index root;
   std::optional<node_index> indices = {};  ///< For a scatter: where in the target each value goes.
+  triangle changed = triangle::both;       ///< Outside it, the value is promised to be the old one.
 };
 
 /// A node's children come before it. The expression from which the nodes were lowered keeps their

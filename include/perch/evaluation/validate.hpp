@@ -53,6 +53,17 @@ inline window common_shape(const sequence<node>& nodes, const node& parent) {
   return vector_first ? window{0, right.at.cols, 1} : window{0, left.at.rows, right.at.cols};
 }
 
+[[gnu::cold]] inline window batch_shape(const node& left, const node& right, std::size_t count) {
+  const bool fits = count == 0 ? left.at.rows == 0 && right.at.rows == 0
+                               : left.at.rows % count == 0 && right.at.rows % count == 0 &&
+                                     right.at.rows / count == left.at.cols;
+  if (!fits) {
+    fail<shape_error>({"cannot multiply ", left.shape(), " by ", right.shape(), " as stacks of ",
+                       count, " matrices"});
+  }
+  return {0, left.at.rows, right.at.cols};
+}
+
 [[gnu::cold]] inline window reduced_shape(const sequence<node>& nodes, const node& reduction) {
   const node& body = definite(nodes[reduction.child[0]]);
   common_shape(nodes, reduction);
@@ -79,6 +90,8 @@ inline window shape_of(const sequence<node>& nodes, const node& parent) {
       return {0, parent.op.count, first.at.rows};
     case node_kind::product:
       return product_shape(definite(first), definite(nodes[parent.child[1]]));
+    case node_kind::batched_product:
+      return batch_shape(definite(first), definite(nodes[parent.child[1]]), parent.op.count);
     case node_kind::reduce_rows:
     case node_kind::reduce_whole:
       return reduced_shape(nodes, parent);

@@ -2,15 +2,27 @@
 /// Products, transposes and broadcasts.
 #pragma once
 
+#include <perch/backend/operations/product_wgmma.hpp>
 #include <perch/expression/apply.hpp>
 #include <perch/expression/concepts.hpp>
 #include <perch/expression/element_functions.hpp>
 #include <perch/expression/expression.hpp>
 
 #include <algorithm>
+#include <concepts>
 #include <cstddef>
+#include <cstdint>
 
 namespace perch {
+
+/// The arithmetic of a product of `float` or `std::complex<float>` matrices. A device without the
+/// means for one, and any other product, uses `ieee`.
+enum class precision : std::uint8_t {
+  ieee,   ///< Plain float arithmetic.
+  split,  ///< Three products on tensor cores, which together have float's accuracy and range.
+  tf32,   ///< One product on tensor cores, of factors that are rounded to 11 significant bits.
+};
+
 inline namespace linalg {
 
 /// The transpose. It moves no data.
@@ -35,8 +47,36 @@ template <array_operand X, array_operand Y>
   static_assert(matrix_operand<X> || matrix_operand<Y>,
                 "perch: for two vectors, use inner_prod or outer_prod");
   using T = detail::value_of<X>;
-  return detail::make_node<T, std::min(X::rank, Y::rank)>({detail::node_kind::product}, x,
-                                                          detail::as_argument<T>(y));
+  detail::operation multiply{detail::node_kind::product};
+  if constexpr (real_element<T> && sizeof(T) == 2) {
+    multiply.method = detail::launch_on_wgmma<1>;
+  }
+  return detail::make_node<T, std::min(X::rank, Y::rank)>(multiply, x, detail::as_argument<T>(y));
+}
+
+/// The product in the given arithmetic.
+template <array_operand X, array_operand Y>
+[[nodiscard]] auto prod(const X& x, const Y& y, precision arithmetic) {
+  using T = detail::value_of<X>;
+  if constexpr (std::same_as<detail::real_of<T>, float> && matrix_operand<X> && matrix_operand<Y>) {
+    const detail::product_method method =
+        arithmetic == precision::split  ? detail::launch_on_wgmma<2>
+        : arithmetic == precision::tf32 ? detail::launch_on_wgmma<1>
+                                        : nullptr;
+    return detail::make_node<T, 2>({.kind = detail::node_kind::product, .method = method}, x,
+                                   detail::as_argument<T>(y));
+  } else {
+    return prod(x, y);
+  }
+}
+
+/// `count` products at once. Each operand, and the result, is a stack of `count` matrices of equal
+/// shape, one below the other.
+template <matrix_operand X, matrix_operand Y>
+[[nodiscard]] auto batched_prod(const X& x, const Y& y, std::size_t count) {
+  using T = detail::value_of<X>;
+  return detail::make_node<T, 2>({.kind = detail::node_kind::batched_product, .count = count}, x,
+                                 detail::as_argument<T>(y));
 }
 
 /// A matrix whose every row is `x`. Without a count, it has as many rows as the operands beside it.

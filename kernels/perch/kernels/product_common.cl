@@ -31,12 +31,24 @@ INLINE element element_at(factor from, ulong side, ulong depth) {
   return load_elements_1(advanced(from, side, depth).data, 0, 1);
 }
 
-#define FACTOR_PARAMETERS \
-  global const stored *left_data, window left_at, global const stored *right_data, window right_at
-#define LEFT_FACTOR(unit) \
-  make_factor(left_data + left_at.offset, left_at.down, left_at.across, LEFT_ALONG_DEPTH, unit)
-#define RIGHT_FACTOR(unit) \
-  make_factor(right_data + right_at.offset, right_at.across, right_at.down, RIGHT_ALONG_DEPTH, unit)
+// The sizes are those of one product. In a batch, the next has its factors `left_step` and
+// `right_step` elements further on, and its result `row_step` rows and `col_step` columns.
+#define PRODUCT_PARAMETERS                                                               \
+  ulong rows, ulong cols, ulong depth, ulong batches, ulong left_step, ulong right_step, \
+      ulong row_step, ulong col_step, global const stored *left_data, window left_at,    \
+      global const stored *right_data, window right_at, global element *scratch
+#define LEFT_FACTOR(batch, unit)                                                              \
+  make_factor(left_data + left_at.offset + (batch) * left_step, left_at.down, left_at.across, \
+              LEFT_ALONG_DEPTH, unit)
+#define RIGHT_FACTOR(batch, unit)                                                                  \
+  make_factor(right_data + right_at.offset + (batch) * right_step, right_at.across, right_at.down, \
+              RIGHT_ALONG_DEPTH, unit)
+
+// Whether a rectangle of sums lies wholly outside the TRIANGLE that is wanted: 0 for all of the
+// result, 1 for its lower triangle, and 2 for its upper one.
+INLINE bool is_unwanted(ulong top, ulong left, ulong rows, ulong cols) {
+  return TRIANGLE == 1 ? left / PARTS >= top + rows : TRIANGLE == 2 && top >= (left + cols) / PARTS;
+}
 
 // The sums from `p` on, as the result's formula takes them. Two columns make a complex number.
 #if PARTS == 2

@@ -120,36 +120,41 @@ INLINE void emit_block(global const element* block, ulong top, ulong left, uint 
   }
 }
 
-kernel void product_packed(ulong rows, ulong cols, ulong depth, ulong tile_rows, ulong tile_cols,
-                           ulong scratch_each, FACTOR_PARAMETERS,
-                           global element* scratch RESULT_PARAMETERS) {
+kernel void product_packed(ulong tile_rows, ulong tile_cols, ulong scratch_each,
+                           PRODUCT_PARAMETERS RESULT_PARAMETERS) {
   global element* const right_panel = scratch + get_group_id(0) * scratch_each;
   global element* const left_panel = right_panel + DEPTH * min(tile_cols, (ulong)PANEL_COLS);
   global element* const tile_sums = left_panel + tile_rows * LEFT_PITCH;
 
   const ulong tiles_across = (cols + tile_cols - 1) / tile_cols;
   const ulong tiles = (rows + tile_rows - 1) / tile_rows * tiles_across;
-  for (ulong tile = get_group_id(0); tile < tiles; tile += get_num_groups(0)) {
+  for (ulong number = get_group_id(0); number < tiles * batches; number += get_num_groups(0)) {
+    const ulong batch = number / tiles, tile = number % tiles;
     const ulong top = tile / tiles_across * tile_rows, left = tile % tiles_across * tile_cols;
     const uint height = min(rows - top, tile_rows), width = min(cols - left, tile_cols);
 
-    for (ulong k = 0; k < depth; k += DEPTH) {
+    for (ulong k = 0; k < depth && !is_unwanted(top, left, height, width); k += DEPTH) {
       const uint deep = min(depth - k, (ulong)DEPTH);
-      pack_left(left_panel, advanced(LEFT_FACTOR(LEFT_UNIT), top, k), height, deep);
+      pack_left(left_panel, advanced(LEFT_FACTOR(batch, LEFT_UNIT), top, k), height, deep);
       global element* block = tile_sums;
 
       for (uint panel = 0; panel < width; panel += PANEL_COLS) {
         const uint panel_cols = min(width - panel, (uint)PANEL_COLS);
-        pack_right((global vector*)right_panel, advanced(RIGHT_FACTOR(RIGHT_UNIT), left + panel, k),
-                   panel_cols, deep);
+        pack_right((global vector*)right_panel,
+                   advanced(RIGHT_FACTOR(batch, RIGHT_UNIT), left + panel, k), panel_cols, deep);
 
         for (uint r = 0; r < height; r += BLOCK_ROWS) {
           for (uint c = 0; c < panel_cols; c += BLOCK_COLS) {
+            if (is_unwanted(top + r, left + panel + c, BLOCK_ROWS, BLOCK_COLS)) {
+              continue;
+            }
             multiply_blocks(left_panel + r * LEFT_PITCH,
                             (global const vector*)(right_panel + c * DEPTH), deep,
                             k > 0 ? (global const vector*)block : 0, (global vector*)block);
             if (k + deep == depth) {
-              emit_block(block, top + r, left + panel + c, min(height - r, (uint)BLOCK_ROWS),
+              emit_block(block, batch * row_step + top + r,
+                         batch * col_step * PARTS + left + panel + c,
+                         min(height - r, (uint)BLOCK_ROWS),
                          min(panel_cols - c, (uint)BLOCK_COLS) RESULT_ARGUMENTS);
             }
             // A product of a single DEPTH has no sums to keep, and reuses one block.

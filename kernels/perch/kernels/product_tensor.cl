@@ -2,12 +2,13 @@ R"cl(
 // The double product on NVIDIA's tensor cores, through inline PTX.
 //
 // The factors' panels stream into a ring of STAGES local buffers by asynchronous copies. A warp
-// sums WARP_ROWS x WARP_COLS elements as fragments of 16 x 8, the shape of one mma instruction.
+// sums PART_ROWS x PART_COLS elements as fragments of 16 x 8, the shape of one mma instruction.
 
-#define WARPS_DOWN (TILE_ROWS / WARP_ROWS)
-#define WARPS_ACROSS (TILE_COLS / WARP_COLS)
-#define FRAGMENTS_DOWN (WARP_ROWS / 16)
-#define FRAGMENTS_ACROSS (WARP_COLS / 8)
+#define WARPS_DOWN (TILE_ROWS / PART_ROWS)
+#define WARPS_ACROSS (TILE_COLS / PART_COLS)
+#define FRAGMENTS_DOWN (PART_ROWS / 16)
+#define FRAGMENTS_ACROSS (PART_COLS / 8)
+#define MMA_DEPTH 4
 #define STEPS (DEPTH / MMA_DEPTH)
 
 // A panel keeps its factor's orientation. Lines that are 4 more than a multiple of 16 long let half
@@ -30,10 +31,10 @@ INLINE uint2 chunk_start(uint number, const uint side, const bool along_depth, c
   return along_depth ? (uint2)(first / line, first % line) : (uint2)(first % line, first / line);
 }
 
-INLINE factor at_own_chunk(factor from, ulong first, const uint side, const bool along_depth,
+INLINE factor at_own_chunk(factor from, const uint side, const bool along_depth,
                            const bool aligned) {
   const uint2 start = chunk_start(get_local_id(0), side, along_depth, aligned);
-  return advanced(from, first + start.x, start.y);
+  return advanced(from, start.x, start.y);
 }
 
 // Copies `count` elements of a chunk, and fills the rest of it with zeros.
@@ -113,38 +114,29 @@ INLINE void read_fragments(fragments* to, local const element* left, local const
 }
 
 INLINE void mma(element* sum, const element* a, const element* b) {
-#if MMA_DEPTH == 4
   asm volatile(
       "mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5}, {%6}, "
       "{%0,%1,%2,%3};"
       : "+d"(sum[0]), "+d"(sum[1]), "+d"(sum[2]), "+d"(sum[3])
       : "d"(a[0]), "d"(a[1]), "d"(b[0]));
-#else
-  asm volatile(
-      "mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, "
-      "{%0,%1,%2,%3};"
-      : "+d"(sum[0]), "+d"(sum[1]), "+d"(sum[2]), "+d"(sum[3])
-      : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b[0]), "d"(b[1]));
-#endif
 }
 
 kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void product_tensor(
-    ulong rows, ulong cols, ulong depth, FACTOR_PARAMETERS,
-    global element* no_scratch RESULT_PARAMETERS) {
+    ulong depth_each, ulong token, PRODUCT_PARAMETERS RESULT_PARAMETERS) {
   local element ring[STAGES * STAGE] __attribute__((aligned(16)));
 
   const uint warp = get_local_id(0) / 32, lane = get_local_id(0) % 32;
-  const uint row = warp / WARPS_ACROSS * 16 + lane / 4, first_col = warp % WARPS_ACROSS * WARP_COLS;
+  const uint row = warp / WARPS_ACROSS * 16 + lane / 4, first_col = warp % WARPS_ACROSS * PART_COLS;
   local const element* const own_left = ring + in_panel(row, lane % 4, TILE_ROWS, LEFT_ALONG_DEPTH);
   local const element* const own_right =
       ring + LEFT_PANEL + in_panel(first_col + lane / 4, lane % 4, TILE_COLS, RIGHT_ALONG_DEPTH);
 
-  const tile own = own_tile(rows, cols);
-  const bool whole_tile = unchecked_depth(own, depth) != 0;
-  factor left =
-      at_own_chunk(LEFT_FACTOR(LEFT_ALIGNED), own.top, TILE_ROWS, LEFT_ALONG_DEPTH, LEFT_ALIGNED);
-  factor right = at_own_chunk(RIGHT_FACTOR(RIGHT_ALIGNED), own.left, TILE_COLS, RIGHT_ALONG_DEPTH,
-                              RIGHT_ALIGNED);
+  TAKE_OWN_TILE;
+  const bool whole_tile = is_whole(own);
+  factor left = at_own_chunk(advanced(LEFT_FACTOR(batch, LEFT_ALIGNED), own.top, first_k),
+                             TILE_ROWS, LEFT_ALONG_DEPTH, LEFT_ALIGNED);
+  factor right = at_own_chunk(advanced(RIGHT_FACTOR(batch, RIGHT_ALIGNED), own.left, first_k),
+                              TILE_COLS, RIGHT_ALONG_DEPTH, RIGHT_ALIGNED);
 
   element sums[FRAGMENTS_DOWN][FRAGMENTS_ACROSS][4];
   UNROLLED for (uint r = 0; r < FRAGMENTS_DOWN; ++r) {
@@ -154,14 +146,14 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void product_tensor(
   }
 
   ROLLED for (uint n = 0; n < STAGES - 1; ++n) {
-    fill_stage(ring + n * STAGE, &left, &right, own, whole_tile, (long)depth - n * DEPTH);
+    fill_stage(ring + n * STAGE, &left, &right, own, whole_tile, own_depth - n * DEPTH);
   }
   await_oldest_stage();
   fragments held[2];
   read_fragments(&held[0], own_left, own_right, 0);
 
   uint in_use = 0, vacant = (STAGES - 1) * STAGE;
-  ROLLED for (long depth_left = depth; depth_left > 0; depth_left -= DEPTH) {
+  ROLLED for (long depth_left = own_depth; depth_left > 0; depth_left -= DEPTH) {
     UNROLLED for (uint step = 0; step < STEPS; ++step) {
       // The stage changes one step early, so the last multiplications hide the first read.
       if (step == STEPS - 1) {
@@ -190,7 +182,8 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void product_tensor(
       *(local double2*)pair = (double2)(sums[r][c][0], sums[r][c][1]);
       *(local double2*)(pair + 8 * SLAB_PITCH) = (double2)(sums[r][c][2], sums[r][c][3]);
     }
-    emit_slab(ring, SLAB_PITCH, 16 * WARPS_DOWN, r * 16 * WARPS_DOWN, 1, own RESULT_ARGUMENTS);
+    const slab part = {ring, SLAB_PITCH, r * 16 * WARPS_DOWN, 1, 16 * WARPS_DOWN, 0, TILE_COLS};
+    emit_slab_as_group(part, own RESULT_ARGUMENTS);
   }
 }
 )cl"

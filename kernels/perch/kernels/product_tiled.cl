@@ -2,14 +2,14 @@ R"cl(
 // The portable product for GPUs.
 //
 // A group walks along the depth, DEPTH at a time, with the factors' panels in one of two local
-// buffers while the next are on their way through registers. A work-item sums ITEM_ROWS x ITEM_COLS
+// buffers while the next are on their way through registers. A work-item sums PART_ROWS x PART_COLS
 // elements, in blocks of 4 x 4 that are spread over the tile so that its local reads are vectors
 // without bank conflicts.
 
 typedef JOIN(WORKING(FACTOR), 4) element4;
 
-#define ITEMS_DOWN (TILE_ROWS / ITEM_ROWS)
-#define ITEMS_ACROSS (TILE_COLS / ITEM_COLS)
+#define ITEMS_DOWN (TILE_ROWS / PART_ROWS)
+#define ITEMS_ACROSS (TILE_COLS / PART_COLS)
 
 // A panel is DEPTH lines of `side` elements. The padding spreads transposing stores over the banks.
 #define PITCH(side) ((side) + 4)
@@ -28,9 +28,9 @@ INLINE bool has_quad(uint n, const uint side) {
   return side * DEPTH / 4 % GROUP == 0 || get_local_id(0) + n * GROUP < side * DEPTH / 4;
 }
 
-INLINE factor at_own_quad(factor from, ulong first, const uint side, const bool along_depth) {
+INLINE factor at_own_quad(factor from, const uint side, const bool along_depth) {
   const uint2 start = quad_start(get_local_id(0), side, along_depth);
-  return advanced(from, first + start.x, start.y);
+  return advanced(from, start.x, start.y);
 }
 
 // Loads this work-item's quads of a panel that lies wholly inside the factor.
@@ -116,22 +116,22 @@ INLINE void stash_panels(local element* buffer, const panels_in_flight* from) {
 
 // What a work-item needs of the two panels at one depth.
 typedef struct {
-  element4 left[ITEM_ROWS / 4], right[ITEM_COLS / 4];
+  element4 left[PART_ROWS / 4], right[PART_COLS / 4];
 } lines;
 
 INLINE void read_lines(lines* to, local const element* buffer, const uint k, uint y, uint x) {
   local const element4* left = (local const element4*)(buffer + k * PITCH(TILE_ROWS)) + y;
   local const element4* right =
       (local const element4*)(buffer + LEFT_PANEL + k * PITCH(TILE_COLS)) + x;
-  UNROLLED for (uint n = 0; n < ITEM_ROWS / 4; ++n) { to->left[n] = left[n * ITEMS_DOWN]; }
-  UNROLLED for (uint n = 0; n < ITEM_COLS / 4; ++n) { to->right[n] = right[n * ITEMS_ACROSS]; }
+  UNROLLED for (uint n = 0; n < PART_ROWS / 4; ++n) { to->left[n] = left[n * ITEMS_DOWN]; }
+  UNROLLED for (uint n = 0; n < PART_COLS / 4; ++n) { to->right[n] = right[n * ITEMS_ACROSS]; }
 }
 
-INLINE void multiply_lines(element4 sums[ITEM_ROWS][ITEM_COLS / 4], const lines* from) {
-  UNROLLED for (uint r = 0; r < ITEM_ROWS / 4; ++r) {
+INLINE void multiply_lines(element4 sums[PART_ROWS][PART_COLS / 4], const lines* from) {
+  UNROLLED for (uint r = 0; r < PART_ROWS / 4; ++r) {
     const element left[4] = {from->left[r].x, from->left[r].y, from->left[r].z, from->left[r].w};
     UNROLLED for (uint n = 0; n < 4; ++n) {
-      UNROLLED for (uint c = 0; c < ITEM_COLS / 4; ++c) {
+      UNROLLED for (uint c = 0; c < PART_COLS / 4; ++c) {
         sums[4 * r + n][c] += left[n] * from->right[c];
       }
     }
@@ -139,8 +139,7 @@ INLINE void multiply_lines(element4 sums[ITEM_ROWS][ITEM_COLS / 4], const lines*
 }
 
 kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void product_tiled(
-    ulong rows, ulong cols, ulong depth, FACTOR_PARAMETERS,
-    global element* no_scratch RESULT_PARAMETERS) {
+    ulong depth_each, ulong token, PRODUCT_PARAMETERS RESULT_PARAMETERS) {
   local element4
       memory[(2 * BUFFER > ITEMS_DOWN * TILE_COLS ? 2 * BUFFER : ITEMS_DOWN * TILE_COLS) / 4];
   local element* const buffers = (local element*)memory;
@@ -150,27 +149,29 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void product_tiled(
   const uint y = patch / (ITEMS_ACROSS / 8) * 4 + item / 16 % 2 * 2 + item % 2;
   const uint x = patch % (ITEMS_ACROSS / 8) * 8 + item / 2 % 8;
 
-  const tile own = own_tile(rows, cols);
-  const long unchecked = unchecked_depth(own, depth);
-  factor left = at_own_quad(LEFT_FACTOR(LEFT_ALIGNED), own.top, TILE_ROWS, LEFT_ALONG_DEPTH);
-  factor right = at_own_quad(RIGHT_FACTOR(RIGHT_ALIGNED), own.left, TILE_COLS, RIGHT_ALONG_DEPTH);
+  TAKE_OWN_TILE;
+  const bool whole = is_whole(own);
+  factor left = at_own_quad(advanced(LEFT_FACTOR(batch, LEFT_ALIGNED), own.top, first_k), TILE_ROWS,
+                            LEFT_ALONG_DEPTH);
+  factor right = at_own_quad(advanced(RIGHT_FACTOR(batch, RIGHT_ALIGNED), own.left, first_k),
+                             TILE_COLS, RIGHT_ALONG_DEPTH);
 
-  element4 sums[ITEM_ROWS][ITEM_COLS / 4];
-  UNROLLED for (uint r = 0; r < ITEM_ROWS; ++r) {
-    UNROLLED for (uint c = 0; c < ITEM_COLS / 4; ++c) { sums[r][c] = (element4)(0); }
+  element4 sums[PART_ROWS][PART_COLS / 4];
+  UNROLLED for (uint r = 0; r < PART_ROWS; ++r) {
+    UNROLLED for (uint c = 0; c < PART_COLS / 4; ++c) { sums[r][c] = (element4)(0); }
   }
 
   panels_in_flight next;
   lines held[2];
   uint buffer = 0;
-  fetch_panels(&next, left, right, own, DEPTH <= unchecked, depth);
+  fetch_panels(&next, left, right, own, whole && own_depth >= DEPTH, own_depth);
   stash_panels(buffers, &next);
   read_lines(&held[0], buffers, 0, y, x);
 
-  ROLLED for (long depth_left = (long)depth - DEPTH; depth_left > -DEPTH; depth_left -= DEPTH) {
+  ROLLED for (long depth_left = own_depth - DEPTH; depth_left > -DEPTH; depth_left -= DEPTH) {
     left = advanced(left, 0, DEPTH);
     right = advanced(right, 0, DEPTH);
-    fetch_panels(&next, left, right, own, unchecked != 0 && depth_left >= DEPTH, depth_left);
+    fetch_panels(&next, left, right, own, whole && depth_left >= DEPTH, depth_left);
     UNROLLED for (uint k = 0; k < DEPTH; ++k) {
       // The buffers change one line early, so the last multiplications hide the first read.
       if (k == DEPTH - 1) {
@@ -183,12 +184,13 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void product_tiled(
   }
 
   barrier(CLK_LOCAL_MEM_FENCE);
-  UNROLLED for (uint r = 0; r < ITEM_ROWS; ++r) {
-    UNROLLED for (uint c = 0; c < ITEM_COLS / 4; ++c) {
+  UNROLLED for (uint r = 0; r < PART_ROWS; ++r) {
+    UNROLLED for (uint c = 0; c < PART_COLS / 4; ++c) {
       memory[y * (TILE_COLS / 4) + c * ITEMS_ACROSS + x] = sums[r][c];
     }
-    emit_slab(buffers, TILE_COLS, ITEMS_DOWN, r / 4 * 4 * ITEMS_DOWN + r % 4, 4,
-              own RESULT_ARGUMENTS);
+    const slab part = {buffers, TILE_COLS, r / 4 * 4 * ITEMS_DOWN + r % 4, 4, ITEMS_DOWN,
+                       0,       TILE_COLS};
+    emit_slab_as_group(part, own RESULT_ARGUMENTS);
   }
 }
 )cl"

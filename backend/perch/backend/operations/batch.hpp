@@ -7,8 +7,9 @@
 #include <perch/backend/launch.hpp>
 #include <perch/backend/operations/formula_source.hpp>
 #include <perch/backend/operations/job.hpp>
+#include <perch/backend/operations/product_problem.hpp>
 #include <perch/backend/operations/recipe.hpp>
-#include <perch/backend/operations/tuning.hpp>
+#include <perch/backend/operations/tuning_file.hpp>
 #include <perch/backend/sequence.hpp>
 
 #include <cstddef>
@@ -28,9 +29,14 @@ struct launch_note {
 
 class batch {
  public:
-  /// With `notes`, launches are only described there: nothing is built, allocated or enqueued.
-  batch(device_context& device, const tuning& tuned, sequence<launch_note>* notes = nullptr)
-      : device_(device), tuned_(tuned), notes_(notes) {}
+  explicit batch(device_context& device) : device_(device), tuned_(tuning_of(device)) {}
+
+  /// A batch whose launches are only described, in `notes`. It allocates and enqueues nothing.
+  batch(device_context& device, sequence<launch_note>& notes, bool builds_programs)
+      : device_(device),
+        tuned_(tuning_of(device)),
+        notes_(&notes),
+        builds_programs_(builds_programs) {}
 
   sequence<lease> slots;  ///< The memory to which operands refer.
 
@@ -44,8 +50,8 @@ class batch {
     return slots.size() - 1;
   }
 
-  /// How one kernel of a recipe is called. Its parameters are `sizes`, then the factors of a
-  /// product, then the scratch buffer, and last those of the job's formulas.
+  /// How one kernel of a recipe is called. Its parameters are `sizes`, then the sizes and factors
+  /// of a product, then the scratch buffer, and last those of the job's formulas.
   struct call {
     std::size_t kernel = 0;
     std::size_t groups = 1;
@@ -58,12 +64,14 @@ class batch {
   };
 
   [[gnu::noinline]] void add(const recipe& how, const call& made) {
+    launch added;
+    if (builds_programs_) {
+      added.built = device_.programs.get(how.key(), [&] { return how.source(); });
+    }
     if (notes_ != nullptr) {
       notes_->push_back({std::string(how.family.kernels[made.kernel]), how.source().text});
       return;
     }
-    launch added;
-    added.built = device_.programs.get(how.key(), [&] { return how.source(); });
     added.code = &added.built->kernels[made.kernel];
     added.brief = made.brief;
     added.work_items[0] = made.groups * made.group_size;
@@ -73,6 +81,12 @@ class batch {
       added.pass(size);
     }
     if (how.work.kind == job_kind::product) {
+      const product_problem problem(how.work);
+      for (const cl_ulong size :
+           {problem.rows, problem.cols, problem.depth, how.work.batches, problem.left_step,
+            problem.right_step, problem.row_step, problem.col_step}) {
+        added.pass(size);
+      }
       for (const operand* factor : {&how.work.left, &how.work.right}) {
         added.pass_buffer(slots[factor->slot]->memory, access::read);
         pass_window(added, factor->at);
@@ -93,6 +107,19 @@ class batch {
 
   void add(launch prepared) { launches_.push_back(std::move(prepared)); }
 
+  /// Runs `attempt`, and takes back the launches that it added if a program does not build.
+  template <class Attempt>
+  bool trial(const Attempt& attempt) {
+    const std::size_t before = launches_.size();
+    try {
+      attempt();
+      return true;
+    } catch (const build_error&) {
+      launches_.erase(before, launches_.size() - before);
+      return false;
+    }
+  }
+
   void submit() {
     for (launch& prepared : launches_) {
       device_.memory.with_retry([&] { device_.queue.submit(prepared); });
@@ -102,7 +129,8 @@ class batch {
  private:
   device_context& device_;
   const tuning& tuned_;
-  sequence<launch_note>* notes_;
+  sequence<launch_note>* notes_ = nullptr;
+  bool builds_programs_ = true;
   sequence<launch> launches_;
 };
 

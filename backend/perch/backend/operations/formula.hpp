@@ -89,6 +89,11 @@ struct formula {
     return outputs.empty() ? terms[values.front()].source.type : outputs.front().type;
   }
 
+  [[nodiscard]] bool is_costly() const {
+    return terms.any(
+        [](const term& each) { return each.applied != nullptr && each.applied->costly; });
+  }
+
   /// Calls `visit` with each window that moves with (i, j).
   template <class Visitor>
   void for_each_window(const Visitor& visit) {

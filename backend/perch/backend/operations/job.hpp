@@ -4,6 +4,7 @@
 
 #include <perch/backend/operations/formula.hpp>
 
+#include <cstddef>
 #include <cstdint>
 
 namespace perch::detail {
@@ -21,6 +22,16 @@ enum class reducer : std::uint8_t {
   index_of_max,
 };
 
+/// The part of a product's result that must be computed. The order is that of the kernels.
+enum class triangle : std::uint8_t { both, lower, upper };
+
+class batch;
+struct job;
+
+/// Launches a product in a way of its own, or returns false to leave it to the usual kernels. A
+/// statement brings this along, so that only programs that ask for such a way compile it.
+using product_method = bool (*)(batch&, const job&);
+
 struct job {
   job_kind kind = job_kind::map;
 
@@ -32,6 +43,10 @@ struct job {
   /// product make one element.
   operand left;
   operand right;
+  product_method method = nullptr;
+  std::size_t batches = 1;  ///< Factors and result are stacks of so many, each one below the last,
+  bool side_by_side = false;         ///< or beside it.
+  triangle wanted = triangle::both;  ///< Elsewhere, `result` must leave the output as it is.
 
   /// What a scan runs along, or a reduction reduces: each row to an element, or all to one.
   formula body;

@@ -2,6 +2,8 @@
 /// The kernel files, and which of them make up each family of programs.
 #pragma once
 
+#include <perch/backend/program_cache.hpp>
+
 #include <array>
 #include <cstdint>
 #include <string_view>
@@ -53,6 +55,9 @@ inline constexpr const char* product_tiled =
 inline constexpr const char* product_tensor =
 #include <perch/kernels/product_tensor.cl>
 ;
+inline constexpr const char* product_wgmma =
+#include <perch/kernels/product_wgmma.cl>
+;
 // clang-format on
 
 }  // namespace sources
@@ -61,6 +66,7 @@ struct kernel_family {
   std::uint64_t id;
   std::array<std::string_view, 2> kernels;
   std::array<const char*, 3> files;  ///< They follow the elements and the formulas.
+  ptx_editor edit_ptx = nullptr;
 };
 
 namespace families {
@@ -75,10 +81,12 @@ inline constexpr kernel_family scan{5, {"scan", "scan_totals"}, {sources::scan}}
 inline constexpr kernel_family product_packed{
     6, {"product_packed"}, {sources::product_common, sources::product_packed}};
 inline constexpr kernel_family product_tiled{
-    7, {"product_tiled"}, {sources::product_common, sources::product_gpu, sources::product_tiled}};
+    7,
+    {"product_tiled", "merge_splits"},
+    {sources::product_common, sources::product_gpu, sources::product_tiled}};
 inline constexpr kernel_family product_tensor{
     8,
-    {"product_tensor"},
+    {"product_tensor", "merge_splits"},
     {sources::product_common, sources::product_gpu, sources::product_tensor}};
 
 }  // namespace families

@@ -48,15 +48,12 @@ inline void launch_map_on_gpu(batch& out, const job& work, bool crossing) {
       std::min({std::bit_ceil(result.cols), tuned.group,
                 std::max<std::size_t>(std::bit_floor(result.cols / tuned.map_unroll), 8),
                 crossing ? tuned.crossing_width : tuned.group});
-  const auto is_costly = [](const term& each) {
-    return each.applied != nullptr && each.applied->costly;
-  };
   const std::size_t tiles_across = divide_up(result.cols, width * tuned.map_unroll);
   out.add({families::map_gpu, work, 1, {{"GROUP", tuned.group}, {"UNROLL", tuned.map_unroll}}},
           {.groups = divide_up(result.rows, tuned.group / width) * tiles_across,
            .group_size = tuned.group,
            .sizes = {result.rows, result.cols, tiles_across, exponent(width)},
-           .brief = result.rows * result.cols <= 1 << 16 && !result.terms.any(is_costly)});
+           .brief = result.rows * result.cols <= 1 << 16 && !result.is_costly()});
 }
 
 inline void launch_map(batch& out, job& work) {

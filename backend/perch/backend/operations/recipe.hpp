@@ -69,6 +69,7 @@ struct recipe {
 
   [[nodiscard, gnu::cold, gnu::noinline]] program_source source() const {
     program_source made;
+    made.edit_ptx = family.edit_ptx;
     std::string& out = made.text;
     append(out, {"#define LANES ", lanes, "\n"});
     for (const setting& macro : settings) {

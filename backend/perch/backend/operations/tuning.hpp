@@ -5,33 +5,58 @@
 #include <perch/backend/capabilities.hpp>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstddef>
+#include <span>
 
 namespace perch::detail {
 
-/// A work-group's share of a product, and each work-item's share of that.
-struct tiled_shape {
+/// A work-group's share of a product on a GPU.
+struct tile_shape {
   std::size_t rows, cols, depth;
-  std::size_t item_rows, item_cols;
-  std::size_t registers = 0;  ///< NVIDIA only: the most for a work-item.
+  std::size_t part_rows, part_cols;  ///< A work-item's share or, on tensor cores, a warp's.
+  std::size_t speed;                 ///< On a large product, in percent of the best shape's.
+  std::size_t registers = 0;         ///< NVIDIA only: the most for a work-item.
+  std::size_t stages = 0;            ///< Tensor cores only: panels in local memory at once.
+
+  [[nodiscard]] constexpr bool on_tensor_cores() const { return stages != 0; }
 
   [[nodiscard]] constexpr std::size_t group() const {
-    return rows / item_rows * (cols / item_cols);
+    return rows / part_rows * (cols / part_cols) * (on_tensor_cores() ? 32 : 1);
   }
 };
 
-/// A work-group's share of a product on tensor cores, and each warp's share of that.
-struct tensor_shape {
-  std::size_t rows, cols, depth;
-  std::size_t warp_rows, warp_cols;
-  std::size_t stages;     ///< Tiles in local memory: one in use, and the others on their way.
-  std::size_t mma_depth;  ///< Of one instruction: 4 or 8.
+namespace tiles {
 
-  [[nodiscard]] constexpr std::size_t group() const {
-    return rows / warp_rows * (cols / warp_cols) * 32;
-  }
-};
+// clang-format off
+inline constexpr std::array<tile_shape, 1> tiny{{{32, 32, 8, 4, 4, 100}}};
+inline constexpr std::array<tile_shape, 3> narrow{{
+    {128, 128,  8, 8, 8, 100},
+    { 64,  64, 16, 4, 4,  65},
+    { 32,  32, 16, 4, 4,  40}}};
+inline constexpr std::array<tile_shape, 3> wide{{
+    {128,  64,  8, 8, 4, 100},
+    { 64,  64,  8, 4, 4,  80},
+    { 32,  32, 16, 4, 4,  50}}};
+inline constexpr std::array<tile_shape, 7> hopper_float{{
+    {256, 128, 16, 16, 8, 100, 255},
+    {128, 128, 16,  8, 8,  95, 128},
+    {128,  64, 16,  8, 8,  92, 168},
+    { 64,  64, 16,  8, 4,  87},
+    {128,  32, 16,  8, 4,  77},
+    { 32, 128, 16,  4, 4,  76},
+    { 32,  32, 16,  4, 4,  65}}};
+inline constexpr std::array<tile_shape, 6> hopper_double{{
+    {128, 128, 16, 32, 32, 100, 0, 4},
+    {128,  64, 16, 32, 32,  80, 0, 3},
+    { 64,  64, 16, 32, 32,  62, 0, 3},
+    {128,  32, 16, 32, 16,  52, 0, 3},
+    { 32, 128, 16, 16, 32,  51, 0, 3},
+    { 32,  32, 16, 16, 16,  32, 0, 4}}};
+// clang-format on
+
+}  // namespace tiles
 
 /// The blocks of a product on a CPU, from the registers outwards.
 struct packed_shape {
@@ -40,6 +65,44 @@ struct packed_shape {
   std::size_t panel_bytes;                ///< Of the right factor, which stay in L2.
   std::size_t tile;                       ///< The most rows and columns that one pass packs.
 };
+
+/// Whether the kernels can work with a shape. One that passes may still be too large to build.
+[[gnu::cold]] inline bool is_valid(const tile_shape& shape, bool for_double,
+                                   const capabilities& can) {
+  const auto power_in = [](std::size_t value, std::size_t least, std::size_t most) {
+    return std::has_single_bit(value) && value >= least && value <= most;
+  };
+  if (can.is_cpu || !power_in(shape.rows, 32, 256) || !power_in(shape.cols, 32, 256) ||
+      !power_in(shape.depth, 8, 32) || shape.speed < 1 || shape.speed > 100 ||
+      (shape.registers != 0 &&
+       (can.nvidia_sm == 0 || shape.registers < 32 || shape.registers > 255))) {
+    return false;
+  }
+  const bool parts_fit =
+      shape.on_tensor_cores()
+          ? for_double && can.nvidia_sm >= 90 && shape.stages >= 3 && shape.stages <= 6 &&
+                shape.depth >= 16 && power_in(shape.part_rows, 16, shape.rows) &&
+                power_in(shape.part_cols, 16, shape.cols) &&
+                shape.part_rows * shape.part_cols <= 2048 &&
+                shape.group() >= std::max(shape.rows, shape.cols) &&
+                2 * shape.group() <= std::min(shape.rows, shape.cols) * shape.depth &&
+                16 * shape.rows / shape.part_rows * (shape.cols + 8) <=
+                    shape.stages * shape.depth * (shape.rows + shape.cols)
+          : power_in(shape.part_rows, 4, std::min<std::size_t>(shape.rows / 4, 16)) &&
+                power_in(shape.part_cols, 4, std::min<std::size_t>(shape.cols / 8, 16));
+  return parts_fit && shape.group() <= std::min<std::size_t>(can.group_size, 512) &&
+         shape.group() * shape.registers <= 65536;
+}
+
+inline bool is_valid(const packed_shape& shape, const capabilities& can) {
+  const auto in = [](std::size_t value, std::size_t least, std::size_t most) {
+    return value >= least && value <= most;
+  };
+  return can.is_cpu && in(shape.block_rows, 2, 16) &&
+         (shape.block_vectors == 2 || shape.block_vectors == 4) && in(shape.depth, 64, 1024) &&
+         shape.depth % 16 == 0 && in(shape.panel_bytes, 16 << 10, 8 << 20) &&
+         in(shape.tile, 128, 4096);
+}
 
 /// The defaults need 256 work-items in a group and 32 KiB of local memory, or less.
 struct tuning {
@@ -53,11 +116,10 @@ struct tuning {
   std::size_t column_width = 64;        ///< Columns that a group reduces side by side.
   std::size_t reduce_groups_each = 32;  ///< Groups that keep one compute unit busy.
 
-  tiled_shape narrow{128, 128, 8, 8, 8};  ///< For elements of up to 4 bytes.
-  tiled_shape wide{128, 64, 8, 8, 4};
-  tiled_shape small{64, 64, 16, 4, 4};  ///< When larger tiles would leave compute units idle.
-  tensor_shape tensor{128, 128, 16, 32, 32, 4, 4};
-  tensor_shape small_tensor{64, 64, 16, 32, 32, 3, 4};
+  std::span<const tile_shape> narrow_tiles = tiles::narrow;  ///< For elements of up to 4 bytes.
+  std::span<const tile_shape> wide_tiles = tiles::wide;
+  std::span<const tile_shape> float_tiles;   ///< Tried before the narrow ones, by a trial build.
+  std::span<const tile_shape> double_tiles;  ///< Likewise for double.
   packed_shape packed{6, 2, 256, 192 << 10, 1024};
 };
 
@@ -65,9 +127,10 @@ inline tuning tuning_for(const capabilities& can) {
   tuning chosen;
   chosen.group = std::min(chosen.group, std::bit_floor(can.group_size));
   if (can.group_size < 256) {
-    chosen.narrow = chosen.wide = chosen.small = {32, 32, 8, 4, 4};
-  } else if (can.nvidia_sm != 0) {
-    chosen.narrow = {128, 128, 16, 8, 8, 128};
+    chosen.narrow_tiles = chosen.wide_tiles = tiles::tiny;
+  } else if (can.nvidia_sm >= 90) {
+    chosen.float_tiles = tiles::hopper_float;
+    chosen.double_tiles = tiles::hopper_double;
   }
   if (can.vector_bytes == 64) {
     chosen.packed = {12, 2, 256, 384 << 10, 1024};

@@ -1,35 +1,23 @@
-// The subcommands that compute: gemm, gemv and stream.
+// The subcommands that memory limits: gemv and stream.
 #include <perch/perch.hpp>
 
 #include <algorithm>
 #include <cmath>
-#include <cstdio>
+
 #include <memory>
-#include <stdexcept>
+
 #include <string>
 #include <vector>
 
 #include "commands.hpp"
+#include "compete.hpp"
 #include "peers/raw.hpp"
-#include "reference.hpp"
 
 namespace bench {
 namespace {
 
 template <class T>
 constexpr const char* type_name = sizeof(T) == 4 ? "float" : "double";
-
-/// Uniform numbers from -1 to 1. Zeros would flatter a GPU, which draws less power on them.
-template <class T>
-std::vector<std::vector<T>> random_arrays(perch::device device, std::size_t count,
-                                          std::size_t size) {
-  std::vector<std::vector<T>> arrays(count);
-  for (std::uint64_t seed = 0; std::vector<T> & array : arrays) {
-    array.resize(size);
-    perch::copy(perch::vector<T>(2 * perch::random_uniform<T>(size, ++seed) - 1, device), array);
-  }
-  return arrays;
-}
 
 /// Perch's side of every task.
 template <class T>
@@ -68,8 +56,6 @@ solver perch_solver(perch::device device, const problem<T>& posed) {
 
   const std::size_t n = posed.cols;
   switch (posed.kind) {
-    case task::gemm:
-      return into_matrix(prod(matrix(0, posed.depth), matrix(1, n)));
     case task::gemv:
       return into_vector(prod(matrix(0, n), vector(1)));
     case task::gemv_transposed:
@@ -87,7 +73,7 @@ solver perch_solver(perch::device device, const problem<T>& posed) {
       return into_scalar([](const auto& a, const auto& b) { return inner_prod(a, b); });
     case task::distance:
       return into_scalar([](const auto& a, const auto& b) { return norm_2(a - b); });
-    case task::shifted_sum:
+    default:
       break;
   }
   const perch::range rest(1, posed.rows);
@@ -95,33 +81,6 @@ solver perch_solver(perch::device device, const problem<T>& posed) {
   return solver_of(perch::vector_view<T>(made),
                    [result = project(made, rest),
                     sum = project(vector(0), rest) + project(vector(1), rest)] { result = sum; });
-}
-
-/// Checks every contender's result, and races those that are right. If Perch is not, it stops.
-template <class T>
-void compete(const setting& bench, const workload& work, const problem<T>& posed,
-             std::vector<contender> ceilings = {}) {
-  std::vector<solver> solvers =
-      bench.chosen.no_peers ? std::vector<solver>() : peer_solvers(bench.raw, posed);
-  solvers.insert(solvers.begin(), perch_solver(bench.device, posed));
-  std::vector<contender> runners;
-  std::vector<T> result(posed.result_size);
-  for (const solver& each : solvers) {
-    each.runner.run();
-    each.runner.finish();
-    each.fetch(result.data());
-    if (const double error = error_of<T>(posed, result); error <= tolerance_of(posed)) {
-      runners.push_back(each.runner);
-    } else if (runners.empty()) {
-      throw std::runtime_error("Perch's result for " + work.name +
-                               " is wrong: its relative error is " + std::to_string(error));
-    } else {
-      std::printf("\n%s is left out of %s: its relative error is %g\n", each.runner.name.c_str(),
-                  work.name.c_str(), error);
-    }
-  }
-  runners.insert(runners.begin() + 1, ceilings.begin(), ceilings.end());
-  bench.results.add(race(work, runners, bench.rules));
 }
 
 /// Races work that memory limits beside the triad. Its rate counts each array once.
@@ -152,7 +111,7 @@ class bandwidth_races {
     compete(bench_,
             {name + ", " + type_name<T> + " " + shape, "GB/s",
              static_cast<double>(elements * sizeof(T)) * 1e-9},
-            posed, {triad});
+            posed, perch_solver(bench_.device, posed), {triad});
   }
 
   const std::size_t size;  ///< Of a vector.
@@ -164,38 +123,14 @@ class bandwidth_races {
   contender triad_;
 };
 
-/// Calls `command(T())` for each type that was asked for, or else each that the device has.
 template <class Command>
 void for_each_type(const setting& bench, const Command& command) {
-  const std::vector<std::string>& types = bench.chosen.types;
-  const auto asked = [&](const char* name) {
-    return std::find(types.begin(), types.end(), name) != types.end();
-  };
-  if (types.empty() || asked("float")) {
-    command(float());
-  }
-  if (types.empty() ? bench.device.supports_double() : asked("double")) {
-    command(double());
+  for (const std::string& type : bench.types()) {
+    type == "float" ? command(float()) : command(double());
   }
 }
 
 }  // namespace
-
-void run_gemm(const setting& bench) {
-  const bool roomy = bench.device.memory_budget() >= std::size_t{16} << 30;
-  const std::size_t suitable = !bench.device.is_gpu() ? 1536 : roomy ? 8192 : 4096;
-  for_each_type(bench, [&]<class T>(T) {
-    for (const std::size_t n :
-         bench.chosen.sizes.empty() ? std::vector{suitable} : bench.chosen.sizes) {
-      const auto arrays = random_arrays<T>(bench.device, 2, n * n);
-      const std::string side = std::to_string(n);
-      compete(bench,
-              {std::string("A = prod(B, C), ") + type_name<T> + " " + side + "^3", "GFLOP/s",
-               2e-9 * std::pow(n, 3)},
-              problem<T>{task::gemm, n, n, n, n * n, {arrays[0], arrays[1]}});
-    }
-  });
-}
 
 void run_gemv(const setting& bench) {
   for_each_type(bench, [&]<class T>(T) {

@@ -1,0 +1,126 @@
+/// \file
+/// Launches products of half, bfloat16 and TF32 on Hopper's tensor cores.
+#pragma once
+
+#include <perch/backend/operations/batch.hpp>
+#include <perch/backend/operations/kernel_sources.hpp>
+#include <perch/backend/operations/product.hpp>
+#include <perch/backend/operations/product_problem.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+namespace perch::detail {
+
+/// NVIDIA's program binary is PTX text. This aims it at `sm_90a`, which the compiler cannot, and
+/// brings to life the instructions that the kernel left in comments.
+[[gnu::cold]] inline cl::Program retarget_to_sm_90a(connection& link, const cl::Program& built) {
+  std::string ptx;
+  for (const auto& binary : built.getInfo<CL_PROGRAM_BINARIES>()) {
+    if (ptx.empty()) {
+      ptx.assign(binary.begin(), binary.end());
+    }
+  }
+  constexpr std::string_view target = ".target sm_90";
+  constexpr std::string_view marker = "//sm_90a";
+  const std::size_t target_at = ptx.find(target);
+  if (target_at == std::string::npos || ptx.find(marker) == std::string::npos) {
+    throw build_error("cannot retarget a program for " + link.can.name,
+                      "its binary is not the expected PTX");
+  }
+  ptx.insert(target_at + target.size(), "a");
+  for (std::size_t at = ptx.find(marker); at != std::string::npos; at = ptx.find(marker, at)) {
+    ptx.replace(at, marker.size(), marker.size(), ' ');
+  }
+
+  const auto* bytes = reinterpret_cast<const unsigned char*>(ptx.data());
+  const std::size_t size = ptx.size();
+  cl_int status = CL_SUCCESS;
+  cl::Program retargeted(clCreateProgramWithBinary(link.context()(), 1, &link.device()(), &size,
+                                                   &bytes, nullptr, &status));
+  if (status != CL_SUCCESS) {
+    throw build_error("cannot retarget a program for " + link.can.name,
+                      std::string(status_name(status)));
+  }
+  return retargeted;
+}
+
+namespace families {
+
+inline constexpr kernel_family product_wgmma{
+    9,
+    {"product_wgmma", "pack_factors"},
+    {sources::product_common, sources::product_gpu, sources::product_wgmma},
+    retarget_to_sm_90a};
+
+}  // namespace families
+
+/// \param terms 1, or 2 to split each float in two. Then a guarded launch of the usual kernel does
+///   the product instead if packing meets a value that cannot be split.
+[[gnu::cold]] inline void add_wgmma_launches(batch& out, const product_problem& problem,
+                                             std::size_t terms) {
+  constexpr std::size_t block_bytes = std::size_t{128} * 128;
+  constexpr std::size_t header_bytes = 1024;
+  constexpr std::size_t group = 2 * 128 + 32;
+  const element_type type = problem.work.left.type;
+  const std::size_t tile_cols = terms == 2 ? 128 : 256;
+  const std::size_t blocks_deep = divide_up(problem.depth * facts(type).bytes, 128);
+  const std::size_t blocks =
+      blocks_deep * (divide_up(problem.rows, 128) + round_up(problem.cols, tile_cols) / 128);
+  const factor_layout left = problem.left(16 / facts(type).bytes);
+  const factor_layout right = problem.right(16 / facts(type).bytes);
+  const recipe how{families::product_wgmma,
+                   problem.work,
+                   1,
+                   {{"PARTS", problem.parts},
+                    {"TRIANGLE", static_cast<std::size_t>(problem.work.wanted)},
+                    {"SPLIT", 0},
+                    {"GROUP", group},
+                    {"TILE_ROWS", 128},
+                    {"TILE_COLS", tile_cols},
+                    {"STAGES", terms == 2 ? 3 : 4},
+                    {"TERMS", terms},
+                    {"FORMAT", type == element_type::f32   ? 0
+                               : type == element_type::f16 ? 1
+                                                           : 2},
+                    {"LEFT_ALONG_DEPTH", left.along_depth},
+                    {"LEFT_ALIGNED", left.aligned},
+                    {"RIGHT_ALONG_DEPTH", right.along_depth},
+                    {"RIGHT_ALIGNED", right.aligned}}};
+
+  const guard packed{out.add_scratch(header_bytes + blocks * terms * block_bytes),
+                     ++out.device().tokens};
+  out.add(how, {.kernel = 1,
+                .groups = blocks,
+                .group_size = 256,
+                .sizes = {blocks_deep, packed.token},
+                .scratch = packed.scratch,
+                .stores = false});
+  out.add(how, {.groups = std::min(problem.tiles(128, tile_cols), out.can().compute_units),
+                .group_size = group,
+                .sizes = {blocks_deep, packed.token},
+                .scratch = packed.scratch,
+                .scratch_use = access::read});
+  if (terms == 2) {
+    launch_on_gpu(out, problem, &packed);
+  }
+}
+
+/// A `product_method`. It declines a product of so few tiles that the usual kernels are faster.
+template <std::size_t Terms>
+[[gnu::cold]] bool launch_on_wgmma(batch& out, const job& work) {
+  const product_problem problem(work);
+  const bool enough = problem.tiles(128, 128) * 4 / Terms >= out.can().compute_units / 2;
+  if (out.can().nvidia_sm != 90 || out.device().wgmma_failed || work.batches > 1 || !enough) {
+    return false;
+  }
+  if (!out.trial([&] { add_wgmma_launches(out, problem, Terms); })) {
+    launch_on_gpu(out, problem);  // Throws if the fault was in the formula.
+    out.device().wgmma_failed = true;
+  }
+  return true;
+}
+
+}  // namespace perch::detail

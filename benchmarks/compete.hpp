@@ -1,0 +1,71 @@
+/// \file
+/// Posing a problem to Perch and its peers: data, the check of each result, and the race.
+#pragma once
+
+#include <perch/perch.hpp>
+
+#include <cstddef>
+#include <cstdio>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "commands.hpp"
+#include "reference.hpp"
+
+namespace bench {
+
+/// Uniform numbers from -1 to 1. Zeros would flatter a GPU, which draws less power on them.
+template <class T>
+std::vector<std::vector<T>> random_arrays(perch::device device, std::size_t count,
+                                          std::size_t size) {
+  std::vector<std::vector<T>> arrays(count, std::vector<T>(size));
+  for (std::size_t index = 0; index < count; ++index) {
+    perch::copy(perch::vector<T>(2 * perch::random_uniform<T>(size, index + 1) - 1, device),
+                arrays[index]);
+  }
+  return arrays;
+}
+
+/// Runs a solver once, and gives the error of its result.
+template <class T>
+double checked_run(const solver& entrant, const problem<T>& posed) {
+  std::vector<T> result(posed.result_size);
+  entrant.runner.run();
+  entrant.runner.finish();
+  entrant.fetch(result.data());
+  return error_of<T>(posed, result);
+}
+
+/// Races Perch and the peers whose results are right. If Perch's is not, the run stops.
+/// \param others Contenders that solve some other problem, such as a ceiling.
+template <class T>
+comparison compete(const setting& bench, const workload& work, const problem<T>& posed,
+                   const solver& ours, const std::vector<contender>& others = {}) {
+  std::vector<solver> solvers =
+      bench.chosen.no_peers ? std::vector<solver>() : peer_solvers(bench.raw, posed);
+  solvers.insert(solvers.begin(), ours);
+  std::vector<contender> runners;
+  std::vector<double> errors;
+  for (const solver& each : solvers) {
+    if (const double error = checked_run(each, posed); error <= tolerance_of(posed)) {
+      runners.push_back(each.runner);
+      errors.push_back(error);
+    } else if (runners.empty()) {
+      throw std::runtime_error("Perch's result for " + work.name +
+                               " is wrong: its relative error is " + std::to_string(error));
+    } else {
+      std::printf("\n%s is left out of %s: its relative error is %g\n", each.runner.name.c_str(),
+                  work.name.c_str(), error);
+    }
+  }
+  runners.insert(runners.end(), others.begin(), others.end());
+  comparison result = race(work, runners, bench.rules);
+  for (std::size_t index = 0; index < errors.size(); ++index) {
+    result.contenders[index].error = errors[index];
+  }
+  bench.results.add(result);
+  return result;
+}
+
+}  // namespace bench
