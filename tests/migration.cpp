@@ -55,10 +55,12 @@ TEST_CASE("a small view of a large matrix moves only what it covers") {
     CHECK(counted.migrated() <= sizeof(float) * 200);
     CHECK(equals(block, a(Eigen::seqN(1481, 10, 2), Eigen::seqN(1980, 20)).transpose()));
     CHECK(equals(vector<float>(column(A, 7) + diag(A), to), a.col(7) + a.diagonal()));
+    CHECK(equals(vector<float>(project(diag(A), slice(499, 1000, 2)), to),
+                 a.diagonal()(Eigen::seqN(499, 2, 1000))));
     CHECK(equals(vector<float>(row(A, 7), to), a.row(7).transpose()));
     CHECK(
         equals(matrix<float>(project(A, range(0, 1500), range(5, 905)), to), a.middleCols(5, 900)));
-    CHECK(counted.migrated() <= sizeof(float) * (200 + 3000 + 2000 + 1500 * 900));
+    CHECK(counted.migrated() <= sizeof(float) * (200 + 3000 + 2 + 2000 + 1500 * 900));
   }
 }
 

@@ -35,8 +35,20 @@ struct rectangle {
   std::array<std::size_t, 3> packed_origin{};
 };
 
-[[gnu::cold]] inline void read_buffer(const lane& through, const place& from, const region& part,
+/// NVIDIA refuses a rectangle whose last run has less than a whole pitch of the buffer left. If
+/// that is so, this takes the run off `part`, and returns it.
+inline region take_overhang(region& part, const block& memory) {
+  if (part.count == 1 || (part.offset / part.pitch + part.count) * part.pitch <= memory.capacity) {
+    return {};
+  }
+  return {part.offset + --part.count * part.pitch, part.run};
+}
+
+[[gnu::cold]] inline void read_buffer(const lane& through, const place& from, region part,
                                       std::byte* to) {
+  if (const region last = take_overhang(part, from.memory()); last.run != 0) {
+    read_buffer(through, from, last, to + part.bytes());
+  }
   cl_mem buffer = from.memory().buffer();
   cl::Event event;
   cl_int status = CL_SUCCESS;
@@ -133,8 +145,11 @@ template <class Writer>
   });
 }
 
-[[gnu::cold]] inline void copy_within_context(const place& from, const region& part,
-                                              const place& to) {
+[[gnu::cold]] inline void copy_within_context(const place& from, region part, const place& to,
+                                              std::size_t packed = 0) {
+  if (const region last = take_overhang(part, from.memory()); last.run != 0) {
+    copy_within_context(from, last, to, part.bytes());
+  }
   const lane through = to.device->borrow_lane();
   cl_mem source = from.memory().buffer();
   cl_mem target = to.memory().buffer();
@@ -142,8 +157,8 @@ template <class Writer>
   to.device->memory.with_retry([&] {
     cl_int status = CL_SUCCESS;
     if (part.count == 1) {
-      status = clEnqueueCopyBuffer(through.queue(), source, target, part.offset, 0, part.run, 0,
-                                   nullptr, &event());
+      status = clEnqueueCopyBuffer(through.queue(), source, target, part.offset, packed, part.run,
+                                   0, nullptr, &event());
     } else {
       const rectangle area(part);
       status = clEnqueueCopyBufferRect(through.queue(), source, target, area.origin.data(),

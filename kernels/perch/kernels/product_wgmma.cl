@@ -38,29 +38,47 @@ INLINE bool can_split(float value) {
   return value == 0 || (fabs(value) >= 0x1p-100f && fabs(value) < 0x1p127f);
 }
 
-INLINE chunk read_chunk(factor from, uint line, uint k, long lines, long depth,
+INLINE chunk read_chunk(factor from, uint line, uint k, long lines, long depth, const bool inside,
                         const bool as_vector) {
   chunk read;
-  if (as_vector && line < lines && k + CHUNK <= depth) {
+  if (inside && as_vector) {
     read.bits = *(global const uint4*)advanced(from, line, k).data;
   } else {
     UNROLLED for (uint n = 0; n < CHUNK; ++n) {
-      read.each[n] = line < lines && k + n < depth ? *advanced(from, line, k + n).data : 0;
+      read.each[n] =
+          inside || (line < lines && k + n < depth) ? *advanced(from, line, k + n).data : 0;
     }
   }
   return read;
 }
 
+// The line and column of this work-item's chunk `n`, such that neighbours read neighbours.
+INLINE uint2 chunk_place(uint n, const bool along_depth) {
+  const uint number = get_local_id(0) + n * 256;
+  return along_depth ? (uint2)(number / 8, number % 8) : (uint2)(number % 128, number / 128);
+}
+
 // Lays one block out in local memory, and returns whether all of it could be split.
 INLINE bool gather_block(local uint4* block, factor from, long lines, long depth,
                          const bool along_depth, const bool aligned) {
+  chunk chunks[4];
+  if (lines >= 128 && depth >= DEPTH) {
+    UNROLLED for (uint n = 0; n < 4; ++n) {
+      const uint2 at = chunk_place(n, along_depth);
+      chunks[n] = read_chunk(from, at.x, at.y * CHUNK, lines, depth, true, along_depth && aligned);
+    }
+  } else {
+    UNROLLED for (uint n = 0; n < 4; ++n) {
+      const uint2 at = chunk_place(n, along_depth);
+      chunks[n] = read_chunk(from, at.x, at.y * CHUNK, lines, depth, false, false);
+    }
+  }
+
   bool ordinary = true;
   UNROLLED for (uint n = 0; n < 4; ++n) {
-    const uint number = get_local_id(0) + n * 256;
-    const uint line = along_depth ? number / 8 : number % 128,
-               column = along_depth ? number % 8 : number / 128;
-    const uint swizzled = line * 8 + (column ^ line % 8);
-    chunk high = read_chunk(from, line, column * CHUNK, lines, depth, along_depth && aligned);
+    const uint2 at = chunk_place(n, along_depth);
+    const uint swizzled = at.x * 8 + (at.y ^ at.x % 8);
+    chunk high = chunks[n];
 #if FORMAT == 0
     chunk low;
     UNROLLED for (uint e = 0; e < CHUNK; ++e) {

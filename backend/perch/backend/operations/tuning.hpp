@@ -42,17 +42,18 @@ inline constexpr std::array<tile_shape, 3> wide{{
 inline constexpr std::array<tile_shape, 7> hopper_float{{
     {256, 128, 16, 16, 8, 100, 255},
     {128, 128, 16,  8, 8,  95, 128},
-    {128,  64, 16,  8, 8,  92, 168},
+    {128,  64, 16,  8, 4,  89},
     { 64,  64, 16,  8, 4,  87},
     {128,  32, 16,  8, 4,  77},
     { 32, 128, 16,  4, 4,  76},
     { 32,  32, 16,  4, 4,  65}}};
-inline constexpr std::array<tile_shape, 6> hopper_double{{
+inline constexpr std::array<tile_shape, 7> hopper_double{{
     {128, 128, 16, 32, 32, 100, 0, 4},
     {128,  64, 16, 32, 32,  80, 0, 3},
     { 64,  64, 16, 32, 32,  62, 0, 3},
     {128,  32, 16, 32, 16,  52, 0, 3},
     { 32, 128, 16, 16, 32,  51, 0, 3},
+    { 64,  32, 16, 16, 16,  42, 0, 4},
     { 32,  32, 16, 16, 16,  32, 0, 4}}};
 // clang-format on
 
