@@ -6,6 +6,7 @@
 #include <complex>
 #include <cstddef>
 #include <limits>
+#include <numeric>
 #include <span>
 #include <vector>
 
@@ -41,6 +42,7 @@ double relative_error(const Actual& actual, const Expected& expected_at) {
 }
 
 /// Freivalds' check: both sides of a product times one vector, in which every element has its say.
+/// It estimates the Frobenius norm of the error, relative to that of the result.
 template <class T>
 double product_error(const problem<T>& posed, std::span<const T> result) {
   using number = std::complex<double>;
@@ -62,8 +64,19 @@ double product_error(const problem<T>& posed, std::span<const T> result) {
   for (std::size_t j = 0; j < probe.size(); ++j) {
     probe[j] = std::polar(1.0, static_cast<double>(j * j));
   }
+  // With this sum, an error that all elements share counts as much as one of the same size that
+  // varies.
+  const auto count = static_cast<double>(probe.size());
+  const number shift =
+      (std::sqrt(count) - std::accumulate(probe.begin(), probe.end(), number())) / count;
+  for (number& entry : probe) {
+    entry += shift;
+  }
   double error = 0;
   double size = 0;
+  for (const double value : result) {
+    size += value * value;
+  }
   for (std::size_t item = 0; item < posed.form.batches; ++item) {
     const std::vector<number> actual = apply(result, item, posed.rows, false, probe);
     const std::vector<number> expected =
@@ -71,7 +84,6 @@ double product_error(const problem<T>& posed, std::span<const T> result) {
               apply(posed.inputs[1], item, posed.depth, posed.form.right_transposed, probe));
     for (std::size_t i = 0; i < posed.rows; ++i) {
       error += std::norm(actual[i] - expected[i]);
-      size += std::norm(expected[i]);
     }
   }
   return std::sqrt(error / size);

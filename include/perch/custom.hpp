@@ -24,7 +24,8 @@ namespace detail {
 struct user_function {
   /// A source enters a program once, however many of its functions are used. The first of them is
   /// renamed, so that different sources can give their functions one name.
-  user_function(std::string_view name, std::string_view source, std::size_t arity) {
+  [[gnu::noinline]] user_function(std::string_view name, std::string_view source,
+                                  std::size_t arity) {
     require_identifier(name);
     const std::string guard = join({"user_", fingerprint(source)});
     const std::string unique = join({guard, "_", name});

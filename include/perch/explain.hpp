@@ -98,7 +98,8 @@ inline void explain_assignment(statement work, node_index root, const tensor& ta
   }
 }
 
-inline explanation explain_statement(statement work, tensor target, bool has_shape, bool build) {
+[[gnu::noinline]] inline explanation explain_statement(statement work, tensor target,
+                                                       bool has_shape, bool build) {
   refuse_if_forked();
   infer_shapes(work);
   const auto root = static_cast<node_index>(work.nodes.size() - 1);

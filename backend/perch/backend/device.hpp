@@ -52,13 +52,13 @@ class device {
   [[nodiscard]] std::size_t memory_budget() const noexcept { return context_->memory.budget(); }
 
   /// Frees pooled memory and replicas to meet the new budget. Containers stay, even beyond it.
-  void set_memory_budget(std::size_t bytes) const {
+  [[gnu::noinline]] void set_memory_budget(std::size_t bytes) const {
     detail::refuse_if_forked();
     context_->memory.set_budget(bytes);
   }
 
   /// Gives pooled memory and replicas back to the driver.
-  void trim_memory() const {
+  [[gnu::noinline]] void trim_memory() const {
     detail::refuse_if_forked();
     context_->memory.trim();
     context_->pinned.trim_to(0);
@@ -70,7 +70,7 @@ class device {
   detail::device_context* context_;
 };
 
-inline device device::adopt(const cl::CommandQueue& queue) {
+[[gnu::noinline]] inline device device::adopt(const cl::CommandQueue& queue) {
   detail::refuse_if_forked();
   if (queue() == nullptr) {
     detail::fail(CL_INVALID_COMMAND_QUEUE, {"cannot adopt a null queue"});
@@ -93,7 +93,7 @@ inline device device::adopt(const cl::CommandQueue& queue) {
 /// Opens devices of one platform again, in one OpenCL context. Data moves between the new devices
 /// by the driver's own copy instead of through the host.
 /// \return A new device for each of `members`, in their order.
-[[nodiscard]] inline std::vector<device> open_in_shared_context(
+[[nodiscard, gnu::noinline]] inline std::vector<device> open_in_shared_context(
     const std::vector<device>& members) {
   detail::refuse_if_forked();
   if (members.empty()) {

@@ -23,7 +23,7 @@ class pinned_pool {
 
   explicit pinned_pool(connection& link) : link_(link) {}
 
-  [[gnu::cold]] std::byte* allocate(std::size_t bytes) {
+  [[gnu::noinline]] std::byte* allocate(std::size_t bytes) {
     if (bytes > link_.can.buffer_bytes) {
       fail<out_of_memory>({"cannot pin ", bytes, " bytes for ", link_.can.name,
                            ", whose largest buffer is ", link_.can.buffer_bytes, " bytes"});
@@ -44,7 +44,7 @@ class pinned_pool {
     return used_.back().data;
   }
 
-  [[gnu::cold]] void deallocate(const std::byte* data) noexcept {
+  [[gnu::noinline]] void deallocate(const std::byte* data) noexcept {
     if (this_process().forked || this_process().exiting) {
       return;
     }
@@ -65,7 +65,7 @@ class pinned_pool {
   }
 
   /// Unpins the oldest idle arrays until at most `bytes` of them remain.
-  [[gnu::cold]] void trim_to(std::size_t bytes) noexcept {
+  [[gnu::noinline]] void trim_to(std::size_t bytes) noexcept {
     sequence<array> surplus;
     std::unique_lock lock(mutex_);
     while (idle_bytes_ > bytes || idle_.size() > most_idle_arrays) {

@@ -123,7 +123,7 @@ class sequence {
   }
 
   /// The first allocation is the largest that `malloc` serves from its fastest lists.
-  void grow() {
+  [[gnu::cold]] void grow() {
     constexpr std::size_t element_bytes = sizeof(T);
     constexpr std::size_t first_capacity = element_bytes <= 32    ? 32
                                            : element_bytes < 1024 ? 1024 / element_bytes

@@ -72,8 +72,8 @@ inline bool try_custom_launch(const custom_source& source, launch call,
   return submit(out, std::move(written));
 }
 
-inline void launch_custom(const custom_source& source, const launch& grid,
-                          const sequence<custom_argument>& arguments) {
+[[gnu::noinline]] inline void launch_custom(const custom_source& source, const launch& grid,
+                                            const sequence<custom_argument>& arguments) {
   refuse_if_forked();
   while (!try_custom_launch(source, grid, arguments)) {
   }

@@ -59,7 +59,7 @@ namespace perch::detail {
 /// Does what must be done before a statement can be planned: evaluates the parts that belong on
 /// other devices, and checks indices.
 /// \return The results of those parts, to which the statement now refers.
-[[gnu::noinline]] inline sequence<tensor> settle(statement& work) {
+[[gnu::cold]] inline sequence<tensor> settle(statement& work) {
   refuse_if_forked();
   sequence<tensor> parts;
   for (node& each : work.nodes) {
@@ -85,7 +85,7 @@ namespace perch::detail {
 }
 
 /// Carries out two assignments at once: in one kernel, if their targets share a device.
-inline void evaluate_pair(statement& work) {
+[[gnu::noinline]] inline void evaluate_pair(statement& work) {
   infer_shapes(work);
   check_targets(work);
   refuse_if_forked();
@@ -106,8 +106,8 @@ inline void evaluate_pair(statement& work) {
 
 /// The value of a statement's last node, in new storage.
 /// \param device Where, or null for the device of the leftmost container.
-[[gnu::cold]] inline tensor evaluate_new(statement& work, device_context* device,
-                                         bool column_major) {
+[[gnu::noinline]] inline tensor evaluate_new(statement& work, device_context* device,
+                                             bool column_major) {
   infer_shapes(work);
   device_context& chosen = device != nullptr ? *device : work.leftmost_device();
   const sequence<tensor> parts = settle(work);

@@ -19,7 +19,7 @@
 namespace perch::detail {
 
 /// Copies elements between tensors of one shape, on the target's device.
-[[gnu::cold]] inline void copy_elements(const tensor& from, const tensor& to) {
+[[gnu::noinline]] inline void copy_elements(const tensor& from, const tensor& to) {
   statement work;
   work.assignments.push_back({&to, work.add(from)});
   launch_assignment(work);
@@ -86,7 +86,7 @@ class held_tensor {
   storage::hold hold_;
 };
 
-[[gnu::cold]] inline void copy_to_host(const tensor& from, void* to) {
+[[gnu::noinline]] inline void copy_to_host(const tensor& from, void* to) {
   refuse_if_forked();
   if (!from.at.empty()) {
     const held_tensor held(from, storage::intent::transfer_out);
@@ -95,7 +95,7 @@ class held_tensor {
   }
 }
 
-[[gnu::cold]] inline void copy_from_host(const void* from, const tensor& to) {
+[[gnu::noinline]] inline void copy_from_host(const void* from, const tensor& to) {
   refuse_if_forked();
   if (to.at.empty()) {
     return;
@@ -123,7 +123,7 @@ inline bool is_resident(const tensor& elements, device_context& device) {
 // The asynchronous forms are templates so that only programs that call them compile threads.
 
 template <class T>
-completion start_copy_to_host(const tensor& from, T* to) {
+[[gnu::noinline]] completion start_copy_to_host(const tensor& from, T* to) {
   refuse_if_forked();
   if (from.at.empty()) {
     return {};
@@ -136,7 +136,7 @@ completion start_copy_to_host(const tensor& from, T* to) {
 
 /// A view with gaps is filled by a kernel, which must wait for the upload, so that is done at once.
 template <class T>
-completion start_copy_from_host(const T* from, const tensor& to) {
+[[gnu::noinline]] completion start_copy_from_host(const T* from, const tensor& to) {
   refuse_if_forked();
   if (to.at.empty() || !to.at.is_contiguous()) {
     copy_from_host(from, to);
@@ -149,7 +149,7 @@ completion start_copy_from_host(const T* from, const tensor& to) {
 }
 
 template <std::same_as<tensor> Tensor>
-completion start_prefetch(const Tensor& elements, device_context& device) {
+[[gnu::noinline]] completion start_prefetch(const Tensor& elements, device_context& device) {
   if (!elements.data || is_resident(elements, device)) {
     return {};
   }

@@ -24,7 +24,7 @@ inline std::size_t most_operands(const capabilities& can) {
   return std::min<std::size_t>((can.parameter_bytes - 256) / 32, 128);
 }
 
-inline plan plan_for(statement& work, const device_context& device) {
+[[gnu::cold]] inline plan plan_for(statement& work, const device_context& device) {
   plan planned = planner::make(work, most_operands(device.link.can));
   for (const job& each : planned.jobs) {
     for (const formula* part : {&each.body, &each.result}) {
@@ -36,7 +36,7 @@ inline plan plan_for(statement& work, const device_context& device) {
   return planned;
 }
 
-[[gnu::noinline]] inline void prepare_launches(plan& planned, batch& out) {
+[[gnu::cold, gnu::noinline]] inline void prepare_launches(plan& planned, batch& out) {
   for (job& work : planned.jobs) {
     switch (work.kind) {
       case job_kind::map:
@@ -63,7 +63,8 @@ struct destination {
 
 /// Enqueues the launches while holding the distinct storages that they write, which all threads
 /// take in one order. Returns false, and enqueues nothing, if another thread has migrated one.
-[[gnu::noinline]] inline bool submit_holding(batch& prepared, sequence<destination>& remaining) {
+[[gnu::cold, gnu::noinline]] inline bool submit_holding(batch& prepared,
+                                                        sequence<destination>& remaining) {
   if (remaining.empty()) {
     prepared.submit();
     return true;
@@ -87,7 +88,7 @@ inline bool submit(batch& prepared, sequence<destination> written) {
 }
 
 /// Returns false if a target is not on `device`, or has left it meanwhile.
-[[gnu::noinline]] inline bool try_launch(statement& work, device_context& device) {
+[[gnu::cold, gnu::noinline]] inline bool try_launch(statement& work, device_context& device) {
   plan planned = plan_for(work, device);
   batch out(device);
   out.slots.resize(planned.slots.size());

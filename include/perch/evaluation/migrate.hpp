@@ -44,7 +44,7 @@ inline window relocated(window at, const region& part, std::size_t element_bytes
 }
 
 /// Fills the slots of `out` for the plan's operands and temporaries.
-inline void migrate_operands(plan& planned, batch& out) {
+[[gnu::cold]] inline void migrate_operands(plan& planned, batch& out) {
   for (job& work : planned.jobs) {
     for_each_input(work, [&](operand& input, bool /*in_step*/) {
       if (storage* const source = planned.slots[input.slot].source) {

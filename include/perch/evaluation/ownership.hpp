@@ -16,7 +16,7 @@ namespace perch::detail {
 
 class borrowed_array;
 
-[[gnu::cold]] inline void fill_with_zeros(const tensor& target) {
+[[gnu::noinline]] inline void fill_with_zeros(const tensor& target) {
   statement work;
   const node_index zero = work.add(literal{node_kind::constant, target.type.element, 0, {0, 1, 1}});
   work.assignments.push_back({&target, zero});
@@ -24,8 +24,8 @@ class borrowed_array;
   launch_assignment(work);
 }
 
-[[gnu::cold]] inline tensor zeros(device_context& device, tensor_type type, std::size_t rows,
-                                  std::size_t cols) {
+[[gnu::noinline]] inline tensor zeros(device_context& device, tensor_type type, std::size_t rows,
+                                      std::size_t cols) {
   tensor made = allocate_tensor(device, type, rows, cols);
   fill_with_zeros(made);
   return made;
@@ -56,7 +56,7 @@ struct ownership {
     has_shape = true;
   }
 
-  [[gnu::cold]] void bind(tensor& own, device_context& device) {
+  [[gnu::noinline]] void bind(tensor& own, device_context& device) {
     require_support(device, own.type.element);
     own = {allocate_storage(device, 0), no_elements(own.type), own.type};
     has_shape = false;
@@ -71,7 +71,7 @@ struct ownership {
   }
 
   /// Copies a whole container, and takes its shape.
-  [[gnu::cold]] void copy(tensor& own, const tensor& from, bool from_has_shape) {
+  [[gnu::noinline]] void copy(tensor& own, const tensor& from, bool from_has_shape) {
     if (has_shape && from_has_shape && own.at.rows == from.at.rows && own.at.cols == from.at.cols) {
       refuse_if_forked();
       copy_elements(from, own);
@@ -88,7 +88,7 @@ struct ownership {
   }
 
   /// New elements are zero, and so are all unless `preserve` is set.
-  void resize(tensor& own, std::size_t rows, std::size_t cols, bool preserve) {
+  [[gnu::noinline]] void resize(tensor& own, std::size_t rows, std::size_t cols, bool preserve) {
     if (has_shape && own.at.rows == rows && own.at.cols == cols) {
       if (!preserve) {
         fill_with_zeros(own);
@@ -108,7 +108,7 @@ struct ownership {
     take(own, std::move(resized));
   }
 
-  void migrate(tensor& own, device_context& device) {
+  [[gnu::noinline]] void migrate(tensor& own, device_context& device) {
     refuse_if_forked();
     require_support(device, own.type.element);
     if (own.data) {

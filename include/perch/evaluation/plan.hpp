@@ -53,7 +53,7 @@ inline window in_elements_of(const operand& input, element_type type) {
 }
 
 /// Whether the last job might read an element after it has been overwritten.
-inline bool reads_own_output(plan& planned) {
+[[gnu::cold]] inline bool reads_own_output(plan& planned) {
   job& last = planned.jobs.back();
   bool found = false;
   for_each_input(last, [&](const operand& input, bool in_step) {

@@ -46,7 +46,7 @@ struct axes {
 class planner {
  public:
   /// \param most_operands How many leaves one kernel can take as arguments.
-  [[gnu::noinline]] static plan make(statement& work, std::size_t most_operands) {
+  [[gnu::cold, gnu::noinline]] static plan make(statement& work, std::size_t most_operands) {
     const std::size_t written = work.nodes.size();
     sequence<assignment> wanted = work.assignments;
     if (work.nodes.any([](const node& each) { return each.op.kind == node_kind::product; })) {
@@ -71,7 +71,8 @@ class planner {
 
   // Jobs.
 
-  [[gnu::noinline]] plan assign(const sequence<assignment>& wanted, bool through_temporaries) {
+  [[gnu::cold, gnu::noinline]] plan assign(const sequence<assignment>& wanted,
+                                           bool through_temporaries) {
     const assignment& first = wanted.front();
     const window& shape = first.indices ? nodes_[first.root].at : first.target->at;
     if (shape.empty()) {
@@ -169,7 +170,7 @@ class planner {
 
   // Formulas.
 
-  [[gnu::noinline]] static term_index add(formula& to, const term& added) {
+  [[gnu::cold, gnu::noinline]] static term_index add(formula& to, const term& added) {
     to.terms.push_back(added);
     return static_cast<term_index>(to.terms.size() - 1);
   }
@@ -189,7 +190,8 @@ class planner {
 
   /// Adds a node's terms to a formula.
   /// \param host The job into which a product, reduction or scan may fuse here, if any.
-  [[gnu::noinline]] term_index emit(formula& to, node_index index, axes walk, job* host) {
+  [[gnu::cold, gnu::noinline]] term_index emit(formula& to, node_index index, axes walk,
+                                               job* host) {
     const node& value = nodes_[index];
     if (value.op.rank == 0 && walk.rows != axes::axis::none) {
       return emit(to, index, {}, nullptr);

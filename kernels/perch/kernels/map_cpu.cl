@@ -51,33 +51,40 @@ kernel void map(ulong rows, ulong cols, ulong tile_rows, ulong tile_cols RESULT_
   }
 #endif
 
+#ifdef __clang__
+#define PREFETCH(p) __builtin_prefetch((const void*)(size_t)(p), 0, 2)
+#else
+#define PREFETCH(p)
+#endif
+
 // Walking across an operand's columns in place would defeat the prefetcher, and with a stride of a
 // power of two the caches too. So its tile is transposed into scratch memory, reading LANES columns
-// side by side, and the formula is pointed at the copy.
-#define STAGE(type, data)                                                                     \
-  {                                                                                           \
-    global STORED(type)* const copy = (global STORED(type)*)scratch;                          \
-    const window at = data##_at;                                                              \
-    const ulong height = own.bottom - own.top, width = own.right - own.left;                  \
-    for (ulong j = 0; j < width; j += LANES) {                                                \
-      for (ulong i = 0; i < height; i += LANES) {                                             \
-        type square[LANES];                                                                   \
-        UNROLLED for (uint n = 0; n < LANES; ++n) {                                           \
-          const ulong column = own.left + min(j + n, width - 1);                              \
-          square[n] =                                                                         \
-              OF(type, load)(data + at.offset + (own.top + i) * at.down + column * at.across, \
-                             at.down, min(height - i, (ulong)LANES));                         \
-        }                                                                                     \
-        TRANSPOSE(type, square)                                                               \
-        UNROLLED for (uint n = 0; n < LANES; ++n) {                                           \
-          OF(type, store)(square[n], copy + (i + n) * STAGE_PITCH + j, 1, LANES);             \
-        }                                                                                     \
-      }                                                                                       \
-    }                                                                                         \
-    const window staged = {-(own.top * STAGE_PITCH + own.left), STAGE_PITCH, 1};              \
-    data = copy;                                                                              \
-    data##_at = staged;                                                                       \
-    scratch += (height + LANES - 1) / LANES * LANES * STAGE_PITCH * sizeof(STORED(type));     \
+// side by side and asking for later ones, and the formula is pointed at the copy.
+#define STAGE(type, data)                                                                 \
+  {                                                                                       \
+    global STORED(type)* const copy = (global STORED(type)*)scratch;                      \
+    const window at = data##_at;                                                          \
+    const ulong height = own.bottom - own.top, width = own.right - own.left;              \
+    for (ulong j = 0; j < width; j += LANES) {                                            \
+      for (ulong i = 0; i < height; i += LANES) {                                         \
+        type square[LANES];                                                               \
+        UNROLLED for (uint n = 0; n < LANES; ++n) {                                       \
+          const ulong column = own.left + min(j + n, width - 1);                          \
+          global const STORED(type)* const from =                                         \
+              data + at.offset + (own.top + i) * at.down + column * at.across;            \
+          square[n] = OF(type, load)(from, at.down, min(height - i, (ulong)LANES));       \
+          PREFETCH(from + 2 * LANES * at.across);                                         \
+        }                                                                                 \
+        TRANSPOSE(type, square)                                                           \
+        UNROLLED for (uint n = 0; n < LANES; ++n) {                                       \
+          OF(type, store)(square[n], copy + (i + n) * STAGE_PITCH + j, 1, LANES);         \
+        }                                                                                 \
+      }                                                                                   \
+    }                                                                                     \
+    const window staged = {-(own.top * STAGE_PITCH + own.left), STAGE_PITCH, 1};          \
+    data = copy;                                                                          \
+    data##_at = staged;                                                                   \
+    scratch += (height + LANES - 1) / LANES * LANES * STAGE_PITCH * sizeof(STORED(type)); \
   }
 
 INLINE void map_staged(tile own, global uchar* scratch RESULT_PARAMETERS) {

@@ -80,13 +80,21 @@ INLINE void pack_right(global vector* to, factor from, uint cols, uint depth) {
   }
 }
 
+// Unless told, clang splits 512-bit vectors in two on Intel's CPUs, and the sums then spill.
+#ifdef __clang__
+#define WHOLE_VECTORS __attribute__((min_vector_width(512)))
+#else
+#define WHOLE_VECTORS
+#endif
+
 // Writes to `out` the product of two packed blocks, plus `earlier` unless that is null. Each DEPTH
 // is summed from zero, which keeps the rounding error of a deep product small. A function of its
 // own, so that nothing else competes for its registers.
-static __attribute__((noinline)) void multiply_blocks(global const element* left,
-                                                      global const vector* right, uint depth,
-                                                      global const vector* earlier,
-                                                      global vector* out) {
+static __attribute__((noinline)) WHOLE_VECTORS void multiply_blocks(global const element* left,
+                                                                    global const vector* right,
+                                                                    uint depth,
+                                                                    global const vector* earlier,
+                                                                    global vector* out) {
   vector sums[BLOCK_ROWS][BLOCK_VECTORS];
   FOR_BLOCK {
     sums[r][v] = (vector)(0);

@@ -45,7 +45,7 @@ class batch {
   [[nodiscard]] const tuning& tuned() const { return tuned_; }
 
   /// Adds a slot of fresh memory.
-  [[gnu::noinline]] std::size_t add_scratch(std::size_t bytes) {
+  [[gnu::cold, gnu::noinline]] std::size_t add_scratch(std::size_t bytes) {
     slots.push_back(notes_ == nullptr ? device_.memory.allocate(bytes) : nullptr);
     return slots.size() - 1;
   }
@@ -63,7 +63,7 @@ class batch {
     bool stores = true;  ///< False for a first pass, which leaves the outputs alone.
   };
 
-  [[gnu::noinline]] void add(const recipe& how, const call& made) {
+  [[gnu::cold, gnu::noinline]] void add(const recipe& how, const call& made) {
     launch added;
     if (builds_programs_) {
       added.built = device_.programs.get(how.key(), [&] { return how.source(); });

@@ -28,7 +28,7 @@ constexpr std::uint64_t stride_class(const window& at) {
   return std::min<std::size_t>(at.across, 2);
 }
 
-inline void add_to_key(program_key& key, const formula& work) {
+[[gnu::cold]] inline void add_to_key(program_key& key, const formula& work) {
   const auto word = [](auto a, auto b, auto c, auto d) {
     return static_cast<std::uint64_t>(a) << 48 | static_cast<std::uint64_t>(b) << 32 |
            static_cast<std::uint64_t>(c) << 16 | static_cast<std::uint64_t>(d);
@@ -57,7 +57,8 @@ inline void pass_window(launch& call, const window& at) {
   call.pass(std::array<cl_ulong, 3>{at.offset, at.down, at.across});
 }
 
-inline void pass_formula(launch& call, const formula& work, const sequence<lease>& slots) {
+[[gnu::cold]] inline void pass_formula(launch& call, const formula& work,
+                                       const sequence<lease>& slots) {
   for (const term& each : work.terms) {
     if (each.reads()) {
       call.pass_buffer(slots[each.source.slot]->memory, access::read);

@@ -12,7 +12,7 @@
 
 namespace perch::detail {
 
-inline void launch_map_on_cpu(batch& out, const job& work) {
+[[gnu::cold]] inline void launch_map_on_cpu(batch& out, const job& work) {
   constexpr std::size_t tile_elements = 1 << 15;
   const formula& result = work.result;
   const std::size_t tile_cols = std::min(result.cols, tile_elements);
@@ -41,7 +41,7 @@ inline void launch_map_on_cpu(batch& out, const job& work) {
            .scratch = out.add_scratch(workers * bytes_each)});
 }
 
-inline void launch_map_on_gpu(batch& out, const job& work, bool crossing) {
+[[gnu::cold]] inline void launch_map_on_gpu(batch& out, const job& work, bool crossing) {
   const tuning& tuned = out.tuned();
   const formula& result = work.result;
   const std::size_t width =
@@ -56,7 +56,7 @@ inline void launch_map_on_gpu(batch& out, const job& work, bool crossing) {
            .brief = result.rows * result.cols <= 1 << 16 && !result.is_costly()});
 }
 
-inline void launch_map(batch& out, job& work) {
+[[gnu::cold]] inline void launch_map(batch& out, job& work) {
   work.result.flatten();
   const bool crossing = work.result.loads_running(true) > 0;
   if (!out.can().is_cpu) {
