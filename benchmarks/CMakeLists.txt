@@ -8,6 +8,11 @@ target_link_libraries(perch-bench PRIVATE perch_strict CLI11::CLI11 nlohmann_jso
 target_compile_definitions(perch-bench PRIVATE PERCH_VERSION="${PROJECT_VERSION}")
 set_target_properties(perch-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
+# These share most of what they compile.
+set_source_files_properties(main.cpp gemm.cpp tune.cpp bandwidth.cpp runtime.cpp
+  PROPERTIES UNITY_GROUP commands)
+set_target_properties(perch-bench PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+
 option(PERCH_BENCH_PEERS "Time other libraries beside Perch, where they are installed" ON)
 if(NOT PERCH_BENCH_PEERS)
   return()

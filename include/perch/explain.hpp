@@ -2,6 +2,7 @@
 /// What a statement would do, without doing it.
 #pragma once
 
+#include <perch/backend/entry.hpp>
 #include <perch/container/elements.hpp>
 #include <perch/device.hpp>
 #include <perch/evaluation/launch.hpp>
@@ -98,8 +99,8 @@ inline void explain_assignment(statement work, node_index root, const tensor& ta
   }
 }
 
-[[gnu::noinline]] inline explanation explain_statement(statement work, tensor target,
-                                                       bool has_shape, bool build) {
+PERCH_ENTRY inline explanation explain_statement(statement work, tensor target, bool has_shape,
+                                                 bool build) {
   refuse_if_forked();
   infer_shapes(work);
   const auto root = static_cast<node_index>(work.nodes.size() - 1);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <perch/backend/device_context.hpp>
+#include <perch/backend/entry.hpp>
 #include <perch/backend/lifetime.hpp>
 #include <perch/backend/opencl.hpp>
 #include <perch/backend/stats.hpp>
@@ -52,13 +53,13 @@ class device {
   [[nodiscard]] std::size_t memory_budget() const noexcept { return context_->memory.budget(); }
 
   /// Frees pooled memory and replicas to meet the new budget. Containers stay, even beyond it.
-  [[gnu::noinline]] void set_memory_budget(std::size_t bytes) const {
+  PERCH_ENTRY void set_memory_budget(std::size_t bytes) const {
     detail::refuse_if_forked();
     context_->memory.set_budget(bytes);
   }
 
   /// Gives pooled memory and replicas back to the driver.
-  [[gnu::noinline]] void trim_memory() const {
+  PERCH_ENTRY void trim_memory() const {
     detail::refuse_if_forked();
     context_->memory.trim();
     context_->pinned.trim_to(0);
@@ -70,7 +71,7 @@ class device {
   detail::device_context* context_;
 };
 
-[[gnu::noinline]] inline device device::adopt(const cl::CommandQueue& queue) {
+PERCH_ENTRY inline device device::adopt(const cl::CommandQueue& queue) {
   detail::refuse_if_forked();
   if (queue() == nullptr) {
     detail::fail(CL_INVALID_COMMAND_QUEUE, {"cannot adopt a null queue"});
@@ -93,7 +94,7 @@ class device {
 /// Opens devices of one platform again, in one OpenCL context. Data moves between the new devices
 /// by the driver's own copy instead of through the host.
 /// \return A new device for each of `members`, in their order.
-[[nodiscard, gnu::noinline]] inline std::vector<device> open_in_shared_context(
+[[nodiscard]] PERCH_ENTRY inline std::vector<device> open_in_shared_context(
     const std::vector<device>& members) {
   detail::refuse_if_forked();
   if (members.empty()) {

@@ -4,6 +4,7 @@
 
 #include <perch/backend/capabilities.hpp>
 #include <perch/backend/device.hpp>
+#include <perch/backend/entry.hpp>
 #include <perch/backend/lifetime.hpp>
 #include <perch/backend/opencl.hpp>
 #include <perch/backend/process.hpp>
@@ -94,7 +95,7 @@ inline const std::vector<device>& devices() {
 
 /// The device of a container that is given none: the first of `devices()`, or the one that the
 /// variable `PERCH_DEVICE` names by its index or by part of its name. It never changes.
-[[gnu::noinline]] inline device default_device() {
+PERCH_ENTRY inline device default_device() {
   detail::process& state = detail::this_process();
   if (state.preferred == nullptr) {
     const std::vector<device>& all = devices();

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <perch/backend/connection.hpp>
+#include <perch/backend/entry.hpp>
 #include <perch/backend/process.hpp>
 #include <perch/backend/sequence.hpp>
 #include <perch/backend/sizes.hpp>
@@ -23,7 +24,7 @@ class pinned_pool {
 
   explicit pinned_pool(connection& link) : link_(link) {}
 
-  [[gnu::noinline]] std::byte* allocate(std::size_t bytes) {
+  PERCH_ENTRY std::byte* allocate(std::size_t bytes) {
     if (bytes > link_.can.buffer_bytes) {
       fail<out_of_memory>({"cannot pin ", bytes, " bytes for ", link_.can.name,
                            ", whose largest buffer is ", link_.can.buffer_bytes, " bytes"});
@@ -44,7 +45,7 @@ class pinned_pool {
     return used_.back().data;
   }
 
-  [[gnu::noinline]] void deallocate(const std::byte* data) noexcept {
+  PERCH_ENTRY void deallocate(const std::byte* data) noexcept {
     if (this_process().forked || this_process().exiting) {
       return;
     }
@@ -65,7 +66,7 @@ class pinned_pool {
   }
 
   /// Unpins the oldest idle arrays until at most `bytes` of them remain.
-  [[gnu::noinline]] void trim_to(std::size_t bytes) noexcept {
+  PERCH_ENTRY void trim_to(std::size_t bytes) noexcept {
     sequence<array> surplus;
     std::unique_lock lock(mutex_);
     while (idle_bytes_ > bytes || idle_.size() > most_idle_arrays) {

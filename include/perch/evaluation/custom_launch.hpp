@@ -2,6 +2,7 @@
 /// A call of the user's own kernel as a statement: its containers migrate and are ordered like any.
 #pragma once
 
+#include <perch/backend/entry.hpp>
 #include <perch/backend/operations/custom.hpp>
 #include <perch/backend/sequence.hpp>
 #include <perch/evaluation/launch.hpp>
@@ -72,8 +73,8 @@ inline bool try_custom_launch(const custom_source& source, launch call,
   return submit(out, std::move(written));
 }
 
-[[gnu::noinline]] inline void launch_custom(const custom_source& source, const launch& grid,
-                                            const sequence<custom_argument>& arguments) {
+PERCH_ENTRY inline void launch_custom(const custom_source& source, const launch& grid,
+                                      const sequence<custom_argument>& arguments) {
   refuse_if_forked();
   while (!try_custom_launch(source, grid, arguments)) {
   }

@@ -2,6 +2,7 @@
 /// The one function to which every assignment comes.
 #pragma once
 
+#include <perch/backend/entry.hpp>
 #include <perch/backend/process.hpp>
 #include <perch/backend/sequence.hpp>
 #include <perch/evaluation/functions.hpp>
@@ -74,7 +75,7 @@ namespace perch::detail {
 }
 
 /// Carries out a statement whose targets exist. If it throws, they are unchanged.
-[[gnu::noinline]] inline void evaluate(statement& work) {
+PERCH_ENTRY inline void evaluate(statement& work) {
   infer_shapes(work);
   check_targets(work);
   const sequence<tensor> parts = settle(work);
@@ -85,7 +86,7 @@ namespace perch::detail {
 }
 
 /// Carries out two assignments at once: in one kernel, if their targets share a device.
-[[gnu::noinline]] inline void evaluate_pair(statement& work) {
+PERCH_ENTRY inline void evaluate_pair(statement& work) {
   infer_shapes(work);
   check_targets(work);
   refuse_if_forked();
@@ -106,8 +107,7 @@ namespace perch::detail {
 
 /// The value of a statement's last node, in new storage.
 /// \param device Where, or null for the device of the leftmost container.
-[[gnu::noinline]] inline tensor evaluate_new(statement& work, device_context* device,
-                                             bool column_major) {
+PERCH_ENTRY inline tensor evaluate_new(statement& work, device_context* device, bool column_major) {
   infer_shapes(work);
   device_context& chosen = device != nullptr ? *device : work.leftmost_device();
   const sequence<tensor> parts = settle(work);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <perch/backend/completion.hpp>
+#include <perch/backend/entry.hpp>
 #include <perch/backend/storage.hpp>
 #include <perch/backend/transfer.hpp>
 #include <perch/evaluation/ownership.hpp>
@@ -48,7 +49,7 @@ class borrowed_array {
   borrowed_array& operator=(const borrowed_array&) = delete;
 
   /// A failure here goes unreported: map the container first to hear of it.
-  [[gnu::noinline]] ~borrowed_array() {
+  PERCH_ENTRY ~borrowed_array() {
     if (this_process().forked) {
       return;
     }
@@ -90,8 +91,8 @@ class borrowed_array {
   std::uint64_t current_version_ = 0;
 };
 
-[[gnu::noinline]] inline void wrap(ownership& owner, tensor& own, void* array, std::size_t size,
-                                   std::size_t rows, std::size_t cols, device_context& device) {
+PERCH_ENTRY inline void wrap(ownership& owner, tensor& own, void* array, std::size_t size,
+                             std::size_t rows, std::size_t cols, device_context& device) {
   refuse_if_forked();
   require_support(device, own.type.element);
   const std::size_t bytes = checked_bytes(own.type, rows, cols);
@@ -118,8 +119,8 @@ class borrowed_array {
 /// An open mapping of a whole storage: in place where possible, and else in pinned memory.
 class mapping {
  public:
-  [[gnu::noinline]] mapping(std::shared_ptr<storage> mapped,
-                            std::shared_ptr<borrowed_array> borrowed, bool writing)
+  PERCH_ENTRY mapping(std::shared_ptr<storage> mapped, std::shared_ptr<borrowed_array> borrowed,
+                      bool writing)
       : storage_(std::move(mapped)), borrowed_(std::move(borrowed)), writing_(writing) {
     const storage::hold held(
         *storage_, writing ? storage::intent::transfer_in : storage::intent::transfer_out);
@@ -146,7 +147,7 @@ class mapping {
   mapping(const mapping&) = delete;
   mapping& operator=(const mapping&) = delete;
 
-  [[gnu::noinline]] ~mapping() {
+  PERCH_ENTRY ~mapping() {
     if (!this_process().forked) {
       failure_of([&] { close(); });
     }
@@ -155,7 +156,7 @@ class mapping {
   [[nodiscard]] std::byte* data() const { return data_; }
 
   /// If what was written cannot be sent back, the container is spoiled and says so when read.
-  [[gnu::noinline]] void close() {
+  PERCH_ENTRY void close() {
     if (!std::exchange(open_, false)) {
       return;
     }

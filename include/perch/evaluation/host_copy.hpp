@@ -3,6 +3,7 @@
 #pragma once
 
 #include <perch/backend/completion.hpp>
+#include <perch/backend/entry.hpp>
 #include <perch/backend/storage.hpp>
 #include <perch/backend/transfer.hpp>
 #include <perch/evaluation/launch.hpp>
@@ -19,7 +20,7 @@
 namespace perch::detail {
 
 /// Copies elements between tensors of one shape, on the target's device.
-[[gnu::noinline]] inline void copy_elements(const tensor& from, const tensor& to) {
+PERCH_ENTRY inline void copy_elements(const tensor& from, const tensor& to) {
   statement work;
   work.assignments.push_back({&to, work.add(from)});
   launch_assignment(work);
@@ -86,7 +87,7 @@ class held_tensor {
   storage::hold hold_;
 };
 
-[[gnu::noinline]] inline void copy_to_host(const tensor& from, void* to) {
+PERCH_ENTRY inline void copy_to_host(const tensor& from, void* to) {
   refuse_if_forked();
   if (!from.at.empty()) {
     const held_tensor held(from, storage::intent::transfer_out);
@@ -95,7 +96,7 @@ class held_tensor {
   }
 }
 
-[[gnu::noinline]] inline void copy_from_host(const void* from, const tensor& to) {
+PERCH_ENTRY inline void copy_from_host(const void* from, const tensor& to) {
   refuse_if_forked();
   if (to.at.empty()) {
     return;
@@ -123,7 +124,7 @@ inline bool is_resident(const tensor& elements, device_context& device) {
 // The asynchronous forms are templates so that only programs that call them compile threads.
 
 template <class T>
-[[gnu::noinline]] completion start_copy_to_host(const tensor& from, T* to) {
+PERCH_ENTRY completion start_copy_to_host(const tensor& from, T* to) {
   refuse_if_forked();
   if (from.at.empty()) {
     return {};
@@ -136,7 +137,7 @@ template <class T>
 
 /// A view with gaps is filled by a kernel, which must wait for the upload, so that is done at once.
 template <class T>
-[[gnu::noinline]] completion start_copy_from_host(const T* from, const tensor& to) {
+PERCH_ENTRY completion start_copy_from_host(const T* from, const tensor& to) {
   refuse_if_forked();
   if (to.at.empty() || !to.at.is_contiguous()) {
     copy_from_host(from, to);
@@ -149,7 +150,7 @@ template <class T>
 }
 
 template <std::same_as<tensor> Tensor>
-[[gnu::noinline]] completion start_prefetch(const Tensor& elements, device_context& device) {
+PERCH_ENTRY completion start_prefetch(const Tensor& elements, device_context& device) {
   if (!elements.data || is_resident(elements, device)) {
     return {};
   }

@@ -2,6 +2,7 @@
 /// The rules by which a container takes a shape and a device, whatever its type.
 #pragma once
 
+#include <perch/backend/entry.hpp>
 #include <perch/evaluation/evaluate.hpp>
 #include <perch/evaluation/host_copy.hpp>
 #include <perch/evaluation/statement.hpp>
@@ -16,7 +17,7 @@ namespace perch::detail {
 
 class borrowed_array;
 
-[[gnu::noinline]] inline void fill_with_zeros(const tensor& target) {
+PERCH_ENTRY inline void fill_with_zeros(const tensor& target) {
   statement work;
   const node_index zero = work.add(literal{node_kind::constant, target.type.element, 0, {0, 1, 1}});
   work.assignments.push_back({&target, zero});
@@ -24,15 +25,15 @@ class borrowed_array;
   launch_assignment(work);
 }
 
-[[gnu::noinline]] inline tensor zeros(device_context& device, tensor_type type, std::size_t rows,
-                                      std::size_t cols) {
+PERCH_ENTRY inline tensor zeros(device_context& device, tensor_type type, std::size_t rows,
+                                std::size_t cols) {
   tensor made = allocate_tensor(device, type, rows, cols);
   fill_with_zeros(made);
   return made;
 }
 
 /// Assigns the last node of a statement to existing elements.
-[[gnu::noinline]] inline void assign_elements(const tensor& target, statement& work) {
+PERCH_ENTRY inline void assign_elements(const tensor& target, statement& work) {
   work.assignments.push_back({&target, static_cast<node_index>(work.nodes.size() - 1)});
   evaluate(work);
 }
@@ -56,13 +57,13 @@ struct ownership {
     has_shape = true;
   }
 
-  [[gnu::noinline]] void bind(tensor& own, device_context& device) {
+  PERCH_ENTRY void bind(tensor& own, device_context& device) {
     require_support(device, own.type.element);
     own = {allocate_storage(device, 0), no_elements(own.type), own.type};
     has_shape = false;
   }
 
-  [[gnu::noinline]] void assign(tensor& own, statement& work) {
+  PERCH_ENTRY void assign(tensor& own, statement& work) {
     if (has_shape) {
       assign_elements(own, work);
     } else {
@@ -71,7 +72,7 @@ struct ownership {
   }
 
   /// Copies a whole container, and takes its shape.
-  [[gnu::noinline]] void copy(tensor& own, const tensor& from, bool from_has_shape) {
+  PERCH_ENTRY void copy(tensor& own, const tensor& from, bool from_has_shape) {
     if (has_shape && from_has_shape && own.at.rows == from.at.rows && own.at.cols == from.at.cols) {
       refuse_if_forked();
       copy_elements(from, own);
@@ -88,7 +89,7 @@ struct ownership {
   }
 
   /// New elements are zero, and so are all unless `preserve` is set.
-  [[gnu::noinline]] void resize(tensor& own, std::size_t rows, std::size_t cols, bool preserve) {
+  PERCH_ENTRY void resize(tensor& own, std::size_t rows, std::size_t cols, bool preserve) {
     if (has_shape && own.at.rows == rows && own.at.cols == cols) {
       if (!preserve) {
         fill_with_zeros(own);
@@ -108,7 +109,7 @@ struct ownership {
     take(own, std::move(resized));
   }
 
-  [[gnu::noinline]] void migrate(tensor& own, device_context& device) {
+  PERCH_ENTRY void migrate(tensor& own, device_context& device) {
     refuse_if_forked();
     require_support(device, own.type.element);
     if (own.data) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <perch/backend/discovery.hpp>
+#include <perch/backend/entry.hpp>
 #include <perch/backend/operations/element_type.hpp>
 #include <perch/backend/operations/window.hpp>
 #include <perch/backend/storage.hpp>
@@ -77,8 +78,8 @@ inline std::size_t checked_bytes(tensor_type type, std::size_t rows, std::size_t
 }
 
 /// New elements of unspecified value.
-[[gnu::noinline]] inline tensor allocate_tensor(device_context& device, tensor_type type,
-                                                std::size_t rows, std::size_t cols) {
+PERCH_ENTRY inline tensor allocate_tensor(device_context& device, tensor_type type,
+                                          std::size_t rows, std::size_t cols) {
   require_support(device, type.element);
   return {allocate_storage(device, checked_bytes(type, rows, cols)),
           dense_window(rows, cols, type.column_major), type};
