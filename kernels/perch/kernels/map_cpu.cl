@@ -51,7 +51,7 @@ kernel void map(ulong rows, ulong cols, ulong tile_rows, ulong tile_cols RESULT_
   }
 #endif
 
-#ifdef __clang__
+#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
 #define PREFETCH(p) __builtin_prefetch((const void*)(size_t)(p), 0, 2)
 #else
 #define PREFETCH(p)
