@@ -1,16 +1,15 @@
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
-add_executable(perch-bench main.cpp report.cpp race.cpp gemm.cpp tune.cpp bandwidth.cpp
-  runtime.cpp peers/peers.cpp peers/raw.cpp)
+file(GLOB commands CONFIGURE_DEPENDS *.cpp)
+add_executable(perch-bench ${commands} peers/peers.cpp peers/raw.cpp)
 target_include_directories(perch-bench PRIVATE .)
 target_link_libraries(perch-bench PRIVATE perch_strict CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_compile_definitions(perch-bench PRIVATE PERCH_VERSION="${PROJECT_VERSION}")
 set_target_properties(perch-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # These share most of what they compile.
-set_source_files_properties(main.cpp gemm.cpp tune.cpp bandwidth.cpp runtime.cpp
-  PROPERTIES UNITY_GROUP commands)
+set_source_files_properties(${commands} PROPERTIES UNITY_GROUP commands)
 set_target_properties(perch-bench PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 
 option(PERCH_BENCH_PEERS "Time other libraries beside Perch, where they are installed" ON)
@@ -18,12 +17,15 @@ if(NOT PERCH_BENCH_PEERS)
   return()
 endif()
 
+# A peer's sources are the files in peers/ that start with its name.
 function(add_peer name)
   string(TOLOWER ${name} file)
   string(TOUPPER ${name} macro)
-  target_sources(perch-bench PRIVATE peers/${file}.cpp)
+  file(GLOB sources CONFIGURE_DEPENDS peers/${file}*.cpp)
+  target_sources(perch-bench PRIVATE ${sources})
+  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${file})
   target_link_libraries(perch-bench PRIVATE ${ARGN})
-  set_property(SOURCE peers/peers.cpp APPEND PROPERTY COMPILE_DEFINITIONS PERCH_WITH_${macro})
+  target_compile_definitions(perch-bench PRIVATE PERCH_WITH_${macro})
   message(STATUS "perch-bench: timing beside ${name}")
 endfunction()
 
@@ -45,7 +47,14 @@ if(OPENBLAS_FOUND)
   add_peer(OpenBLAS PkgConfig::OPENBLAS)
 endif()
 
+find_package(Eigen3 3.4 QUIET NO_MODULE)
+if(TARGET Eigen3::Eigen)
+  add_peer(Eigen Eigen3::Eigen)
+endif()
+
 find_package(CUDAToolkit QUIET)
 if(TARGET CUDA::cublas)
   add_peer(cuBLAS CUDA::cublas CUDA::cudart)
+  add_peer(cuSOLVER CUDA::cusolver)
+  add_peer(cuSPARSE CUDA::cusparse)
 endif()

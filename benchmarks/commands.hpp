@@ -4,6 +4,8 @@
 
 #include <perch/device.hpp>
 
+#include <CLI/CLI.hpp>
+
 #include <cstddef>
 #include <string>
 #include <vector>
@@ -47,6 +49,26 @@ struct setting {
   [[nodiscard]] std::size_t bytes(std::size_t default_mib) const {
     return (chosen.mib != 0 ? chosen.mib : default_mib) << 20;
   }
+};
+
+/// A subcommand. Defining one at namespace scope adds it to the program.
+struct command {
+  /// \param own_options Adds the options beyond `--device`, `--rounds` and `--json`.
+  command(const char* word, const char* help, void (*action)(const setting&),
+          void (*own_options)(CLI::App&, options&))
+      : name(word), description(help), run(action), add_options(own_options) {
+    all().push_back(this);
+  }
+
+  static std::vector<const command*>& all() {
+    static std::vector<const command*> defined;
+    return defined;
+  }
+
+  const char* name;
+  const char* description;
+  void (*run)(const setting&);
+  void (*add_options)(CLI::App&, options&);
 };
 
 void run_gemm(const setting& bench);

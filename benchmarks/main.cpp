@@ -90,6 +90,9 @@ int parse_and_run(int argc, char** argv) {
     command->add_option("--mib", chosen.mib, "The size of each array, in MiB")
         ->check(CLI::Range(1, 4095));
   }
+  for (const command* const listed : command::all()) {
+    listed->add_options(*add(listed->name, listed->description, listed->run), chosen);
+  }
   CLI11_PARSE(app, argc, argv);
   return 0;
 }

@@ -1,4 +1,6 @@
-foreach(example cross_device worker_pool producer_consumer)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+foreach(source IN LISTS sources)
+  cmake_path(GET source STEM example)
   add_executable(${example} ${example}.cpp)
   target_link_libraries(${example} PRIVATE perch_strict)
   if(PERCH_BUILD_TESTS)

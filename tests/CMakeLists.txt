@@ -4,25 +4,30 @@ find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 # Optimising the tests further costs more time than it saves.
 add_library(perch_test_options INTERFACE)
 target_link_libraries(perch_test_options INTERFACE perch::perch doctest::doctest Eigen3::Eigen)
+target_include_directories(perch_test_options INTERFACE .)
 target_compile_options(perch_test_options INTERFACE
   -Wall -Wextra -O1 $<$<BOOL:${PERCH_WARNINGS_AS_ERRORS}>:-Werror>)
 
 add_library(perch_test_support STATIC main.cpp)
 target_link_libraries(perch_test_support PUBLIC perch_test_options)
 
-# Each file is a doctest suite of its own name.
-set(suites
-  containers views products product_variants tuning kernel_safety element_functions reductions generators fusion
-  random_expressions custom migration memory threads model_check)
-list(TRANSFORM suites APPEND .cpp OUTPUT_VARIABLE sources)
-add_executable(perch-tests ${sources})
-target_link_libraries(perch-tests PRIVATE perch_test_support)
-target_precompile_headers(perch-tests PRIVATE support.hpp)
-option(PERCH_UNITY_TESTS "Compile the suites in two units, which is quicker to lint" OFF)
-set_target_properties(perch-tests PROPERTIES UNITY_BUILD ${PERCH_UNITY_TESTS} UNITY_BUILD_BATCH_SIZE 8)
-foreach(suite IN LISTS suites ITEMS huge)
-  add_test(NAME ${suite} COMMAND perch-tests --test-suite=${suite})
-endforeach()
+# A program of doctest suites, each in a file of its own name. They are compiled as one unit, since
+# each unit compiles Perch's runtime, Eigen and doctest again.
+function(perch_add_suites program)
+  list(TRANSFORM ARGN APPEND .cpp OUTPUT_VARIABLE sources)
+  add_executable(${program} ${sources})
+  target_link_libraries(${program} PRIVATE perch_test_support)
+  set_target_properties(${program} PROPERTIES
+    UNITY_BUILD ON RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  foreach(suite IN LISTS ARGN)
+    add_test(NAME ${suite} COMMAND ${program} --test-suite=${suite})
+  endforeach()
+endfunction()
+
+perch_add_suites(perch-tests
+  containers views products product_variants tuning kernel_safety element_functions reductions
+  generators fusion random_expressions custom migration memory threads model_check)
+add_test(NAME huge COMMAND perch-tests --test-suite=huge)
 
 # The suites that exercise the runtime, again under each sanitizer.
 option(PERCH_SANITIZED_TESTS "Also build and run the runtime's tests under sanitizers" OFF)
@@ -46,15 +51,26 @@ add_executable(perch-fault-tests faults.cpp)
 target_link_libraries(perch-fault-tests PRIVATE perch_test_support ${CMAKE_DL_LIBS})
 add_test(NAME faults COMMAND perch-fault-tests)
 
+# Runs a suite again under Oclgrind, as the smallest GPU that Perch supports.
 find_program(OCLGRIND oclgrind)
-if(OCLGRIND)
-  add_test(NAME oclgrind COMMAND ${OCLGRIND} --data-races --check-api --max-wgsize 256
-    --local-mem-size 32768 $<TARGET_FILE:perch-tests> --test-suite=kernel_safety)
-  set_tests_properties(oclgrind PROPERTIES
+function(perch_add_oclgrind program suite)
+  if(NOT OCLGRIND)
+    message(STATUS "Oclgrind is not installed, so ${suite} checks no bounds and races")
+    return()
+  endif()
+  add_test(NAME oclgrind_${suite} COMMAND ${OCLGRIND} --data-races --check-api --max-wgsize 256
+    --local-mem-size 32768 $<TARGET_FILE:${program}> --test-suite=${suite})
+  set_tests_properties(oclgrind_${suite} PROPERTIES
     FAIL_REGULAR_EXPRESSION "Invalid|Unaligned|data race|divergence|Oclgrind - |OCLGRIND FATAL")
-else()
-  message(STATUS "Oclgrind is not installed, so kernels' bounds and races go unchecked")
-endif()
+endfunction()
+perch_add_oclgrind(perch-tests kernel_safety)
+
+# Each module has its tests in a folder.
+file(GLOB modules CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(module IN LISTS modules)
+  cmake_path(GET module PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()
 
 add_library(perch-test-plugin MODULE process/plugin.cpp)
 set_target_properties(perch-test-plugin PROPERTIES CXX_VISIBILITY_PRESET hidden)

@@ -1,7 +1,6 @@
 #include <perch/half.hpp>
 
 #include <cublas_v2.h>
-#include <cuda_runtime.h>
 
 #include <algorithm>
 #include <array>
@@ -12,52 +11,15 @@
 #include <utility>
 #include <vector>
 
-#include "peers/peers.hpp"
+#include "peers/cuda.hpp"
 
 namespace bench {
 namespace {
 
-void require(cudaError_t status) {
-  if (status != cudaSuccess) {
-    throw std::runtime_error(std::string("CUDA: ") + cudaGetErrorString(status));
-  }
-}
-
-void require(cublasStatus_t status) {
+void succeed(cublasStatus_t status) {
   if (status != CUBLAS_STATUS_SUCCESS) {
     throw std::runtime_error(std::string("cuBLAS: ") + cublasGetStatusString(status));
   }
-}
-
-/// Makes the card behind the OpenCL device current, if CUDA knows it.
-bool select_card(const cl::Device& device) {
-  constexpr cl_device_info pci_bus_id_nv = 0x4008;
-  cl_uint bus = 0;
-  int count = 0;
-  if (device.getInfo(pci_bus_id_nv, &bus) != CL_SUCCESS ||
-      cudaGetDeviceCount(&count) != cudaSuccess) {
-    return false;
-  }
-  for (int card = 0; card < count; ++card) {
-    int card_bus = 0;
-    require(cudaDeviceGetAttribute(&card_bus, cudaDevAttrPciBusId, card));
-    if (std::cmp_equal(card_bus, bus)) {
-      require(cudaSetDevice(card));
-      return true;
-    }
-  }
-  return false;
-}
-
-template <class T>
-std::shared_ptr<T> allocate(std::size_t size, const T* contents = nullptr) {
-  T* memory = nullptr;
-  require(cudaMalloc(&memory, size * sizeof(T)));
-  std::shared_ptr<T> owned(memory, cudaFree);
-  if (contents != nullptr) {
-    require(cudaMemcpy(memory, contents, size * sizeof(T), cudaMemcpyHostToDevice));
-  }
-  return owned;
 }
 
 /// cuBLAS is column-major, so it sees every matrix transposed. A split product meets its plain
@@ -79,7 +41,7 @@ void multiply(cublasHandle_t handle, const problem<T>& posed, const void* a, con
   const cublasComputeType_t sums = form.numbers == arithmetic::tf32 ? CUBLAS_COMPUTE_32F_FAST_TF32
                                    : sizeof(T) == 4                 ? CUBLAS_COMPUTE_32F
                                                                     : CUBLAS_COMPUTE_64F;
-  require(cublasGemmStridedBatchedEx(
+  succeed(cublasGemmStridedBatchedEx(
       handle, form.right_transposed ? CUBLAS_OP_T : CUBLAS_OP_N,
       form.left_transposed ? CUBLAS_OP_T : CUBLAS_OP_N, n, m, k, one.data(), b, type,
       static_cast<int>(posed.right_pitch()), std::int64_t{k} * n, a, type,
@@ -91,7 +53,7 @@ void multiply(cublasHandle_t handle, const problem<T>& posed, const void* a, con
 template <class Stored, class T>
 solver solve_as(const problem<T>& posed) {
   cublasHandle_t created = nullptr;
-  require(cublasCreate(&created));
+  succeed(cublasCreate(&created));
   const std::shared_ptr<cublasContext> handle(created, cublasDestroy);
   const auto upload = [](std::span<const T> values) {
     return allocate(values.size(), std::vector<Stored>(values.begin(), values.end()).data());
@@ -107,7 +69,7 @@ solver solve_as(const problem<T>& posed) {
       const T one = 1;
       const T zero = 0;
       const auto gemv = std::get<sizeof(T) / 8>(std::pair(&cublasSgemv, &cublasDgemv));
-      require(gemv(handle.get(), posed.kind == task::gemv ? CUBLAS_OP_T : CUBLAS_OP_N, n, n, &one,
+      succeed(gemv(handle.get(), posed.kind == task::gemv ? CUBLAS_OP_T : CUBLAS_OP_N, n, n, &one,
                    a.get(), n, b.get(), 1, &zero, result.get(), 1));
     }
   };

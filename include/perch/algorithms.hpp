@@ -6,21 +6,13 @@
 #include <perch/evaluation/evaluate.hpp>
 #include <perch/expression.hpp>
 #include <perch/generators.hpp>
+#include <perch/triangles.hpp>
 #include <perch/view.hpp>
 
 #include <concepts>
 #include <utility>
 
 namespace perch {
-inline namespace linalg {
-
-/// The triangle of a matrix on and below its diagonal.
-struct lower_tag {};
-
-/// The triangle of a matrix on and above its diagonal.
-struct upper_tag {};
-
-}  // namespace linalg
 
 /// A vector of integers.
 template <class X>

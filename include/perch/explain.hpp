@@ -64,16 +64,18 @@ inline void explain_assignment(statement work, node_index root, const tensor& ta
                                device_context& place, bool build, explanation& out) {
   const auto explain_parts = [&](const auto& self, node_index index) -> void {
     node& value = work.nodes[index];
-    if (value.op.kind != node_kind::elsewhere) {
+    if (value.op.kind != node_kind::elsewhere && value.op.kind != node_kind::procedure) {
       for (const node_index child : value.children()) {
         self(self, child);
       }
       return;
     }
-    device_context& other = *value.op.device;
+    device_context& other = value.op.device != nullptr ? *value.op.device : place;
     const tensor part{
         nullptr, dense_window(value.at.rows, value.at.cols, false), {value.op.type, value.op.rank}};
-    explain_assignment(work, value.child[0], part, other, build, out);
+    if (value.op.kind == node_kind::elsewhere) {
+      explain_assignment(work, value.child[0], part, other, build, out);
+    }
     out.temporaries.push_back(part.bytes());
     if (&other != &place) {
       out.migrations.push_back(
@@ -128,7 +130,8 @@ explanation rehearse(const Target& target, const X& source, bool build) {
 
 }  // namespace detail
 
-/// What `target = source` would run. Nothing is built, moved or launched.
+/// What `target = source` would run. Nothing is built, moved or launched. A `solve` or a
+/// partitioned operand shows only as the temporary that holds its value.
 template <stored_operand Target, operand X>
 [[nodiscard]] explanation explain(const Target& target, const X& source) {
   return detail::rehearse(target, source, false);

@@ -43,7 +43,7 @@ struct argument {
 struct launch {
   std::shared_ptr<program> built;
   const kernel* code = nullptr;  ///< One of its kernels.
-  bool brief = false;            ///< Sure to take only a few microseconds.
+  bool brief = false;            ///< Sure to take tens of microseconds at most.
   cl_uint dimensions = 1;
   std::array<std::size_t, 3> work_items{1, 1, 1};
   std::array<std::size_t, 3> group_size{};  ///< Zeros leave the choice to the driver.

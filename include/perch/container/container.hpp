@@ -7,6 +7,7 @@
 #include <perch/evaluation/host_access.hpp>
 #include <perch/evaluation/ownership.hpp>
 
+#include <concepts>
 #include <cstddef>
 #include <utility>
 
@@ -87,14 +88,13 @@ class container : public elements<T, Rank, Layout> {
 
   template <perch::operand X>
   void assign(const X& source) {
-    statement work = right_side<T, Rank>(source);
-    if constexpr (requires { ownership_of(source); }) {
-      if (tensor_of(source).type.element == base::type.element) {
-        owned_.copy(this->tensor_, tensor_of(source), ownership_of(source).has_shape);
-        return;
-      }
+    if constexpr (requires { ownership_of(source); } && X::rank == Rank &&
+                  std::same_as<value_of<X>, T>) {
+      owned_.copy(this->tensor_, tensor_of(source), ownership_of(source).has_shape);
+    } else {
+      statement work = right_side<T, Rank>(source);
+      owned_.assign(this->tensor_, work);
     }
-    owned_.assign(this->tensor_, work);
   }
 
   ownership owned_;

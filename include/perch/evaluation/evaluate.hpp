@@ -15,6 +15,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <utility>
 
 namespace perch::detail {
 
@@ -57,39 +58,60 @@ namespace perch::detail {
   }
 }
 
-/// Does what must be done before a statement can be planned: evaluates the parts that belong on
-/// other devices, and checks indices.
-/// \return The results of those parts, to which the statement now refers.
-[[gnu::cold]] inline sequence<tensor> settle(statement& work) {
+[[gnu::cold]] inline void settle_node(statement& work, node_index index, device_context& device,
+                                      sequence<tensor>& results) {
+  const node value = work.nodes[index];
+  const bool elsewhere = value.op.kind == node_kind::elsewhere;
+  for (const node_index child : value.children()) {
+    settle_node(work, child, elsewhere ? *value.op.device : device, results);
+  }
+  if (elsewhere || value.op.kind == node_kind::procedure) {
+    results.push_back(elsewhere ? evaluate_node(work, value.child[0], *value.op.device)
+                                : value.op.steps->run(device));
+    work.nodes[index] = load_node(results.back());
+  } else if (value.op.kind == node_kind::gather && !value.op.trusted) {
+    check_indices(work, value.child[1], work.nodes[value.child[0]].at.rows);
+  }
+}
+
+/// Does what must be done before the nodes under `root` can be planned for `device`: runs
+/// procedures, evaluates the parts that belong on other devices, and checks indices.
+/// \param results Gets the values to which the statement then refers.
+[[gnu::cold]] inline void settle(statement& work, node_index root, device_context& device,
+                                 sequence<tensor>& results) {
   refuse_if_forked();
-  sequence<tensor> parts;
-  for (node& each : work.nodes) {
-    if (each.op.kind == node_kind::elsewhere) {
-      parts.push_back(evaluate_node(work, each.child[0], *each.op.device));
-      each = load_node(parts.back());
-    } else if (each.op.kind == node_kind::gather && !each.op.trusted) {
-      check_indices(work, each.child[1], work.nodes[each.child[0]].at.rows);
+  for (std::size_t index = 0; index <= root; ++index) {
+    if (const procedure* const steps = work.nodes[index].op.steps) {
+      steps->spread(work, root, device, results);
     }
   }
-  return parts;
+  settle_node(work, root, device, results);
+}
+
+/// Validates a statement whose targets exist, and settles its right sides.
+[[gnu::cold]] inline sequence<tensor> prepare_assignments(statement& work) {
+  infer_shapes(work);
+  check_targets(work);
+  sequence<tensor> results;
+  for (const assignment& each : work.assignments) {
+    settle(work, each.root, each.target->device(), results);
+    if (each.indices) {
+      settle(work, *each.indices, each.target->device(), results);
+      check_indices(work, *each.indices, each.target->at.rows);
+    }
+  }
+  return results;
 }
 
 /// Carries out a statement whose targets exist. If it throws, they are unchanged.
 PERCH_ENTRY inline void evaluate(statement& work) {
-  infer_shapes(work);
-  check_targets(work);
-  const sequence<tensor> parts = settle(work);
-  if (const assignment& only = work.assignments.front(); only.indices) {
-    check_indices(work, *only.indices, only.target->at.rows);
-  }
+  const sequence<tensor> results = prepare_assignments(work);
   launch_assignment(work);
 }
 
 /// Carries out two assignments at once: in one kernel, if their targets share a device.
 PERCH_ENTRY inline void evaluate_pair(statement& work) {
-  infer_shapes(work);
-  check_targets(work);
-  refuse_if_forked();
+  const sequence<tensor> results = prepare_assignments(work);
   const assignment first = work.assignments.front();
   const assignment second = work.assignments.back();
   if (first.target->data == second.target->data &&
@@ -105,13 +127,28 @@ PERCH_ENTRY inline void evaluate_pair(statement& work) {
   }
 }
 
+/// Whether a new container on `device` can take these elements as they are.
+inline bool is_fresh(const tensor& value, const device_context& device, bool column_major) {
+  return value.data.use_count() == 1 && &value.device() == &device &&
+         value.bytes() == value.data->bytes() &&
+         value.at == dense_window(value.at.rows, value.at.cols, column_major);
+}
+
 /// The value of a statement's last node, in new storage.
 /// \param device Where, or null for the device of the leftmost container.
 PERCH_ENTRY inline tensor evaluate_new(statement& work, device_context* device, bool column_major) {
   infer_shapes(work);
   device_context& chosen = device != nullptr ? *device : work.leftmost_device();
-  const sequence<tensor> parts = settle(work);
-  return evaluate_node(work, static_cast<node_index>(work.nodes.size() - 1), chosen, column_major);
+  const auto root = static_cast<node_index>(work.nodes.size() - 1);
+  sequence<tensor> results;
+  settle(work, root, chosen, results);
+  if (const node& value = work.nodes[root]; !results.empty() &&
+                                            value.source == results.back().data.get() &&
+                                            is_fresh(results.back(), chosen, column_major)) {
+    results.back().type.column_major = column_major;
+    return std::move(results.back());
+  }
+  return evaluate_node(work, root, chosen, column_major);
 }
 
 }  // namespace perch::detail

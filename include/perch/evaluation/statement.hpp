@@ -12,6 +12,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -32,6 +33,28 @@ enum class node_kind : std::uint8_t {
   scan,
   gather,     ///< The elements of the first child at the indices in the second.
   elsewhere,  ///< The child, evaluated on another device.
+  procedure,  ///< What a `procedure` gives.
+};
+
+struct statement;
+using node_index = std::uint16_t;
+
+/// A value that takes more than kernels in a row, such as the solution of a system. It is computed
+/// before the rest of its statement is planned.
+class procedure {
+ public:
+  virtual ~procedure() = default;
+
+  /// The device of its leftmost container.
+  [[nodiscard]] virtual device_context& home() const = 0;
+
+  /// The value, for a statement that runs on `device`.
+  [[nodiscard]] virtual tensor run(device_context& device) const = 0;
+
+  /// Lets a value that lies on several devices replace the work above it, up to `root`, by loads of
+  /// `results`, so that it need not be brought together.
+  virtual void spread(statement& /*work*/, node_index /*root*/, device_context& /*device*/,
+                      sequence<tensor>& /*results*/) const {}
 };
 
 /// What an inner node does. Each kind reads only the members that name it.
@@ -46,6 +69,7 @@ struct operation {
   std::size_t count = any_extent;     ///< as_rows, batched_product
   device_context* device = nullptr;   ///< elsewhere
   product_method method = nullptr;    ///< product
+  const procedure* steps = nullptr;   ///< procedure
 };
 
 /// A leaf without storage: a constant, or positions.
@@ -57,7 +81,12 @@ struct literal {
   constant value = {};
 };
 
-using node_index = std::uint16_t;
+/// A leaf whose value a procedure gives.
+struct procedure_call {
+  std::shared_ptr<const procedure> steps;
+  tensor_type type;
+  window at;
+};
 
 struct node {
   operation op;
@@ -105,6 +134,14 @@ struct statement {
     return add(node{.op = {leaf.kind, leaf.type, leaf.rank}, .at = leaf.at, .value = leaf.value});
   }
 
+  node_index add(const procedure_call& leaf) {
+    return add(node{.op = {.kind = node_kind::procedure,
+                           .type = leaf.type.element,
+                           .rank = leaf.type.rank,
+                           .steps = leaf.steps.get()},
+                    .at = leaf.at});
+  }
+
   [[gnu::noinline]] node_index add(const operation& op,
                                    std::initializer_list<node_index> children) {
     node added{.op = op, .at = {}, .arity = static_cast<std::uint8_t>(children.size())};
@@ -116,8 +153,8 @@ struct statement {
   [[nodiscard]] device_context& leftmost_device() const {
     for (const int least_rank : {1, 0}) {
       for (const node& each : nodes) {
-        if (each.source != nullptr && each.op.rank >= least_rank) {
-          return each.source->owner();
+        if ((each.source != nullptr || each.op.steps != nullptr) && each.op.rank >= least_rank) {
+          return each.source != nullptr ? each.source->owner() : each.op.steps->home();
         }
       }
     }

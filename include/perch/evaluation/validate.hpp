@@ -81,6 +81,7 @@ inline window shape_of(const sequence<node>& nodes, const node& parent) {
     case node_kind::load:
     case node_kind::constant:
     case node_kind::position:
+    case node_kind::procedure:
       return parent.at;
     case node_kind::apply:
       return parent.op.rank == 0 ? window{0, 1, 1} : common_shape(nodes, parent);

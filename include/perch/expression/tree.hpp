@@ -27,7 +27,8 @@ struct grammar_cases {
 
 template <>
 struct grammar_cases::case_<proto::tag::terminal>
-    : proto::or_<proto::terminal<tensor>, proto::terminal<literal>> {};
+    : proto::or_<proto::terminal<tensor>, proto::terminal<literal>,
+                 proto::terminal<procedure_call>> {};
 
 template <>
 struct grammar_cases::case_<proto::tag::function>
