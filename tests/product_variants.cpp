@@ -151,6 +151,24 @@ TEST_CASE_TEMPLATE("larger products of 16-bit floats are exact on whole numbers"
                host<float>(b * c / 4096).unaryExpr([](float value) { return float(T(value)); })));
 }
 
+TEST_CASE_TEMPLATE("batches of 16-bit floats use the tensor cores", Layout, row_major,
+                   column_major) {
+  using perch::half;
+  const host<float> b = whole_numbers<float>(3 * 130, 70);
+  const host<float> c = whole_numbers<float>(3 * 70, 270);
+  const matrix<half> B = perch::element_cast<half>(to_matrix(b, small_gpu()));
+  const matrix<half> C = perch::element_cast<half>(to_matrix(c, small_gpu()));
+  const matrix<half, Layout> A = batched_prod(B, C, 3);
+  CHECK(launches("product_wgmma", A, batched_prod(B, C, 3)) ==
+        (context_of(small_gpu()).link.can.nvidia_sm == 90));
+  host<float> expected(3 * 130, 270);
+  for (Eigen::Index item = 0; item < 3; ++item) {
+    expected.middleRows(item * 130, 130) =
+        b.middleRows(item * 130, 130) * c.middleRows(item * 70, 70);
+  }
+  CHECK(fetch(A).template cast<float>() == expected);
+}
+
 TEST_CASE("a warm-up builds what the statement needs, and runs nothing") {
   const device place = fresh_device();
   matrix<float> a(9, 9, place);

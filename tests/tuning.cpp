@@ -56,6 +56,8 @@ TEST_CASE("a damaged tuning file is ignored whole") {
 
 TEST_CASE("damage is reported with its line and cause") {
   const std::string start = "perch-tuning 1\ndevice gpu\nfloat 64 64 16 4 4 100 0 0\n";
+  CHECK(is_refused("perch-tuning 1\rdevice gpu\rend\r", {"file:1", "bare CR"}));
+  CHECK(is_refused("\n", {"is empty"}));
   CHECK(is_refused("perch-tuning 2\n", {"file:1", "perch-tuning 1"}));
   CHECK(is_refused("perch-tuning 1\ndevice other\nend\n", {"file:2", "not for device gpu"}));
   CHECK(is_refused(start + "float 48 64 16 4 4 100 0 0\nend\n", {"file:4", "no shape"}));

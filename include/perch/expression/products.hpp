@@ -23,6 +23,20 @@ enum class precision : std::uint8_t {
   tf32,   ///< One product on tensor cores, of factors that are rounded to 11 significant bits.
 };
 
+namespace detail {
+
+/// How matrices of `T` are multiplied by default: 16-bit floats on tensor cores.
+template <element T>
+constexpr product_method default_method() {
+  if constexpr (real_element<T> && sizeof(T) == 2) {
+    return launch_on_wgmma<1>;
+  } else {
+    return nullptr;
+  }
+}
+
+}  // namespace detail
+
 inline namespace linalg {
 
 /// The transpose. It moves no data.
@@ -47,11 +61,9 @@ template <array_operand X, array_operand Y>
   static_assert(matrix_operand<X> || matrix_operand<Y>,
                 "perch: for two vectors, use inner_prod or outer_prod");
   using T = detail::value_of<X>;
-  detail::operation multiply{detail::node_kind::product};
-  if constexpr (real_element<T> && sizeof(T) == 2) {
-    multiply.method = detail::launch_on_wgmma<1>;
-  }
-  return detail::make_node<T, std::min(X::rank, Y::rank)>(multiply, x, detail::as_argument<T>(y));
+  return detail::make_node<T, std::min(X::rank, Y::rank)>(
+      {.kind = detail::node_kind::product, .method = detail::default_method<T>()}, x,
+      detail::as_argument<T>(y));
 }
 
 /// The product in the given arithmetic.
@@ -75,8 +87,10 @@ template <array_operand X, array_operand Y>
 template <matrix_operand X, matrix_operand Y>
 [[nodiscard]] auto batched_prod(const X& x, const Y& y, std::size_t count) {
   using T = detail::value_of<X>;
-  return detail::make_node<T, 2>({.kind = detail::node_kind::batched_product, .count = count}, x,
-                                 detail::as_argument<T>(y));
+  return detail::make_node<T, 2>({.kind = detail::node_kind::batched_product,
+                                  .count = count,
+                                  .method = detail::default_method<T>()},
+                                 x, detail::as_argument<T>(y));
 }
 
 /// A matrix whose every row is `x`. Without a count, it has as many rows as the operands beside it.

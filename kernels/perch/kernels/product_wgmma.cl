@@ -96,18 +96,25 @@ INLINE bool gather_block(local uint4* block, factor from, long lines, long depth
   return ordinary;
 }
 
-// A group packs one block. The left factor's panels of 128 lines come first, and then the right's.
+// Each product of a batch has the left factor's panels of 128 lines first, and then the right's.
+#define LEFT_PANELS (uint)((rows + 127) / 128)
+#define TILES_ACROSS (uint)((cols + TILE_COLS - 1) / TILE_COLS)
+#define PANELS_EACH (LEFT_PANELS + TILES_ACROSS * (TILE_COLS / 128))
+
+// A group packs one block.
 kernel __attribute__((reqd_work_group_size(256, 1, 1))) void pack_factors(
     ulong blocks_deep, ulong token, PRODUCT_PARAMETERS RESULT_PARAMETERS) {
   local uint4 block[PANEL_BYTES / 16];
-  const uint left_panels = (rows + 127) / 128, panel = (uint)get_group_id(0) / (uint)blocks_deep;
-  const ulong k = (get_group_id(0) - panel * blocks_deep) * DEPTH;
-  const ulong first = (ulong)(panel < left_panels ? panel : panel - left_panels) * 128;
+  const uint number = (uint)get_group_id(0) / (uint)blocks_deep;
+  const uint batch = number / PANELS_EACH, panel = number % PANELS_EACH;
+  const ulong k = (get_group_id(0) - number * blocks_deep) * DEPTH;
+  const ulong first = (ulong)(panel < LEFT_PANELS ? panel : panel - LEFT_PANELS) * 128;
   const bool ordinary =
-      panel < left_panels ? gather_block(block, advanced(LEFT_FACTOR(0, LEFT_ALIGNED), first, k),
-                                         rows - first, depth - k, LEFT_ALONG_DEPTH, LEFT_ALIGNED)
-                          : gather_block(block, advanced(RIGHT_FACTOR(0, RIGHT_ALIGNED), first, k),
-                                         cols - first, depth - k, RIGHT_ALONG_DEPTH, RIGHT_ALIGNED);
+      panel < LEFT_PANELS
+          ? gather_block(block, advanced(LEFT_FACTOR(batch, LEFT_ALIGNED), first, k), rows - first,
+                         depth - k, LEFT_ALONG_DEPTH, LEFT_ALIGNED)
+          : gather_block(block, advanced(RIGHT_FACTOR(batch, RIGHT_ALIGNED), first, k),
+                         cols - first, depth - k, RIGHT_ALONG_DEPTH, RIGHT_ALIGNED);
   if (TERMS == 2 && !ordinary) {
     *(global ulong*)scratch = token;
   }
@@ -309,11 +316,12 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void product_wgmma(
   }
   barrier(CLK_LOCAL_MEM_FENCE);
 
-  const uint left_panels = (rows + 127) / 128,
-             tiles = left_panels * ((cols + TILE_COLS - 1) / TILE_COLS);
+  const uint tiles = batches * LEFT_PANELS * TILES_ACROSS;
   const uint warp = get_local_id(0) / 32;
   ROLLED for (uint number = get_group_id(0); number < tiles; number += get_num_groups(0)) {
-    const tile own = tile_at(number, rows, cols);
+    tile own = tile_at(number, rows, cols);
+    own.result_top += own.layer * row_step;
+    own.result_left += own.layer * col_step;
     if (is_unwanted(own.top, own.left, own.rows, own.cols)) {
       continue;
     }
@@ -322,8 +330,9 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void product_wgmma(
       at = multiply_tile(sums, at, blocks_deep);
       emit_sums(sums, slabs[warp], own RESULT_ARGUMENTS);
     } else if (get_local_id(0) % 32 == 0) {
-      at = supply_tile(at, (global const uchar*)scratch + HEADER_BYTES, own.top / 128,
-                       left_panels + own.left / 128, blocks_deep);
+      const uint first = own.layer * PANELS_EACH;
+      at = supply_tile(at, (global const uchar*)scratch + HEADER_BYTES, first + own.top / 128,
+                       first + LEFT_PANELS + own.left / 128, blocks_deep);
     }
   }
 }

@@ -68,7 +68,8 @@ inline constexpr kernel_family product_wgmma{
   const std::size_t tile_cols = terms == 2 ? 128 : 256;
   const std::size_t blocks_deep = divide_up(problem.depth * facts(type).bytes, 128);
   const std::size_t blocks =
-      blocks_deep * (divide_up(problem.rows, 128) + round_up(problem.cols, tile_cols) / 128);
+      problem.work.batches * blocks_deep *
+      (divide_up(problem.rows, 128) + round_up(problem.cols, tile_cols) / 128);
   const factor_layout left = problem.left(16 / facts(type).bytes);
   const factor_layout right = problem.right(16 / facts(type).bytes);
   const recipe how{families::product_wgmma,
@@ -108,12 +109,14 @@ inline constexpr kernel_family product_wgmma{
   }
 }
 
-/// A `product_method`. It declines a product of so few tiles that the usual kernels are faster.
+/// A `product_method`. It declines a product of so few tiles, or a batch of matrices so small, that
+/// the usual kernels are faster.
 template <std::size_t Terms>
 [[gnu::cold]] bool launch_on_wgmma(batch& out, const job& work) {
   const product_problem problem(work);
   const bool enough = problem.tiles(128, 128) * 4 / Terms >= out.can().compute_units / 2;
-  if (out.can().nvidia_sm != 90 || out.device().wgmma_failed || work.batches > 1 || !enough) {
+  const bool mostly_padding = work.batches > 1 && std::min(problem.rows, problem.cols) < 128;
+  if (out.can().nvidia_sm != 90 || out.device().wgmma_failed || mostly_padding || !enough) {
     return false;
   }
   if (!out.trial([&] { add_wgmma_launches(out, problem, Terms); })) {

@@ -65,6 +65,10 @@ struct stored_tuning {
       if (std::sscanf(line.data(), "%127s %127s", key.data(), word.data()) < 1) {
         continue;
       }
+      if (const char* const end = std::strchr(line.data(), '\r');
+          end != nullptr && end[std::strspn(end, "\r\n")] != '\0') {
+        refuse({"lines must end in LF or CRLF, not in a bare CR"});
+      }
       const int numbers = std::sscanf(line.data(), "%*s %zu %zu %zu %zu %zu %zu %zu %zu", n.data(),
                                       &n[1], &n[2], &n[3], &n[4], &n[5], &n[6], &n[7]);
       const auto is = [&](const char* name) { return strcasecmp(key.data(), name) == 0; };
@@ -87,6 +91,9 @@ struct stored_tuning {
                  !is("cpu") || numbers != 5 || !is_valid(packed, can)) {
         refuse({"this is no shape that the device's kernels can use"});
       }
+    }
+    if (entries == 0) {
+      refuse({"the file is empty"});
     }
     refuse({"there is no \"end\" line within the first ", most_lines});
   }
