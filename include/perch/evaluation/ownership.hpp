@@ -119,7 +119,6 @@ struct ownership {
     }
   }
 
- private:
   void refuse_to_reshape_borrowed(const tensor& own) const {
     if (borrowed) {
       fail<shape_error>({"cannot reshape ", own.shape(), " that wraps the application's memory"});

@@ -1,0 +1,6 @@
+/// \file
+/// Matrix Market and NumPy files.
+#pragma once
+
+#include <perch/io/matrix_market.hpp>
+#include <perch/io/npy.hpp>

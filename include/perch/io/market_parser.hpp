@@ -1,0 +1,300 @@
+/// \file
+/// From the text of a Matrix Market file to its header and a list of its entries.
+#pragma once
+
+#include <perch/backend/entry.hpp>
+#include <perch/backend/error.hpp>
+#include <perch/backend/pieces.hpp>
+#include <perch/expression/concepts.hpp>
+#include <perch/io/file.hpp>
+#include <perch/io/lines.hpp>
+#include <perch/io/market_header.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+namespace perch::detail {
+
+struct market_position {
+  std::uint32_t row;
+  std::uint32_t column;
+};
+
+/// Entries as a file has them. An array has no positions, and a pattern no values.
+template <element T>
+struct market_entries {
+  std::vector<market_position> positions;
+  std::vector<T> values;
+
+  [[nodiscard]] std::size_t size() const { return std::max(positions.size(), values.size()); }
+};
+
+/// Reads the header at once, and the entries when asked.
+class market_parser {
+ public:
+  static constexpr std::size_t largest_extent = UINT32_MAX - 1;
+
+  explicit market_parser(const std::string& path, long index_base = 1)
+      : file_(path), index_base_(index_base), in_(file_.path(), first_block(), 1) {
+    read_banner();
+    read_sizes();
+  }
+
+  market_parser(const market_parser&) = delete;
+  market_parser& operator=(const market_parser&) = delete;
+
+  [[nodiscard]] const io::matrix_market_header& header() const { return header_; }
+  [[nodiscard]] const input_file& file() const { return file_; }
+  [[nodiscard]] std::size_t last_line() const { return in_.line(); }
+
+  /// Blames the line that has the sizes.
+  [[noreturn]] void refuse_sizes(phrases cause) const {
+    throw parse_error(file_.path(), sizes_line_, join(cause));
+  }
+
+  /// Blames the line that has the format, field and symmetry.
+  [[noreturn]] void refuse_banner(phrases cause) const {
+    throw parse_error(file_.path(), banner_line_, join(cause));
+  }
+
+  template <element T>
+  market_entries<T> read_entries() {
+    if (header_.field == io::field::complex && !complex_element<T>) {
+      refuse_banner({"the values are complex; read them into a type of std::complex elements"});
+    }
+    market_entries<T> all;
+    if (file_.size()) {
+      all.positions.reserve(has_positions() ? header_.entries : 0);
+      all.values.reserve(has_values() ? header_.entries : 0);
+    }
+    do {
+      read_block(all);
+    } while (next_block());
+    blocks_.reset();
+    if (all.size() < header_.entries) {
+      in_.refuse({"the file ends after ", all.size(), " of the ", header_.entries,
+                  " entries that line ", sizes_line_, " announces"});
+    }
+    return all;
+  }
+
+ private:
+  [[nodiscard]] bool has_positions() const { return header_.format == io::format::coordinate; }
+  [[nodiscard]] bool has_values() const { return header_.field != io::field::pattern; }
+
+  std::string_view first_block() {
+    constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+    const std::string_view text = blocks_->next();
+    return text.substr(text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
+  }
+
+  bool next_block() {
+    in_ = {file_.path(), blocks_->next(), in_.line()};
+    return !in_.rest().empty();
+  }
+
+  std::string lower_case_word() {
+    std::string word(in_.word());
+    for (char& letter : word) {
+      letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+    }
+    return word;
+  }
+
+  template <class Choice>
+  Choice choose(const std::string& word, std::span<const std::string_view> choices) const {
+    std::string listed;
+    for (std::size_t index = 0; index < choices.size(); ++index) {
+      if (word == choices[index]) {
+        return static_cast<Choice>(index);
+      }
+      append(listed, {index == 0                    ? ""
+                      : index + 1 == choices.size() ? " or "
+                                                    : ", ",
+                      choices[index]});
+    }
+    in_.refuse({"expected ", listed, ", but found ", word.empty() ? "nothing" : excerpt(word)});
+  }
+
+  [[gnu::cold]] void read_banner() {
+    std::string word = lower_case_word();
+    for (; word.empty() && (!in_.rest().empty() || next_block()); word = lower_case_word()) {
+      in_.skip_line();
+    }
+    if (word != "%%matrixmarket" && word != "%matrixmarket") {
+      in_.refuse({"expected \"%%MatrixMarket\" first, but found ",
+                  word.empty() ? "nothing" : excerpt(word),
+                  "; the file must be plain text in ASCII or UTF-8, and not compressed"});
+    }
+    banner_line_ = in_.line();
+    constexpr std::array<std::string_view, 2> objects{"matrix", "vector"};
+    is_vector_ = choose<bool>(lower_case_word(), objects);
+    header_.format = choose<io::format>(lower_case_word(), format_words);
+    word = lower_case_word();
+    header_.field = word == "double"             ? io::field::real
+                    : word == "unsigned-integer" ? io::field::integer
+                                                 : choose<io::field>(word, field_words);
+    header_.symmetry = choose<io::symmetry>(lower_case_word(), symmetry_words);
+    in_.end_line("the symmetry");
+  }
+
+  [[gnu::cold]] void read_sizes() {
+    while (!in_.find_content()) {
+      if (!next_block()) {
+        in_.refuse({"the file ends before the line with its sizes"});
+      }
+    }
+    sizes_line_ = in_.line();
+    const std::size_t rows = header_.rows = in_.number<std::size_t>("the number of rows");
+    header_.cols = is_vector_ ? 1 : in_.number<std::size_t>("the number of columns");
+    if (std::max(rows, header_.cols) > largest_extent) {
+      refuse_sizes({"a file may have at most ", largest_extent, " rows and columns"});
+    }
+    if (const char* const cause = contradiction(header_)) {
+      refuse_banner({cause});
+    }
+    header_.entries = has_positions() ? in_.number<std::size_t>("the number of entries")
+                      : header_.symmetry == io::symmetry::general        ? rows * header_.cols
+                      : header_.symmetry == io::symmetry::skew_symmetric ? rows * (rows - 1) / 2
+                                                                         : rows * (rows + 1) / 2;
+    in_.end_line("the sizes");
+
+    // A number takes at least a digit and a blank.
+    const std::size_t numbers = (has_positions() ? 2U - is_vector_ : 0U) +
+                                (header_.field == io::field::complex ? 2U : has_values());
+    if (const std::optional<std::size_t> bytes = file_.size();
+        bytes && header_.entries > *bytes / 2 / numbers) {
+      refuse_sizes({"a file of ", *bytes, " bytes cannot hold the ", header_.entries,
+                    " entries that this line announces"});
+    }
+  }
+
+  /// Pieces are parsed side by side, before their line numbers are known. One that fails, or has
+  /// too many entries, is parsed again in its turn, so that the first error is the one thrown.
+  template <element T>
+  void read_block(market_entries<T>& all) {
+    struct outcome {
+      std::string_view text;
+      market_entries<T> entries;
+      std::optional<std::size_t> lines;
+    };
+    const std::string_view block = in_.rest();
+    if (block.empty()) {
+      return;
+    }
+    std::vector<outcome> outcomes(divide_up(block.size(), lane::staging_bytes));
+    for_each_piece({0, block.size()}, [&](const region& piece, std::size_t offset) {
+      outcome& own = outcomes[offset / lane::staging_bytes];
+      const std::size_t first = line_start(block, offset);
+      own.text = block.substr(first, line_start(block, offset + piece.run) - first);
+      failure_of([&] { own.lines = read_lines(own.text, 0, SIZE_MAX, own.entries); });
+    });
+    std::size_t line = in_.line();
+    for (auto& [text, entries, lines] : outcomes) {
+      if (const std::size_t room = header_.entries - all.size(); !lines || entries.size() > room) {
+        lines = read_lines(text, line, room, entries);
+      }
+      all.positions.insert(all.positions.end(), entries.positions.begin(), entries.positions.end());
+      all.values.insert(all.values.end(), entries.values.begin(), entries.values.end());
+      line += *lines;
+    }
+    in_ = {file_.path(), {}, line};
+  }
+
+  /// \return The number of lines.
+  template <element T>
+  PERCH_ENTRY std::size_t read_lines(std::string_view text, std::size_t first_line,
+                                     std::size_t room, market_entries<T>& result) const {
+    line_reader in(file_.path(), text, first_line);
+    market_entries<T> entries;
+    const std::size_t most = std::min(room, text.size() / 8);
+    entries.positions.reserve(has_positions() ? most : 0);
+    entries.values.reserve(has_values() ? most : 0);
+    for (; in.find_content(); --room) {
+      if (room == 0) {
+        in.refuse({"there are more than the ", header_.entries, " entries that line ", sizes_line_,
+                   " announces"});
+      }
+      market_position at{0, 1};
+      if (has_positions()) {
+        at.row = read_index(in, "a row", header_.rows);
+        at.column = is_vector_ ? 0 : read_index(in, "a column", header_.cols);
+        entries.positions.push_back(at);
+      }
+      if (has_values()) {
+        entries.values.push_back(read_value<T>(in));
+        if (header_.symmetry == io::symmetry::skew_symmetric) {
+          check_skew(in, entries.values.back(), at.row == at.column);
+        }
+      }
+      in.end_line(has_values() ? "the value" : "the position, as this is a pattern");
+    }
+    result = std::move(entries);
+    return in.line() - first_line;
+  }
+
+  std::uint32_t read_index(line_reader& in, const char* what, std::size_t extent) const {
+    const auto given = in.number<long>(what);
+    const auto index = static_cast<std::size_t>(given) - static_cast<std::size_t>(index_base_);
+    if (given < index_base_ || index >= extent) {
+      in.refuse({std::to_string(given), " is out of range for ", what, " of a ", header_.rows, "x",
+                 header_.cols, " matrix that is numbered from ", std::to_string(index_base_),
+                 given == 0 && index_base_ == 1 ? "; pass an index_base of 0 for this file" : ""});
+    }
+    return static_cast<std::uint32_t>(index);
+  }
+
+  template <element T>
+  T read_value(line_reader& in) const {
+    constexpr const char* what = "a value of the target's type";
+    if constexpr (complex_element<T>) {
+      const auto re = read_value<real_of<T>>(in);
+      return {re, header_.field == io::field::complex ? read_value<real_of<T>>(in) : 0};
+    } else if constexpr (integer_element<T>) {
+      using plain =
+          std::conditional_t<std::is_signed_v<T>, std::make_signed<T>, std::make_unsigned<T>>;
+      return static_cast<T>(in.number<typename plain::type>(what));
+    } else {
+      const auto value = in.number<working_of<T>>(what);
+      if (header_.field == io::field::integer && value != std::trunc(value)) {
+        in.refuse({"this value is not whole, but line ", banner_line_, " says \"integer\""});
+      }
+      if (sizeof(T) == 2 && std::isinf(working_of<T>(T(value))) && !std::isinf(value)) {
+        in.refuse({"this number is out of range for ", what});
+      }
+      return value;
+    }
+  }
+
+  template <element T>
+  static void check_skew(const line_reader& in, T value, bool on_diagonal) {
+    if (on_diagonal && value != T{}) {
+      in.refuse({"the diagonal of a skew-symmetric matrix must be zero"});
+    }
+    if constexpr (integer_element<T>) {
+      if (T negated{}; __builtin_sub_overflow(0, value, &negated)) {
+        in.refuse({"the target's type cannot hold the negative of this value"});
+      }
+    }
+  }
+
+  input_file file_;
+  std::optional<line_blocks> blocks_{std::in_place, file_};
+  long index_base_;
+  line_reader in_;
+  io::matrix_market_header header_;
+  bool is_vector_ = false;
+  std::size_t banner_line_ = 1;
+  std::size_t sizes_line_ = 1;
+};
+
+}  // namespace perch::detail

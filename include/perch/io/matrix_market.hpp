@@ -1,0 +1,192 @@
+/// \file
+/// Matrix Market files, to and from dense and sparse types alike.
+#pragma once
+
+#include <perch/io/dense_access.hpp>
+#include <perch/io/market_header.hpp>
+#include <perch/io/market_reader.hpp>
+#include <perch/io/market_writer.hpp>
+#include <perch/sparse/csr_arrays.hpp>
+
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+namespace perch {
+namespace detail {
+
+template <class M>
+struct csr_for {
+  using type = csr_arrays<value_of<M>>;
+};
+
+template <class M>
+  requires sparse_index<typename M::index_type>
+struct csr_for<M> {
+  using type = csr_arrays<value_of<M>, typename M::index_type>;
+};
+
+/// A sparse matrix on a device.
+template <class M>
+concept copies_as_csr =
+    !stored_operand<M> && element<value_of<M>> && requires(M& a, typename csr_for<M>::type& host) {
+      copy(host, a);
+      copy(a, host);
+    };
+
+/// A row of ViennaCL's sparse matrix for the host, such as a `std::map<unsigned, T>`.
+template <class Row>
+concept row_map = std::integral<typename Row::key_type> && element<typename Row::mapped_type>;
+
+template <writable_operand X>
+  requires array_operand<X>
+void read_market_into(X& x, market_parser& file, const io::read_options& options) {
+  using T = value_of<X>;
+  const window shape =
+      shape_from_file<X::rank>(file.file().path(), file.header().rows, file.header().cols);
+  check_claim(file, options, shape.size(), sizeof(T));
+  const market_entries<T> entries = distinct_entries<T>(file);
+  write_reshaping(x, shape, [&](const tensor& elements) {
+    copy_from_host(dense_values(file, entries, elements.type.column_major).data(), elements);
+  });
+}
+
+template <element T, sparse_index Index>
+void read_market_into(csr_arrays<T, Index>& a, market_parser& file,
+                      const io::read_options& options) {
+  a = read_csr<T, Index>(file, options);
+}
+
+template <copies_as_csr M>
+void read_market_into(M& a, market_parser& file, const io::read_options& options) {
+  typename csr_for<M>::type host;
+  read_market_into(host, file, options);
+  copy(host, a);
+}
+
+template <row_map Row>
+void read_market_into(std::vector<Row>& rows, market_parser& file,
+                      const io::read_options& options) {
+  using T = typename Row::mapped_type;
+  if (file.header().cols > 0 && !std::in_range<typename Row::key_type>(file.header().cols - 1)) {
+    file.refuse_sizes({"the maps' keys cannot number ", file.header().cols, " columns"});
+  }
+  const csr_arrays<T> host = read_csr<T, std::uint32_t>(file, options, sizeof(Row));
+  std::vector<Row> made(host.rows);
+  sparse_listing<T, std::uint32_t>{host}.for_each([&](std::size_t i, std::size_t j, T value) {
+    made[i].emplace_hint(made[i].end(), static_cast<typename Row::key_type>(j), value);
+  });
+  rows = std::move(made);
+}
+
+template <array_operand X>
+  requires(!copies_as_csr<X>)
+void write_market_from(const X& x, const std::string& path, const io::write_options& options) {
+  const tensor value = stored_value(x);
+  std::vector<value_of<X>> host(value.at.size());
+  copy_to_host(value, host.data());
+  const window at = dense_window(value.at.rows, value.at.cols, value.type.column_major);
+  write_market(dense_listing<value_of<X>>{host, at}, path, options);
+}
+
+/// The application's own arrays may be in any order, or inconsistent.
+template <element T, sparse_index Index>
+void write_market_from(const csr_arrays<T, Index>& a, const std::string& path,
+                       const io::write_options& options) {
+  if (a.row_starts.size() != a.rows + 1 || a.columns.size() != a.nnz() ||
+      a.row_starts.back() != a.nnz() || !std::is_sorted(a.row_starts.begin(), a.row_starts.end())) {
+    fail<shape_error>(
+        {"the CSR arrays do not describe ", a.rows, " rows of ", a.nnz(), " entries"});
+  }
+  const csr_arrays<T, Index> sorted = assemble<T, Index>(
+      a.rows, a.cols, [&](const auto& add) { sparse_listing<T, Index>{a}.for_each(add); });
+  write_market(sparse_listing<T, Index>{sorted}, path, options);
+}
+
+template <copies_as_csr M>
+void write_market_from(const M& a, const std::string& path, const io::write_options& options) {
+  using host_type = typename csr_for<M>::type;
+  host_type host;
+  copy(a, host);
+  write_market(sparse_listing<value_of<M>, typename host_type::index_type>{host}, path, options);
+}
+
+/// The maps do not say how many columns there are. The matrix is square if they allow it.
+template <row_map Row>
+void write_market_from(const std::vector<Row>& rows, const std::string& path,
+                       const io::write_options& options) {
+  using T = typename Row::mapped_type;
+  const auto each_entry = [&](const auto& add) {
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      for (const auto& [j, value] : rows[i]) {
+        add(i, static_cast<std::size_t>(j), value);
+      }
+    }
+  };
+  std::size_t cols = rows.size();
+  each_entry([&](std::size_t /*i*/, std::size_t j, T /*value*/) { cols = std::max(cols, j + 1); });
+  const csr_arrays<T> host = assemble<T>(rows.size(), cols, each_entry);
+  write_market(sparse_listing<T, std::uint32_t>{host}, path, options);
+}
+
+}  // namespace detail
+
+namespace io {
+
+/// A dense container or writable view, a sparse matrix, `csr_arrays`, or a `std::vector` of maps.
+template <class M>
+concept matrix_market_target = requires(M& a, detail::market_parser& file) {
+  detail::read_market_into(a, file, read_options());
+};
+
+/// The same, or any view or expression.
+template <class M>
+concept matrix_market_source =
+    requires(const M& a) { detail::write_market_from(a, std::string(), write_options()); };
+
+/// What kind of matrix a file holds, and its size, without reading its entries.
+[[nodiscard]] inline matrix_market_header read_matrix_market_header(const std::string& path) {
+  return detail::market_parser(path).header();
+}
+
+/// Reads any Matrix Market file. The target takes its shape, and keeps its device. A vector takes
+/// one column or one row. Repeated entries are summed.
+/// \return The number of the file's last line, which is never zero, as ViennaCL's callers expect.
+/// \throws parse_error for a malformed file, and `error` for one that cannot be read. The target is
+///         then unchanged.
+template <matrix_market_target M>
+long read_matrix_market_file(M&& target, const std::string& path,
+                             const read_options& options = {}) {
+  detail::market_parser file(path, options.index_base);
+  detail::read_market_into(target, file, options);
+  return static_cast<long>(file.last_line());
+}
+
+/// The same for a file whose rows and columns are numbered from `index_base`.
+template <matrix_market_target M, std::integral Base>
+long read_matrix_market_file(M&& target, const std::string& path, Base index_base) {
+  return read_matrix_market_file(target, path, {.index_base = static_cast<long>(index_base)});
+}
+
+/// Writes a Matrix Market file, from which every value reads back exactly. An earlier file is
+/// replaced only once the new one is whole.
+/// \throws numerical_error if the matrix lacks the symmetry or field that `options` ask for.
+template <matrix_market_source M>
+void write_matrix_market_file(const M& source, const std::string& path,
+                              const write_options& options = {}) {
+  detail::write_market_from(source, path, options);
+}
+
+/// The same, with rows and columns numbered from `index_base`.
+template <matrix_market_source M, std::integral Base>
+void write_matrix_market_file(const M& source, const std::string& path, Base index_base) {
+  write_matrix_market_file(source, path, {.index_base = static_cast<long>(index_base)});
+}
+
+}  // namespace io
+}  // namespace perch

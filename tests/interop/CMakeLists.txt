@@ -1,0 +1,10 @@
+perch_add_suites(perch-interop-tests matrix_market npy)
+
+option(PERCH_BUILD_FUZZER "Build perch-fuzz-files, which needs clang's libFuzzer" OFF)
+if(PERCH_BUILD_FUZZER)
+  add_executable(perch-fuzz-files fuzz_files.cpp)
+  set(flags -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
+  target_link_libraries(perch-fuzz-files PRIVATE perch_strict)
+  target_compile_options(perch-fuzz-files PRIVATE ${flags} -O1 -g1 -UNDEBUG)
+  target_link_options(perch-fuzz-files PRIVATE ${flags})
+endif()
