@@ -1,14 +1,20 @@
 /// \file
-/// Copies between Eigen's dense types and Perch's. Either side may have either layout.
+/// Copies between Eigen's types and Perch's, dense and sparse. Either side may have either layout.
 #pragma once
 
 #include <perch/copy.hpp>
+#include <perch/sparse/copy.hpp>
 
 #include <Eigen/Core>
 
+#include <algorithm>
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
+#include <limits>
 #include <type_traits>
+#include <utility>
+#include <vector>
 
 namespace perch {
 namespace detail {
@@ -61,6 +67,53 @@ void copy(const X& x, Host&& host) {
     copy(x, packed);
     host.matrix() = packed;
   }
+}
+
+/// An Eigen sparse matrix, map or expression. Its user includes `<Eigen/SparseCore>`.
+template <class Host>
+concept eigen_sparse = requires(const Host& host) { host.pruned(); };
+
+/// Copies the stored entries of an Eigen sparse matrix. The shapes must agree, unless `a` has none.
+template <eigen_sparse Host, sparse_matrix M>
+  requires std::same_as<typename Host::Scalar, detail::value_of<M>>
+void copy(const Host& host, M& a) {
+  const auto rows = static_cast<std::size_t>(host.rows());
+  const auto cols = static_cast<std::size_t>(host.cols());
+  const auto& stored = host.eval();
+  detail::copy_entries(rows, cols, a, [&](const auto& add) {
+    for (Eigen::Index outer = 0; outer < stored.outerSize(); ++outer) {
+      for (typename std::remove_cvref_t<decltype(stored)>::InnerIterator at(stored, outer); at;
+           ++at) {
+        add(static_cast<std::size_t>(at.row()), static_cast<std::size_t>(at.col()), at.value());
+      }
+    }
+  });
+}
+
+/// Copies to an `Eigen::SparseMatrix`, which takes the shape.
+template <sparse_operand X, eigen_sparse Host>
+  requires std::same_as<typename Host::Scalar, detail::value_of<X>>
+void copy(const X& a, Host& host) {
+  using Index = typename Host::StorageIndex;
+  const auto rows = detail::download_rows<std::uint64_t>(a);
+  if (std::cmp_greater(std::max({rows.rows, rows.cols, rows.nnz()}),
+                       std::numeric_limits<Index>::max())) {
+    detail::fail<shape_error>({detail::describe_shape(2, rows.rows, rows.cols), " of ", rows.nnz(),
+                               " entries is too large for the Eigen matrix's type of index"});
+  }
+  std::vector<Index> sizes(Host::IsRowMajor ? rows.rows : rows.cols);
+  detail::for_each_entry(rows, [&](std::size_t i, std::size_t j, const auto& /*value*/) {
+    ++sizes[Host::IsRowMajor ? i : j];
+  });
+  Host made(static_cast<Eigen::Index>(rows.rows), static_cast<Eigen::Index>(rows.cols));
+  if (rows.nnz() != 0) {
+    made.reserve(sizes);
+    detail::for_each_entry(rows, [&](std::size_t i, std::size_t j, const auto& value) {
+      made.insert(static_cast<Eigen::Index>(i), static_cast<Eigen::Index>(j)) = value;
+    });
+    made.makeCompressed();
+  }
+  host.swap(made);
 }
 
 }  // namespace perch

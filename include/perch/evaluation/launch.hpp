@@ -38,19 +38,16 @@ inline std::size_t most_operands(const capabilities& can) {
 
 [[gnu::cold, gnu::noinline]] inline void prepare_launches(plan& planned, batch& out) {
   for (job& work : planned.jobs) {
-    switch (work.kind) {
-      case job_kind::map:
-        launch_map(out, work);
-        break;
-      case job_kind::product:
-        launch_product(out, work);
-        break;
-      case job_kind::reduction:
-        launch_reduction(out, work);
-        break;
-      case job_kind::scan:
-        launch_scan(out, work);
-        break;
+    if (work.launcher != nullptr) {
+      work.launcher(out, work);
+    } else if (work.kind == job_kind::product) {
+      launch_product(out, work);
+    } else if (work.kind == job_kind::reduction) {
+      launch_reduction(out, work);
+    } else if (work.kind == job_kind::scan) {
+      launch_scan(out, work);
+    } else {
+      launch_map(out, work);
     }
   }
 }

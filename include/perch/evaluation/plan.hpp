@@ -42,6 +42,9 @@ void for_each_input(job& work, const Visitor& visit) {
     visit(work.left, false);
     visit(work.right, false);
   }
+  for (operand& array : work.arrays) {
+    visit(array, false);
+  }
 }
 
 /// The real factors of a complex product count in half elements.

@@ -85,19 +85,27 @@ class planner {
       last.result.outputs.push_back({target_slot(each.target->data.get()),
                                      each.indices ? at : to.walk(at, last.result),
                                      each.target->type.element});
+      if (each.summed_by != nullptr) {
+        last.launcher = each.summed_by;
+        ++last.result.sums;
+      }
     }
     plan_.targets = plan_.slots.size();
 
-    const bool alone = wanted.size() == 1 && !first.indices;
+    const bool alone = wanted.size() == 1 + last.result.sums && !first.indices;
     const auto value_of = [&](node_index root) {
       if (nodes_.size() > most_operands_ / 2) {
-        fit(root, alone ? most_operands_ : most_operands_ / 2);
+        fit(root, alone && last.result.sums == 0 ? most_operands_ : most_operands_ / 2);
       }
       set_apart_[root] = through_temporaries ? 1 : 0;
       return emit(last.result, root, to, alone ? &last : nullptr);
     };
     for (const assignment& each : wanted) {
-      last.result.values.push_back(value_of(each.root));
+      if (each.summed_by != nullptr) {
+        stored_ = first.target;
+      }
+      last.result.values.push_back(stored_ != nullptr ? emit(last.result, each.root, to, nullptr)
+                                                      : value_of(each.root));
     }
     if (first.indices) {
       last.result.index = value_of(*first.indices);
@@ -202,6 +210,9 @@ class planner {
     term made{term_kind::constant, {0, {}, value.op.type}, value.value};
     switch (value.op.kind) {
       case node_kind::load:
+        if (stored_ != nullptr && value.source == stored_->data.get() && value.at == stored_->at) {
+          return to.values.front();
+        }
         return add_load(to, in_memory(index), walk);
       case node_kind::constant:
         break;
@@ -235,7 +246,7 @@ class planner {
         if (sums_nothing(value)) {
           break;
         }
-        if (host == nullptr || host->kind != job_kind::map) {
+        if (host == nullptr || !has_room(*host, value)) {
           return add_load(to, materialize(index, walk.rows == axes::axis::j), walk);
         }
         fuse(*host, value, walk);
@@ -253,9 +264,20 @@ class planner {
 
   // What a job has room for once.
 
+  /// Only the kernels of maps and sparse products can sum their results.
+  static bool has_room(const job& host, const node& value) {
+    return host.kind == job_kind::map &&
+           (host.result.sums == 0 || (value.op.sparse != nullptr && value.op.rank == 1 &&
+                                      value.op.type == host.result.type()));
+  }
+
   [[gnu::cold]] void fuse(job& host, const node& value, axes walk) {
     const node& first = nodes_[value.child[0]];
     formula& body = host.body;
+    if (value.op.kind == node_kind::sparse_product) {
+      fuse_sparse_product(host, value, walk.rows == axes::axis::j);
+      return;
+    }
     if (value.op.rank == 2) {
       fuse_product(host, value, walk.rows == axes::axis::j);
       return;
@@ -280,6 +302,18 @@ class planner {
       const window numbering{0, 0, 0, host.whole ? first.at.cols : 0, 1};
       body.index =
           add(body, {term_kind::position, {0, over.walk(numbering, body), element_type::u64}});
+    }
+  }
+
+  [[gnu::cold]] void fuse_sparse_product(job& host, const node& value, bool turned) {
+    host.kind = job_kind::sparse_product;
+    host.launcher = value.op.launcher;
+    host.sparse = value.op.sparse;
+    host.side_by_side = turned;
+    const axes over = orient(host.body, nodes_[value.child[0]].at, 1);
+    host.body.values.push_back(emit(host.body, value.child[0], over, nullptr));
+    for (const node_index array : value.children().subspan(1)) {
+      host.arrays.push_back(in_memory(array));
     }
   }
 
@@ -386,6 +420,7 @@ class planner {
   const sequence<node>& nodes_;
   std::size_t most_operands_;
   sequence<std::uint8_t> set_apart_;  ///< Nodes that must have a job of their own.
+  const tensor* stored_ = nullptr;    ///< While sums are emitted: what the first value goes to.
   plan plan_;
 };
 

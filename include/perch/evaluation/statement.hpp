@@ -28,6 +28,7 @@ enum class node_kind : std::uint8_t {
   as_rows,  ///< A matrix whose every row is the vector.
   product,
   batched_product,  ///< Of two stacks of matrices.
+  sparse_product,   ///< Its children: the entries, the arrays of their pattern, a dense factor.
   reduce_rows,
   reduce_whole,  ///< One element for each child.
   scan,
@@ -63,13 +64,15 @@ struct operation {
   element_type type = element_type::f32;
   std::uint8_t rank = 0;
   reducer reduce = reducer::sum;
-  bool exclusive = false;             ///< scan
-  bool trusted = false;               ///< gather: the indices need no check.
-  const function* applied = nullptr;  ///< apply
-  std::size_t count = any_extent;     ///< as_rows, batched_product
-  device_context* device = nullptr;   ///< elsewhere
-  product_method method = nullptr;    ///< product
-  const procedure* steps = nullptr;   ///< procedure
+  bool exclusive = false;                ///< scan
+  bool trusted = false;                  ///< gather: the indices need no check.
+  const function* applied = nullptr;     ///< apply
+  std::size_t count = any_extent;        ///< as_rows, batched_product
+  device_context* device = nullptr;      ///< elsewhere
+  product_method method = nullptr;       ///< product
+  const procedure* steps = nullptr;      ///< procedure
+  const sparse_shape* sparse = nullptr;  ///< sparse_product
+  job_launcher launcher = nullptr;       ///< sparse_product
 };
 
 /// A leaf without storage: a constant, or positions.
@@ -115,6 +118,9 @@ struct assignment {
   node_index root;
   std::optional<node_index> indices = {};  ///< For a scatter: where in the target each value goes.
   triangle changed = triangle::both;       ///< Outside it, the value is promised to be the old one.
+  /// If set, the target is a scalar that nothing here reads, and gets the sum of the values. Such
+  /// assignments follow one to a vector, and where they load that vector they see its new value.
+  job_launcher summed_by = nullptr;
 };
 
 /// A node's children come before it. The expression from which the nodes were lowered keeps their

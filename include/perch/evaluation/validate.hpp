@@ -64,6 +64,10 @@ inline window common_shape(const sequence<node>& nodes, const node& parent) {
   return {0, left.at.rows, right.at.cols};
 }
 
+[[gnu::cold]] inline window sparse_product_shape(const sparse_shape& left, const node& right) {
+  return product_shape({.op = {.rank = 2}, .at = {0, left.rows, left.cols}}, right);
+}
+
 [[gnu::cold]] inline window reduced_shape(const sequence<node>& nodes, const node& reduction) {
   const node& body = definite(nodes[reduction.child[0]]);
   common_shape(nodes, reduction);
@@ -93,6 +97,8 @@ inline window shape_of(const sequence<node>& nodes, const node& parent) {
       return product_shape(definite(first), definite(nodes[parent.child[1]]));
     case node_kind::batched_product:
       return batch_shape(definite(first), definite(nodes[parent.child[1]]), parent.op.count);
+    case node_kind::sparse_product:
+      return sparse_product_shape(*parent.op.sparse, definite(nodes[parent.children().back()]));
     case node_kind::reduce_rows:
     case node_kind::reduce_whole:
       return reduced_shape(nodes, parent);
@@ -119,7 +125,8 @@ inline void check_targets(const statement& work) {
       if (value.at.rows != indices.at.rows) {
         fail<shape_error>({"cannot scatter ", value.shape(), " by ", indices.at.rows, " indices"});
       }
-    } else if (window shape = value.at; !unify(shape, each.target->at)) {
+    } else if (window shape = value.at;
+               each.summed_by == nullptr && !unify(shape, each.target->at)) {
       fail<shape_error>({"cannot assign ", value.shape(), " to ", each.target->shape()});
     }
   }

@@ -65,6 +65,16 @@ inline void check_entry(std::size_t row, std::size_t column, std::size_t rows, s
   }
 }
 
+/// Calls `visit(row, column, value)` for every entry, row by row.
+template <class T, class Index, class Visitor>
+void for_each_entry(const csr_arrays<T, Index>& a, const Visitor& visit) {
+  for (std::size_t i = 0; i < a.rows; ++i) {
+    for (std::size_t k = a.row_starts[i]; k < a.row_starts[i + 1]; ++k) {
+      visit(i, std::size_t{a.columns[k]}, a.values[k]);
+    }
+  }
+}
+
 /// Sorts a row by column, stably and in linear time.
 template <class T, class Index>
 void sort_row(std::span<Index> columns, std::span<T> values) {

@@ -51,7 +51,8 @@ class batch {
   }
 
   /// How one kernel of a recipe is called. Its parameters are `sizes`, then the sizes and factors
-  /// of a product, then the scratch buffer, and last those of the job's formulas.
+  /// of a product, then the scratch buffer, the arrays of a sparse product, and last those of the
+  /// job's formulas.
   struct call {
     std::size_t kernel = 0;
     std::size_t groups = 1;
@@ -94,8 +95,12 @@ class batch {
     }
     if (made.scratch) {
       added.pass_buffer(slots[*made.scratch]->memory, made.scratch_use);
-    } else if (how.work.kind != job_kind::map) {
+    } else if (how.work.kind != job_kind::map || how.work.result.sums != 0) {
       added.pass(cl_mem{});
+    }
+    for (const operand& array : how.work.arrays) {
+      added.pass_buffer(slots[array.slot]->memory, access::read);
+      pass_window(added, array.at);
     }
     pass_formula(added, how.work.body, slots);
     pass_formula(added, how.work.result, slots);

@@ -82,6 +82,7 @@ struct formula {
   sequence<term> terms;
   sequence<term_index> values;  ///< The results, all of one type.
   sequence<operand> outputs;    ///< Where each is stored. A reduction's body has none.
+  std::size_t sums = 0;         ///< So many of the last values are summed to one number each.
   /// Names the element for a scatter to write, or for a reduction to report.
   std::optional<term_index> index;
 

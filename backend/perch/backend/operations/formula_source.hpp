@@ -4,7 +4,7 @@
 ///
 /// For the name `result` the source defines `RESULT`, the element type; `result_values`;
 /// `RESULT_PARAMETERS` and `RESULT_ARGUMENTS`; `RESULT_CROSSING_LOADS`; `result_compute`; and
-/// `result_store`.
+/// `result_store`. With sums, it also defines `RESULT_SUMS` and `result_store_sums`.
 #pragma once
 
 #include <perch/backend/launch.hpp>
@@ -33,7 +33,7 @@ constexpr std::uint64_t stride_class(const window& at) {
     return static_cast<std::uint64_t>(a) << 48 | static_cast<std::uint64_t>(b) << 32 |
            static_cast<std::uint64_t>(c) << 16 | static_cast<std::uint64_t>(d);
   };
-  key.push_back(word(work.terms.size(), work.values.size(), work.outputs.size(),
+  key.push_back(word(work.terms.size(), work.values.size(), work.outputs.size() - work.sums,
                      work.index ? *work.index + 1 : 0));
   for (const term& each : work.terms) {
     const std::uint64_t strides = stride_class(each.source.at) + (each.crosses() ? 3 : 0);
@@ -141,6 +141,10 @@ class formula_writer {
       append(out, {"INLINE void ", name, "_store(", name, "_values out, ", signature, writer.store_,
                    "}\n"});
     }
+    if (work.sums != 0) {
+      append(out, {"#define ", macro, "_SUMS ", work.sums, "\nINLINE void ", name, "_store_sums(",
+                   name, "_values out, ", signature, writer.store_sums_, "}\n"});
+    }
   }
 
  private:
@@ -235,8 +239,9 @@ class formula_writer {
       const std::string where =
           work_.index ? join({variable, "_at.offset + out.index * ", variable, "_at.down, 0"})
                       : walk(variable, work_.outputs[index].at);
-      append(store_, {"  ", type, "_store(out.value[", index, "], ", variable, " + ", where,
-                      ", lanes);\n"});
+      append(
+          index + work_.sums < work_.outputs.size() ? store_ : store_sums_,
+          {"  ", type, "_store(out.value[", index, "], ", variable, " + ", where, ", lanes);\n"});
     }
   }
 
@@ -248,6 +253,7 @@ class formula_writer {
   std::string fused_;
   std::string compute_;
   std::string store_;
+  std::string store_sums_;
 };
 
 }  // namespace perch::detail

@@ -9,7 +9,7 @@
 
 namespace perch::detail {
 
-enum class job_kind : std::uint8_t { map, product, reduction, scan };
+enum class job_kind : std::uint8_t { map, product, reduction, scan, sparse_product };
 
 /// The order is that of the numbers in `kernels/reducers.cl`.
 enum class reducer : std::uint8_t {
@@ -32,8 +32,19 @@ struct job;
 /// statement brings this along, so that only programs that ask for such a way compile it.
 using product_method = bool (*)(batch&, const job&);
 
+/// Launches a job in place of the usual launchers. It comes with a statement, for the same reason.
+using job_launcher = void (*)(batch&, job&);
+
+/// What a sparse product must know of its sparse factor, beside the arrays.
+struct sparse_shape {
+  std::size_t rows = 0;
+  std::size_t cols = 0;
+  std::size_t pieces = 0;  ///< The tiles that hold only part of a row.
+};
+
 struct job {
   job_kind kind = job_kind::map;
+  job_launcher launcher = nullptr;
 
   /// What is stored. Its `fused` term, if any, takes the outcome of the members below. For
   /// reductions and scans it has one row.
@@ -53,6 +64,11 @@ struct job {
   reducer reduce = reducer::sum;
   bool whole = false;
   bool exclusive = false;  ///< A scan leaves out each element's own value.
+
+  /// A sparse product has its entries in `body`. Its arrays are their pattern, and last the dense
+  /// factor. With `side_by_side`, `result` is that of the transposed product.
+  const sparse_shape* sparse = nullptr;
+  sequence<operand> arrays;
 };
 
 }  // namespace perch::detail

@@ -1,0 +1,82 @@
+/// \file
+/// Launches element-wise work on a vector that also takes sums, such as an update and its norm.
+#pragma once
+
+#include <perch/backend/operations/batch.hpp>
+#include <perch/backend/operations/job.hpp>
+#include <perch/backend/operations/kernel_sources.hpp>
+#include <perch/backend/sizes.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <optional>
+
+namespace perch::detail {
+namespace sources {
+
+// clang-format off
+inline constexpr const char* sums =
+#include <perch/kernels/sums.cl>
+;
+inline constexpr const char* map_sums =
+#include <perch/kernels/map_sums.cl>
+;
+// clang-format on
+
+}  // namespace sources
+
+namespace families {
+
+inline constexpr kernel_family map_sums{
+    200, {"map_and_sum", "finish_sums"}, {sources::sums, sources::map_sums}};
+
+}  // namespace families
+
+/// The elements for each group of a kernel with sums: enough groups to fill the device, few enough
+/// for one to merge, and on a CPU no more terms in a row than a float can count.
+/// \param step What a group takes at once.
+[[gnu::cold]] inline std::size_t share_with_sums(std::size_t size, std::size_t step,
+                                                 const batch& out) {
+  const std::size_t units = out.can().compute_units;
+  return round_up(out.can().is_cpu
+                      ? std::clamp<std::size_t>(divide_up(size, 2 * units), 1 << 13, 1 << 16)
+                      : divide_up(size, units * out.tuned().reduce_groups_each),
+                  step);
+}
+
+/// The numbers that `groups` leave for a second kernel. One group stores its sums itself.
+inline std::size_t partial_sums(const formula& result, std::size_t groups) {
+  return groups > 1 ? groups * result.sums : 0;
+}
+
+[[gnu::cold]] inline void launch_map_with_sums(batch& out, job& work) {
+  const bool cpu = out.can().is_cpu;
+  const std::size_t size = work.result.cols;
+  const std::size_t group = cpu ? 1 : out.tuned().group;
+  const std::size_t unroll = cpu ? 1 : out.tuned().map_unroll;
+  const recipe how{
+      families::map_sums, work, lanes_for(work, out.can()), {{"GROUP", group}, {"UNROLL", unroll}}};
+  const std::size_t share = share_with_sums(size, group * unroll * how.lanes, out);
+  const std::size_t groups = divide_up(size, share);
+  const bool brief = size <= 1 << 20 && !work.result.is_costly();
+
+  std::optional<std::size_t> partials;
+  if (const std::size_t count = partial_sums(work.result, groups); count != 0) {
+    partials = out.add_scratch(count * facts(work.result.type()).working_bytes);
+  }
+  out.add(how, {.groups = groups,
+                .group_size = group,
+                .sizes = {size, share},
+                .scratch = partials,
+                .brief = brief});
+  if (partials) {
+    out.add(how, {.kernel = 1,
+                  .group_size = group,
+                  .sizes = {groups},
+                  .scratch = partials,
+                  .scratch_use = access::read,
+                  .brief = brief});
+  }
+}
+
+}  // namespace perch::detail

@@ -1,0 +1,147 @@
+/// \file
+/// Launches the products of a sparse matrix and a dense vector or matrix.
+#pragma once
+
+#include <perch/backend/operations/batch.hpp>
+#include <perch/backend/operations/job.hpp>
+#include <perch/backend/operations/map_sums.hpp>
+#include <perch/backend/operations/sparse/slices.hpp>
+#include <perch/backend/operations/sparse/tiles.hpp>
+#include <perch/backend/sizes.hpp>
+
+#include <algorithm>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+
+namespace perch::detail {
+namespace sources {
+
+// clang-format off
+inline constexpr const char* sparse_common =
+#include <perch/kernels/sparse_common.cl>
+;
+inline constexpr const char* sparse_rows_cpu =
+#include <perch/kernels/sparse_rows_cpu.cl>
+;
+inline constexpr const char* sparse_rows_gpu =
+#include <perch/kernels/sparse_rows_gpu.cl>
+;
+inline constexpr const char* sparse_slices =
+#include <perch/kernels/sparse_slices.cl>
+;
+inline constexpr const char* sparse_matrix =
+#include <perch/kernels/sparse_matrix.cl>
+;
+// clang-format on
+
+}  // namespace sources
+
+namespace families {
+
+inline constexpr kernel_family sparse_rows_cpu{
+    201,
+    {"sparse_rows", "finish_rows"},
+    {sources::sums, sources::sparse_common, sources::sparse_rows_cpu}};
+inline constexpr kernel_family sparse_rows_gpu{
+    202,
+    {"sparse_rows", "finish_rows"},
+    {sources::sums, sources::sparse_common, sources::sparse_rows_gpu}};
+inline constexpr kernel_family sparse_slices{
+    203,
+    {"sparse_slices", "finish_rows"},
+    {sources::sums, sources::sparse_common, sources::sparse_slices}};
+inline constexpr kernel_family sparse_matrix{
+    204, {"sparse_times_matrix"}, {sources::sums, sources::sparse_common, sources::sparse_matrix}};
+
+}  // namespace families
+
+/// One way to run a sparse product.
+struct sparse_launch {
+  const kernel_family& family;
+  std::size_t lanes;
+  std::size_t group;
+  bool unit_stride;  ///< Of the dense factor, in the direction in which the kernel walks it.
+
+  /// Adds the family's kernel, and a second one if that leaves pieces or partial sums.
+  [[gnu::cold]] void add(batch& out, const job& work, std::size_t groups, std::size_t pieces,
+                         std::initializer_list<std::size_t> sizes) const {
+    using limits = row_tiles<std::uint32_t>;
+    const element_type type = work.body.type();
+    const recipe how{family,
+                     work,
+                     lanes,
+                     {{"GROUP", group},
+                      {"COMPLEX", is_complex(type)},
+                      {"WIDE_INDEX", work.arrays.front().type == element_type::u64},
+                      {"UNIT_STRIDE", unit_stride},
+                      {"TILE_ENTRIES", limits::most_entries},
+                      {"TILE_ROWS", limits::most_rows},
+                      {"PIECE_ENTRIES", limits::piece_entries}}};
+    const bool brief = work.body.cols * work.result.rows <= 1 << 22 &&
+                       work.result.rows * work.result.cols <= 1 << 20 && !work.result.is_costly();
+    const std::size_t left_over =
+        pieces + (pieces != 0 ? groups * work.result.sums : partial_sums(work.result, groups));
+    std::optional<std::size_t> scratch;
+    if (left_over != 0) {
+      scratch = out.add_scratch(left_over * facts(type).bytes);
+    }
+    out.add(how, {.groups = groups,
+                  .group_size = group,
+                  .sizes = sizes,
+                  .scratch = scratch,
+                  .brief = brief});
+    if (scratch) {
+      out.add(how, {.kernel = 1,
+                    .group_size = group,
+                    .sizes = {pieces, groups},
+                    .scratch = scratch,
+                    .scratch_use = access::read,
+                    .brief = brief});
+    }
+  }
+};
+
+inline std::size_t tile_count(const job& work) { return work.arrays.front().at.rows / 4; }
+
+[[gnu::cold]] inline void launch_rows_times_vector(batch& out, job& work) {
+  constexpr std::size_t cpu_tiles_each = 16;
+  constexpr std::size_t gpu_group = 128;
+  const bool cpu = out.can().is_cpu;
+  const std::size_t tiles = tile_count(work);
+  const std::size_t most_groups = cpu                     ? divide_up(tiles, cpu_tiles_each)
+                                  : work.result.sums != 0 ? 64 * out.can().compute_units
+                                                          : tiles;
+  const sparse_launch how{cpu ? families::sparse_rows_cpu : families::sparse_rows_gpu, 1,
+                          cpu ? 1 : std::min(gpu_group, out.tuned().group),
+                          work.arrays.back().at.down == 1};
+  how.add(out, work, divide_up(tiles, divide_up(tiles, most_groups)), work.sparse->pieces,
+          {tiles, work.sparse->pieces});
+}
+
+[[gnu::cold]] inline void launch_slices_times_vector(batch& out, job& work) {
+  const bool cpu = out.can().is_cpu;
+  const std::size_t rows = work.sparse->rows;
+  const sparse_launch how{families::sparse_slices, lanes_for(work, out.can()),
+                          cpu ? 1 : out.tuned().group, work.arrays.back().at.down == 1};
+  const std::size_t step = std::max(how.group, slice_rows);
+  const std::size_t share = cpu || work.result.sums != 0 ? share_with_sums(rows, step, out) : step;
+  how.add(out, work, divide_up(rows, share), 0, {rows, share});
+}
+
+[[gnu::cold]] inline void launch_rows_times_matrix(batch& out, job& work) {
+  constexpr std::size_t widest = 32;
+  if (work.side_by_side) {
+    work.result.transpose();
+  }
+  const std::size_t cols = work.result.cols;
+  const sparse_launch how{families::sparse_matrix, lanes_for(work, out.can()),
+                          out.can().is_cpu ? 1 : out.tuned().group,
+                          work.arrays.back().at.across == 1};
+  const std::size_t width = std::min({std::bit_ceil(cols), widest, how.group});
+  const std::size_t strips = divide_up(cols, width * how.lanes);
+  how.add(out, work, tile_count(work) * strips, 0, {cols, strips, exponent(width)});
+}
+
+}  // namespace perch::detail

@@ -1,0 +1,211 @@
+/// \file
+/// Sparse matrices in expressions: transposes, scaling, diagonals, and products with dense factors.
+#pragma once
+
+#include <perch/backend/operations/sparse/product.hpp>
+#include <perch/expression.hpp>
+#include <perch/expression/procedure.hpp>
+#include <perch/sparse/device_arrays.hpp>
+#include <perch/sparse/pattern.hpp>
+
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+#include <utility>
+
+namespace perch {
+
+/// What a sparse matrix can hold: float, double, and `std::complex` of those.
+template <class T>
+concept sparse_element = std::same_as<T, float> || std::same_as<T, double> || complex_element<T>;
+
+/// A sparse matrix or expression. It has a `value_type`, `size1()`, `size2()` and `device()`.
+template <class X>
+concept sparse_operand = requires { typename std::remove_cvref_t<X>::perch_sparse_operand; };
+
+/// A sparse matrix that is not stored, such as a transpose. It shares the storage of its operands,
+/// and reads their values as they are when it is used. Spell its type `auto`.
+template <vector_operand Entries>
+class sparse_expression {
+ public:
+  using perch_sparse_operand = void;
+  using value_type = detail::value_of<Entries>;
+
+  [[nodiscard]] std::size_t size1() const noexcept { return pattern->rows; }
+  [[nodiscard]] std::size_t size2() const noexcept { return pattern->cols; }
+  [[nodiscard]] std::size_t nnz() const noexcept { return pattern->nnz; }
+  [[nodiscard]] perch::device device() const { return pattern->home(); }
+
+  /// \cond
+  sparse_expression(detail::shared_pattern compressed_rows, Entries in_order)
+      : pattern(std::move(compressed_rows)), entries(std::move(in_order)) {}
+
+  /// Every sparse operand has this function, which gives it in the form of compressed rows.
+  friend const sparse_expression& by_rows(const sparse_expression& self) { return self; }
+
+  detail::shared_pattern pattern;
+  Entries entries;
+  /// \endcond
+};
+
+namespace detail {
+
+/// The product of two sparse operands, `left` and `right`.
+template <class X>
+concept lazy_product = requires(const X& x) { x.left; };
+
+/// A pattern with values of its own.
+template <sparse_element T>
+struct stored_rows {
+  shared_pattern pattern;
+  vector<T> values;
+
+  [[nodiscard]] auto expression() const { return sparse_expression(pattern, shared(values)); }
+};
+
+/// The value of a sparse operand as it is now. The pattern may be shared, and on another device.
+template <sparse_operand X>
+stored_rows<value_of<X>> snapshot(const X& a, device place) {
+  if constexpr (lazy_product<X>) {
+    return multiply_on(a, place);
+  } else {
+    const auto& rows = by_rows(a);
+    return {rows.pattern, {rows.entries, place}};
+  }
+}
+
+/// The values of an expression in a whole array: its own if it has one, and else a new one.
+template <vector_operand Entries>
+tensor in_array(const Entries& entries, device place) {
+  if constexpr (std::same_as<Entries, decltype(as_operand<value_of<Entries>>(no_indices()))>) {
+    return proto::value(entries.tree());
+  } else {
+    return tensor_of(vector<value_of<Entries>>(entries, place));
+  }
+}
+
+template <sparse_index Index = std::uint32_t, sparse_operand X>
+csr_arrays<value_of<X>, Index> download_rows(const X& a) {
+  const auto& rows = by_rows(a);
+  const sparse_pattern& pattern = *rows.pattern;
+  if constexpr (sizeof(Index) == 4) {
+    pattern.require_narrow("this operation");
+  }
+  if (!pattern.starts.data) {
+    return {};
+  }
+  return {pattern.rows, pattern.cols, downloaded_indices<Index>(pattern.starts),
+          downloaded_indices<Index>(pattern.columns),
+          downloaded<value_of<X>>(in_array(rows.entries, rows.device()))};
+}
+
+/// Keeps alive the pattern to which its node refers.
+struct sparse_operation : operation {
+  shared_pattern pattern;
+};
+
+template <vector_operand Entries, array_operand X>
+auto sparse_times_dense(job_launcher launcher, const shared_pattern& pattern,
+                        const Entries& entries, const X& x) {
+  using T = value_of<Entries>;
+  const sparse_operation multiply{
+      {.kind = node_kind::sparse_product, .sparse = pattern.get(), .launcher = launcher}, pattern};
+  return make_node<T, X::rank>(multiply, entries, as_operand(pattern->tiles),
+                               as_operand(pattern->starts), as_operand(pattern->columns),
+                               as_argument<T>(x));
+}
+
+}  // namespace detail
+
+inline namespace linalg {
+
+/// The transpose. The first one of a matrix sorts its pattern, which waits; the matrix then keeps
+/// that, at 8 bytes an entry. For many products, a matrix assigned from it is faster.
+template <sparse_operand X>
+[[nodiscard]] auto trans(const X& a) {
+  if constexpr (detail::lazy_product<X>) {
+    return prod(trans(a.right), trans(a.left));
+  } else {
+    const auto& rows = by_rows(a);
+    const detail::shared_pattern turned =
+        rows.pattern->transposed.get([&] { return detail::transpose_pattern(*rows.pattern); });
+    return sparse_expression(turned,
+                             detail::picked(rows.entries, detail::as_operand(turned->origins)));
+  }
+}
+
+/// The conjugate transpose.
+template <sparse_operand X>
+[[nodiscard]] auto adjoint(const X& a) {
+  if constexpr (!complex_element<detail::value_of<X>>) {
+    return trans(a);
+  } else if constexpr (detail::lazy_product<X>) {
+    return prod(adjoint(a.right), adjoint(a.left));
+  } else {
+    const auto turned = trans(a);
+    return sparse_expression(turned.pattern, conj(turned.entries));
+  }
+}
+
+/// A sparse matrix times a dense vector or matrix. What is element-wise around it joins its kernel.
+template <sparse_operand A, array_operand X>
+[[nodiscard]] auto prod(const A& a, const X& x) {
+  if constexpr (detail::lazy_product<A>) {
+    return prod(a.left, prod(a.right, x));
+  } else if constexpr (requires { times_vector(a, x); }) {
+    return times_vector(a, x);
+  } else {
+    const auto& rows = by_rows(a);
+    return detail::sparse_times_dense(
+        X::rank == 1 ? detail::launch_rows_times_vector : detail::launch_rows_times_matrix,
+        rows.pattern, rows.entries, x);
+  }
+}
+
+/// A row vector or dense matrix times a sparse matrix, by way of its transpose.
+template <array_operand X, sparse_operand A>
+[[nodiscard]] auto prod(const X& x, const A& a) {
+  if constexpr (X::rank == 1) {
+    return prod(trans(a), x);
+  } else {
+    return trans(prod(trans(a), trans(x)));
+  }
+}
+
+/// The main diagonal as a lazy vector, with zeros where no entry is stored.
+template <sparse_operand X, std::same_as<std::uint32_t> Index = std::uint32_t>
+[[nodiscard]] auto diag(const X& a) {
+  const auto& rows = by_rows(a);
+  const detail::sparse_pattern& pattern = *rows.pattern;
+  pattern.require_narrow("a diagonal");
+  const std::size_t size = std::min(pattern.rows, pattern.cols);
+  const detail::tensor found = detail::new_indices(size, pattern.home());
+  detail::routines(pattern.home(), {detail::families::sparse_pattern})
+      .for_each("find_diagonal", size, pattern.starts, pattern.columns, detail::output{found});
+  const auto at = detail::as_operand<Index>(found);
+  return where(at < pattern.nnz, detail::picked(rows.entries, where(at < pattern.nnz, at, 0)), 0);
+}
+
+}  // namespace linalg
+
+/// Scales every entry.
+template <class Factor, sparse_operand X>
+  requires host_number<Factor> || scalar_operand<Factor>
+[[nodiscard]] auto operator*(const Factor& factor, const X& a) {
+  if constexpr (detail::lazy_product<X>) {
+    return prod(factor * a.left, a.right);
+  } else {
+    const auto& rows = by_rows(a);
+    return sparse_expression(rows.pattern, factor * rows.entries);
+  }
+}
+
+template <sparse_operand X, class Factor>
+  requires host_number<Factor> || scalar_operand<Factor>
+[[nodiscard]] auto operator*(const X& a, const Factor& factor) {
+  return factor * a;
+}
+
+}  // namespace perch

@@ -1,0 +1,135 @@
+/// \file
+/// How each kind of sparse matrix lies on a device.
+#pragma once
+
+#include <perch/backend/operations/sparse/slices.hpp>
+#include <perch/sparse/csr_arrays.hpp>
+#include <perch/sparse/device_arrays.hpp>
+#include <perch/sparse/expression.hpp>
+#include <perch/sparse/pattern.hpp>
+
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <utility>
+#include <vector>
+
+namespace perch::detail {
+
+enum class sparse_format : std::uint8_t { compressed, coordinate, sliced };
+
+/// Whether the columns of every row ascend.
+/// \throws shape_error if the arrays describe no matrix.
+template <class T, class Index>
+bool check_rows(const csr_arrays<T, Index>& a) {
+  if (a.row_starts.empty() || a.row_starts.size() - 1 != a.rows || a.row_starts.front() != 0 ||
+      a.row_starts.back() != a.nnz() || a.columns.size() != a.nnz()) {
+    fail<shape_error>({"compressed rows for ", describe_shape(2, a.rows, a.cols), " with ", a.nnz(),
+                       " values need as many columns, and ", a.rows + 1,
+                       " row starts that run from 0 to that number"});
+  }
+  if (const auto fall = std::is_sorted_until(a.row_starts.begin(), a.row_starts.end());
+      fall != a.row_starts.end()) {
+    fail<shape_error>({"row ", fall - a.row_starts.begin() - 1, " ends before it starts"});
+  }
+  bool ascend = true;
+  for (std::size_t i = 0; i < a.rows; ++i) {
+    for (std::size_t k = a.row_starts[i]; k < a.row_starts[i + 1]; ++k) {
+      check_entry(i, a.columns[k], a.rows, a.cols);
+      ascend = ascend && (k == a.row_starts[i] || a.columns[k - 1] < a.columns[k]);
+    }
+  }
+  return ascend;
+}
+
+template <sparse_element T, sparse_index Index>
+stored_rows<T> upload_slices(const csr_arrays<T, Index>& a, device place) {
+  row_slices<Index> slices;
+  std::vector<T> values;
+  for (std::size_t row = 0; row < a.rows; row += slice_rows) {
+    slices.add(&a.row_starts[row], std::min(slice_rows, a.rows - row), a.columns.data(),
+               [&](std::size_t k, std::size_t position) {
+                 check_fits<Index>(slices.lines() * slice_rows, "entries of padded slices");
+                 values.resize(slices.lines() * slice_rows);
+                 values[position] = a.values[k];
+               });
+  }
+  auto made = std::make_shared<sparse_pattern>();
+  made->rows = a.rows;
+  made->cols = a.cols;
+  made->nnz = a.nnz();
+  made->starts = uploaded(slices.starts, place);
+  made->columns = uploaded(slices.columns, place);
+  made->tiles = new_indices(0, place);
+  return {made, as_vector<T>(uploaded(values, place))};
+}
+
+/// The compressed rows of slices, for all that has no kernel for those.
+template <std::same_as<std::uint32_t> Index = std::uint32_t>
+shared_pattern rows_of_slices(const sparse_pattern& a) {
+  if (!a.starts.data) {
+    return std::make_shared<sparse_pattern>();
+  }
+  const row_slices<Index> slices{downloaded<Index>(a.starts), downloaded<Index>(a.columns)};
+  csr_arrays<Index, Index> positions;
+  for (std::size_t row = 0; row < a.rows; ++row) {
+    slices.for_each_entry(row, [&](Index column, std::size_t position) {
+      positions.columns.push_back(column);
+      positions.values.push_back(static_cast<Index>(position));
+    });
+    positions.row_starts.push_back(static_cast<Index>(positions.nnz()));
+  }
+  const auto made = upload_pattern(a.cols, positions.row_starts, positions.columns, a.home());
+  made->origins = uploaded(positions.values, a.home());
+  return made;
+}
+
+/// Adds what a format has beside its three arrays.
+template <sparse_format Format>
+shared_pattern completed(std::shared_ptr<sparse_pattern> pattern) {
+  if constexpr (Format == sparse_format::coordinate) {
+    pattern->require_narrow("a coordinate_matrix");
+    pattern->entry_rows = rows_of_entries(*pattern);
+  }
+  return pattern;
+}
+
+/// Takes arrays that are known to be sound, and keeps their width of index.
+template <sparse_format Format = sparse_format::compressed, sparse_element T, sparse_index Index>
+stored_rows<T> upload_rows(const csr_arrays<T, Index>& a, device place) {
+  require_support(context_of(place), type_of<T>);
+  if constexpr (Format != sparse_format::sliced) {
+    return {completed<Format>(upload_pattern(a.cols, a.row_starts, a.columns, place)),
+            as_vector<T>(uploaded(a.values, place))};
+  } else if constexpr (sizeof(Index) == 4) {
+    return upload_slices(a, place);
+  } else {
+    fail<shape_error>({"a sliced_ell_matrix needs indices of 32 bits, which ",
+                       describe_shape(2, a.rows, a.cols), " of ", a.nnz(), " entries exceeds"});
+  }
+}
+
+/// Takes any arrays, and gives them the narrowest indices that fit.
+template <sparse_format Format, sparse_element T, sparse_index Index>
+stored_rows<T> check_and_upload(const csr_arrays<T, Index>& a, device place) {
+  check_fits<Index>(a.rows, "rows");
+  check_fits<Index>(a.cols, "columns");
+  if (!check_rows(a)) {
+    csr_arrays<T, Index> sorted = a;
+    sort_and_merge(sorted);
+    return check_and_upload<Format>(sorted, place);
+  }
+  if constexpr (sizeof(Index) == 8) {
+    if (std::max({a.rows, a.cols, a.nnz()}) < UINT32_MAX) {
+      return upload_rows<Format>(
+          csr_arrays<T>{a.rows, a.cols, converted<std::uint32_t>(a.row_starts),
+                        converted<std::uint32_t>(a.columns), a.values},
+          place);
+    }
+  }
+  return upload_rows<Format>(a, place);
+}
+
+}  // namespace perch::detail

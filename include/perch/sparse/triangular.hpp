@@ -1,0 +1,178 @@
+/// \file
+/// Solving with a triangle of a sparse matrix.
+#pragma once
+
+#include <perch/expression/procedure.hpp>
+#include <perch/sparse/csr_arrays.hpp>
+#include <perch/sparse/device_arrays.hpp>
+#include <perch/sparse/expression.hpp>
+#include <perch/triangles.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+namespace perch {
+namespace detail {
+
+/// A triangle whose rows are grouped in levels, each of which needs only those before it.
+template <sparse_element T>
+class level_schedule {
+  using index = std::uint32_t;
+
+ public:
+  level_schedule(const csr_arrays<T>& a, bool lower, bool unit_diagonal, device place) {
+    const auto inside = [lower](std::size_t i, std::size_t j) { return lower ? j < i : j > i; };
+    std::vector<index> level_of(a.rows);
+    std::vector<T> diagonal(a.rows);
+    for (std::size_t n = 0; n < a.rows; ++n) {
+      const std::size_t i = lower ? n : a.rows - 1 - n;
+      for (index k = a.row_starts[i]; k < a.row_starts[i + 1]; ++k) {
+        if (const index j = a.columns[k]; inside(i, j)) {
+          level_of[i] = std::max(level_of[i], level_of[j] + 1);
+        } else if (j == i) {
+          diagonal[i] = a.values[k];
+        }
+      }
+      if (!unit_diagonal && diagonal[i] == T()) {
+        fail<numerical_error>({"the triangle is singular: its diagonal is zero in row ", i});
+      }
+    }
+
+    // A matrix with an entry at (level, row) lists the rows of each level.
+    const std::size_t depth =
+        a.rows == 0 ? 0 : *std::max_element(level_of.begin(), level_of.end()) + 1;
+    csr_arrays<char> levels = assemble<char>(depth, a.rows, [&](const auto& add) {
+      for (std::size_t i = 0; i < a.rows; ++i) {
+        add(level_of[i], i, char());
+      }
+    });
+    csr_arrays<T> in_order;
+    for (const index i : levels.columns) {
+      for (index k = a.row_starts[i]; k < a.row_starts[i + 1]; ++k) {
+        if (inside(i, a.columns[k])) {
+          in_order.columns.push_back(a.columns[k]);
+          in_order.values.push_back(a.values[k]);
+        }
+      }
+      in_order.row_starts.push_back(static_cast<index>(in_order.nnz()));
+    }
+
+    level_starts_ = std::move(levels.row_starts);
+    levels_ = uploaded(level_starts_, place);
+    order_ = uploaded(levels.columns, place);
+    starts_ = uploaded(in_order.row_starts, place);
+    columns_ = uploaded(in_order.columns, place);
+    entries_ = uploaded(in_order.values, place);
+    if (!unit_diagonal) {
+      diagonal_ = uploaded(diagonal, place);
+    }
+  }
+
+  /// Turns a right side into the solution, on its device. A wide level gets a launch of its own,
+  /// and a run of narrow ones shares a single group.
+  [[nodiscard]] vector<T> solved(vector<T> x) const {
+    if (x.size() != order_.at.rows) {
+      fail<shape_error>({"cannot solve with ", describe_shape(2, order_.at.rows, order_.at.rows),
+                         " for ", tensor_of(x).shape()});
+    }
+    const routines solver(x.device(), {families::sparse_triangle, type_of<T>});
+    const capabilities& can = solver.can();
+    const std::size_t group = can.is_cpu ? 1 : std::min<std::size_t>(can.group_size, 256);
+    const std::size_t widest_narrow = can.is_cpu ? 1 << 14 : 2 * group;
+    const auto width = [&](std::size_t level) -> std::size_t {
+      return level_starts_[level + 1] - level_starts_[level];
+    };
+    const auto run = [&](const char* kernel, const grid& over, const auto&... first_arguments) {
+      solver.run(kernel, over, first_arguments..., order_, starts_, columns_, entries_, diagonal_,
+                 output{tensor_of(x)});
+    };
+    const std::size_t depth = level_starts_.size() - 1;
+    for (std::size_t level = 0, end = 1; level < depth; level = end++) {
+      if (width(level) > widest_narrow) {
+        grid over = grid_for(width(level), can);
+        over.brief = width(level) <= 1 << 16;
+        run("solve_level", over, std::size_t{level_starts_[level]}, width(level));
+        continue;
+      }
+      while (end < depth && width(end) <= widest_narrow) {
+        ++end;
+      }
+      run("solve_levels", {1, group}, level, end, levels_);
+    }
+    return x;
+  }
+
+ private:
+  std::vector<index> level_starts_;
+  tensor levels_ = no_indices();
+  tensor order_ = no_indices();
+  tensor starts_ = no_indices();
+  tensor columns_ = no_indices();
+  tensor entries_ = no_indices();
+  tensor diagonal_ = no_indices();
+};
+
+/// The rows of a matrix that `purpose` needs to be square.
+template <sparse_operand X>
+csr_arrays<value_of<X>> download_square(const X& a, const char* purpose) {
+  require_square_operator(a.size1(), a.size2(), purpose);
+  return download_rows(a);
+}
+
+template <sparse_operand X, triangle_tag Tag>
+level_schedule<value_of<X>> schedule_triangle(const X& a, Tag /*part*/, device place) {
+  return {download_square(a, "a triangular solve"), is_lower<Tag>, has_unit_diagonal<Tag>, place};
+}
+
+}  // namespace detail
+
+inline namespace linalg {
+
+/// A copy of one triangle of a sparse matrix, arranged once for many solutions.
+template <sparse_element T>
+class triangular_solver {
+ public:
+  /// \throws numerical_error for a zero on the diagonal, unless the tag has ones there.
+  template <sparse_operand X, triangle_tag Tag>
+  triangular_solver(const X& a, Tag part)
+      : schedule_(detail::schedule_triangle(a, part, a.device())) {}
+
+  /// Replaces a right side by the solution, on its device. It does not wait.
+  template <writable_operand X>
+    requires vector_operand<X>
+  void apply(X&& x) const {
+    x = detail::shared(schedule_.solved({x, x.device()}));
+  }
+
+ private:
+  detail::level_schedule<T> schedule_;
+};
+
+template <sparse_operand X, triangle_tag Tag>
+triangular_solver(const X&, Tag) -> triangular_solver<detail::value_of<X>>;
+
+/// The solution for the triangle that the tag names. Entries outside it are ignored. The statement
+/// arranges the triangle on the host; a `triangular_solver` does that once for many right sides.
+/// \throws numerical_error for a zero on the diagonal, unless the tag has ones there.
+template <sparse_operand X, vector_operand B, triangle_tag Tag>
+[[nodiscard]] auto solve(const X& a, const B& b, Tag part) {
+  const auto rows = by_rows(a);
+  return detail::make_procedure<detail::value_of<X>, 1>(
+      a.size2(), 1, [rows] { return rows.device(); },
+      [rows, right = detail::shared(b), part](device place) {
+        return detail::schedule_triangle(rows, part, place).solved({right, place});
+      });
+}
+
+/// The same as `b = solve(a, b, part)`.
+template <sparse_operand X, writable_operand B, triangle_tag Tag>
+  requires vector_operand<B>
+void inplace_solve(const X& a, B&& b, Tag part) {
+  b = solve(a, b, part);
+}
+
+}  // namespace linalg
+}  // namespace perch

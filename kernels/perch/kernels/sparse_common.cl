@@ -1,0 +1,61 @@
+R"cl(
+// What the products of a sparse and a dense factor share. The body formula gives the entries.
+
+#if WIDE_INDEX
+typedef ulong index;
+typedef ulong4 index4;
+#else
+typedef uint index;
+typedef uint4 index4;
+#endif
+
+typedef OF(BODY, one) number;
+
+#if COMPLEX
+#define TIMES(a, b) OF(BODY, multiply)(a, b)
+#else
+#define TIMES(a, b) ((a) * (b))
+#endif
+
+// The pattern's arrays are whole, so their windows say nothing.
+#define FACTORS                                                                                \
+  , global const index4 *tiles, window tiles_at, global const index *starts, window starts_at, \
+      global const index *columns, window columns_at, global const number *dense,              \
+      window dense_at BODY_PARAMETERS
+
+#define ENTRY(k) body_compute(0, k, 1 BODY_ARGUMENTS).value[0]
+#define DENSE_STRIDE (UNIT_STRIDE ? 1 : dense_at.down)
+#define DENSE(i) dense[dense_at.offset + (i) * DENSE_STRIDE]
+
+// Whole rows from `row` on or, if `rows` is 0, a piece of that row. Pieces come first in `tiles`.
+typedef struct {
+  index row, first, end;
+  uint rows;
+  bool uneven;  // Whether a row is too long for one work-item to add up.
+} tile;
+
+INLINE tile tile_at(global const index4* tiles, ulong position) {
+  const index4 packed = tiles[position];
+  const tile own = {packed.x, packed.y, packed.z, packed.w >> 1, packed.w & 1};
+  return own;
+}
+
+// Adds up the pieces of each split row, and completes the sums. `scratch` has a number for each
+// piece, and then the partial sums.
+GROUP_KERNEL finish_rows(ulong pieces, ulong groups,
+                         global const number* scratch FACTORS RESULT_PARAMETERS) {
+  SHARED_SUMS(shared);
+  result_values sums = no_sums();
+  for (ulong piece = get_local_id(0); piece < pieces; piece += GROUP) {
+    const index row = tile_at(tiles, piece).row;
+    if (piece == 0 || tile_at(tiles, piece - 1).row != row) {
+      const ulong end = piece + (starts[row + 1] - starts[row] - 1) / PIECE_ENTRIES + 1;
+      BODY total = (BODY)(0);
+      _Pragma("unroll 8") for (ulong next = piece; next < end; ++next) { total += scratch[next]; }
+      store_and_sum(result_compute(total, 0, row, 1 RESULT_ARGUMENTS), row, 1,
+                    &sums RESULT_ARGUMENTS);
+    }
+  }
+  merge_sums(sums, shared, scratch + pieces, groups RESULT_ARGUMENTS);
+}
+)cl"

@@ -1,0 +1,2 @@
+perch_add_suites(perch-sparse-tests sparse_matrices sparse_products sparse_safety)
+perch_add_oclgrind(perch-sparse-tests sparse_safety)

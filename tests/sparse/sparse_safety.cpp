@@ -1,0 +1,45 @@
+// Small runs of every sparse kernel, for Oclgrind to check their bounds and races.
+
+#include <vector>
+
+#include "sparse_support.hpp"
+
+namespace test {
+
+TEST_SUITE("sparse_safety") {
+  TEST_CASE("products with dense factors") {
+    std::vector<size_t> lengths = lengths_up_to(3, 150);
+    lengths[1] = 40;
+    lengths[70] = 1030;
+    lengths[149] = 8200;
+    for (const device place : usual_devices()) {
+      for (const auto& rows : {random_rows<double>(lengths, 8200), stencil<double>({40, 3})}) {
+        const compressed_matrix<double> a(rows, place);
+        const host<double> x = whole_numbers<double>(rows.cols, 3);
+        const vector<double> first = to_vector<double>(x.col(0), place);
+        const vector<double> zeros(rows.rows, place);
+        const host<double> y = times(rows, x);
+        CHECK(equals(zeros - prod(a, first), -y.col(0)));
+        CHECK(equals(zeros - prod(sliced_ell_matrix<double>(a), first), -y.col(0)));
+        CHECK(equals(prod(a, to_matrix(x, place)), y));
+      }
+    }
+  }
+
+  TEST_CASE("transposes, sparse products and triangles") {
+    const auto rows = random_rows<double>({3, 0, 60, 1}, 300);
+    const auto other = random_rows<double>(lengths_up_to(5, 300), 100);
+    const auto square = stencil<double>({7, 5});
+    for (const device place : usual_devices()) {
+      const compressed_matrix<double> a(rows, place);
+      CHECK(rows_of(trans(a)) == transposed(rows));
+      CHECK(rows_of(prod(a, compressed_matrix<double>(other, place))) == times(rows, other));
+      const vector<double> x =
+          solve(compressed_matrix<double>(square, place),
+                to_vector<double>(host<double>::Ones(35, 1), place), perch::unit_lower_tag());
+      CHECK(x(8) == 5);
+    }
+  }
+}
+
+}  // namespace test

@@ -1,0 +1,112 @@
+#pragma once
+
+#include <perch/sparse.hpp>
+
+#include <cstdlib>
+#include <map>
+#include <vector>
+
+#include "support.hpp"
+
+namespace test {
+
+using perch::compressed_matrix;
+using perch::coordinate_matrix;
+using perch::csr_arrays;
+using perch::sliced_ell_matrix;
+using perch::triplet;
+
+/// `PERCH_TEST_SPARSE_SWEEP` runs every test on both families of kernels, and with more types.
+inline bool sweeping() { return std::getenv("PERCH_TEST_SPARSE_SWEEP") != nullptr; }
+
+/// The devices for a test whose kernels other tests run on both families.
+inline std::vector<device> usual_devices() {
+  return sweeping() ? kernel_devices() : std::vector{perch::default_device()};
+}
+
+/// Rows of about the given lengths, with whole numbers at random columns.
+template <class T>
+csr_arrays<T> random_rows(const std::vector<size_t>& lengths, size_t cols) {
+  std::vector<triplet<T>> entries;
+  for (size_t i = 0; i < lengths.size(); ++i) {
+    const size_t gap = cols / std::max<size_t>(lengths[i], 1);
+    for (size_t n = 0; n < lengths[i]; ++n) {
+      entries.push_back({i, n * gap + between(0, gap - 1), whole_numbers<T>(1)(0)});
+    }
+  }
+  return perch::to_csr(lengths.size(), cols, entries);
+}
+
+inline std::vector<size_t> lengths_up_to(size_t most, size_t rows) {
+  std::vector<size_t> lengths(rows);
+  for (size_t& length : lengths) {
+    length = between(0, most);
+  }
+  return lengths;
+}
+
+/// The negative Laplacian on a grid, with `drift` added to the entries before the diagonal and
+/// taken from those after it.
+template <class T>
+csr_arrays<T> stencil(const std::vector<size_t>& sides, T drift = T()) {
+  size_t size = 1;
+  for (const size_t side : sides) {
+    size *= side;
+  }
+  std::vector<triplet<T>> entries;
+  for (size_t i = 0; i < size; ++i) {
+    for (size_t step = 1; const size_t side : sides) {
+      entries.push_back({i, i, T(2)});
+      if (i / step % side > 0) {
+        entries.push_back({i, i - step, drift - T(1)});
+        entries.push_back({i - step, i, -drift - T(1)});
+      }
+      step *= side;
+    }
+  }
+  return perch::to_csr(size, size, entries);
+}
+
+template <class T>
+T& at(host<T>& a, size_t i, size_t j = 0) {
+  return a(static_cast<Eigen::Index>(i), static_cast<Eigen::Index>(j));
+}
+
+template <class T>
+host<T> times(const csr_arrays<T>& a, host<T> x) {
+  host<T> y = host<T>::Zero(static_cast<Eigen::Index>(a.rows), x.cols());
+  perch::detail::for_each_entry(a, [&](size_t i, size_t j, T value) {
+    for (size_t c = 0; std::cmp_less(c, x.cols()); ++c) {
+      at(y, i, c) += value * at(x, j, c);
+    }
+  });
+  return y;
+}
+
+template <class T>
+csr_arrays<T> transposed(const csr_arrays<T>& a) {
+  std::vector<triplet<T>> entries;
+  perch::detail::for_each_entry(
+      a, [&](size_t i, size_t j, T value) { entries.push_back({j, i, value}); });
+  return perch::to_csr(a.cols, a.rows, entries);
+}
+
+template <class T>
+csr_arrays<T> times(const csr_arrays<T>& a, const csr_arrays<T>& b) {
+  std::vector<triplet<T>> entries;
+  perch::detail::for_each_entry(a, [&](size_t i, size_t j, T value) {
+    for (size_t k = b.row_starts[j]; k < b.row_starts[j + 1]; ++k) {
+      entries.push_back({i, b.columns[k], value * b.values[k]});
+    }
+  });
+  return perch::to_csr(a.rows, b.cols, entries);
+}
+
+template <perch::sparse_operand X>
+csr_arrays<typename X::value_type> rows_of(const X& a) {
+  csr_arrays<typename X::value_type> rows;
+  perch::copy(a, rows);
+  return rows;
+}
+
+}  // namespace test
