@@ -130,8 +130,6 @@ void for_each_type(const setting& bench, const Command& command) {
   }
 }
 
-}  // namespace
-
 void run_gemv(const setting& bench) {
   for_each_type(bench, [&]<class T>(T) {
     const bandwidth_races<T> races(bench, 2, 1024);
@@ -156,4 +154,22 @@ void run_stream(const setting& bench) {
   });
 }
 
+void add_bandwidth_options(CLI::App& app, options& chosen) {
+  chosen.offer_types(app, {"float", "double"});
+  chosen.offer_no_peers(app);
+  chosen.offer_mib(app);
+}
+
+plan bandwidth_plan(perch::device device) {
+  return device.is_gpu()
+             ? plan{"--type float --mib 4", "--type float --mib 32", "--type float --mib 256"}
+             : plan{"--type float --mib 32"};
+}
+
+const command gemv_command("gemv", "Matrix-vector products, and row and column sums", run_gemv,
+                           add_bandwidth_options, bandwidth_plan);
+const command stream_command("stream", "Element-wise statements and reductions", run_stream,
+                             add_bandwidth_options, bandwidth_plan);
+
+}  // namespace
 }  // namespace bench

@@ -27,6 +27,23 @@ struct options {
   bool suite = false;
   bool activation = false;
   std::string data = "uniform";
+  std::string html;
+  std::string file;
+  bool list = false;
+
+  void offer_types(CLI::App& command, const std::vector<std::string>& known) {
+    command.add_option("--type", types, "The arithmetic, one or several")
+        ->delimiter(',')
+        ->check(CLI::IsMember(known));
+  }
+
+  void offer_no_peers(CLI::App& command) {
+    command.add_flag("--no-peers", no_peers, "Leave the other libraries out");
+  }
+
+  void offer_mib(CLI::App& command) {
+    command.add_option("--mib", mib, "The size of each array, in MiB")->check(CLI::Range(1, 4095));
+  }
 };
 
 /// What every subcommand works with.
@@ -51,12 +68,16 @@ struct setting {
   }
 };
 
+/// The arguments of each run that a subcommand contributes to `perch-bench all`.
+using plan = std::vector<std::string>;
+
 /// A subcommand. Defining one at namespace scope adds it to the program.
 struct command {
-  /// \param own_options Adds the options beyond `--device`, `--rounds` and `--json`.
+  /// \param own_options Adds the options beyond `--device`, `--rounds`, `--json` and `--html`.
+  /// \param runs Gives its part of `all`, which should take about ten seconds on that device.
   command(const char* word, const char* help, void (*action)(const setting&),
-          void (*own_options)(CLI::App&, options&))
-      : name(word), description(help), run(action), add_options(own_options) {
+          void (*own_options)(CLI::App&, options&), plan (*runs)(perch::device) = nullptr)
+      : name(word), description(help), run(action), add_options(own_options), part_of_all(runs) {
     all().push_back(this);
   }
 
@@ -69,14 +90,7 @@ struct command {
   const char* description;
   void (*run)(const setting&);
   void (*add_options)(CLI::App&, options&);
+  plan (*part_of_all)(perch::device);
 };
-
-void run_gemm(const setting& bench);
-void run_tune(const setting& bench);
-void run_gemv(const setting& bench);
-void run_stream(const setting& bench);
-void run_transfer(const setting& bench);
-void run_latency(const setting& bench);
-void run_threads(const setting& bench);
 
 }  // namespace bench

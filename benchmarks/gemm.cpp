@@ -175,6 +175,8 @@ solver plain_product(perch::device device, const any_problem& posed) {
       [&]<class T>(const problem<T>& typed) { return solve_as<T>(device, typed, false); }, posed);
 }
 
+namespace {
+
 void run_gemm(const setting& bench) {
   const bool roomy = bench.device.memory_budget() >= std::size_t{16} << 30;
   const std::size_t suitable = !bench.device.is_gpu() ? 1536 : roomy ? 8192 : 4096;
@@ -190,4 +192,30 @@ void run_gemm(const setting& bench) {
   }
 }
 
+void add_gemm_options(CLI::App& gemm, options& chosen) {
+  gemm.add_option("-n,--size", chosen.sizes, "Rows and columns, one or several")
+      ->delimiter(',')
+      ->check(CLI::Range(1, 46340));
+  gemm.add_flag("--suite", chosen.suite,
+                "22 fixed shapes: small, thin, deep, transposed and batched")
+      ->excludes("--size");
+  gemm.add_flag("--activation", chosen.activation, "Also time Perch with a bias and tanh fused in");
+  gemm.add_option("--data", chosen.data, "How the factors are distributed")
+      ->check(CLI::IsMember({"uniform", "positive", "scaled"}));
+  chosen.offer_types(gemm, {"float", "double", "split", "tf32", "half", "bfloat16", "complex"});
+  chosen.offer_no_peers(gemm);
+}
+
+plan gemm_plan(perch::device device) {
+  if (!device.is_gpu()) {
+    return {"--size 128,256,512,1024"};
+  }
+  const std::string sizes = "--size 256,512,1024,2048,4096";
+  return context_of(device).link.can.nvidia_sm >= 90 ? plan{sizes, sizes + " --type split,half"}
+                                                     : plan{sizes};
+}
+
+const command gemm_command("gemm", "Products of matrices", run_gemm, add_gemm_options, gemm_plan);
+
+}  // namespace
 }  // namespace bench

@@ -5,8 +5,13 @@
 #include <chrono>
 #include <cstdio>
 #include <exception>
+#include <list>
+#include <string>
+#include <vector>
 
+#include "charts.hpp"
 #include "commands.hpp"
+#include "saved.hpp"
 
 namespace bench {
 namespace {
@@ -29,9 +34,60 @@ void run(const options& chosen, void (*command)(const setting&)) {
   const perch::device device = chosen.device.empty()
                                    ? perch::default_device()
                                    : perch::detail::select_device(perch::devices(), chosen.device);
-  report results(device.name(), hardware_of(device).getInfo<CL_DRIVER_VERSION>(), chosen.json);
+  report results(device.name(), hardware_of(device).getInfo<CL_DRIVER_VERSION>(), chosen.json,
+                 chosen.html);
   const race_rules rules{chosen.rounds, std::chrono::milliseconds(device.is_gpu() ? 0 : 100)};
   command({chosen, device, {device.context(), hardware_of(device)}, rules, results});
+}
+
+void add_measurement(CLI::App& app, const command& listed, options& chosen) {
+  CLI::App* const added = app.add_subcommand(listed.name, listed.description);
+  added->add_option("-d,--device", chosen.device, "A device's index, or part of its name");
+  added->add_option("--rounds", chosen.rounds, "Samples of each contender")
+      ->check(CLI::Range(1, 1000))
+      ->capture_default_str();
+  added->add_option("--json", chosen.json, "Also save the results to this file");
+  added->add_option("--html", chosen.html, "Also write them as a page of charts");
+  listed.add_options(*added, chosen);
+  added->callback([&chosen, &listed] { run(chosen, listed.run); });
+}
+
+/// The arguments of the subcommands that work on saved results.
+struct saved_options {
+  std::vector<std::string> files;
+  std::string html;
+  std::string svg;
+  std::vector<std::string> only;
+};
+
+void show_saved(const saved_options& chosen) {
+  saved_run whole = load_runs(chosen.files);
+  if (!chosen.only.empty()) {
+    whole.results = select_results(whole.results, chosen.only);
+  }
+  print_run(whole);
+  if (!chosen.html.empty()) {
+    write_text(chosen.html, page_of(whole));
+  }
+  if (!chosen.svg.empty()) {
+    write_text(chosen.svg, summary_chart(whole));
+  }
+}
+
+void add_saved_commands(CLI::App& app, saved_options& chosen) {
+  CLI::App* const show = app.add_subcommand("show", "Print or draw saved results");
+  show->add_option("files", chosen.files, "What --json saved, on one device")->required();
+  show->add_option("--html", chosen.html, "Write a page of charts");
+  show->add_option("--svg", chosen.svg, "Write one picture of bar charts");
+  show->add_option("--only", chosen.only, "Keep the results whose names contain this; repeatable");
+  show->callback([&chosen] { show_saved(chosen); });
+
+  CLI::App* const compare = app.add_subcommand("compare", "Show the change between two saved runs");
+  compare->add_option("files", chosen.files, "The earlier run, and the later")
+      ->required()
+      ->expected(2);
+  compare->callback(
+      [&chosen] { print_change(load_run(chosen.files.front()), load_run(chosen.files.back())); });
 }
 
 int parse_and_run(int argc, char** argv) {
@@ -40,59 +96,12 @@ int parse_and_run(int argc, char** argv) {
   app.require_subcommand(1);
   app.set_version_flag("--version", PERCH_VERSION);
   app.add_subcommand("devices", "List the OpenCL devices")->callback(list_devices);
-
-  options chosen;
-  const auto add = [&](const char* name, const char* description, void (*command)(const setting&)) {
-    CLI::App* const added = app.add_subcommand(name, description);
-    added->add_option("-d,--device", chosen.device, "A device's index, or part of its name");
-    added->add_option("--rounds", chosen.rounds, "Samples of each contender")
-        ->check(CLI::Range(1, 1000))
-        ->capture_default_str();
-    added->add_option("--json", chosen.json, "Also save the results to this file");
-    return added->callback([&chosen, command] { run(chosen, command); });
-  };
-  CLI::App* const gemm = add("gemm", "Products of matrices", run_gemm);
-  CLI::App* const gemv = add("gemv", "Matrix-vector products, and row and column sums", run_gemv);
-  CLI::App* const stream = add("stream", "Element-wise statements and reductions", run_stream);
-  CLI::App* const transfer =
-      add("transfer", "Copies to and from the host, and migrations", run_transfer);
-  add("latency", "The cost of a launch, a round trip and a wait", run_latency);
-  CLI::App* const threads =
-      add("threads", "Enqueueing beside other threads, and a thread for each device", run_threads);
-
-  gemm->add_option("-n,--size", chosen.sizes, "Rows and columns, one or several")
-      ->delimiter(',')
-      ->check(CLI::Range(1, 46340));
-  gemm->add_flag("--suite", chosen.suite,
-                 "22 fixed shapes: small, thin, deep, transposed and batched")
-      ->excludes("--size");
-  gemm->add_flag("--activation", chosen.activation,
-                 "Also time Perch with a bias and tanh fused in");
-  gemm->add_option("--data", chosen.data, "How the factors are distributed")
-      ->check(CLI::IsMember({"uniform", "positive", "scaled"}));
-  for (CLI::App* const command : {gemm, gemv, stream}) {
-    std::vector<std::string> types{"float", "double"};
-    if (command == gemm) {
-      types.insert(types.end(), {"split", "tf32", "half", "bfloat16", "complex"});
-    }
-    command->add_option("--type", chosen.types, "The arithmetic, one or several")
-        ->delimiter(',')
-        ->check(CLI::IsMember(types));
-    command->add_flag("--no-peers", chosen.no_peers, "Leave the other libraries out");
-  }
-  CLI::App* const tune = add(
-      "tune", "Find the device's best product kernels, and save them for Perch to use", run_tune);
-  tune->remove_option(tune->get_option("--json"));
-  tune->add_option("-n,--size", chosen.sizes, "Rows and columns of the product that is timed")
-      ->expected(1)
-      ->check(CLI::Range(64, 16384));
-  for (CLI::App* const command : {gemv, stream, transfer, threads}) {
-    command->add_option("--mib", chosen.mib, "The size of each array, in MiB")
-        ->check(CLI::Range(1, 4095));
-  }
+  std::list<options> chosen;
   for (const command* const listed : command::all()) {
-    listed->add_options(*add(listed->name, listed->description, listed->run), chosen);
+    add_measurement(app, *listed, chosen.emplace_back());
   }
+  saved_options saved;
+  add_saved_commands(app, saved);
   CLI11_PARSE(app, argc, argv);
   return 0;
 }

@@ -1,37 +1,60 @@
 #include "report.hpp"
 
-#include <nlohmann/json.hpp>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <cstdio>
+#include <filesystem>
 #include <fstream>
 #include <stdexcept>
 #include <utility>
 
+#include "charts.hpp"
+#include "saved.hpp"
+
 namespace bench {
 namespace {
 
-double median(const series& measured) { return quantile(measured.samples, 0.5); }
-
-/// The range of the samples, relative to their median.
-double spread(const series& measured) {
-  return (quantile(measured.samples, 1) - quantile(measured.samples, 0)) / median(measured);
+void print_device(const saved_run& whole) {
+  std::printf("%s, driver %s\n", whole.device.c_str(), whole.driver.c_str());
 }
 
-void print(const comparison& result) {
+void print_ceiling(const ceiling& measured) {
+  std::printf("  ceiling: %-17s %12.2f %s\n", measured.name.c_str(), measured.rate,
+              measured.unit.c_str());
+}
+
+void print_comparison(const comparison& result) {
   std::printf("\n%s\n  %-26s %12s %8s %14s\n", result.work.c_str(), "", result.unit.c_str(),
               "spread", "Perch / this");
   for (const series& measured : result.contenders) {
-    std::printf("  %-26s %12.2f %7.1f%% %14.2f", measured.name.c_str(), median(measured),
-                100 * spread(measured), median(result.contenders.front()) / median(measured));
+    std::printf("  %-26s %12.2f %7.1f%% %14.2f", measured.name.c_str(), median_of(measured),
+                100 * spread_of(measured),
+                median_of(result.contenders.front()) / median_of(measured));
     if (measured.error) {
       std::printf("   error %.1e", *measured.error);
     }
     std::printf("\n");
   }
-  std::fflush(stdout);
+}
+
+/// A change counts only if the two sets of samples do not overlap.
+const char* verdict(const series& before, const series& after, bool higher_is_better) {
+  const bool higher = quantile(after.samples, 0) > quantile(before.samples, 1);
+  const bool lower = quantile(after.samples, 1) < quantile(before.samples, 0);
+  return !higher && !lower ? "same" : higher == higher_is_better ? "better" : "WORSE";
+}
+
+void check_writable(const std::string& path) {
+  const bool existed = std::filesystem::exists(std::filesystem::symlink_status(path));
+  if (!std::ofstream(path, std::ios::app)) {
+    throw std::runtime_error("cannot write to " + path);
+  }
+  if (!existed) {
+    std::filesystem::remove(path);
+  }
 }
 
 }  // namespace
@@ -44,48 +67,102 @@ double quantile(std::vector<double> samples, double fraction) {
                    position - std::floor(position));
 }
 
-report::report(std::string device, std::string driver, std::string json_path)
-    : device_(std::move(device)), driver_(std::move(driver)), json_path_(std::move(json_path)) {
-  if (!json_path_.empty() && !std::ofstream(json_path_, std::ios::app)) {
-    throw std::runtime_error("cannot write to " + json_path_);
+double median_of(const series& measured) { return quantile(measured.samples, 0.5); }
+
+double spread_of(const series& measured) {
+  const double range = quantile(measured.samples, 1) - quantile(measured.samples, 0);
+  return range == 0 ? 0 : range / median_of(measured);
+}
+
+std::string progress_bar(std::size_t done, std::size_t total) {
+  constexpr std::size_t width = 24;
+  const std::size_t filled = width * done / total;
+  return "[" + std::string(filled, '#') + std::string(width - filled, '.') + "] " +
+         std::to_string(done) + " of " + std::to_string(total);
+}
+
+void print_run(const saved_run& whole) {
+  print_device(whole);
+  std::for_each(whole.ceilings.begin(), whole.ceilings.end(), print_ceiling);
+  std::for_each(whole.results.begin(), whole.results.end(), print_comparison);
+}
+
+void print_change(const saved_run& before, const saved_run& after) {
+  for (const saved_run* const each : {&before, &after}) {
+    std::printf("%-7s Perch %s on ", each == &before ? "before:" : "after:", each->perch.c_str());
+    print_device(*each);
   }
-  std::printf("%s, driver %s\n", device_.c_str(), driver_.c_str());
+  std::printf("\n%12s %12s %8s\n", "before", "after", "change");
+  std::vector<comparison> unmatched = before.results;
+  for (const comparison& result : after.results) {
+    const series& now = result.contenders.front();
+    const auto old = std::find_if(unmatched.begin(), unmatched.end(), [&](const comparison& each) {
+      return each.work == result.work && each.unit == result.unit;
+    });
+    if (old == unmatched.end()) {
+      std::printf("%12s %12.2f %8s  %-7s", "", median_of(now), "", "new");
+    } else {
+      const series& then = old->contenders.front();
+      std::printf(
+          "%12.2f %12.2f %+7.1f%%  %-7s", median_of(then), median_of(now),
+          median_of(now) == median_of(then) ? 0 : 100 * (median_of(now) / median_of(then) - 1),
+          verdict(then, now, result.higher_is_better));
+      unmatched.erase(old);
+    }
+    std::printf("%s (%s)\n", result.work.c_str(), result.unit.c_str());
+  }
+  for (const comparison& result : unmatched) {
+    std::printf("%12.2f %12s %8s  %-7s%s (%s)\n", median_of(result.contenders.front()), "", "",
+                "gone", result.work.c_str(), result.unit.c_str());
+  }
+}
+
+report::report(std::string device, std::string driver, std::string json_path, std::string html_path)
+    : run_{PERCH_VERSION, std::move(device), std::move(driver)},
+      json_path_(std::move(json_path)),
+      html_path_(std::move(html_path)) {
+  for (const std::string& path : {json_path_, html_path_}) {
+    if (!path.empty()) {
+      check_writable(path);
+    }
+  }
+  print_device(run_);
 }
 
 void report::add(comparison finished) {
-  print(finished);
-  comparisons_.push_back(std::move(finished));
-  if (!json_path_.empty()) {
-    save();
+  erase_status();
+  print_comparison(run_.results.emplace_back(std::move(finished)));
+  save();
+}
+
+void report::add_ceiling(ceiling measured) {
+  erase_status();
+  print_ceiling(run_.ceilings.emplace_back(std::move(measured)));
+  save();
+}
+
+void report::show_status(std::string line) {
+  erase_status();
+  std::fflush(stdout);
+  if (isatty(STDERR_FILENO) != 0) {
+    status_ = std::move(line);
+    std::fputs(status_.c_str(), stderr);
+  } else if (!line.empty()) {
+    std::fprintf(stderr, "%s\n", line.c_str());
   }
 }
 
+void report::erase_status() const { std::fputs(status_.empty() ? "" : "\r\033[K", stderr); }
+
 void report::save() const {
-  using json = nlohmann::ordered_json;
-  json results = json::array();
-  for (const comparison& result : comparisons_) {
-    json contenders = json::array();
-    for (const series& measured : result.contenders) {
-      contenders.push_back({{"name", measured.name},
-                            {"median", median(measured)},
-                            {"spread", spread(measured)},
-                            {"perch_ratio", median(result.contenders.front()) / median(measured)},
-                            {"samples", measured.samples}});
-      if (measured.error) {
-        contenders.back()["error"] = *measured.error;
-      }
-    }
-    results.push_back({{"work", result.work},
-                       {"unit", result.unit},
-                       {"higher_is_better", result.higher_is_better},
-                       {"contenders", contenders}});
+  std::fflush(stdout);
+  if (!json_path_.empty()) {
+    write_text(json_path_, json_of(run_));
   }
-  const json whole{{"format", "perch-bench"}, {"version", format_version}, {"perch", PERCH_VERSION},
-                   {"device", device_},       {"driver", driver_},         {"results", results}};
-  std::ofstream file(json_path_);
-  if (!(file << whole.dump(2, ' ', false, json::error_handler_t::replace) << '\n' << std::flush)) {
-    throw std::runtime_error("cannot write to " + json_path_);
+  if (!html_path_.empty()) {
+    write_text(html_path_, page_of(run_));
   }
+  std::fputs(status_.c_str(), stderr);
 }
 
 }  // namespace bench

@@ -1,7 +1,8 @@
 /// \file
-/// The results of a run: printed as they come, and saved as JSON.
+/// The results of a run, which are printed and saved as they come.
 #pragma once
 
+#include <cstddef>
 #include <optional>
 #include <string>
 #include <vector>
@@ -23,27 +24,57 @@ struct comparison {
   std::vector<series> contenders;
 };
 
+/// What plain OpenCL gets from the device.
+struct ceiling {
+  std::string name;
+  std::string unit;
+  double rate = 0;
+};
+
+struct saved_run {
+  std::string perch;  ///< Its version.
+  std::string device;
+  std::string driver;
+  std::vector<ceiling> ceilings = {};
+  std::vector<comparison> results = {};
+};
+
 /// The sample below which the given fraction of them lie.
 double quantile(std::vector<double> samples, double fraction);
 
+double median_of(const series& measured);
+
+/// The range of the samples, relative to their median.
+double spread_of(const series& measured);
+
+/// Such as `[####......] 2 of 5`.
+std::string progress_bar(std::size_t done, std::size_t total);
+
+void print_run(const saved_run& whole);
+
+/// Prints how Perch's figures have changed.
+void print_change(const saved_run& before, const saved_run& after);
+
 class report {
  public:
-  /// The version of the JSON format, which `docs/benchmark.md` describes.
-  static constexpr int format_version = 1;
+  /// Each path is where to save, or empty. It is tried at once, and not changed before `add`.
+  report(std::string device, std::string driver, std::string json_path, std::string html_path);
 
-  /// \param json_path Where to save, or empty. It is tried at once, and not changed before `add`.
-  report(std::string device, std::string driver, std::string json_path);
-
-  /// Prints a comparison, and saves all so far.
+  /// Each prints its argument, and saves all so far.
   void add(comparison finished);
+  void add_ceiling(ceiling measured);
+
+  /// Shows a line of progress on stderr. On a terminal it stays below the results, until replaced.
+  void show_status(std::string line);
 
  private:
+  void erase_status() const;
   void save() const;
 
-  std::string device_;
-  std::string driver_;
+  saved_run run_;
   std::string json_path_;
-  std::vector<comparison> comparisons_;
+  std::string html_path_;
+  std::string status_;
 };
 
 }  // namespace bench

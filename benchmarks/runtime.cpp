@@ -166,8 +166,6 @@ void race_thread_per_device(const setting& bench) {
   bench.results.add(result);
 }
 
-}  // namespace
-
 void run_transfer(const setting& bench) {
   const std::size_t bytes = bench.bytes(256);
   std::vector<float> pageable(bytes / sizeof(float));
@@ -268,4 +266,18 @@ void run_threads(const setting& bench) {
   race_thread_per_device(bench);
 }
 
+void add_array_size(CLI::App& app, options& chosen) { chosen.offer_mib(app); }
+
+const command transfer_command("transfer", "Copies to and from the host, and migrations",
+                               run_transfer, add_array_size,
+                               [](perch::device /*device*/) { return plan{"--mib 64"}; });
+const command latency_command(
+    "latency", "The cost of a launch, a round trip and a wait", run_latency,
+    [](CLI::App& /*app*/, options& /*chosen*/) {},
+    [](perch::device /*device*/) { return plan{""}; });
+const command threads_command("threads",
+                              "Enqueueing beside other threads, and a thread for each device",
+                              run_threads, add_array_size);
+
+}  // namespace
 }  // namespace bench

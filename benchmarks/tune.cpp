@@ -61,10 +61,7 @@ std::vector<packed_shape> packed_candidates(const capabilities& can) {
 }
 
 void show_progress(const char* type, std::size_t done, std::size_t total) {
-  constexpr std::size_t width = 40;
-  const std::string bar =
-      std::string(width * done / total, '#') + std::string(width - width * done / total, '.');
-  std::fprintf(stderr, "\r%-6s [%s] %zu of %zu%s", type, bar.c_str(), done, total,
+  std::fprintf(stderr, "\r%-6s %s%s", type, progress_bar(done, total).c_str(),
                done == total ? "\n" : "");
 }
 
@@ -166,8 +163,6 @@ void tune_packing(const setting& bench, std::ostream& out) {
       << best.panel_bytes << ' ' << best.tile << '\n';
 }
 
-}  // namespace
-
 void run_tune(const setting& bench) {
   const capabilities& can = context_of(bench.device).link.can;
   const std::filesystem::path path = perch::detail::tuning_path(can);
@@ -194,4 +189,17 @@ void run_tune(const setting& bench) {
   std::printf("Saved %s\n", path.c_str());
 }
 
+void add_tune_options(CLI::App& tune, options& chosen) {
+  tune.remove_option(tune.get_option("--json"));
+  tune.remove_option(tune.get_option("--html"));
+  tune.add_option("-n,--size", chosen.sizes, "Rows and columns of the product that is timed")
+      ->expected(1)
+      ->check(CLI::Range(64, 16384));
+}
+
+const command tune_command("tune",
+                           "Find the device's best product kernels, and save them for Perch to use",
+                           run_tune, add_tune_options);
+
+}  // namespace
 }  // namespace bench

@@ -36,13 +36,16 @@ class line_blocks {
  public:
   explicit line_blocks(input_file& file) : file_(file) {}
 
-  /// Valid until the next call, and empty at the end.
+  /// Valid until the next call, and empty at the end, when the memory goes too.
   std::string_view next() {
     constexpr std::size_t largest_block = 32 * longest_line;
     text_.erase(0, given_);
     for (given_ = 0; given_ == 0 && more_; block_ = std::min(8 * block_, largest_block)) {
       more_ = file_.read(text_, block_);
       given_ = more_ ? whole_lines() : text_.size();
+    }
+    if (given_ == 0) {
+      text_.shrink_to_fit();
     }
     return std::string_view(text_).substr(0, given_);
   }
@@ -120,7 +123,7 @@ class line_reader {
   std::string_view word() {
     skip_blanks();
     const char* const first = at_;
-    while (at_ != end_ && !is_blank(*at_) && !ends_line(*at_)) {
+    while (!ends_word(at_)) {
       ++at_;
     }
     return {first, at_};
@@ -132,14 +135,32 @@ class line_reader {
     skip_blanks();
     Number value{};
     const auto [stop, status] = std::from_chars(at_, end_, value);
-    if (status != std::errc() || (stop != end_ && !is_blank(*stop) && !ends_line(*stop))) {
+    if (status != std::errc() || !ends_word(stop)) {
       return unusual_number<Number>(what);
     }
     at_ = stop;
     return value;
   }
 
+  /// The same as `number<long>`, and twice as quick for a few plain digits.
+  long index(const char* what) {
+    skip_blanks();
+    const char* const last = at_ + std::min<std::ptrdiff_t>(end_ - at_, 9);
+    const char* stop = at_;
+    long value = 0;
+    for (; stop != last && *stop >= '0' && *stop <= '9'; ++stop) {
+      value = 10 * value + (*stop - '0');
+    }
+    if (stop == at_ || !ends_word(stop)) {
+      return number<long>(what);
+    }
+    at_ = stop;
+    return value;
+  }
+
  private:
+  bool ends_word(const char* at) const { return at == end_ || is_blank(*at) || ends_line(*at); }
+
   static constexpr bool is_blank(char letter) { return letter == ' ' || letter == '\t'; }
 
   void skip_blanks() {

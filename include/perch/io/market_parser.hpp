@@ -11,6 +11,7 @@
 #include <perch/io/market_header.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -79,7 +80,6 @@ class market_parser {
     do {
       read_block(all);
     } while (next_block());
-    blocks_.reset();
     if (all.size() < header_.entries) {
       in_.refuse({"the file ends after ", all.size(), " of the ", header_.entries,
                   " entries that line ", sizes_line_, " announces"});
@@ -93,12 +93,12 @@ class market_parser {
 
   std::string_view first_block() {
     constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-    const std::string_view text = blocks_->next();
+    const std::string_view text = blocks_.next();
     return text.substr(text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
   }
 
   bool next_block() {
-    in_ = {file_.path(), blocks_->next(), in_.line()};
+    in_ = {file_.path(), blocks_.next(), in_.line()};
     return !in_.rest().empty();
   }
 
@@ -111,7 +111,8 @@ class market_parser {
   }
 
   template <class Choice>
-  Choice choose(const std::string& word, std::span<const std::string_view> choices) const {
+  [[nodiscard]] Choice choose(const std::string& word,
+                              std::span<const std::string_view> choices) const {
     std::string listed;
     for (std::size_t index = 0; index < choices.size(); ++index) {
       if (word == choices[index]) {
@@ -169,10 +170,10 @@ class market_parser {
     in_.end_line("the sizes");
 
     // A number takes at least a digit and a blank.
-    const std::size_t numbers = (has_positions() ? 2U - is_vector_ : 0U) +
-                                (header_.field == io::field::complex ? 2U : has_values());
+    const std::size_t indices = !has_positions() ? 0 : is_vector_ ? 1 : 2;
+    const std::size_t parts = !has_values() ? 0 : header_.field == io::field::complex ? 2 : 1;
     if (const std::optional<std::size_t> bytes = file_.size();
-        bytes && header_.entries > *bytes / 2 / numbers) {
+        bytes && header_.entries > *bytes / 2 / (indices + parts)) {
       refuse_sizes({"a file of ", *bytes, " bytes cannot hold the ", header_.entries,
                     " entries that this line announces"});
     }
@@ -182,7 +183,7 @@ class market_parser {
   /// too many entries, is parsed again in its turn, so that the first error is the one thrown.
   template <element T>
   void read_block(market_entries<T>& all) {
-    struct outcome {
+    struct parsed_piece {
       std::string_view text;
       market_entries<T> entries;
       std::optional<std::size_t> lines;
@@ -191,15 +192,15 @@ class market_parser {
     if (block.empty()) {
       return;
     }
-    std::vector<outcome> outcomes(divide_up(block.size(), lane::staging_bytes));
+    std::vector<parsed_piece> parsed(divide_up(block.size(), lane::staging_bytes));
     for_each_piece({0, block.size()}, [&](const region& piece, std::size_t offset) {
-      outcome& own = outcomes[offset / lane::staging_bytes];
+      parsed_piece& own = parsed[offset / lane::staging_bytes];
       const std::size_t first = line_start(block, offset);
       own.text = block.substr(first, line_start(block, offset + piece.run) - first);
       failure_of([&] { own.lines = read_lines(own.text, 0, SIZE_MAX, own.entries); });
     });
     std::size_t line = in_.line();
-    for (auto& [text, entries, lines] : outcomes) {
+    for (auto& [text, entries, lines] : parsed) {
       if (const std::size_t room = header_.entries - all.size(); !lines || entries.size() > room) {
         lines = read_lines(text, line, room, entries);
       }
@@ -243,7 +244,7 @@ class market_parser {
   }
 
   std::uint32_t read_index(line_reader& in, const char* what, std::size_t extent) const {
-    const auto given = in.number<long>(what);
+    const auto given = in.index(what);
     const auto index = static_cast<std::size_t>(given) - static_cast<std::size_t>(index_base_);
     if (given < index_base_ || index >= extent) {
       in.refuse({std::to_string(given), " is out of range for ", what, " of a ", header_.rows, "x",
@@ -288,7 +289,7 @@ class market_parser {
   }
 
   input_file file_;
-  std::optional<line_blocks> blocks_{std::in_place, file_};
+  line_blocks blocks_{file_};
   long index_base_;
   line_reader in_;
   io::matrix_market_header header_;

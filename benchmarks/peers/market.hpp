@@ -1,0 +1,13 @@
+/// \file
+/// The peer that reads Matrix Market files.
+#pragma once
+
+#include <functional>
+#include <string>
+
+namespace bench {
+
+/// Reads a file with Eigen's `loadMarket`, and gives a function that sums the matrix's values.
+std::function<double()> eigen_load_market(const std::string& path);
+
+}  // namespace bench
