@@ -4,6 +4,7 @@ project(perch VERSION 0.1.0 DESCRIPTION "Linear algebra on OpenCL" LANGUAGES CXX
 option(PERCH_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(PERCH_BUILD_BENCHMARKS "Build perch-bench" ${PROJECT_IS_TOP_LEVEL})
 option(PERCH_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+option(PERCH_INSTALL "Add the rules that install and package Perch" ${PROJECT_IS_TOP_LEVEL})
 option(PERCH_WARNINGS_AS_ERRORS "Fail on warnings in Perch's own programs" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -18,9 +19,10 @@ find_path(PERCH_CLHPP_INCLUDE_DIR CL/opencl.hpp HINTS ${OpenCL_INCLUDE_DIRS} REQ
 add_library(perch INTERFACE)
 add_library(perch::perch ALIAS perch)
 target_compile_features(perch INTERFACE cxx_std_20)
-target_include_directories(perch INTERFACE
-  ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/backend ${PROJECT_SOURCE_DIR}/kernels)
-target_include_directories(perch SYSTEM INTERFACE ${PERCH_CLHPP_INCLUDE_DIR})
+foreach(root include backend kernels)
+  target_include_directories(perch INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/${root}>)
+endforeach()
+target_include_directories(perch SYSTEM INTERFACE $<BUILD_INTERFACE:${PERCH_CLHPP_INCLUDE_DIR}>)
 target_link_libraries(perch INTERFACE OpenCL::OpenCL Boost::headers Threads::Threads)
 
 # A program and its plugins share one runtime through one symbol, which the program must export.
@@ -31,6 +33,7 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
 endif()
 
 include(cmake/warnings.cmake)
+include(cmake/mpi.cmake OPTIONAL)
 
 if(PERCH_BUILD_TESTS)
   enable_testing()
@@ -41,4 +44,7 @@ if(PERCH_BUILD_BENCHMARKS)
 endif()
 if(PERCH_BUILD_EXAMPLES)
   add_subdirectory(examples)
+endif()
+if(PERCH_INSTALL)
+  include(cmake/install.cmake)
 endif()

@@ -3,7 +3,8 @@ set(ENV{POCL_DEVICES} "pthread pthread cpu cpu")
 execute_process(COMMAND ${BENCH} devices COMMAND_ERROR_IS_FATAL ANY)
 foreach(arguments
     "gemm --size 33 --type float,half,complex --no-peers" "gemv --mib 1 --type float --no-peers"
-    "stream --mib 1 --type float --no-peers" "transfer --mib 1" "latency" "threads --mib 1")
+    "stream --mib 1 --type float --no-peers" "transfer --mib 1" "latency" "threads --mib 1"
+    "read --entries 1000")
   separate_arguments(arguments)
   execute_process(COMMAND ${BENCH} ${arguments} --rounds 1 --json bench.json COMMAND_ERROR_IS_FATAL ANY)
   file(READ bench.json saved)
@@ -25,7 +26,41 @@ if(NOT saved OR said MATCHES "ignoring")
   message(FATAL_ERROR "tune left no file that the library accepts: ${said}")
 endif()
 
-execute_process(COMMAND ${BENCH} gemm --json no/such/folder.json ERROR_VARIABLE said RESULT_VARIABLE status)
-if(status EQUAL 0 OR NOT said MATCHES "no/such/folder.json")
-  message(FATAL_ERROR "an unwritable file was not refused: ${said}")
+# Runs BENCH, and expects an exit status and a pattern in what it prints.
+function(expect wanted pattern)
+  execute_process(COMMAND ${BENCH} ${ARGN} OUTPUT_VARIABLE said ERROR_VARIABLE said RESULT_VARIABLE status)
+  if(NOT status EQUAL wanted OR NOT said MATCHES "${pattern}")
+    message(FATAL_ERROR "${ARGN} ended with ${status}, and should have said ${pattern}: ${said}")
+  endif()
+endfunction()
+
+expect(1 "no/such/folder.json" gemm --json no/such/folder.json)
+expect(0 "gemm --size [0-9,]+\n" all --list)
+expect(0 "float multiply-add +[1-9]" ceilings --mib 1 --rounds 1 --json ceilings.json)
+expect(0 "float triad +[0-9]" show ceilings.json)
+
+# Results as the first release saved them, with names that would be markup.
+set(first [[{"format": "perch-bench", "version": 1, "perch": "0.1.0",
+  "device": "<script>&", "driver": "\"><b>", "results": [
+  {"work": "<img> 64x64", "unit": "<i>", "higher_is_better": true, "contenders": [
+    {"name": "Perch", "median": 2, "spread": 1, "perch_ratio": 1, "samples": [1, 2, 3]},
+    {"name": "</svg><u>", "median": 1, "spread": 0, "perch_ratio": 2, "samples": [1], "error": 0}]},
+  {"work": "<img> 128x128", "unit": "<i>", "higher_is_better": true, "contenders": [
+    {"name": "Perch", "median": 8, "spread": 0, "perch_ratio": 1, "samples": [8]}]}]}]])
+file(WRITE first.json "${first}")
+expect(0 "Perch +2.00 +100.0%" show first.json --html first.html --svg first.svg)
+file(READ first.html page)
+file(READ first.svg picture)
+if("${page}${picture}" MATCHES "<(script|img|[biu])>" OR NOT page MATCHES "&#60;img&#62; n.*<polyline"
+   OR NOT picture MATCHES "&#60;script")
+  message(FATAL_ERROR "names did not stay text, or sizes made no curve:\n${page}${picture}")
 endif()
+
+string(REPLACE "[8]" "[4]" second "${first}")
+file(WRITE second.json "${second}")
+expect(0 "0.0% +same.*8.00 +4.00 +-50.0% +WORSE" compare first.json second.json)
+string(REPLACE [["version": 1]] [["version": 2]] later "${first}")
+file(WRITE later.json "${later}")
+expect(1 "later.json.*version 2" compare first.json later.json)
+expect(1 "first.html holds no results" show first.html)
+expect(1 "no result has" show first.json --only nothing)

@@ -4,6 +4,7 @@
 
 #include <perch/container/elements.hpp>
 #include <perch/container/iterator.hpp>
+#include <perch/container/mistakes.hpp>
 #include <perch/container/slice.hpp>
 #include <perch/evaluation/host_copy.hpp>
 #include <perch/evaluation/ownership.hpp>
@@ -33,10 +34,31 @@ concept writable_host_range_of = host_range_of<Host, T> && requires(Host& host) 
 
 namespace detail {
 
+template <class Host>
+using host_element = std::remove_cvref_t<decltype(*std::data(std::declval<Host&>()))>;
+
+/// A contiguous range of numbers of some other type than `T`.
+template <class Host, class T>
+concept other_host_range =
+    (element<host_element<Host>> || std::is_arithmetic_v<host_element<Host>>) &&
+    host_range_of<Host, host_element<Host>> && !std::same_as<host_element<Host>, T>;
+
+/// Rounds if it must, but drops neither an imaginary part nor a fraction, nor wraps an integer.
+template <class To, class From>
+To converted_number(const From& number) {
+  if constexpr (std::same_as<To, From>) {
+    return number;
+  } else {
+    return static_cast<To>(host_value<To>(number));
+  }
+}
+
 inline void check_host_size(std::size_t size, const tensor& elements) {
   if (size != elements.at.size()) {
-    fail<shape_error>(
-        {"cannot copy between ", size, " elements on the host and ", elements.shape()});
+    fail<shape_error>({"cannot copy between ", size, " elements on the host and ", elements.shape(),
+                       size == 0             ? "; resize the host's side first"
+                       : elements.at.empty() ? "; give the container its shape first"
+                                             : ""});
   }
 }
 
@@ -92,6 +114,33 @@ inline auto copying_from(const void* host) {
   };
 }
 
+/// Sets each element of a matrix to `element_at(i, j)`.
+template <class X, class Source>
+void copy_by_index(std::size_t rows, std::size_t cols, const Source& element_at, X& x) {
+  const window at = dense_window(rows, cols, tensor_of(x).type.column_major);
+  std::vector<value_of<X>> packed(at.size());
+  for (std::size_t i = 0; i < rows; ++i) {
+    for (std::size_t j = 0; j < cols; ++j) {
+      packed[i * at.down + j * at.across] = converted_number<value_of<X>>(element_at(i, j));
+    }
+  }
+  write_shaped(x, rows, cols, copying_from(packed.data()));
+}
+
+/// Calls `visit(i, j, value)` for each element of a matrix, which must have the given shape.
+template <class T, class X, class Visit>
+void visit_by_index(const X& x, std::size_t rows, std::size_t cols, const Visit& visit) {
+  check_host_shape(rows, cols, tensor_of(x));
+  const window at = dense_window(rows, cols, tensor_of(x).type.column_major);
+  std::vector<value_of<X>> packed(at.size());
+  copy_to_host(tensor_of(x), packed.data());
+  for (std::size_t i = 0; i < rows; ++i) {
+    for (std::size_t j = 0; j < cols; ++j) {
+      visit(i, j, converted_number<T>(packed[i * at.down + j * at.across]));
+    }
+  }
+}
+
 template <class T>
 tensor elements_from(const vector_iterator<T>& first, std::size_t count) {
   const auto [whole, start] = position_of(first);
@@ -126,6 +175,28 @@ void copy(const X& x, Host&& host) {
   detail::copy_to_host(value, std::data(host));
 }
 
+/// Converts on the host, as a number in an expression is converted: reals are rounded, an integer
+/// that does not fit is an `error`, and a fraction or an imaginary part is never dropped.
+template <class Host, writable_operand X>
+  requires array_operand<X> && detail::other_host_range<const Host, detail::value_of<X>>
+void copy(const Host& host, X&& x) {
+  std::vector<detail::value_of<X>> packed(std::size(host));
+  std::transform(std::data(host), std::data(host) + packed.size(), packed.begin(),
+                 detail::converted_number<detail::value_of<X>, detail::host_element<Host>>);
+  copy(packed, x);
+}
+
+/// The same, to the host.
+template <array_operand X, class Host>
+  requires detail::other_host_range<Host, detail::value_of<X>> &&
+           writable_host_range_of<Host, detail::host_element<Host>>
+void copy(const X& x, Host&& host) {
+  std::vector<detail::value_of<X>> packed(std::size(host));
+  copy(x, packed);
+  std::transform(packed.begin(), packed.end(), std::data(host),
+                 detail::converted_number<detail::host_element<Host>, detail::value_of<X>>);
+}
+
 /// The same as `to = from`.
 template <array_operand X, writable_operand Y>
 void copy(const X& from, Y&& to) {
@@ -153,33 +224,19 @@ completion async_copy(const X& x, Host& host) {
 
 /// Copies rows of equal length to a matrix of either layout.
 template <element T, writable_operand X>
-  requires matrix_operand<X> && std::same_as<detail::value_of<X>, T>
+  requires matrix_operand<X>
 void copy(const std::vector<std::vector<T>>& rows, X&& x) {
-  const detail::window at = detail::dense_window(
-      rows.size(), detail::common_length(rows, x.size2()), tensor_of(x).type.column_major);
-  std::vector<T> packed(at.size());
-  for (std::size_t i = 0; i < at.rows; ++i) {
-    for (std::size_t j = 0; j < at.cols; ++j) {
-      packed[i * at.down + j * at.across] = rows[i][j];
-    }
-  }
-  detail::write_shaped(x, at.rows, at.cols, detail::copying_from(packed.data()));
+  detail::copy_by_index(
+      rows.size(), detail::common_length(rows, x.size2()),
+      [&](std::size_t i, std::size_t j) { return rows[i][j]; }, x);
 }
 
 /// Copies a matrix of either layout to rows that already have its shape.
 template <stored_operand X, element T>
-  requires matrix_operand<X> && std::same_as<detail::value_of<X>, T>
+  requires matrix_operand<X>
 void copy(const X& x, std::vector<std::vector<T>>& rows) {
-  const detail::window at = detail::dense_window(
-      rows.size(), detail::common_length(rows, x.size2()), tensor_of(x).type.column_major);
-  detail::check_host_shape(at.rows, at.cols, tensor_of(x));
-  std::vector<T> packed(at.size());
-  copy(x, packed);
-  for (std::size_t i = 0; i < at.rows; ++i) {
-    for (std::size_t j = 0; j < at.cols; ++j) {
-      rows[i][j] = packed[i * at.down + j * at.across];
-    }
-  }
+  detail::visit_by_index<T>(x, rows.size(), detail::common_length(rows, x.size2()),
+                            [&](std::size_t i, std::size_t j, T value) { rows[i][j] = value; });
 }
 
 /// Copies a range of the host to a vector, from `to` on.

@@ -9,6 +9,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <type_traits>
 
 namespace perch {
@@ -58,44 +59,67 @@ auto random(const function& distribution, std::size_t rows, std::size_t cols, st
                       make_constant<std::uint64_t>(seed));
 }
 
+/// A generator, which may name the device of a container that has none when it is assigned.
+template <class Expression>
+class placed : public Expression {
+ public:
+  placed(const Expression& values, std::optional<device> place)
+      : Expression(values), place_(place ? &context_of(*place) : nullptr) {}
+
+  friend device_context* first_device_of(const placed& self) { return self.place_; }
+
+ private:
+  device_context* place_;
+};
+
 }  // namespace detail
 
-/// `size` copies of `value`.
+/// `size` copies of `value`. With `place`, as with each type here, an unbound container that is
+/// assigned the generator itself goes to that device.
 template <element T>
-struct scalar_vector : decltype(detail::filled<T, 1>(0, 0, T{})) {
-  scalar_vector(std::size_t size, T value)
-      : scalar_vector::expression(detail::filled<T, 1>(size, 1, value)) {}
+struct scalar_vector : detail::placed<decltype(detail::filled<T, 1>(0, 0, T{}))> {
+  scalar_vector(std::size_t size, T value, std::optional<device> place = {})
+      : scalar_vector::placed(detail::filled<T, 1>(size, 1, value), place) {}
 };
 
 template <element T>
 struct zero_vector : scalar_vector<T> {
-  explicit zero_vector(std::size_t size) : scalar_vector<T>(size, T{}) {}
+  explicit zero_vector(std::size_t size, std::optional<device> place = {})
+      : scalar_vector<T>(size, T{}, place) {}
+};
+
+template <element T>
+struct one_vector : scalar_vector<T> {
+  explicit one_vector(std::size_t size, std::optional<device> place = {})
+      : scalar_vector<T>(size, T(1), place) {}
 };
 
 /// Zeros, with a one at `index`.
 template <element T>
-struct unit_vector : decltype(detail::unit<T>(0, 0)) {
-  unit_vector(std::size_t size, std::size_t index)
-      : unit_vector::expression(detail::unit<T>(size, index)) {}
+struct unit_vector : detail::placed<decltype(detail::unit<T>(0, 0))> {
+  unit_vector(std::size_t size, std::size_t index, std::optional<device> place = {})
+      : unit_vector::placed(detail::unit<T>(size, index), place) {}
 };
 
 /// `rows` by `cols` copies of `value`.
 template <element T>
-struct scalar_matrix : decltype(detail::filled<T, 2>(0, 0, T{})) {
-  scalar_matrix(std::size_t rows, std::size_t cols, T value)
-      : scalar_matrix::expression(detail::filled<T, 2>(rows, cols, value)) {}
+struct scalar_matrix : detail::placed<decltype(detail::filled<T, 2>(0, 0, T{}))> {
+  scalar_matrix(std::size_t rows, std::size_t cols, T value, std::optional<device> place = {})
+      : scalar_matrix::placed(detail::filled<T, 2>(rows, cols, value), place) {}
 };
 
 template <element T>
 struct zero_matrix : scalar_matrix<T> {
-  zero_matrix(std::size_t rows, std::size_t cols) : scalar_matrix<T>(rows, cols, T{}) {}
+  zero_matrix(std::size_t rows, std::size_t cols, std::optional<device> place = {})
+      : scalar_matrix<T>(rows, cols, T{}, place) {}
 };
 
 template <element T>
-struct identity_matrix : decltype(detail::identity<T>(0, 0)) {
-  explicit identity_matrix(std::size_t size) : identity_matrix(size, size) {}
-  identity_matrix(std::size_t rows, std::size_t cols)
-      : identity_matrix::expression(detail::identity<T>(rows, cols)) {}
+struct identity_matrix : detail::placed<decltype(detail::identity<T>(0, 0))> {
+  explicit identity_matrix(std::size_t size, std::optional<device> place = {})
+      : identity_matrix(size, size, place) {}
+  identity_matrix(std::size_t rows, std::size_t cols, std::optional<device> place = {})
+      : identity_matrix::placed(detail::identity<T>(rows, cols), place) {}
 };
 
 inline namespace linalg {

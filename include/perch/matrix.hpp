@@ -4,6 +4,7 @@
 
 #include <perch/container/container.hpp>
 #include <perch/device.hpp>
+#include <perch/evaluation/buffer_access.hpp>
 
 #include <cstddef>
 #include <span>
@@ -32,6 +33,15 @@ class matrix : public detail::container<T, 2, Layout> {
     return wrapper;
   }
 
+  /// A matrix over the start of the application's own buffer, in `Layout`. See `vector::wrap`.
+  [[nodiscard]] static matrix wrap(const detail::buffer_handle& buffer, std::size_t rows,
+                                   std::size_t cols, perch::device place) {
+    matrix wrapper;
+    detail::wrap_buffer(wrapper.owned_, wrapper.tensor_, buffer.handle, rows, cols,
+                        context_of(place));
+    return wrapper;
+  }
+
   /// Evaluates `source` on this matrix's device, and returns without waiting for it.
   template <operand X>
   matrix& operator=(const X& source) {
@@ -39,13 +49,37 @@ class matrix : public detail::container<T, 2, Layout> {
     return *this;
   }
 
+  /// \cond
+  template <detail::host_data X>
+  matrix& operator=(const X& /*host*/) {
+    detail::explain_assignment<X>();
+    return *this;
+  }
+  /// \endcond
+
   /// New elements are zero, and so are all unless `preserve` is set.
   void resize(std::size_t rows, std::size_t cols, bool preserve = true) {
     this->owned_.resize(this->tensor_, rows, cols, preserve);
   }
 
+  /// \name The same as `size()`, `size1()` and `size2()`, since there is no padding
+  /// \{
+  [[nodiscard]] std::size_t internal_size() const noexcept { return this->size(); }
+  [[nodiscard]] std::size_t internal_size1() const noexcept { return this->size1(); }
+  [[nodiscard]] std::size_t internal_size2() const noexcept { return this->size2(); }
+  /// \}
+
   element_reference<T> operator()(std::size_t i, std::size_t j) { return this->element_at(i, j); }
   T operator()(std::size_t i, std::size_t j) const { return this->element_at(i, j); }
+
+  /// \cond
+  template <class Index>
+  T* operator[](Index /*i*/) const {
+    static_assert(detail::mistaken<Index>,
+                  "perch: write A(i, j) for an element, row(A, i) for a row");
+    return nullptr;
+  }
+  /// \endcond
 };
 
 template <element T, layout Layout>

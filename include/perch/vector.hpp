@@ -5,6 +5,7 @@
 #include <perch/container/container.hpp>
 #include <perch/container/iterator.hpp>
 #include <perch/device.hpp>
+#include <perch/evaluation/buffer_access.hpp>
 
 #include <cstddef>
 #include <span>
@@ -37,6 +38,17 @@ class vector : public detail::container<T, 1, row_major> {
     return wrapper;
   }
 
+  /// A vector over the start of the application's own buffer, without a copy. The buffer is of the
+  /// context of `place`, and commands on its queue so far count as earlier statements. While the
+  /// vector lives, touch the buffer only through `lend_read` and `lend_write`. Its destructor
+  /// waits.
+  [[nodiscard]] static vector wrap(const detail::buffer_handle& buffer, std::size_t size,
+                                   perch::device place) {
+    vector wrapper;
+    detail::wrap_buffer(wrapper.owned_, wrapper.tensor_, buffer.handle, size, 1, context_of(place));
+    return wrapper;
+  }
+
   /// Evaluates `source` on this vector's device, and returns without waiting for it.
   template <operand X>
   vector& operator=(const X& source) {
@@ -44,10 +56,21 @@ class vector : public detail::container<T, 1, row_major> {
     return *this;
   }
 
+  /// \cond
+  template <detail::host_data X>
+  vector& operator=(const X& /*host*/) {
+    detail::explain_assignment<X>();
+    return *this;
+  }
+  /// \endcond
+
   /// New elements are zero, and so are all unless `preserve` is set.
   void resize(std::size_t size, bool preserve = true) {
     this->owned_.resize(this->tensor_, size, 1, preserve);
   }
+
+  /// The same as `size()`, since there is no padding.
+  [[nodiscard]] std::size_t internal_size() const noexcept { return this->size(); }
 
   element_reference<T> operator()(std::size_t i) { return this->element_at(i, 0); }
   element_reference<T> operator[](std::size_t i) { return this->element_at(i, 0); }

@@ -1,4 +1,15 @@
-perch_add_suites(perch-interop-tests matrix_market npy)
+perch_add_suites(perch-interop-tests matrix_market npy host_types opencl_buffers manual)
+
+find_package(PkgConfig QUIET)
+if(PKG_CONFIG_FOUND)
+  pkg_check_modules(CLBLAST QUIET IMPORTED_TARGET clblast)
+endif()
+if(CLBLAST_FOUND)
+  target_link_libraries(perch-interop-tests PRIVATE PkgConfig::CLBLAST)
+  target_compile_definitions(perch-interop-tests PRIVATE PERCH_WITH_CLBLAST)
+else()
+  message(STATUS "CLBlast is not installed, so no buffer is lent to it")
+endif()
 
 option(PERCH_BUILD_FUZZER "Build perch-fuzz-files, which needs clang's libFuzzer" OFF)
 if(PERCH_BUILD_FUZZER)

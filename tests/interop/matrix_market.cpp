@@ -277,6 +277,19 @@ TEST_SUITE("matrix_market") {
     CHECK(file.content() == real_banner + "2 3 1\n1 2 9\n");
   }
 
+  TEST_CASE("sparse matrices read and write as dense ones do") {
+    const std::string text = real_banner + "2 3 3\n1 1 0\n1 3 0.1\n2 2 -4\n";
+    const scratch_file file(text);
+    perch::compressed_matrix<double> a(5, 5, real_device(1));
+    io::read_matrix_market_file(a, file.path());
+    CHECK_THROWS_AS(io::read_matrix_market_file(a, scratch_file(text + "1").path()),
+                    perch::parse_error);
+    CHECK((a.size1() == 2 && a.size2() == 3 && a.nnz() == 3 && a.device() == real_device(1)));
+    const scratch_file written;
+    io::write_matrix_market_file(a, written.path());
+    CHECK(written.content() == text);
+  }
+
   TEST_CASE("a write that is refused leaves the earlier file, and a pipe can be read") {
     namespace fs = std::filesystem;
     const fs::path folder = fs::temp_directory_path() / ("perch-" + std::to_string(getpid()));

@@ -122,14 +122,15 @@ class storage {
   }
 
   /// Makes a replica, unless another thread already has or is about to.
+  /// \param exactly Whether a copy is to hold only `wanted`, however much of the storage that is.
   [[gnu::cold]] placement replicate(const hold& reading, device_context& device,
-                                    const region& wanted) {
+                                    const region& wanted, bool exactly = false) {
     const place& from = reading.home();
     if (from.device == &device) {
       return {from.held, whole()};
     }
-    const bool alias = can_alias(*from.device, device);
-    const region part = part_to_replicate(wanted, alias);
+    const bool alias = can_alias(*from.device, device) && from.memory().host;
+    const region part = exactly && !alias ? wanted : part_to_replicate(wanted, alias);
 
     std::unique_lock lock(mutex_);
     changed_.wait(lock, [&] { return !is_arriving(device, wanted); });
@@ -208,7 +209,8 @@ class storage {
       fail<error>({"this view or expression has outlived the container that wrapped its memory"});
     }
     if (exposure_ == exposure::writing || (exposure_ == exposure::reading && writing)) {
-      fail<error>({"cannot ", writing ? "write" : "read", " a container while it is mapped for ",
+      fail<error>({"cannot ", writing ? "write" : "read",
+                   " a container while it is lent or mapped for ",
                    exposure_ == exposure::writing ? "writing" : "reading"});
     }
   }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <perch/container/elements.hpp>
+#include <perch/container/mistakes.hpp>
 #include <perch/device.hpp>
 #include <perch/evaluation/host_access.hpp>
 #include <perch/evaluation/ownership.hpp>
@@ -65,6 +66,9 @@ class container : public elements<T, Rank, Layout> {
   /// Makes `place` the owner. Views and expressions follow.
   void migrate(perch::device place) { owned_.migrate(this->tensor_, context_of(place)); }
 
+  /// ViennaCL's name for `migrate`.
+  void switch_memory_context(perch::device place) { migrate(place); }
+
   /// Sets every element to zero.
   void clear() { fill_with_zeros(this->tensor_); }
 
@@ -93,6 +97,13 @@ class container : public elements<T, Rank, Layout> {
       owned_.copy(this->tensor_, tensor_of(source), ownership_of(source).has_shape);
     } else {
       statement work = right_side<T, Rank>(source);
+      if constexpr (requires { first_device_of(source); }) {
+        if (!this->tensor_.data) {
+          owned_.take(this->tensor_,
+                      evaluate_new(work, first_device_of(source), base::type.column_major));
+          return;
+        }
+      }
       owned_.assign(this->tensor_, work);
     }
   }

@@ -2,6 +2,10 @@
 /// What containers and views have in common: a shape, a device and elements.
 #pragma once
 
+#if __cplusplus < 202002L
+#error "perch: compile with -std=c++20 or later"
+#endif
+
 #include <perch/device.hpp>
 #include <perch/evaluation/host_copy.hpp>
 #include <perch/evaluation/ownership.hpp>
@@ -96,6 +100,7 @@ class elements {
  public:
   using perch_operand = void;
   using value_type = T;
+  using cpu_value_type = T;
   using size_type = std::size_t;
   using layout_type = Layout;
   static constexpr int rank = Rank;

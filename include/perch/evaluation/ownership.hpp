@@ -16,6 +16,7 @@
 namespace perch::detail {
 
 class borrowed_array;
+class borrowed_buffer;
 
 PERCH_ENTRY inline void fill_with_zeros(const tensor& target) {
   statement work;
@@ -42,7 +43,8 @@ PERCH_ENTRY inline void assign_elements(const tensor& target, statement& work) {
 /// no shape yet if its storage is a placeholder.
 struct ownership {
   bool has_shape = false;
-  std::shared_ptr<borrowed_array> borrowed;  ///< The application's memory, if it is wrapped.
+  std::shared_ptr<borrowed_array> borrowed;  ///< The application's array, if one is wrapped.
+  std::shared_ptr<detail::borrowed_buffer> borrowed_buffer;  ///< Likewise its OpenCL buffer.
 
   /// The device that a container keeps when it takes a new shape, or null if it is unbound.
   static device_context* device_of(const tensor& own) {
@@ -120,7 +122,7 @@ struct ownership {
   }
 
   void refuse_to_reshape_borrowed(const tensor& own) const {
-    if (borrowed) {
+    if (borrowed || borrowed_buffer) {
       fail<shape_error>({"cannot reshape ", own.shape(), " that wraps the application's memory"});
     }
   }

@@ -50,7 +50,7 @@ auto cast(const X& source) {
 }
 
 /// A host number in the type in which a device computes with `T`.
-template <element T, host_number X>
+template <class T, host_number X>
 working_of<T> host_value(const X& number) {
   if constexpr (requires { typename X::perch_element; }) {
     return host_value<T>(static_cast<typename X::perch_element>(number));

@@ -31,14 +31,16 @@ inline std::size_t line_start(std::string_view text, std::size_t offset) {
   return offset;
 }
 
-/// A file in blocks of whole lines. They start small, so that a header is quick to read.
+/// A file in blocks of whole lines. They start small, so that a header is quick to read, and stay
+/// small beside the matrix.
 class line_blocks {
  public:
   explicit line_blocks(input_file& file) : file_(file) {}
 
   /// Valid until the next call, and empty at the end, when the memory goes too.
   std::string_view next() {
-    constexpr std::size_t largest_block = 32 * longest_line;
+    const std::size_t largest_block =
+        std::clamp<std::size_t>(file_.size().value_or(0) / 8, 8 << 20, 32 << 20);
     text_.erase(0, given_);
     for (given_ = 0; given_ == 0 && more_; block_ = std::min(8 * block_, largest_block)) {
       more_ = file_.read(text_, block_);

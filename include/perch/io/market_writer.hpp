@@ -67,11 +67,7 @@ struct sparse_listing {
 
   template <class Visit>
   void for_each(const Visit& visit) const {
-    for (std::size_t i = 0; i < a.rows; ++i) {
-      for (std::size_t k = a.row_starts[i]; k < a.row_starts[i + 1]; ++k) {
-        visit(i, std::size_t{a.columns[k]}, a.values[k]);
-      }
-    }
+    for_each_entry(a, visit);
   }
 };
 

@@ -6,6 +6,7 @@
 #include <perch/io/market_header.hpp>
 #include <perch/io/market_reader.hpp>
 #include <perch/io/market_writer.hpp>
+#include <perch/sparse/copy.hpp>
 #include <perch/sparse/csr_arrays.hpp>
 
 #include <algorithm>
@@ -19,25 +20,6 @@
 
 namespace perch {
 namespace detail {
-
-template <class M>
-struct csr_for {
-  using type = csr_arrays<value_of<M>>;
-};
-
-template <class M>
-  requires sparse_index<typename M::index_type>
-struct csr_for<M> {
-  using type = csr_arrays<value_of<M>, typename M::index_type>;
-};
-
-/// A sparse matrix on a device.
-template <class M>
-concept copies_as_csr =
-    !stored_operand<M> && element<value_of<M>> && requires(M& a, typename csr_for<M>::type& host) {
-      copy(host, a);
-      copy(a, host);
-    };
 
 /// A row of ViennaCL's sparse matrix for the host, such as a `std::map<unsigned, T>`.
 template <class Row>
@@ -62,11 +44,14 @@ void read_market_into(csr_arrays<T, Index>& a, market_parser& file,
   a = read_csr<T, Index>(file, options);
 }
 
-template <copies_as_csr M>
+/// Repeats are summed only later, so the choice of indices allows for every entry and its mirror.
+template <sparse_matrix M>
 void read_market_into(M& a, market_parser& file, const io::read_options& options) {
-  typename csr_for<M>::type host;
-  read_market_into(host, file, options);
-  copy(host, a);
+  if (file.header().entries < UINT32_MAX / 2) {
+    copy(read_csr<value_of<M>, std::uint32_t>(file, options), a);
+  } else {
+    copy(read_csr<value_of<M>, std::uint64_t>(file, options), a);
+  }
 }
 
 template <row_map Row>
@@ -78,14 +63,13 @@ void read_market_into(std::vector<Row>& rows, market_parser& file,
   }
   const csr_arrays<T> host = read_csr<T, std::uint32_t>(file, options, sizeof(Row));
   std::vector<Row> made(host.rows);
-  sparse_listing<T, std::uint32_t>{host}.for_each([&](std::size_t i, std::size_t j, T value) {
+  for_each_entry(host, [&](std::size_t i, std::size_t j, T value) {
     made[i].emplace_hint(made[i].end(), static_cast<typename Row::key_type>(j), value);
   });
   rows = std::move(made);
 }
 
 template <array_operand X>
-  requires(!copies_as_csr<X>)
 void write_market_from(const X& x, const std::string& path, const io::write_options& options) {
   const tensor value = stored_value(x);
   std::vector<value_of<X>> host(value.at.size());
@@ -98,22 +82,20 @@ void write_market_from(const X& x, const std::string& path, const io::write_opti
 template <element T, sparse_index Index>
 void write_market_from(const csr_arrays<T, Index>& a, const std::string& path,
                        const io::write_options& options) {
-  if (a.row_starts.size() != a.rows + 1 || a.columns.size() != a.nnz() ||
-      a.row_starts.back() != a.nnz() || !std::is_sorted(a.row_starts.begin(), a.row_starts.end())) {
-    fail<shape_error>(
-        {"the CSR arrays do not describe ", a.rows, " rows of ", a.nnz(), " entries"});
+  if (check_rows(a)) {
+    write_market(sparse_listing<T, Index>{a}, path, options);
+  } else {
+    csr_arrays<T, Index> sorted = a;
+    sort_and_merge(sorted);
+    write_market(sparse_listing<T, Index>{sorted}, path, options);
   }
-  const csr_arrays<T, Index> sorted = assemble<T, Index>(
-      a.rows, a.cols, [&](const auto& add) { sparse_listing<T, Index>{a}.for_each(add); });
-  write_market(sparse_listing<T, Index>{sorted}, path, options);
 }
 
-template <copies_as_csr M>
-void write_market_from(const M& a, const std::string& path, const io::write_options& options) {
-  using host_type = typename csr_for<M>::type;
-  host_type host;
+template <sparse_operand X>
+void write_market_from(const X& a, const std::string& path, const io::write_options& options) {
+  csr_arrays<value_of<X>, std::uint64_t> host;
   copy(a, host);
-  write_market(sparse_listing<value_of<M>, typename host_type::index_type>{host}, path, options);
+  write_market(sparse_listing<value_of<X>, std::uint64_t>{host}, path, options);
 }
 
 /// The maps do not say how many columns there are. The matrix is square if they allow it.

@@ -1,0 +1,83 @@
+/// \file
+/// Buffers that the application made, and commands that it enqueues itself.
+#pragma once
+
+#include <perch/backend/device_context.hpp>
+#include <perch/backend/launch.hpp>
+#include <perch/backend/opencl.hpp>
+#include <perch/backend/program_cache.hpp>
+#include <perch/backend/transfer.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <utility>
+
+namespace perch::detail {
+namespace sources {
+
+// clang-format off
+inline constexpr const char* fence =
+#include <perch/kernels/fence.cl>
+;
+// clang-format on
+
+}  // namespace sources
+
+/// A buffer in the C API's handle or in CLHPP's, for the length of a call.
+struct buffer_handle {
+  buffer_handle(cl_mem plain) noexcept : handle(plain) {}
+  buffer_handle(const cl::Buffer& wrapped) noexcept : handle(wrapped()) {}
+
+  cl_mem handle;
+};
+
+/// A launch that stands for whatever the application has enqueued before it on the device's queue.
+[[gnu::cold]] inline launch prepare_fence(const place& used, access mode) {
+  constexpr std::uint64_t family = 300;
+  used.device->queue.share();
+  launch fence;
+  fence.built = used.device->programs.get(
+      {family}, [] { return program_source{sources::fence, "-w", {"fence"}}; });
+  fence.code = &fence.built->kernels.front();
+  fence.group_size = {1, 1, 1};
+  fence.uses.push_back({used.held->memory, mode});
+  return fence;
+}
+
+/// The first `bytes` of the application's buffer, with the commands so far as its last write.
+[[gnu::cold]] inline place adopt_buffer(device_context& device, cl_mem buffer, std::size_t bytes) {
+  const auto ask = [&]<class Answer>(cl_mem_info question, Answer answer) {
+    device.link.check(clGetMemObjectInfo(buffer, question, sizeof answer, &answer, nullptr),
+                      "asking about the buffer to wrap");
+    return answer;
+  };
+  constexpr cl_mem_flags restricted = CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS |
+                                      CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_WRITE_ONLY;
+  if (buffer == nullptr || ask(CL_MEM_TYPE, cl_mem_object_type{}) != CL_MEM_OBJECT_BUFFER) {
+    fail(CL_INVALID_MEM_OBJECT, {"cannot wrap what is not a buffer"});
+  }
+  if (ask(CL_MEM_CONTEXT, cl_context{}) != device.link.context()()) {
+    fail(CL_INVALID_CONTEXT, {"cannot wrap a buffer of another context on ", device.link.can.name,
+                              "; give it the device that device::adopt makes of your queue"});
+  }
+  if ((ask(CL_MEM_FLAGS, cl_mem_flags{}) & restricted) != 0) {
+    fail(CL_INVALID_MEM_OBJECT, {"cannot wrap a buffer that is not CL_MEM_READ_WRITE, or that the "
+                                 "host may not read and write"});
+  }
+  const std::size_t capacity = ask(CL_MEM_SIZE, std::size_t{});
+  if (capacity < bytes) {
+    fail<shape_error>({"cannot wrap ", bytes, " bytes of a buffer that has ", capacity});
+  }
+  const place adopted{&device, std::make_shared<allocation>()};
+  adopted.held->bytes = bytes;
+  adopted.held->memory = std::make_shared<block>();
+  adopted.memory().queue = &device.queue;
+  adopted.memory().capacity = capacity;
+  adopted.memory().buffer = cl::Buffer(buffer, true);
+  launch fence = prepare_fence(adopted, access::overwrite);
+  device.queue.submit(fence);
+  return adopted;
+}
+
+}  // namespace perch::detail

@@ -1,0 +1,33 @@
+# What find_package(perch) runs. It defines perch::perch, and perch::mpi for the component mpi.
+include(CMakeFindDependencyMacro)
+find_dependency(OpenCL)
+find_dependency(Boost 1.74 CONFIG)
+find_dependency(Threads)
+
+find_path(PERCH_CLHPP_INCLUDE_DIR CL/opencl.hpp HINTS ${OpenCL_INCLUDE_DIRS})
+if(NOT PERCH_CLHPP_INCLUDE_DIR)
+  set(perch_FOUND FALSE)
+  set(perch_NOT_FOUND_MESSAGE "CL/opencl.hpp is missing: install OpenCL-CLHPP (opencl-clhpp-headers)")
+  return()
+endif()
+
+if(NOT TARGET perch::perch)
+  include(${CMAKE_CURRENT_LIST_DIR}/perch-targets.cmake)
+  target_include_directories(perch::perch SYSTEM INTERFACE ${PERCH_CLHPP_INCLUDE_DIR})
+endif()
+
+if("mpi" IN_LIST perch_FIND_COMPONENTS AND EXISTS ${CMAKE_CURRENT_LIST_DIR}/perch-mpi-targets.cmake)
+  find_package(MPI QUIET COMPONENTS CXX)
+  if(MPI_FOUND)
+    include(${CMAKE_CURRENT_LIST_DIR}/perch-mpi-targets.cmake)
+    set(perch_mpi_FOUND TRUE)
+  endif()
+endif()
+
+foreach(perch_component IN LISTS perch_FIND_COMPONENTS)
+  if(perch_FIND_REQUIRED_${perch_component} AND NOT perch_${perch_component}_FOUND)
+    set(perch_FOUND FALSE)
+    string(CONCAT perch_NOT_FOUND_MESSAGE "There is no component ${perch_component}. The only one "
+      "is mpi, which needs MPI both here and where Perch was installed from.")
+  endif()
+endforeach()

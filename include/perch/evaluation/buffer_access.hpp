@@ -1,0 +1,135 @@
+/// \file
+/// Direct access to a container's elements from OpenCL: lending its buffer, and wrapping one.
+#pragma once
+
+#include <perch/backend/entry.hpp>
+#include <perch/backend/operations/foreign.hpp>
+#include <perch/backend/storage.hpp>
+#include <perch/backend/transfer.hpp>
+#include <perch/evaluation/ownership.hpp>
+#include <perch/evaluation/tensor.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <exception>
+#include <memory>
+#include <mutex>
+#include <utility>
+
+namespace perch::detail {
+
+/// The application's buffer behind a container. It is the storage's home until that migrates, and
+/// from then on is brought up to date when it is lent, and when the wrapper goes.
+class borrowed_buffer {
+ public:
+  explicit borrowed_buffer(std::shared_ptr<storage> wrapper)
+      : wrapper_(std::move(wrapper)), buffer_(wrapper_->home()) {}
+
+  borrowed_buffer(const borrowed_buffer&) = delete;
+  borrowed_buffer& operator=(const borrowed_buffer&) = delete;
+
+  /// A failure here goes unreported: read the container first to hear of it.
+  PERCH_ENTRY ~borrowed_buffer() {
+    if (this_process().forked) {
+      return;
+    }
+    failure_of([&] {
+      const storage::hold last(*wrapper_, storage::intent::transfer_in);
+      wrapper_->expose(storage::exposure::expired);
+      refresh(last.home());
+      last.invalidate_copies();
+    });
+    failure_of([&] { buffer_.device->queue.wait_for_uses(buffer_.memory()); });
+  }
+
+  /// Called under a hold.
+  const place& refresh(const place& home) {
+    const std::lock_guard lock(mutex_);
+    const std::uint64_t version = wrapper_->version();
+    if (home.held != buffer_.held && version != current_version_ && wrapper_->bytes() != 0) {
+      copy_between_devices(home, wrapper_->whole(), buffer_);
+    }
+    current_version_ = version;
+    return buffer_;
+  }
+
+ private:
+  std::shared_ptr<storage> wrapper_;
+  place buffer_;
+  std::mutex mutex_;
+  std::uint64_t current_version_ = 0;
+};
+
+PERCH_ENTRY inline void wrap_buffer(ownership& owner, tensor& own, cl_mem buffer, std::size_t rows,
+                                    std::size_t cols, device_context& device) {
+  refuse_if_forked();
+  require_support(device, own.type.element);
+  place home = adopt_buffer(device, buffer, checked_bytes(own.type, rows, cols));
+  owner.take(own, {std::make_shared<storage>(std::move(home)),
+                   dense_window(rows, cols, own.type.column_major), own.type});
+  owner.borrowed_buffer = std::make_shared<borrowed_buffer>(own.data);
+}
+
+/// An open loan of a whole storage's buffer. The owner's queue orders the borrower's commands
+/// among Perch's kernels, so neither end of the loan waits for them.
+class loan {
+ public:
+  PERCH_ENTRY loan(std::shared_ptr<storage> lent, ownership owner, bool writing)
+      : storage_(std::move(lent)), owner_(std::move(owner)), writing_(writing) {
+    const storage::hold held(*storage_,
+                             writing ? storage::intent::launch : storage::intent::transfer_out);
+    home_ = held.home();
+    if (home_.memory().failure != CL_SUCCESS) {
+      home_.device->queue.wait_for_writes(home_.memory());
+    }
+    shown_ = owner_.borrowed_buffer ? owner_.borrowed_buffer->refresh(home_) : home_;
+    fence_ = prepare_fence(shown_, writing ? access::update : access::read);
+    if (writing) {
+      held.invalidate_copies();
+    }
+    storage_->expose(writing ? storage::exposure::writing : storage::exposure::reading);
+  }
+
+  loan(const loan&) = delete;
+  loan& operator=(const loan&) = delete;
+
+  PERCH_ENTRY ~loan() {
+    if (!this_process().forked) {
+      failure_of([&] { close(); });
+    }
+  }
+
+  [[nodiscard]] const place& shown() const { return shown_; }
+
+  /// If what was written cannot be ordered before later reads, the container is spoiled.
+  PERCH_ENTRY void close() {
+    if (!std::exchange(open_, false)) {
+      return;
+    }
+    const std::exception_ptr failure = failure_of([&] {
+      shown_.device->queue.make_room();
+      shown_.device->queue.submit(fence_);
+      if (writing_ && shown_.held != home_.held && storage_->bytes() != 0) {
+        copy_between_devices(shown_, storage_->whole(), home_);
+      }
+    });
+    if (failure && writing_) {
+      home_.memory().failure = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+    }
+    storage_->end_exposure();
+    if (failure) {
+      std::rethrow_exception(failure);
+    }
+  }
+
+ private:
+  std::shared_ptr<storage> storage_;
+  ownership owner_;  ///< Keeps a wrapper's memory borrowed.
+  bool writing_;
+  bool open_ = true;
+  place home_;
+  place shown_;  ///< The home, or the wrapped buffer from which that has migrated.
+  launch fence_;
+};
+
+}  // namespace perch::detail

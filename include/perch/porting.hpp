@@ -1,0 +1,89 @@
+/// \file
+/// ViennaCL's names for what Perch calls something else, so that `namespace viennacl = perch;`
+/// ports more programs. New code needs none of them.
+#pragma once
+
+#include <perch/copy.hpp>
+#include <perch/device.hpp>
+#include <perch/matrix.hpp>
+#include <perch/vector.hpp>
+
+#include <cstddef>
+#include <iterator>
+#include <span>
+#include <type_traits>
+#include <utility>
+
+namespace perch {
+
+using vcl_size_t = std::size_t;
+using vcl_ptrdiff_t = std::ptrdiff_t;
+
+/// A device, and by default `default_device()`.
+struct context : device {
+  context() : device(default_device()) {}
+  context(device place) noexcept : device(place) {}
+};
+
+/// The same as `x.migrate(place)`.
+template <class X>
+  requires requires(X& x, device place) { x.migrate(place); }
+void switch_memory_context(X& x, device place) {
+  x.migrate(place);
+}
+
+/// The same as `swap`, which moves no elements either.
+template <element T>
+void fast_swap(vector<T>& x, vector<T>& y) noexcept {
+  x.swap(y);
+}
+
+/// The same as `copy`, with its two or three arguments.
+template <class From, class To>
+  requires operand<From> || operand<To>
+void fast_copy(const From& from, To&& to) {
+  if constexpr (std::is_pointer_v<std::remove_cvref_t<To>>) {
+    copy(from, std::span(to, from.size()));
+  } else {
+    copy(from, std::forward<To>(to));
+  }
+}
+
+/// The third argument may also be a whole matrix, which takes the elements in its own layout.
+template <std::input_iterator From, class To>
+void fast_copy(From first, From last, To&& to) {
+  if constexpr (operand<To>) {
+    copy(std::span(first, last), std::forward<To>(to));
+  } else {
+    copy(first, last, std::forward<To>(to));
+  }
+}
+
+/// The same as `fast_copy`, and so it has ended on return.
+template <std::input_iterator From, class To>
+void async_copy(From first, From last, To&& to) {
+  fast_copy(first, last, std::forward<To>(to));
+}
+
+namespace backend {
+
+/// Waits for every one of `devices()`. It is needed for timing, and never for correctness.
+inline void finish() {
+  for (const device each : devices()) {
+    each.finish();
+  }
+}
+
+}  // namespace backend
+
+namespace traits {
+
+/// The same as `x.device()`.
+template <class X>
+  requires requires(const X& x) { x.device(); }
+[[nodiscard]] perch::context context(const X& x) {
+  return x.device();
+}
+
+}  // namespace traits
+}  // namespace perch

@@ -1,0 +1,85 @@
+// The snippets of the README and of docs/ that no example has.
+#include <perch/io.hpp>
+#include <perch/perch.hpp>
+
+#include <filesystem>
+
+#include "support.hpp"
+
+// NOLINTBEGIN(readability-isolate-declaration)
+namespace test {
+
+TEST_SUITE("manual") {
+  TEST_CASE("a product across two devices, and products with work fused in") {
+    const size_t n = 2;
+    const std::vector<float> host_b{1, 2, 3, 4}, host_c{1, 0, 0, 1};
+    std::vector<float> host_a(4);
+
+    perch::device gpu = perch::devices().front(), cpu = perch::devices().back();
+    perch::matrix<float> A(n, n, gpu), B(n, n, gpu), C(n, n, cpu);
+    perch::copy(host_b, B);
+    perch::copy(host_c, C);
+    A = 2.f * prod(trans(B), C) + A;
+    perch::copy(A, host_a);
+    CHECK(host_a == std::vector<float>{2, 6, 4, 8});
+
+    const float alpha = 3, beta = -1;
+    A = alpha * prod(trans(B), C) + beta * A;
+    CHECK(values_of(A) == std::vector<float>{1, 3, 2, 4});
+
+    const vector<float> bias = vector_of<float>({-101, -2});
+    A = element_tanh(prod(B, C, perch::precision::split) + as_rows(bias));
+    CHECK((A(0, 0) == doctest::Approx(-1) && A(0, 1) == 0));
+
+    const perch::element_function<float(float, float)> leaky(
+        "leaky", "float leaky(float x, float slope) { return x > 0 ? x : slope * x; }");
+    A = leaky(prod(B, C) + as_rows(bias), 0.01f);
+    CHECK((A(0, 0) == doctest::Approx(-1) && A(1, 1) == 2));
+  }
+
+  TEST_CASE("host memory, and a kernel of one's own") {
+    const size_t n = 2;
+    const device gpu = perch::devices().front(), cpu = perch::devices().back();
+    vector<float> x(n, gpu);
+    std::array<float, 2> own_array{};
+
+    std::vector<float, perch::pinned_allocator<float>> fast(n, gpu);
+    {
+      auto elements = map_write(x);
+      elements[0] = 1;
+    }
+    auto y = perch::vector<float>::wrap(own_array, cpu);
+
+    const perch::custom_kernel reverse("reverse", R"(
+      kernel void reverse(global float* out, global const float* in, ulong n) {
+        out[get_global_id(0)] = in[n - 1 - get_global_id(0)];
+      })");
+    reverse(x.size(), writes(y), x, x.size());
+    perch::copy(y, fast);
+    CHECK((fast[0] == 0 && fast[1] == 1));
+  }
+
+  TEST_CASE("files") {
+    const std::string folder = std::filesystem::temp_directory_path() / "perch-manual-";
+    const std::string path = folder + std::to_string(getpid()) + ".mtx";
+    const std::string npy_path = path + ".npy";
+    const device gpu = perch::devices().front();
+    perch::io::write_matrix_market_file(perch::csr_arrays<double>{2, 2, {0, 1, 2}, {1, 0}, {3, 3}},
+                                        path);
+
+    perch::compressed_matrix<double> A(gpu);
+    perch::io::read_matrix_market_file(A, path);
+    perch::io::write_matrix_market_file(A, path, {.symmetry = perch::io::symmetry::symmetric});
+    CHECK(perch::io::read_matrix_market_header(path).entries == 1);
+
+    perch::matrix<double> B;
+    perch::io::read_matrix_market_file(B, path);
+    perch::io::write_npy_file(B, npy_path);
+    perch::io::read_npy_file(B, npy_path);
+    CHECK(values_of(B) == std::vector<double>{0, 3, 3, 0});
+    CHECK((std::filesystem::remove(path) && std::filesystem::remove(npy_path)));
+  }
+}
+
+}  // namespace test
+// NOLINTEND(readability-isolate-declaration)

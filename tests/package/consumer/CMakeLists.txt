@@ -1,0 +1,13 @@
+cmake_minimum_required(VERSION 3.22)
+project(app LANGUAGES CXX)
+
+if(PERCH_URL)
+  include(FetchContent)
+  FetchContent_Declare(perch GIT_REPOSITORY ${PERCH_URL} GIT_TAG main)
+  FetchContent_MakeAvailable(perch)
+else()
+  find_package(perch 0.1 REQUIRED)
+endif()
+
+add_executable(app app.cpp)
+target_link_libraries(app PRIVATE perch::perch)
