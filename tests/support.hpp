@@ -8,6 +8,7 @@
 
 #include <cmath>
 #include <complex>
+#include <cstdlib>
 #include <limits>
 #include <random>
 #include <string>
@@ -78,6 +79,9 @@ inline const std::vector<device>& kernel_devices() {
   }();
   return all;
 }
+
+/// Whether to run the tests that compile too many kernels for every run.
+inline bool is_thorough() { return std::getenv("PERCH_TEST_THOROUGH") != nullptr; }
 
 inline std::mt19937_64& generator() {
   static thread_local std::mt19937_64 engine(20261225);

@@ -8,6 +8,7 @@
 #include <perch/backend/opencl.hpp>
 #include <perch/backend/stats.hpp>
 
+#include <array>
 #include <cstddef>
 #include <mutex>
 #include <string>
@@ -89,6 +90,32 @@ PERCH_ENTRY inline device device::adopt(const cl::CommandQueue& queue) {
   const cl::Device hardware = queue.getInfo<CL_QUEUE_DEVICE>();
   return device(detail::open_device(state, {hardware, queue.getInfo<CL_QUEUE_CONTEXT>(), queue},
                                     detail::describe(hardware)));
+}
+
+/// Splits a device, usually a CPU, into `count` devices that have equal numbers of its cores.
+/// \throws device_error if its driver cannot.
+[[nodiscard]] PERCH_ENTRY inline std::vector<device> sub_devices(device whole, std::size_t count) {
+  detail::refuse_if_forked();
+  const detail::connection& link = context_of(whole).link;
+  const std::size_t each = count == 0 ? 0 : link.can.compute_units / count;
+  const std::array<cl_device_partition_property, 3> equally{
+      CL_DEVICE_PARTITION_EQUALLY, static_cast<cl_device_partition_property>(each), 0};
+  detail::sequence<cl_device_id> parts(each == 0 ? 0 : link.can.compute_units / each);
+  const cl_int status =
+      each == 0 ? CL_INVALID_VALUE
+                : clCreateSubDevices(link.device()(), equally.data(),
+                                     static_cast<cl_uint>(parts.size()), parts.begin(), nullptr);
+  if (status != CL_SUCCESS) {
+    detail::fail(status, {"cannot split the ", link.can.compute_units, " compute units of ",
+                          link.can.name, " into ", count, " devices"});
+  }
+  std::vector<device> opened;
+  for (cl_device_id id : parts) {
+    if (const cl::Device part(id); opened.size() < count) {
+      opened.emplace_back(detail::open_device({part, {}, {}}, detail::describe(part)));
+    }
+  }
+  return opened;
 }
 
 /// Opens devices of one platform again, in one OpenCL context. Data moves between the new devices

@@ -58,12 +58,15 @@ namespace perch::detail {
   }
 }
 
-[[gnu::cold]] inline void settle_node(statement& work, node_index index, device_context& device,
-                                      sequence<tensor>& results) {
+/// Does what must be done before a node can be planned for `device`: runs procedures, evaluates the
+/// parts that belong on other devices, and checks indices.
+/// \param results Gets the values to which the statement then refers.
+[[gnu::cold]] inline void settle(statement& work, node_index index, device_context& device,
+                                 sequence<tensor>& results) {
   const node value = work.nodes[index];
   const bool elsewhere = value.op.kind == node_kind::elsewhere;
   for (const node_index child : value.children()) {
-    settle_node(work, child, elsewhere ? *value.op.device : device, results);
+    settle(work, child, elsewhere ? *value.op.device : device, results);
   }
   if (elsewhere || value.op.kind == node_kind::procedure) {
     results.push_back(elsewhere ? evaluate_node(work, value.child[0], *value.op.device)
@@ -74,25 +77,28 @@ namespace perch::detail {
   }
 }
 
-/// Does what must be done before the nodes under `root` can be planned for `device`: runs
-/// procedures, evaluates the parts that belong on other devices, and checks indices.
-/// \param results Gets the values to which the statement then refers.
-[[gnu::cold]] inline void settle(statement& work, node_index root, device_context& device,
-                                 sequence<tensor>& results) {
-  refuse_if_forked();
-  for (std::size_t index = 0; index <= root; ++index) {
-    if (const procedure* const steps = work.nodes[index].op.steps) {
-      steps->spread(work, root, device, results);
-    }
+/// Lets divided leaves under `root` replace the work above them. They come before validation,
+/// because processes that share a leaf must agree on the outcome of that.
+[[gnu::cold]] inline void spread_leaves(statement& work, node_index index, node_index root,
+                                        device_context& device, sequence<tensor>& results) {
+  if (const procedure* const steps = work.nodes[index].op.steps) {
+    steps->spread(work, root, device, results);
   }
-  settle_node(work, root, device, results);
+  for (std::size_t n = 0; n < work.nodes[index].arity; ++n) {
+    spread_leaves(work, work.nodes[index].child[n], root, device, results);
+  }
 }
 
 /// Validates a statement whose targets exist, and settles its right sides.
+/// \return The values to which the statement then refers.
 [[gnu::cold]] inline sequence<tensor> prepare_assignments(statement& work) {
+  refuse_if_forked();
+  sequence<tensor> results;
+  for (const assignment& each : work.assignments) {
+    spread_leaves(work, each.root, each.root, each.target->device(), results);
+  }
   infer_shapes(work);
   check_targets(work);
-  sequence<tensor> results;
   for (const assignment& each : work.assignments) {
     settle(work, each.root, each.target->device(), results);
     if (each.indices) {
@@ -137,10 +143,12 @@ inline bool is_fresh(const tensor& value, const device_context& device, bool col
 /// The value of a statement's last node, in new storage.
 /// \param device Where, or null for the device of the leftmost container.
 PERCH_ENTRY inline tensor evaluate_new(statement& work, device_context* device, bool column_major) {
-  infer_shapes(work);
+  refuse_if_forked();
   device_context& chosen = device != nullptr ? *device : work.leftmost_device();
   const auto root = static_cast<node_index>(work.nodes.size() - 1);
   sequence<tensor> results;
+  spread_leaves(work, root, root, chosen, results);
+  infer_shapes(work);
   settle(work, root, chosen, results);
   if (const node& value = work.nodes[root]; !results.empty() &&
                                             value.source == results.back().data.get() &&

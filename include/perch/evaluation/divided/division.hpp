@@ -1,0 +1,181 @@
+/// \file
+/// Values whose rows are divided among devices, or among processes.
+#pragma once
+
+#include <perch/backend/sequence.hpp>
+#include <perch/evaluation/statement.hpp>
+#include <perch/evaluation/tensor.hpp>
+
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+#include <exception>
+#include <memory>
+
+namespace perch::detail {
+
+/// Processes that run the same statements. Each call is made by all of them, in the same order.
+class team {
+ public:
+  virtual ~team() = default;
+
+  /// Whether this is the same team, with its members in the same order.
+  [[nodiscard]] virtual bool is(const team& other) const = 0;
+
+  /// Completes `all` on every member. Member n has filled in the `counts[n]` units that follow
+  /// those of the members before it.
+  virtual void complete(std::byte* all, const sequence<std::size_t>& counts,
+                        std::size_t unit_bytes) const = 0;
+
+  /// Sends the next `send_counts[n]` units to each member n, and receives likewise. Only members
+  /// that have something for each other exchange a message.
+  virtual void exchange(const std::byte* send, const sequence<std::size_t>& send_counts,
+                        std::byte* receive, const sequence<std::size_t>& receive_counts,
+                        std::size_t unit_bytes) const = 0;
+
+  /// Throws on every member if any of them has a failure.
+  virtual void agree(const std::exception_ptr& failure) const = 0;
+};
+
+/// Runs `action`. In a team, what it throws on one member is thrown on all.
+template <std::invocable Action>
+void agreed(const team* members, const Action& action) {
+  if (members != nullptr) {
+    members->agree(failure_of(action));
+  } else {
+    action();
+  }
+}
+
+/// Some adjacent rows, and the device that has them.
+struct share {
+  std::size_t first = 0;
+  std::size_t count = 0;
+  device_context* device = nullptr;  ///< Null if they are another process's.
+
+  [[nodiscard]] std::size_t end() const { return first + count; }
+
+  friend bool operator==(const share&, const share&) = default;
+};
+
+struct division {
+  sequence<share> shares;               ///< In order. With a team, one for each member.
+  std::shared_ptr<const team> members;  ///< Null within one process.
+
+  [[nodiscard]] std::size_t rows() const {
+    return shares.empty() ? 0 : shares[shares.size() - 1].end();
+  }
+
+  [[nodiscard]] bool has_bounds_of(const division& other) const {
+    return std::equal(shares.begin(), shares.end(), other.shares.begin(), other.shares.end(),
+                      [](const share& a, const share& b) { return a.count == b.count; });
+  }
+
+  /// Whether the same rows are on the same devices.
+  [[nodiscard]] bool is_like(const division& other) const {
+    return shares.size() == other.shares.size() &&
+           std::equal(shares.begin(), shares.end(), other.shares.begin()) &&
+           (members ? other.members && members->is(*other.members) : !other.members);
+  }
+
+  /// The share that holds a row.
+  [[nodiscard]] std::size_t owner_of(std::size_t row) const {
+    const auto before = [row](const share& each) { return each.end() <= row; };
+    return static_cast<std::size_t>(std::partition_point(shares.begin(), shares.end(), before) -
+                                    shares.begin());
+  }
+
+  /// This process's first share that has rows or, failing that, its first.
+  [[nodiscard]] std::size_t home() const {
+    const std::size_t filled =
+        shares.find([](const share& each) { return each.device != nullptr && each.count != 0; });
+    return filled < shares.size()
+               ? filled
+               : shares.find([](const share& each) { return each.device != nullptr; });
+  }
+};
+
+/// Some rows, or some columns.
+struct stretch {
+  std::size_t first = 0;
+  std::size_t count = 0;
+
+  /// The division of which this is a piece, or null if it is all there is. Members of a team decide
+  /// by this and not by the numbers, so that all decide alike.
+  const division* piece_of = nullptr;
+
+  /// Whether this is a member's own share of `rows`, which is a team's.
+  [[nodiscard]] bool is_own_share_of(const division& rows) const {
+    return piece_of != nullptr && piece_of->members && piece_of->has_bounds_of(rows);
+  }
+
+  friend bool operator==(const stretch&, const stretch&) = default;
+};
+
+struct area {
+  stretch rows;
+  stretch cols;
+
+  static area all_of(const window& at) { return {{0, at.rows}, {0, at.cols}}; }
+
+  [[nodiscard]] window in(const window& at) const {
+    return {at.offset + rows.first * at.down + cols.first * at.across, rows.count, cols.count,
+            at.down, at.across};
+  }
+
+  [[nodiscard]] tensor in(const tensor& whole) const {
+    return {whole.data, in(whole.at), whole.type};
+  }
+
+  friend bool operator==(const area&, const area&) = default;
+};
+
+/// What the pieces of one statement read, and is made for them only once.
+class piece_inputs {
+ public:
+  /// What `make()` gave when this part of `source` was first wanted on `device`.
+  template <class Maker>
+  auto& once(const void* source, const area& part, const device_context* device,
+             const Maker& make) {
+    using value = decltype(make());
+    std::size_t index = entries_.find([&](const entry& made) {
+      return made.source == source && made.part == part && made.device == device;
+    });
+    if (index == entries_.size()) {
+      entries_.push_back({source, part, device, std::make_shared<value>(make())});
+      index = entries_.size() - 1;
+    }
+    return *static_cast<value*>(entries_[index].made.get());
+  }
+
+ private:
+  struct entry {
+    const void* source;
+    area part;
+    const device_context* device;
+    std::shared_ptr<void> made;
+  };
+
+  sequence<entry> entries_;
+};
+
+/// A leaf of an expression whose rows are divided.
+class divided : public procedure {
+ public:
+  [[nodiscard]] virtual const division& rows() const = 0;
+
+  /// Adds to `out` the nodes that give a part of the value, for a piece that runs on `device`.
+  virtual node_index lower_part(const area& part, device_context& device, statement& out,
+                                piece_inputs& inputs) const = 0;
+
+  [[nodiscard]] device_context& home() const override {
+    const division& own = rows();
+    return own.shares.empty() ? context_of(default_device()) : *own.shares[own.home()].device;
+  }
+};
+
+inline const divided* as_divided(const node& value) {
+  return dynamic_cast<const divided*>(value.op.steps);
+}
+
+}  // namespace perch::detail

@@ -1,0 +1,124 @@
+/// \file
+/// Launches the pieces of a divided statement as if they were one.
+#pragma once
+
+#include <perch/backend/completion.hpp>
+#include <perch/backend/sequence.hpp>
+#include <perch/evaluation/host_copy.hpp>
+#include <perch/evaluation/launch.hpp>
+#include <perch/evaluation/migrate.hpp>
+#include <perch/evaluation/statement.hpp>
+#include <perch/evaluation/validate.hpp>
+
+#include <cstddef>
+#include <memory>
+#include <utility>
+
+namespace perch::detail {
+
+/// An ordinary statement on one device, which writes some rows of blocks.
+struct piece {
+  statement work;
+  sequence<tensor> targets;  ///< Those of its assignments, which do not point to them yet.
+
+  void assign(tensor target, node_index root, job_launcher summed_by = nullptr) {
+    targets.push_back(std::move(target));
+    work.assignments.push_back({.target = nullptr, .root = root, .summed_by = summed_by});
+  }
+
+  [[nodiscard]] device_context& device() const { return targets.front().device(); }
+
+  [[nodiscard]] bool writes(const node& leaf) const {
+    return targets.any([&](const tensor& target) {
+      return target.data.get() == leaf.source && may_overlap(target.at, leaf.at);
+    });
+  }
+};
+
+/// Whether a piece reads what another one writes.
+inline bool pieces_interfere(const sequence<piece>& pieces) {
+  return pieces.any([&](const piece& reader) {
+    return reader.work.nodes.any([&](const node& leaf) {
+      return pieces.any(
+          [&](const piece& writer) { return &writer != &reader && writer.writes(leaf); });
+    });
+  });
+}
+
+/// An ordinary statement would move all of a container of which it reads half or more.
+inline void replicate_exactly(storage& source, const region& part, device_context& device) {
+  source.replicate(storage::hold(source, storage::intent::transfer_out), device, part, true);
+}
+
+/// Sends each device just the parts of operands that its pieces read. Large parts travel side by
+/// side, on threads of their own.
+template <std::same_as<piece> Piece>
+void fetch_operands(const sequence<Piece>& pieces) {
+  constexpr std::size_t worth_a_thread = 1 << 20;
+  sequence<completion> under_way;
+  for (const Piece& each : pieces) {
+    device_context& device = each.device();
+    for (const node& leaf : each.work.nodes) {
+      const region part = cover(leaf.at, facts(leaf.op.type).bytes);
+      if (leaf.source == nullptr || leaf.at.empty() || leaf.source->resident_on(device, part)) {
+        continue;
+      }
+      const auto fetch = [source = leaf.source, part, &device] {
+        replicate_exactly(*source, part, device);
+      };
+      if (part.bytes() < worth_a_thread || can_alias(leaf.source->owner(), device)) {
+        failure_of(fetch);  // The launch meets the same failure, and reports it.
+      } else {
+        failure_of([&] { under_way.push_back(in_background(device, fetch)); });
+      }
+    }
+  }
+  for (const completion& transfer : under_way) {
+    failure_of([&] { transfer.wait(); });
+  }
+}
+
+/// Every piece has its operands, programs and memory before the first is enqueued. So the devices
+/// start together, and a statement that is refused has changed nothing.
+/// \param pieces None is empty or interferes with another, and their targets cannot migrate.
+inline void launch_together(sequence<piece>& pieces) {
+  struct prepared {
+    batch launches;
+    sequence<destination> written;
+  };
+  fetch_operands(pieces);
+  sequence<prepared> all;
+  for (piece& each : pieces) {
+    for (std::size_t n = 0; n < each.targets.size(); ++n) {
+      each.work.assignments[n].target = &each.targets[n];
+    }
+    prepared& next = all.push_back({batch(each.device()), {}});
+    plan planned = plan_for(each.work, each.device());
+    next.launches.slots.resize(planned.slots.size());
+    for (std::size_t n = 0; n < planned.targets; ++n) {
+      next.launches.slots[n] = planned.slots[n].source->home().held;
+      next.written.push_back({planned.slots[n].source, next.launches.slots[n].get()});
+    }
+    migrate_operands(planned, next.launches);
+    prepare_launches(planned, next.launches);
+  }
+  for (prepared& each : all) {
+    submit(each.launches, std::move(each.written));
+  }
+}
+
+/// The same for pieces of one assignment each that may interfere: the right side is read as it was
+/// before the first.
+inline void launch_pieces(sequence<piece>& pieces) {
+  sequence<piece> copies(pieces_interfere(pieces) ? pieces.size() : 0);
+  for (std::size_t n = 0; n < copies.size(); ++n) {
+    tensor& target = pieces[n].targets.front();
+    tensor value = allocate_tensor(target.device(), target.type, target.at.rows, target.at.cols);
+    const node_index root = copies[n].work.add(value);
+    copies[n].assign(std::exchange(target, std::move(value)), root);
+  }
+  launch_together(pieces);
+  launch_together(copies);
+}
+
+}  // namespace perch::detail

@@ -1,0 +1,116 @@
+/// \file
+/// The elements of a divided container: a row-major block for each share.
+#pragma once
+
+#include <perch/backend/sequence.hpp>
+#include <perch/evaluation/divided/division.hpp>
+#include <perch/evaluation/host_copy.hpp>
+#include <perch/evaluation/tensor.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <memory>
+#include <utility>
+
+namespace perch::detail {
+
+class row_blocks : public divided {
+ public:
+  /// Elements of unspecified value.
+  row_blocks(division rows, std::size_t cols, tensor_type type)
+      : rows_(std::move(rows)), cols_(cols), type_(type) {
+    for (const share& each : rows_.shares) {
+      blocks_.push_back(each.device != nullptr
+                            ? allocate_tensor(*each.device, type, each.count, cols)
+                            : tensor(type));
+    }
+  }
+
+  [[nodiscard]] const division& rows() const override { return rows_; }
+  [[nodiscard]] window shape() const { return {0, rows_.rows(), cols_}; }
+  [[nodiscard]] tensor_type type() const { return type_; }
+
+  /// One for each share. Another process's has no storage.
+  [[nodiscard]] const sequence<tensor>& blocks() const { return blocks_; }
+
+  /// Some rows of one block, by their numbers in the whole.
+  [[nodiscard]] tensor in_block(std::size_t index, area part) const {
+    part.rows.first -= rows_.shares[index].first;
+    return part.in(blocks_[index]);
+  }
+
+  void swap(row_blocks& other) noexcept {
+    std::swap(rows_, other.rows_);
+    std::swap(cols_, other.cols_);
+    std::swap(blocks_, other.blocks_);
+  }
+
+  /// Copies all rows to the host. In a team, every member gets them.
+  void copy_to(std::byte* host) const {
+    const std::size_t row_bytes = cols_ * facts(type_.element).bytes;
+    sequence<std::size_t> counts;
+    for (std::size_t index = 0; const share& each : rows_.shares) {
+      counts.push_back(each.count);
+      copy_to_host(blocks_[index++], host + each.first * row_bytes);
+    }
+    if (rows_.members) {
+      rows_.members->complete(host, counts, row_bytes);
+    }
+  }
+
+  /// Copies this process's rows from all of them on the host.
+  void copy_from(const std::byte* host) const {
+    for (std::size_t index = 0; const share& each : rows_.shares) {
+      copy_from_host(host + each.first * cols_ * facts(type_.element).bytes, blocks_[index++]);
+    }
+  }
+
+  [[nodiscard]] tensor run(device_context& device) const override {
+    return assemble(area::all_of(shape()), device);
+  }
+
+  /// A part that lies in one block is read where it is. Any other is first put together.
+  node_index lower_part(const area& part, device_context& device, statement& out,
+                        piece_inputs& inputs) const override {
+    const auto assembled = [&](const area& wanted) {
+      return inputs.once(this, wanted, &device, [&] { return assemble(wanted, device); });
+    };
+    if (rows_.members) {
+      return out.add(part.rows.is_own_share_of(rows_) ? in_block(rows_.home(), part)
+                                                      : part.in(assembled(area::all_of(shape()))));
+    }
+    const std::size_t index = rows_.owner_of(part.rows.first);
+    const bool in_one =
+        index < blocks_.size() && part.rows.first + part.rows.count <= rows_.shares[index].end();
+    return out.add(in_one ? in_block(index, part) : assembled(part));
+  }
+
+ private:
+  /// In a team, `part` is the whole.
+  [[nodiscard]] tensor assemble(const area& part, device_context& device) const {
+    tensor joined = allocate_tensor(device, type_, part.rows.count, part.cols.count);
+    if (rows_.members) {
+      const auto host = std::make_unique_for_overwrite<std::byte[]>(joined.bytes());  // NOLINT
+      copy_to(host.get());
+      copy_from_host(host.get(), joined);
+      return joined;
+    }
+    for (std::size_t index = 0; index < blocks_.size(); ++index) {
+      const std::size_t first = std::max(rows_.shares[index].first, part.rows.first);
+      const std::size_t end =
+          std::min(rows_.shares[index].end(), part.rows.first + part.rows.count);
+      if (first < end) {
+        const area to{{first - part.rows.first, end - first}, {0, part.cols.count}};
+        copy_elements(in_block(index, {{first, end - first}, part.cols}), to.in(joined));
+      }
+    }
+    return joined;
+  }
+
+  division rows_;
+  std::size_t cols_;
+  tensor_type type_;
+  sequence<tensor> blocks_;
+};
+
+}  // namespace perch::detail

@@ -1,0 +1,133 @@
+/// \file
+/// What partitioned and distributed containers have in common.
+#pragma once
+
+#include <perch/container/elements.hpp>
+#include <perch/evaluation/divided/spread.hpp>
+#include <perch/evaluation/ownership.hpp>
+#include <perch/view.hpp>
+
+#include <cstddef>
+#include <memory>
+#include <utility>
+
+namespace perch::detail {
+
+template <element T, int Rank>
+class divided_container {
+ public:
+  using perch_operand = void;
+  using value_type = T;
+  using size_type = std::size_t;
+  static constexpr int rank = Rank;
+
+  /// The number of elements, in all parts together.
+  [[nodiscard]] size_type size() const noexcept { return shape().size(); }
+  [[nodiscard]] bool empty() const noexcept { return shape().empty(); }
+
+  /// The number of rows.
+  [[nodiscard]] size_type size1() const noexcept
+    requires(Rank == 2)
+  {
+    return shape().rows;
+  }
+
+  /// The number of columns.
+  [[nodiscard]] size_type size2() const noexcept
+    requires(Rank == 2)
+  {
+    return shape().cols;
+  }
+
+  /// The device of this process's first part that has rows. Reductions leave their results there.
+  [[nodiscard]] perch::device device() const { return perch::device(elements()->home()); }
+
+  /// Sets every element to zero.
+  void clear() {
+    const std::shared_ptr<const row_blocks> own = elements();
+    for (const tensor& block : own->blocks()) {
+      if (block.data) {
+        fill_with_zeros(block);
+      }
+    }
+  }
+
+  /// \cond
+  [[nodiscard]] auto tree() const { return leaf_tree(procedure_call{elements(), type, shape()}); }
+  friend std::shared_ptr<const row_blocks> blocks_of(const divided_container& self) {
+    return self.elements();
+  }
+  /// \endcond
+
+ protected:
+  static constexpr tensor_type type{type_of<T>, Rank};
+
+  static std::shared_ptr<row_blocks> allocate(division rows, std::size_t cols) {
+    refuse_if_forked();
+    return std::make_shared<spreading<row_blocks>>(std::move(rows), cols, type);
+  }
+
+  [[nodiscard]] window shape() const noexcept {
+    return blocks_ ? blocks_->shape() : ownership::no_elements(type);
+  }
+
+  [[nodiscard]] std::shared_ptr<const row_blocks> elements() const {
+    return blocks_ ? blocks_ : allocate({}, shape().cols);
+  }
+
+  template <perch::operand X>
+  static void write(const row_blocks& target, const X& source) {
+    statement work = right_side<T, Rank>(source);
+    assign_divided(target, work);
+  }
+
+  /// The value of `source`, divided as `rows`.
+  template <perch::operand X>
+  static std::shared_ptr<row_blocks> evaluated(const X& source, division rows, std::size_t cols) {
+    std::shared_ptr<row_blocks> made = allocate(std::move(rows), cols);
+    write(*made, source);
+    return made;
+  }
+
+  /// The value of `source`, divided as the leftmost operand whose rows are its rows.
+  template <perch::operand X>
+  static std::shared_ptr<row_blocks> evaluated(const X& source) {
+    statement work = right_side<T, Rank>(source);
+    validate_divided(work, nullptr);
+    const auto root = static_cast<node_index>(work.nodes.size() - 1);
+    const sequence<const division*> found = divisions_of(work, root, along::rows);
+    if (found.empty()) {
+      fail<shape_error>({"no operand says how to divide the rows of ", work.nodes[root].shape(),
+                         ": construct the left side with its devices or communicator first"});
+    }
+    return evaluated(source, *found.front(), definite(work.nodes[root]).at.cols);
+  }
+
+  std::shared_ptr<row_blocks> blocks_;  ///< Null while it is unbound.
+};
+
+/// A partitioned or distributed container.
+template <class X>
+concept divided_operand = perch::operand<X> && requires(const X& x) { blocks_of(x); };
+
+}  // namespace perch::detail
+
+namespace perch {
+
+/// \cond
+#define PERCH_COMPOUND(symbol)                  \
+  template <detail::divided_operand X, class Y> \
+    requires element_arguments<X, Y>            \
+  X& operator symbol##=(X & x, const Y & y) {   \
+    return x = x symbol y;                      \
+  }
+/// \endcond
+
+PERCH_COMPOUND(+)
+PERCH_COMPOUND(-)
+PERCH_COMPOUND(*)
+PERCH_COMPOUND(/)
+
+#undef PERCH_COMPOUND
+
+}  // namespace perch
