@@ -12,9 +12,14 @@
 #include <perch/generators.hpp>
 #include <perch/half.hpp>
 #include <perch/host_memory.hpp>
+#include <perch/io.hpp>
+#include <perch/lend.hpp>
 #include <perch/matrix.hpp>
+#include <perch/multi_device.hpp>
+#include <perch/porting.hpp>
 #include <perch/print.hpp>
 #include <perch/reductions.hpp>
 #include <perch/scalar.hpp>
+#include <perch/sparse.hpp>
 #include <perch/vector.hpp>
 #include <perch/view.hpp>

@@ -1,0 +1,81 @@
+/// \file
+/// How out-of-core work is directed, and what it reports.
+#pragma once
+
+#include <perch/device.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <stop_token>
+#include <vector>
+
+namespace perch {
+
+/// How far streamed work has come, in rows or, for a product, in products of tiles.
+struct stream_report {
+  std::size_t done = 0;
+  std::optional<std::size_t> total = {};  ///< Unknown for a callback source.
+  bool cancelled = false;
+};
+
+struct stream_options {
+  /// Each takes the next chunk as soon as it has room for one. Empty means the default device.
+  std::vector<device> devices = {};
+
+  /// The most rows in a chunk, or of a tile's sides. With 0, as many as suit the devices' budgets.
+  std::size_t chunk_rows = 0;
+
+  /// Is called after each chunk.
+  std::function<void(const stream_report&)> progress = {};
+
+  /// Once this asks for a stop, the chunks under way are finished, and no other is begun.
+  std::stop_token stop = {};
+};
+
+namespace detail {
+
+/// What the kinds of out-of-core work share.
+class streaming {
+ public:
+  explicit streaming(const stream_options& options)
+      : options_(options),
+        devices_(options.devices.empty() ? std::vector{default_device()} : options.devices) {}
+
+  [[nodiscard]] std::size_t device_count() const { return devices_.size(); }
+  static void abandon(const std::exception_ptr& /*failure*/) {}
+
+  [[nodiscard]] stream_report report() const { return {report_.done, report_.total, cancelled_}; }
+
+ protected:
+  /// The bytes left in a device's budget, for each time that it is listed.
+  [[nodiscard]] std::size_t room_on(device place) const {
+    const std::size_t budget = place.memory_budget();
+    return (budget - std::min<std::size_t>(place.stats().bytes_in_use, budget)) /
+           static_cast<std::size_t>(std::count(devices_.begin(), devices_.end(), place));
+  }
+
+  void expect(std::optional<std::size_t> total) { report_.total = total; }
+
+  /// Called by a claim, while there is work left.
+  bool is_cancelled() { return cancelled_ = cancelled_ || options_.stop.stop_requested(); }
+
+  /// Called by a delivery.
+  void advance(std::size_t amount) {
+    report_.done += amount;
+    if (options_.progress) {
+      options_.progress(report_);
+    }
+  }
+
+  const stream_options& options_;
+  const std::vector<device> devices_;
+
+ private:
+  stream_report report_;
+  bool cancelled_ = false;
+};
+
+}  // namespace detail
+}  // namespace perch
