@@ -288,9 +288,11 @@ std::string curve_chart(const result_family& family, const ceiling* limit) {
     drawn += area.level(limit->rate, "#343a40", "5 4");
     drawn += svg_text(plot_area::left + 4, area.y(limit->rate) + 14, "ceiling: " + limit->name);
   }
-  for (auto line = lines.rbegin(); line != lines.rend(); ++line) {
-    drawn += area.curve(*line);
+  std::string curves;  // Perch's is drawn last, and so on top.
+  for (const plotted_line& line : lines) {
+    curves.insert(0, area.curve(line));
   }
+  drawn += curves;
   double x = plot_area::left;
   double y = plot_area::bottom + 40;
   for (const plotted_line& line : lines) {

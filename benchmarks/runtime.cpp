@@ -2,7 +2,6 @@
 #include <perch/perch.hpp>
 
 #include <algorithm>
-#include <array>
 #include <chrono>
 #include <cmath>
 #include <cstdio>
@@ -121,17 +120,11 @@ std::vector<perch::device> independent_devices(const setting& bench) {
   if (other && (bench.device.is_gpu() || other->is_gpu())) {
     return {bench.device, *other};
   }
-  cl::Device whole = bench.raw.device;
-  const std::array<cl_device_partition_property, 3> halves{
-      CL_DEVICE_PARTITION_EQUALLY, whole.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>() / 2, 0};
-  std::vector<cl::Device> parts;
-  std::vector<perch::device> adopted;
-  if (whole.createSubDevices(halves.data(), &parts) == CL_SUCCESS) {
-    for (const cl::Device& part : parts) {
-      adopted.push_back(perch::device::adopt(cl::CommandQueue(cl::Context(part), part)));
-    }
+  try {
+    return perch::sub_devices(bench.device, 2);
+  } catch (const perch::device_error&) {
+    return {};
   }
-  return adopted;
 }
 
 /// The devices' rates while each has a thread, against the sum of their rates alone.

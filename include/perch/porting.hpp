@@ -6,6 +6,7 @@
 #include <perch/copy.hpp>
 #include <perch/device.hpp>
 #include <perch/matrix.hpp>
+#include <perch/sparse/matrices.hpp>
 #include <perch/vector.hpp>
 
 #include <cstddef>
@@ -18,6 +19,28 @@ namespace perch {
 
 using vcl_size_t = std::size_t;
 using vcl_ptrdiff_t = std::ptrdiff_t;
+
+/// \name The bases of ViennaCL's dense types
+/// A view binds to a const reference to one as a copy, and to no other reference.
+/// \{
+template <element T>
+using vector_base = vector<T>;
+
+template <element T>
+using matrix_base = matrix<T>;
+/// \}
+
+/// \name ViennaCL's other sparse formats, as those that serve the same matrices
+/// \{
+template <sparse_element T>
+using ell_matrix = sliced_ell_matrix<T>;
+
+template <sparse_element T>
+using hyb_matrix = compressed_matrix<T>;
+
+template <sparse_element T>
+using compressed_compressed_matrix = compressed_matrix<T>;
+/// \}
 
 /// A device, and by default `default_device()`.
 struct context : device {

@@ -1,9 +1,13 @@
 #include <perch/porting.hpp>
 #include <perch/ublas.hpp>
 
+// uBLAS derives from the deprecated std::iterator.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 #include <boost/numeric/ublas/matrix.hpp>
 #include <boost/numeric/ublas/matrix_proxy.hpp>
 #include <boost/numeric/ublas/matrix_sparse.hpp>
+#pragma GCC diagnostic pop
 
 #include <array>
 #include <memory>

@@ -38,7 +38,9 @@ using file_handle = std::unique_ptr<std::FILE, file_closer>;
   for (char& letter : shown) {
     letter = letter >= ' ' && letter <= '~' ? letter : '?';
   }
-  return join({"\"", shown, text.size() > longest ? "...\"" : "\""});
+  return join(
+      {"\"", shown, text.size() > longest ? "...\"" : "\"",
+       text.starts_with(shown) ? "" : " (with ? for each byte that is not printable ASCII)"});
 }
 
 class input_file {
@@ -88,8 +90,10 @@ class output_file {
     const bool exists = lstat(path.c_str(), &earlier) == 0;
     if (!exists || (S_ISREG(earlier.st_mode) && ::access(path.c_str(), W_OK) == 0)) {
       draft_ = join({path, ".", getpid(), "-", drafts++, ".part"});
+      std::remove(draft_.c_str());
     }
-    stream_.reset(std::fopen((draft_.empty() ? path : draft_).c_str(), "wb"));
+    stream_.reset(draft_.empty() ? std::fopen(path.c_str(), "wb")
+                                 : std::fopen(draft_.c_str(), "wbx"));
     if (!stream_) {
       fail_on_file("write", path);
     }

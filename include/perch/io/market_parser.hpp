@@ -10,12 +10,14 @@
 #include <perch/io/lines.hpp>
 #include <perch/io/market_header.hpp>
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
-#include <limits>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -38,6 +40,27 @@ struct market_entries {
 
   [[nodiscard]] std::size_t size() const { return std::max(positions.size(), values.size()); }
 };
+
+/// Some lines of a block. The next block reuses its memory.
+template <element T>
+struct market_piece {
+  std::string_view text;
+  market_entries<T> entries;
+  std::optional<std::size_t> lines;  ///< None if it did not parse.
+};
+
+/// Makes room in an empty list, in huge pages where it is large: they take far fewer faults.
+template <class Item>
+void reserve_huge(std::vector<Item>& list, std::size_t size) {
+  list.reserve(size);
+#ifdef MADV_HUGEPAGE
+  void* start = list.data();
+  if (std::size_t bytes = size * sizeof(Item);
+      std::align(huge_page_bytes, huge_page_bytes, start, bytes)) {
+    madvise(start, bytes - bytes % huge_page_bytes, MADV_HUGEPAGE);
+  }
+#endif
+}
 
 /// Reads the header at once, and the entries when asked.
 class market_parser {
@@ -74,11 +97,12 @@ class market_parser {
     }
     market_entries<T> all;
     if (file_.size()) {
-      all.positions.reserve(has_positions() ? header_.entries : 0);
-      all.values.reserve(has_values() ? header_.entries : 0);
+      reserve_huge(all.positions, has_positions() ? header_.entries : 0);
+      reserve_huge(all.values, has_values() ? header_.entries : 0);
     }
+    std::vector<market_piece<T>> parsed;
     do {
-      read_block(all);
+      read_block(parsed, all);
     } while (next_block());
     if (all.size() < header_.entries) {
       in_.refuse({"the file ends after ", all.size(), " of the ", header_.entries,
@@ -182,21 +206,17 @@ class market_parser {
   /// Pieces are parsed side by side, before their line numbers are known. One that fails, or has
   /// too many entries, is parsed again in its turn, so that the first error is the one thrown.
   template <element T>
-  void read_block(market_entries<T>& all) {
-    struct parsed_piece {
-      std::string_view text;
-      market_entries<T> entries;
-      std::optional<std::size_t> lines;
-    };
+  void read_block(std::vector<market_piece<T>>& parsed, market_entries<T>& all) {
     const std::string_view block = in_.rest();
     if (block.empty()) {
       return;
     }
-    std::vector<parsed_piece> parsed(divide_up(block.size(), lane::staging_bytes));
+    parsed.resize(divide_up(block.size(), lane::staging_bytes));
     for_each_piece({0, block.size()}, [&](const region& piece, std::size_t offset) {
-      parsed_piece& own = parsed[offset / lane::staging_bytes];
+      market_piece<T>& own = parsed[offset / lane::staging_bytes];
       const std::size_t first = line_start(block, offset);
       own.text = block.substr(first, line_start(block, offset + piece.run) - first);
+      own.lines.reset();
       failure_of([&] { own.lines = read_lines(own.text, 0, SIZE_MAX, own.entries); });
     });
     std::size_t line = in_.line();
@@ -216,10 +236,9 @@ class market_parser {
   PERCH_ENTRY std::size_t read_lines(std::string_view text, std::size_t first_line,
                                      std::size_t room, market_entries<T>& result) const {
     line_reader in(file_.path(), text, first_line);
-    market_entries<T> entries;
-    const std::size_t most = std::min(room, text.size() / 8);
-    entries.positions.reserve(has_positions() ? most : 0);
-    entries.values.reserve(has_values() ? most : 0);
+    market_entries<T> entries = std::move(result);  // So that threads share no cache line.
+    entries.positions.clear();
+    entries.values.clear();
     for (; in.find_content(); --room) {
       if (room == 0) {
         in.refuse({"there are more than the ", header_.entries, " entries that line ", sizes_line_,

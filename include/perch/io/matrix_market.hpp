@@ -25,13 +25,16 @@ namespace detail {
 template <class Row>
 concept row_map = std::integral<typename Row::key_type> && element<typename Row::mapped_type>;
 
+/// An array needs no default limit, since its values are read before room is made for it.
 template <writable_operand X>
   requires array_operand<X>
 void read_market_into(X& x, market_parser& file, const io::read_options& options) {
   using T = value_of<X>;
   const window shape =
       shape_from_file<X::rank>(file.file().path(), file.header().rows, file.header().cols);
-  check_claim(file, options, shape.size(), sizeof(T));
+  if (file.header().format == io::format::coordinate || options.max_bytes) {
+    check_claim(file, options, shape.size(), sizeof(T));
+  }
   const market_entries<T> entries = distinct_entries<T>(file);
   write_reshaping(x, shape, [&](const tensor& elements) {
     copy_from_host(dense_values(file, entries, elements.type.column_major).data(), elements);
