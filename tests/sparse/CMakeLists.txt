@@ -1,2 +1,3 @@
-perch_add_suites(perch-sparse-tests sparse_matrices sparse_products sparse_safety)
+perch_add_suites(perch-sparse-tests
+  sparse_matrices sparse_products sparse_safety krylov preconditioners eigenvalue_iterations)
 perch_add_oclgrind(perch-sparse-tests sparse_safety)

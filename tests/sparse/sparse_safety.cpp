@@ -40,6 +40,17 @@ TEST_SUITE("sparse_safety") {
       CHECK(x(8) == 5);
     }
   }
+
+  TEST_CASE("updates with sums, and aggregation") {
+    for (const device place : usual_devices()) {
+      const test_system<double> system(stencil<double>({12, 11}), place);
+      perch::amg_tag small;
+      small.set_coarsening_cutoff(30);
+      const perch::cg_tag tag(1e-2);
+      CHECK(system.is_solved(solve(system.a, system.b, tag, perch::amg_precond(system.a, small)),
+                             tag));
+    }
+  }
 }
 
 }  // namespace test

@@ -1,9 +1,12 @@
 #pragma once
 
+#include <perch/solvers.hpp>
 #include <perch/sparse.hpp>
 
+#include <cstdint>
 #include <cstdlib>
-#include <map>
+#include <string>
+#include <utility>
 #include <vector>
 
 #include "support.hpp"
@@ -108,5 +111,47 @@ csr_arrays<typename X::value_type> rows_of(const X& a) {
   perch::copy(a, rows);
   return rows;
 }
+
+/// Adds to the diagonal, which must be stored.
+template <class T>
+csr_arrays<T> shifted(csr_arrays<T> a, T shift) {
+  for (const std::uint32_t k : perch::detail::diagonal_entries(a, "a shift")) {
+    a.values[k] += shift;
+  }
+  return a;
+}
+
+/// A system with a random right side, whose solutions are judged on the host.
+template <class T>
+struct test_system {
+  explicit test_system(csr_arrays<T> matrix_rows, device place = perch::default_device())
+      : rows(std::move(matrix_rows)),
+        right(random_host<T>(rows.rows)),
+        a(rows, place),
+        b(to_vector(right, place)) {}
+
+  [[nodiscard]] double residual(const vector<T>& x) const {
+    return (right - times(rows, fetch(x))).stableNorm() / right.stableNorm();
+  }
+
+  /// Whether `tag` tells of convergence, and the host agrees.
+  template <class Tag>
+  [[nodiscard]] bool is_solved(const vector<T>& x, const Tag& tag) const {
+    const double actual = residual(x);
+    const double rounding = 100 * Eigen::NumTraits<T>::epsilon();
+    const bool solved = tag.report().converged() && actual <= tag.tolerance() + rounding &&
+                        std::abs(actual - tag.error()) <= rounding;
+    if (!solved) {
+      MESSAGE(std::string(to_string(tag.report().status)), " after ", tag.iters(), " at ",
+              tag.error(), ", really ", actual);
+    }
+    return solved;
+  }
+
+  csr_arrays<T> rows;
+  host<T> right;
+  compressed_matrix<T> a;
+  vector<T> b;
+};
 
 }  // namespace test

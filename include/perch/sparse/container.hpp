@@ -237,6 +237,13 @@ class sparse_container {
     }
   }
 
+  /// Another matrix over the same storage.
+  friend std::shared_ptr<const sparse_container> shared_matrix(const sparse_container& self) {
+    auto twin = std::make_shared<sparse_container>();
+    twin->stored_ = {self.stored_.pattern, as_vector<T>(tensor_of(self.stored_.values))};
+    return twin;
+  }
+
   template <vector_operand X>
     requires sliced
   friend auto times_vector(const sparse_container& self, const X& x) {

@@ -16,21 +16,22 @@ INLINE uint priority_of(uint i) {
   return i;
 }
 
-// `strong` gets the columns of the diagonal and the strong entries, and NONE for the rest. A node
-// with no strong neighbour is left to the smoother.
+// `strong` gets the columns of the diagonal and the strong entries, and NONE for the rest. Entries
+// are compared within their row, as if the diagonal were scaled to ones. A node with no neighbour
+// is left to the smoother.
+#define STRENGTH(k) \
+  (columns[k] == i ? 0 : SIZE(values[k]) * sqrt(SIZE(inverse_diagonal[columns[k]])))
+
 kernel void find_strong(ulong rows, float threshold, INDICES starts, INDICES columns,
-                        global const number* values, global const number* diagonal,
+                        global const number* values, global const number* inverse_diagonal,
                         global uint* strong, global uint* states) {
   FOR_EACH(i, rows) {
-    bool connected = false;
+    real strongest = 0;
+    FOR_ROW(k, starts, i) { strongest = fmax(strongest, STRENGTH(k)); }
     FOR_ROW(k, starts, i) {
-      const uint j = columns[k];
-      const bool is_strong =
-          j != i && SIZE(values[k]) > threshold * sqrt(SIZE(diagonal[i])) * sqrt(SIZE(diagonal[j]));
-      strong[k] = is_strong || j == i ? j : NONE;
-      connected |= is_strong;
+      strong[k] = columns[k] == i || STRENGTH(k) > threshold * strongest ? columns[k] : NONE;
     }
-    states[i] = connected ? UNDECIDED | priority_of(i) : MEMBER;
+    states[i] = strongest > 0 ? UNDECIDED | priority_of(i) : MEMBER;
   }
 }
 
@@ -61,15 +62,15 @@ kernel void decide_states(ulong rows, ulong round, INDICES starts, INDICES stron
   }
 }
 
-// Takes the running count of roots, and gives each root's neighbours its number.
-kernel void join_roots(ulong rows, INDICES starts, INDICES strong, INDICES states, INDICES counted,
-                       global uint* aggregates) {
+// Numbers the roots, and gives their neighbours those numbers too.
+kernel void join_roots(ulong rows, INDICES starts, INDICES strong, INDICES states,
+                       INDICES roots_before, global uint* aggregates) {
   FOR_EACH(i, rows) {
     uint root = states[i] == ROOT ? i : NONE;
     FOR_ROW(k, starts, i) {
       root = root == NONE && strong[k] != NONE && states[strong[k]] == ROOT ? strong[k] : root;
     }
-    aggregates[i] = root == NONE ? NONE : counted[root] - 1;
+    aggregates[i] = root == NONE ? NONE : roots_before[root];
   }
 }
 

@@ -8,11 +8,13 @@ R"cl(
 typedef NUMBER number;
 
 #if COMPLEX
+typedef OF(NUMBER, part) real;
 #define TIMES(a, b) OF(NUMBER, multiply)(a, b)
 #define OVER(a, b) OF(NUMBER, divide)(a, b)
 #define SIZE(a) hypot((a).x, (a).y)
 #define ONE (number)(1, 0)
 #else
+typedef NUMBER real;
 #define TIMES(a, b) ((a) * (b))
 #define OVER(a, b) ((a) / (b))
 #define SIZE(a) fabs(a)

@@ -1,0 +1,77 @@
+#include "peers/sparse.hpp"
+// After the header that chooses the version of OpenCL.
+#define VIENNACL_WITH_OPENCL
+#include <viennacl/compressed_matrix.hpp>
+#include <viennacl/linalg/bicgstab.hpp>
+#include <viennacl/linalg/cg.hpp>
+#include <viennacl/linalg/gmres.hpp>
+#include <viennacl/linalg/prod.hpp>
+#include <viennacl/vector.hpp>
+
+#include <memory>
+
+namespace bench {
+namespace {
+
+/// A context of ViennaCL's for the sparse problems, beside its default one.
+viennacl::ocl::context& sparse_context(const hardware& place) {
+  constexpr long number = 8;
+  static const cl::CommandQueue* const queue = [&] {
+    auto* const created = new cl::CommandQueue(place.context, place.device);
+    viennacl::ocl::setup_context(number, place.context(), place.device(), (*created)());
+    return created;
+  }();
+  queue->finish();
+  return viennacl::ocl::get_context(number);
+}
+
+struct viennacl_system {
+  viennacl_system(const viennacl::context& where, const sparse_problem& posed)
+      : a(where), given(posed.vector.size(), where), result(posed.matrix.rows, where) {
+    const perch::csr_arrays<double>& rows = posed.matrix;
+    a.set(rows.row_starts.data(), rows.columns.data(), rows.values.data(), rows.rows, rows.cols,
+          rows.nnz());
+    viennacl::fast_copy(posed.vector.begin(), posed.vector.end(), given.begin());
+  }
+
+  template <class Tag>
+  void solve(const Tag& tag) {
+    result = viennacl::linalg::solve(a, given, tag);
+    iterations = tag.iters();
+  }
+
+  viennacl::compressed_matrix<double> a;
+  viennacl::vector<double> given;
+  viennacl::vector<double> result;
+  std::size_t iterations = 0;
+};
+
+}  // namespace
+
+std::vector<sparse_solver> viennacl_sparse(const hardware& place, const sparse_problem& posed) {
+  if (posed.kind == sparse_task::minres) {
+    return {};
+  }
+  viennacl::ocl::context& context = sparse_context(place);
+  const auto held = std::make_shared<viennacl_system>(context, posed);
+  const auto run = [held, posed] {
+    const auto most = static_cast<unsigned>(posed.max_iterations);
+    if (posed.kind == sparse_task::product) {
+      held->result = viennacl::linalg::prod(held->a, held->given);
+    } else if (posed.kind == sparse_task::cg) {
+      held->solve(viennacl::linalg::cg_tag(posed.tolerance, most));
+    } else if (posed.kind == sparse_task::bicgstab) {
+      held->solve(viennacl::linalg::bicgstab_tag(posed.tolerance, most));
+    } else {
+      held->solve(viennacl::linalg::gmres_tag(posed.tolerance, most,
+                                              static_cast<unsigned>(posed.krylov_dim)));
+    }
+  };
+  const auto fetch_result = [held](void* to) {
+    viennacl::fast_copy(held->result.begin(), held->result.end(), static_cast<double*>(to));
+  };
+  return {{{{"ViennaCL", run, [&context] { context.get_queue().finish(); }}, fetch_result},
+           [held] { return held->iterations; }}};
+}
+
+}  // namespace bench

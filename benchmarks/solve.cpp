@@ -1,0 +1,299 @@
+#include <perch/io.hpp>
+#include <perch/solvers.hpp>
+
+#include <algorithm>
+#include <complex>
+#include <concepts>
+#include <cstddef>
+#include <cstdio>
+#include <functional>
+#include <map>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "commands.hpp"
+#include "peers/sparse.hpp"
+#include "sparse_data.hpp"
+
+namespace bench {
+namespace {
+
+struct solve_options {
+  std::string method;                        ///< Empty for one that suits the matrix.
+  std::vector<std::string> preconditioners;  ///< Likewise.
+  double tolerance = 1e-8;
+  std::size_t max_iterations = 5000;
+  std::size_t krylov_dim = 30;
+  std::string right_side;
+  std::string output;
+};
+
+solve_options solving;
+
+/// Any preconditioner, so that each method is compiled once for them all.
+template <class T>
+struct any_preconditioner {
+  std::function<void(const perch::vector<T>&, perch::vector<T>&)> action;
+
+  void apply(const perch::vector<T>& x, perch::vector<T>& y) const { action(x, y); }
+  void apply(perch::vector<T>& x) const { action(x, x); }
+};
+
+template <class T>
+any_preconditioner<T> set_up(const std::string& name, const perch::compressed_matrix<T>& a) {
+  const auto erased = [](const auto& m) -> any_preconditioner<T> {
+    return {[m](const perch::vector<T>& x, perch::vector<T>& y) {
+      if constexpr (requires { m.apply(x, y); }) {
+        m.apply(x, y);
+      } else {
+        m.apply(y = x);
+      }
+    }};
+  };
+  return name == "jacobi"   ? erased(perch::jacobi_precond(a))
+         : name == "ichol0" ? erased(perch::ichol0_precond(a))
+         : name == "ilu0"   ? erased(perch::ilu0_precond(a))
+         : name == "ilut"   ? erased(perch::ilut_precond(a))
+         : name == "amg"    ? erased(perch::amg_precond(a))
+                            : erased(perch::no_precond());
+}
+
+/// CG if the matrix may be definite, MINRES if it is only Hermitian, and else GMRES.
+template <class T>
+std::string method_for(const perch::csr_arrays<T>& a) {
+  std::size_t positive = 0;
+  const auto adjoint = perch::detail::assemble<T>(a.cols, a.rows, [&](const auto& add) {
+    positive = 0;
+    perch::detail::for_each_entry(a, [&](std::size_t i, std::size_t j, T value) {
+      add(j, i, perch::detail::conjugate(value));
+      positive += i == j && std::real(value) > 0 ? 1U : 0U;
+    });
+  });
+  return adjoint != a ? "gmres" : positive == a.rows ? "cg" : "minres";
+}
+
+/// One system, and the contenders that have solved it by the host's reckoning.
+template <class T>
+class solve_race {
+ public:
+  solve_race(const setting& bench, const perch::csr_arrays<T>& rows, std::string method)
+      : bench_(bench),
+        rows_(rows),
+        method_(std::move(method)),
+        right_(rows.rows, T(1)),
+        a_(rows, bench.device),
+        b_(bench.device) {
+    if (!solving.right_side.empty()) {
+      perch::io::read_matrix_market_file(b_, solving.right_side);
+      perch::detail::check_system(a_, b_.size());
+      perch::copy(b_, right_);
+    }
+    perch::copy(right_, b_);
+  }
+
+  /// Also gives the set-up a race of its own.
+  void enter_preconditioned(const std::string& name) {
+    try {
+      enter_ours("Perch, " + name, [this, m = set_up(name, a_)](auto& x) { return solve(x, m); });
+      set_ups_.push_back({"Perch, " + name, [this, name] { set_up(name, a_); },
+                          [this] { bench_.device.finish(); }});
+    } catch (const perch::numerical_error& refusal) {
+      std::printf("  %-26s %s\n", ("Perch, " + name).c_str(), refusal.what());
+    }
+  }
+
+  /// With `variants`, also in the forms that only some matrices suit.
+  void enter_plain(bool variants) {
+    if constexpr (std::same_as<T, double>) {
+      enter_ours("Perch", [this](auto& x) { return solve(x, perch::no_precond()); });
+      if (variants && method_ == "cg") {
+        enter_ours("Perch, sliced ELL", [this, a = std::make_shared<perch::sliced_ell_matrix<T>>(
+                                                   rows_, bench_.device)](auto& x) {
+          return iterative_solve(*a, b_, x,
+                                 perch::cg_tag(solving.tolerance, solving.max_iterations));
+        });
+        enter_ours("Perch, mixed precision", [this](auto& x) {
+          return iterative_solve(
+              a_, b_, x, perch::mixed_precision_cg_tag(solving.tolerance, solving.max_iterations));
+        });
+      }
+    } else {
+      enter_ours("Perch", [this](auto& x) { return solve(x, set_up("none", a_)); });
+    }
+  }
+
+  void enter_peers() {
+    const std::map<std::string, sparse_task> tasks{{"cg", sparse_task::cg},
+                                                   {"bicgstab", sparse_task::bicgstab},
+                                                   {"gmres", sparse_task::gmres},
+                                                   {"minres", sparse_task::minres}};
+    if constexpr (std::same_as<T, double>) {
+      for (const sparse_solver& peer :
+           sparse_peers(bench_.raw, {tasks.at(method_), rows_, right_, solving.tolerance,
+                                     solving.max_iterations, solving.krylov_dim})) {
+        const double residual = residual_of(result_of_one_run<T>(peer, rows_.rows));
+        judge(peer.runner, peer.iterations(), residual, "did not converge");
+      }
+    }
+  }
+
+  /// Saves Perch's best solution if that was asked for, and times those that converged.
+  void run(const std::string& name) {
+    if (best_.empty()) {
+      throw std::runtime_error(
+          "no run of Perch converged: try another --method or --preconditioner, or more "
+          "--max-iterations");
+    }
+    if (!solving.output.empty()) {
+      perch::io::write_matrix_market_file(best_, solving.output);
+    }
+    add_race(bench_, method_ + ", " + name, runners_, residuals_);
+    if (!set_ups_.empty()) {
+      add_race(bench_, "set-up of preconditioners, " + name, set_ups_, {});
+    }
+  }
+
+ private:
+  template <class M>
+  perch::solve_report solve(perch::vector<T>& x, const M& m) const {
+    const auto with = [&](const auto& tag) { return iterative_solve(a_, b_, x, tag, m); };
+    const double tolerance = solving.tolerance;
+    const std::size_t most = solving.max_iterations;
+    return method_ == "cg"         ? with(perch::cg_tag(tolerance, most))
+           : method_ == "minres"   ? with(perch::minres_tag(tolerance, most))
+           : method_ == "bicgstab" ? with(perch::bicgstab_tag(tolerance, most))
+                                   : with(perch::gmres_tag(tolerance, most, solving.krylov_dim));
+  }
+
+  void enter_ours(const std::string& name,
+                  const std::function<perch::solve_report(perch::vector<T>&)>& attempt) {
+    perch::vector<T> x(bench_.device);
+    const perch::solve_report report = attempt(x);
+    std::vector<T> on_host(x.size());
+    perch::copy(x, on_host);
+    const double residual = residual_of(on_host);
+    const auto again = [this, attempt] {
+      perch::vector<T> fresh(bench_.device);
+      attempt(fresh);
+    };
+    if (judge({name, again}, report.iterations, residual,
+              report.converged() ? "not confirmed" : to_string(report.status)) &&
+        residual <= *std::min_element(residuals_.begin(), residuals_.end())) {
+      best_ = x;
+    }
+  }
+
+  [[nodiscard]] double residual_of(const std::vector<T>& x) const {
+    return relative_distance(host_product(rows_, x), right_);
+  }
+
+  /// Peers stop by an estimate, and rounding differs on the host, so twice the tolerance passes.
+  bool judge(const contender& runner, std::size_t iterations, double residual,
+             const char* otherwise) {
+    const bool converged = residual <= 2 * solving.tolerance;
+    std::printf("  %-26s %6zu iterations, residual %.1e: %s\n", runner.name.c_str(), iterations,
+                residual, converged ? "converged" : otherwise);
+    if (converged) {
+      runners_.push_back(runner);
+      residuals_.push_back(residual);
+    }
+    return converged;
+  }
+
+  const setting& bench_;
+  const perch::csr_arrays<T>& rows_;
+  std::string method_;
+  std::vector<T> right_;
+  perch::compressed_matrix<T> a_;
+  perch::vector<T> b_;
+  perch::vector<T> best_;
+  std::vector<contender> runners_;
+  std::vector<double> residuals_;
+  std::vector<contender> set_ups_;
+};
+
+template <class T>
+void race_solvers(const setting& bench, const std::string& name, const perch::csr_arrays<T>& rows) {
+  using names = std::vector<std::string>;
+  const bool generated = bench.chosen.file.empty();
+  perch::detail::require_square_operator(rows.rows, rows.cols, "solve");
+  if (rows.rows == 0) {
+    throw std::runtime_error(name + " has no rows");
+  }
+  const std::string method = !solving.method.empty() ? solving.method
+                             : generated             ? "cg"
+                                                     : method_for(rows);
+  const names wanted = !solving.preconditioners.empty() ? solving.preconditioners
+                       : generated                      ? names{"none", "amg"}
+                       : method == "cg"                 ? names{"none", "jacobi", "ichol0", "amg"}
+                       : method == "minres"             ? names{"none"}
+                                                        : names{"none", "jacobi", "ilu0", "ilut"};
+  std::printf("\n%s: %zu rows, %zu entries; %s to %g, with residuals computed on the host\n",
+              name.c_str(), rows.rows, rows.nnz(), method.c_str(), solving.tolerance);
+  solve_race<T> entrants(bench, rows, method);
+  for (const std::string& preconditioner : wanted) {
+    if (preconditioner == "none") {
+      entrants.enter_plain(generated && solving.preconditioners.empty());
+    } else {
+      entrants.enter_preconditioned(preconditioner);
+    }
+  }
+  if (!bench.chosen.no_peers) {
+    entrants.enter_peers();
+  }
+  entrants.run(name);
+}
+
+template <class T>
+void solve_file(const setting& bench) {
+  perch::csr_arrays<T> rows;
+  perch::io::read_matrix_market_file(rows, bench.chosen.file);
+  race_solvers(bench, bench.chosen.file, rows);
+}
+
+void run_solve(const setting& bench) {
+  if (bench.chosen.file.empty()) {
+    for (const std::size_t side : cube_sides(bench)) {
+      race_solvers(bench, "Poisson " + std::to_string(side) + "^3", poisson_matrix(side));
+    }
+  } else if (perch::io::read_matrix_market_header(bench.chosen.file).field ==
+             perch::io::field::complex) {
+    solve_file<std::complex<double>>(bench);
+  } else {
+    solve_file<double>(bench);
+  }
+}
+
+void add_solve_options(CLI::App& command, options& chosen) {
+  offer_matrix(command, chosen);
+  command.add_option("--method", solving.method, "By default, one that suits the matrix")
+      ->check(CLI::IsMember({"cg", "minres", "bicgstab", "gmres"}));
+  command
+      .add_option("--preconditioner", solving.preconditioners,
+                  "One or several; by default, those that suit the method")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check(CLI::IsMember({"none", "jacobi", "ichol0", "ilu0", "ilut", "amg"}));
+  command.add_option("--tolerance", solving.tolerance, "For the relative residual")
+      ->check(CLI::Range(0.0, 1.0))
+      ->capture_default_str();
+  command.add_option("--max-iterations", solving.max_iterations, "For each run")
+      ->check(CLI::Range(1, 1 << 30))
+      ->capture_default_str();
+  command.add_option("--krylov-dim", solving.krylov_dim, "GMRES's iterations between restarts")
+      ->check(CLI::Range(1, 10000))
+      ->capture_default_str();
+  command.add_option("--rhs", solving.right_side,
+                     "A Matrix Market file with the right side; by default, ones");
+  command.add_option("-o,--output", solving.output, "Save the solution to this Matrix Market file");
+}
+
+const command solve_command("solve", "Iterative solvers, on a Poisson problem or your own system",
+                            run_solve, add_solve_options, [](perch::device device) -> plan {
+                              return {device.is_gpu() ? "--size 50,100" : "--size 24,48"};
+                            });
+
+}  // namespace
+}  // namespace bench

@@ -1,0 +1,46 @@
+/// \file
+/// Plane rotations on the host.
+#pragma once
+
+#include <perch/expression/concepts.hpp>
+
+#include <cmath>
+#include <complex>
+#include <type_traits>
+
+namespace perch::detail {
+
+/// The host's type for the small matrices that go with vectors of `T`.
+template <class T>
+using double_of = std::conditional_t<complex_element<T>, std::complex<double>, double>;
+
+template <class T>
+T conjugate(T number) {
+  if constexpr (complex_element<T>) {
+    return std::conj(number);
+  } else {
+    return number;
+  }
+}
+
+template <class T>
+struct rotation {
+  T c = 1;
+  T s = 0;
+
+  /// The rotation that turns `(a, b)` into its length and zero. It sets `a` to that length.
+  static rotation zeroing(T& a, T b) {
+    const double length = std::hypot(std::abs(a), std::abs(b));
+    const rotation made = length == 0 ? rotation() : rotation{a / length, b / length};
+    a = length;
+    return made;
+  }
+
+  void apply(T& a, T& b) const {
+    const T turned = conjugate(c) * a + conjugate(s) * b;
+    b = c * b - s * a;
+    a = turned;
+  }
+};
+
+}  // namespace perch::detail

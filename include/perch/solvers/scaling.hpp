@@ -1,0 +1,127 @@
+/// \file
+/// The preconditioners that divide each row by a number: Jacobi and row scaling.
+#pragma once
+
+#include <perch/matrix.hpp>
+#include <perch/reductions.hpp>
+#include <perch/solvers/steps.hpp>
+#include <perch/sparse/expression.hpp>
+#include <perch/view.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <complex>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <utility>
+#include <vector>
+
+namespace perch {
+namespace detail {
+
+/// \param what Completes "row 3 has ...".
+template <class Vector>
+Vector reciprocals(Vector divisors, const char* what) {
+  if (divisors.size() != 0 && !(real_value(min(element_abs(divisors))) > 0)) {
+    fail<numerical_error>({"row ", std::uint64_t{index_min(element_abs(divisors))}, " has ", what});
+  }
+  divisors = 1 / divisors;
+  return divisors;
+}
+
+template <class Vector>
+class diagonal_preconditioner {
+ public:
+  template <vector_operand X>
+  void apply(X&& x) const {
+    x = element_prod(*factors_, x);
+  }
+
+  /// \cond
+  using perch_shares_state = void;
+
+  template <vector_operand X>
+  friend auto lazily_applied(const diagonal_preconditioner& self, const X& x) {
+    return element_prod(x, *self.factors_);
+  }
+  /// \endcond
+
+ protected:
+  diagonal_preconditioner(Vector divisors, const char* what)
+      : factors_(std::make_shared<const Vector>(reciprocals(std::move(divisors), what))) {}
+
+ private:
+  std::shared_ptr<const Vector> factors_;
+};
+
+template <class Matrix>
+using diagonal_of_matrix = workspace_for<decltype(diag(std::declval<const Matrix&>()))>;
+
+/// \param norm 1, 2, or 0 for the largest size.
+template <class Matrix>
+vector<value_of<Matrix>> row_norms(const Matrix& a, unsigned norm) {
+  using T = value_of<Matrix>;
+  if constexpr (sparse_operand<Matrix>) {
+    std::vector<T> norms(a.size1());
+    for_each_entry(download_rows(a), [&](std::size_t i, std::size_t /*j*/, T value) {
+      const real_of<T> so_far = std::real(norms[i]);
+      const real_of<T> size = std::abs(value);
+      norms[i] = norm == 0   ? std::max(so_far, size)
+                 : norm == 1 ? so_far + size
+                             : std::hypot(so_far, size);
+    });
+    return as_vector<T>(uploaded(norms, a.device()));
+  } else if (norm == 0) {
+    return cast<T>(norm_inf(a, each_row));
+  } else if (norm == 1) {
+    return cast<T>(norm_1(a, each_row));
+  } else {
+    return cast<T>(norm_2(a, each_row));
+  }
+}
+
+}  // namespace detail
+
+inline namespace linalg {
+
+struct jacobi_tag {};
+
+/// Divides by the diagonal of a matrix: anything for which `diag(a)` gives a vector.
+template <class Matrix>
+class jacobi_precond : public detail::diagonal_preconditioner<detail::diagonal_of_matrix<Matrix>> {
+ public:
+  /// \throws numerical_error for a zero on the diagonal.
+  explicit jacobi_precond(const Matrix& a, jacobi_tag /*tag*/ = {})
+      : jacobi_precond::diagonal_preconditioner(
+            diag(a), "zero or NaN on the diagonal, by which Jacobi divides") {}
+};
+
+class row_scaling_tag {
+ public:
+  /// \param norm 1 for the sum of sizes, 2 for the Euclidean norm, or 0 for the largest size.
+  row_scaling_tag(unsigned norm = 2) : norm_(norm) {
+    if (norm > 2) {
+      detail::fail<error>({"row scaling has the norms 0, 1 and 2, but not ", norm});
+    }
+  }
+
+  [[nodiscard]] unsigned norm() const noexcept { return norm_; }
+
+ private:
+  unsigned norm_;
+};
+
+/// Divides by the norm of each row of a sparse or dense matrix.
+template <class Matrix>
+  requires sparse_operand<Matrix> || matrix_operand<Matrix>
+class row_scaling : public detail::diagonal_preconditioner<vector<detail::value_of<Matrix>>> {
+ public:
+  /// \throws numerical_error for a row of zeros.
+  explicit row_scaling(const Matrix& a, row_scaling_tag tag = {})
+      : row_scaling::diagonal_preconditioner(detail::row_norms(a, tag.norm()),
+                                             "zero or NaN for its norm, and cannot be scaled") {}
+};
+
+}  // namespace linalg
+}  // namespace perch
