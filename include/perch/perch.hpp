@@ -20,6 +20,7 @@
 #include <perch/print.hpp>
 #include <perch/reductions.hpp>
 #include <perch/scalar.hpp>
+#include <perch/solvers.hpp>
 #include <perch/sparse.hpp>
 #include <perch/vector.hpp>
 #include <perch/view.hpp>

@@ -113,6 +113,14 @@ class chunk_stream : public streaming {
   slot make_slot(std::size_t device_index) { return {*this, devices_[device_index]}; }
   [[nodiscard]] bool delivers_in_order() const { return receive_ != nullptr; }
 
+  /// From pinned memory, a second upload is queued so that the bus never waits for a thread to
+  /// wake. Staged ones would only slow each other down.
+  [[nodiscard]] std::size_t uploads_at_once() const {
+    return fill_ || context_of(devices_.front()).pinned.holds(std::as_bytes(from_.memory).data())
+               ? 2
+               : 1;
+  }
+
  private:
   chunk_stream(const row_source<In>& source, const row_sink<Out>* sink, const step& compute,
                const stream_options& options)

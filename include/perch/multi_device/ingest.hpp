@@ -176,6 +176,7 @@ class ingest {
 
     slot make_slot(std::size_t /*device_index*/) { return slot(*this); }
     static std::size_t device_count() { return 1; }
+    static std::size_t uploads_at_once() { return 1; }
     static bool delivers_in_order() { return true; }
     void abandon(const std::exception_ptr& failure) { order.close(failure); }
 

@@ -25,7 +25,7 @@ inline constexpr std::size_t slots_per_device = 3;
 template <class Slot>
 concept pipeline_slot = requires(Slot slot) {
   { slot.claim() } -> std::same_as<bool>;  // Takes the next chunk, if any. One slot at a time.
-  slot.upload();                           // One at a time on each device, in order.
+  slot.upload();                           // In order, and `uploads_at_once` on each device.
   slot.compute();                          // One at a time, in order.
   slot.download();                         // Ends once the chunk's kernels have.
   slot.deliver();                          // One at a time, and in order if that is asked for.
@@ -36,8 +36,16 @@ template <class Work>
 concept pipeline_work = requires(Work work, std::size_t device_index) {
   { work.make_slot(device_index) } -> pipeline_slot;
   { work.device_count() } -> std::same_as<std::size_t>;
+  { work.uploads_at_once() } -> std::same_as<std::size_t>;
   { work.delivers_in_order() } -> std::same_as<bool>;
   work.abandon(std::exception_ptr());  // Ends any wait in `claim`, after a failure.
+};
+
+/// Lets numbers through a stage in the order in which they were drawn.
+struct turns {
+  std::uint64_t drawn = 0;
+  std::uint64_t served = 0;
+  std::size_t at_once = 1;
 };
 
 template <pipeline_work Work>
@@ -64,13 +72,8 @@ class pipeline {
   }
 
  private:
-  /// Lets numbers through in the order in which they were drawn.
-  struct turns {
-    std::uint64_t drawn = 0;
-    std::uint64_t served = 0;
-  };
-
-  explicit pipeline(Work& work) : work_(work), uploads_(work.device_count()) {}
+  explicit pipeline(Work& work)
+      : work_(work), uploads_(work.device_count(), {.at_once = work.uploads_at_once()}) {}
 
   void serve(std::size_t device_index) {
     auto slot = work_.make_slot(device_index);
@@ -107,7 +110,7 @@ class pipeline {
   template <std::invocable Action>
   bool in_turn(turns& stage, std::uint64_t number, const Action& action) {
     std::unique_lock lock(mutex_);
-    changed_.wait(lock, [&] { return failure_ || stage.served == number; });
+    changed_.wait(lock, [&] { return failure_ || number < stage.served + stage.at_once; });
     if (failure_) {
       return false;
     }

@@ -159,6 +159,7 @@ class product_stream : public streaming {
   };
 
   slot make_slot(std::size_t device_index) { return {*this, device_index}; }
+  [[nodiscard]] static std::size_t uploads_at_once() { return 1; }
   [[nodiscard]] static bool delivers_in_order() { return false; }
 
  private:
