@@ -2,6 +2,9 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 file(GLOB commands CONFIGURE_DEPENDS *.cpp)
+if(NOT TARGET perch::mpi)
+  list(FILTER commands EXCLUDE REGEX "/mpi.cpp$")
+endif()
 add_executable(perch-bench ${commands} peers/peers.cpp peers/raw.cpp)
 target_include_directories(perch-bench PRIVATE .)
 target_link_libraries(perch-bench PRIVATE perch_strict CLI11::CLI11 nlohmann_json::nlohmann_json)
@@ -11,6 +14,10 @@ set_target_properties(perch-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_
 # These share most of what they compile.
 set_source_files_properties(${commands} PROPERTIES UNITY_GROUP commands)
 set_target_properties(perch-bench PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+
+if(TARGET perch::mpi)
+  target_link_libraries(perch-bench PRIVATE perch::mpi)
+endif()
 
 option(PERCH_BENCH_PEERS "Time other libraries beside Perch, where they are installed" ON)
 if(NOT PERCH_BENCH_PEERS)

@@ -1,0 +1,12 @@
+if(NOT TARGET perch::mpi)
+  message(STATUS "MPI is not installed, so <perch/mpi.hpp> goes untested")
+  return()
+endif()
+
+add_executable(perch-mpi-tests main.cpp containers.cpp sparse.cpp)
+target_link_libraries(perch-mpi-tests PRIVATE perch_test_options perch::mpi)
+set_target_properties(perch-mpi-tests PROPERTIES
+  UNITY_BUILD ON RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+foreach(ranks 1 2 3)
+  perch_add_mpi_test(mpi_${ranks}_ranks ${ranks} perch-mpi-tests)
+endforeach()

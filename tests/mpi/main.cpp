@@ -1,0 +1,17 @@
+// Every rank runs every test. Random data is the same in all, since its seed is.
+#define DOCTEST_CONFIG_IMPLEMENT
+#include <doctest/doctest.h>
+
+#include "ranks.hpp"
+#include "three_devices.hpp"
+
+int main(int argc, char** argv) {
+  test::ask_for_three_devices();
+  const bool refused_before = test::throws<perch::error>([] { test::world(); }, {"MPI_Init"});
+  MPI_Init(&argc, &argv);
+  const int status = doctest::Context(argc, argv).run();
+  MPI_Finalize();
+  const bool refused_after = test::throws<perch::error>(
+      [] { test::mpi::distribution(1, test::world()); }, {"MPI_Finalize"});
+  return refused_before && refused_after ? status : 1;
+}
