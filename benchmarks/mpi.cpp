@@ -79,7 +79,7 @@ ranked_work ranked_product(const communicator& ranks, std::size_t n) {
 }
 
 template <class Matrix, class Vector>
-ranked_work solving(const Matrix& a, const Vector& b) {
+ranked_work repeated_cg(const Matrix& a, const Vector& b) {
   const perch::cg_tag tag(1e-8, 10000);
   const auto run = [=] {
     const Vector x = solve(a, b, tag);
@@ -93,7 +93,7 @@ ranked_work solving(const Matrix& a, const Vector& b) {
 
 ranked_work ranked_cg(const communicator& ranks, std::size_t side) {
   const distribution rows(side * side * side, ranks);
-  return solving(
+  return repeated_cg(
       perch::distributed_compressed_matrix<double>(poisson_rows(side, rows.local_rows()), rows),
       perch::distributed_vector<double>(perch::scalar_vector<double>(rows.size(), 1), rows));
 }
@@ -154,7 +154,7 @@ void race_scaling(const setting& bench) {
   solvers.push_back(
       world.rank() != 0
           ? ranked_work()
-          : solving(
+          : repeated_cg(
                 perch::compressed_matrix<double>(poisson_rows(side, {0, unknowns}), world.device()),
                 perch::vector<double>(perch::scalar_vector<double>(unknowns, 1), world.device())));
   solvers.back().name = "the plain solver";

@@ -60,7 +60,7 @@ std::vector<contender> stages_alone(perch::device device, std::span<const float>
                                     std::span<float> out, std::size_t chunk) {
   const perch::matrix_view<float> from = perch::matrix<float>(1, chunk, device);
   const perch::matrix_view<float> to = perch::matrix<float>(1, chunk, device);
-  const auto stage = [&](const char* name, auto on_chunk) {
+  const auto stage = [&](const char* name, const auto& on_chunk) {
     const std::size_t chunks = in.size() / chunk;
     return contender{name,
                      [=] {

@@ -29,8 +29,8 @@ class split_product {
     }
   }
 
-  contender together(std::string name) {
-    return {std::move(name), [this] { c_ = prod(a_, b_); },
+  contender together(const char* name) {
+    return {name, [this] { c_ = prod(a_, b_); },
             [this] {
               for (std::size_t index = 0; index < c_.part_count(); ++index) {
                 c_.part(index).device().finish();

@@ -49,6 +49,7 @@ TEST_CASE("every record of many producers comes back once, in order, with its re
     }
   });
   std::vector<std::jthread> threads;
+  threads.reserve(producers);
   for (size_t producer = 0; producer < producers; ++producer) {
     threads.emplace_back([&stream, producer] {
       for (size_t sent = 0; sent < each;) {

@@ -32,7 +32,7 @@ TEST_CASE("the manual's stream is right") {
 
   const auto source = perch::row_source<float>::memory(samples, 128);
   const auto sink = perch::row_sink<float>::memory(scores, 10);
-  const auto score = [&](auto in, auto out) { out = prod(in, W); };
+  const auto score = [&](const auto& in, const auto& out) { out = prod(in, W); };
   perch::transform_chunks(source, sink, score, {.devices = {gpu}});
 
   CHECK(scores == values_of(to_matrix<row_major, float>(x * w, gpu)));

@@ -53,7 +53,8 @@ class batch_ring {
     }
     const record_run run{start_of(filling_) + open.reserved, count, next_number_};
     next_number_ += count;
-    if ((open.reserved += count) == batch_size_) {
+    open.reserved += count;
+    if (open.reserved == batch_size_) {
       seal();
     }
     return run;

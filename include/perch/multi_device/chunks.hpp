@@ -22,14 +22,14 @@ namespace perch {
 
 /// Takes the views of a chunk and, if it wishes, the number of the chunk's first row.
 template <class Compute, class... Views>
-concept chunk_function =
-    std::invocable<Compute&, Views&...> || std::invocable<Compute&, Views&..., std::size_t>;
+concept chunk_function = std::invocable<Compute&, const Views&...> ||
+                         std::invocable<Compute&, const Views&..., std::size_t>;
 
 namespace detail {
 
 template <class Compute, class... Views>
-void call_on_chunk(Compute& compute, std::size_t first_row, Views... views) {
-  if constexpr (std::invocable<Compute&, Views&...>) {
+void call_on_chunk(Compute& compute, std::size_t first_row, const Views&... views) {
+  if constexpr (std::invocable<Compute&, const Views&...>) {
     compute(views...);
   } else {
     compute(views..., first_row);
@@ -133,8 +133,9 @@ class chunk_stream : public streaming {
     if (sink != nullptr) {
       to_ = opened(*sink);
       refuse_overlap(from_, *to_);
-      if (from_.rows && to_->rows && from_.rows != to_->rows) {
-        fail<shape_error>({"the source has ", *from_.rows, " rows, but the sink has ", *to_->rows});
+      if (const std::size_t rows = to_->rows.value_or(0);
+          to_->rows && from_.rows && *from_.rows != rows) {
+        fail<shape_error>({"the source has ", *from_.rows, " rows, but the sink has ", rows});
       }
     }
     chunk_rows_ = std::min(options.chunk_rows != 0 ? options.chunk_rows : suitable_rows(),
@@ -170,8 +171,8 @@ class chunk_stream : public streaming {
       fail<shape_error>({"the source reported ", count, " rows, but had room for ", chunk_rows_});
     }
     next_row_ += count;
-    if (to_ && next_row_ > to_->rows.value_or(SIZE_MAX)) {
-      fail<shape_error>({"the source has more rows than the ", *to_->rows, " of the sink"});
+    if (const std::size_t room = to_ ? to_->rows.value_or(SIZE_MAX) : SIZE_MAX; next_row_ > room) {
+      fail<shape_error>({"the source has more rows than the ", room, " of the sink"});
     }
     return count;
   }

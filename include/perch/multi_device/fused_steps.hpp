@@ -21,7 +21,7 @@ namespace perch::detail {
 class fused_pieces {
  public:
   /// \param roots The values of the `targets`, and then the terms of each sum.
-  fused_pieces(statement work, const sequence<const row_blocks*>& targets,
+  fused_pieces(const statement& work, const sequence<const row_blocks*>& targets,
                const sequence<node_index>& roots) {
     const division& rows = targets.front()->rows();
     const auto is_awkward = [&](const node& each) {
@@ -109,7 +109,7 @@ void update(Vector& target, const Value& value, const Dots&... dots) {
         return sequence<node_index>{lower_operand(value, work), lower_operand(term, work)...};
       },
       terms);
-  fused_pieces pieces(std::move(work), {blocks.get()}, roots);
+  fused_pieces pieces(work, {blocks.get()}, roots);
   if (!pieces.is_possible()) {
     target = value;
     ((dots.result = inner_prod(dots.x, dots.y)), ...);
@@ -133,7 +133,7 @@ template <divided_operand Vector, class NewX, class NewY>
 void update_both(Vector& x, const NewX& new_x, Vector& y, const NewY& new_y) {
   statement work;
   const sequence<node_index> roots{lower_operand(new_x, work), lower_operand(new_y, work)};
-  if (fused_pieces pieces(std::move(work), {blocks_of(x).get(), blocks_of(y).get()}, roots);
+  if (fused_pieces pieces(work, {blocks_of(x).get(), blocks_of(y).get()}, roots);
       pieces.is_possible()) {
     pieces.launch();
   } else {

@@ -29,10 +29,8 @@ class partition {
   partition(std::vector<device> members, std::vector<double> weights)
       : devices_(std::move(members)), weights_(std::move(weights)) {
     if (devices_.empty() || weights_.size() != devices_.size()) {
-      detail::fail<shape_error>(
-          {"a partition needs at least one device and a weight for each, but "
-           "got ",
-           devices_.size(), " devices and ", weights_.size(), " weights"});
+      detail::fail<shape_error>({"a partition needs devices and a weight for each, but got ",
+                                 devices_.size(), " devices and ", weights_.size(), " weights"});
     }
     for (const double weight : weights_) {
       total_ += weight >= 0 ? weight : NAN;
