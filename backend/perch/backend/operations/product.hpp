@@ -135,9 +135,12 @@ struct guard {
 
 [[gnu::cold]] inline void launch_product(batch& out, const job& work) {
   const product_problem problem(work);
+  if (work.method != nullptr && work.method(out, work)) {
+    return;
+  }
   if (out.can().is_cpu) {
-    launch_packed(out, problem);
-  } else if (work.method == nullptr || !work.method(out, work)) {
+    launch_packed(out, problem, out.tuned().packed);
+  } else {
     launch_on_gpu(out, problem);
   }
 }

@@ -51,8 +51,8 @@ struct cpu_tiles {
   std::size_t rows = 0, cols = 0, workers = 0;
 };
 
-[[gnu::cold]] inline void launch_packed(batch& out, const product_problem& problem) {
-  const packed_shape& shape = out.tuned().packed;
+[[gnu::cold]] inline void launch_packed(batch& out, const product_problem& problem,
+                                        const packed_shape& shape) {
   const std::size_t vector =
       std::min<std::size_t>(out.can().vector_bytes / problem.element_bytes, 16);
   const std::size_t block_cols = shape.block_vectors * vector;

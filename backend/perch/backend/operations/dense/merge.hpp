@@ -1,0 +1,82 @@
+/// \file
+/// Launches one level of divide and conquer. `kernels/dense/merge.cl` has the method.
+#pragma once
+
+#include <perch/backend/operations/dense/program.hpp>
+#include <perch/backend/sizes.hpp>
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <string_view>
+
+namespace perch::detail::dense {
+
+// clang-format off
+inline constexpr family merge_family{
+    103, {"find_roots", "refit_weights", "mix_vectors", "combine_vectors", "read_ends"}, {
+#include <perch/kernels/dense/merge.cl>
+    }};
+// clang-format on
+
+/// One position in a block. Its poles come first, in rising order, and then what was deflated,
+/// latest first.
+template <std::floating_point Real>
+struct merge_entry {
+  Real pole, weight;
+  Real cosine, sine;                 ///< Of the rotation that deflated it.
+  std::uint32_t first, middle, end;  ///< The block's two halves.
+  std::uint32_t poles_end;
+  std::uint32_t source;   ///< The half's vector that it stands for.
+  std::uint32_t partner;  ///< The vector with which that was rotated, or else the same.
+};
+
+template <std::floating_point Real>
+struct merge_root {
+  Real offset;  ///< From the pole at `origin`; for singular values, between their squares.
+  Real weight;
+  Real top, bottom;  ///< The ends of the new vector.
+  std::uint32_t origin;
+};
+
+struct merge_launcher {
+  resident plan;   ///< A `merge_entry` for each position.
+  resident roots;  ///< A `merge_root` for each.
+  resident mix;    ///< Square.
+  bool singular;
+
+  void find_roots() const {
+    for_each_position("find_roots", {});
+    for_each_position("refit_weights", {});
+  }
+
+  void mix_vectors(bool left) const {
+    for_each_position("mix_vectors", {left, {mix, access::update}});
+  }
+
+  void combine_vectors(const resident& to, const resident& halves) const {
+    enqueue("combine_vectors", mix.at.rows, {{to, access::update}, halves, mix});
+  }
+
+  void read_ends(const resident& vectors) const { for_each_position("read_ends", {vectors}); }
+
+ private:
+  [[nodiscard]] kernel_set kernels() const {
+    kernel_set made(merge_family, mix);
+    made.shape.group = made.shape.team;  // Small groups spread the few work-items over the device.
+    return made;
+  }
+
+  void enqueue(std::string_view name, std::size_t groups,
+               std::initializer_list<parameter> own) const {
+    kernels().enqueue(name, {groups}, {mix.at.rows, singular, plan, {roots, access::overwrite}},
+                      own);
+  }
+
+  void for_each_position(std::string_view name, std::initializer_list<parameter> own) const {
+    enqueue(name, divide_up(mix.at.rows, kernels().shape.group), own);
+  }
+};
+
+}  // namespace perch::detail::dense

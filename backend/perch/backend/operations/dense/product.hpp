@@ -1,0 +1,35 @@
+/// \file
+/// How the products inside a factorization are launched.
+#pragma once
+
+#include <perch/backend/operations/batch.hpp>
+#include <perch/backend/operations/product_cpu.hpp>
+#include <perch/backend/operations/product_problem.hpp>
+
+#include <algorithm>
+#include <cstddef>
+
+namespace perch::detail::dense {
+
+/// The depth of a factorization's updates on a CPU.
+inline constexpr std::size_t cpu_depth = 128;
+
+/// A `product_method`. With many cores, a CPU's usual tiles would pack more than the matrix holds,
+/// so these are as shallow as the updates, and small enough to pack a fraction of it.
+[[gnu::cold]] inline bool launch_lean_product(batch& out, const job& work) {
+  if (!out.can().is_cpu) {
+    return false;
+  }
+  const product_problem problem(work);
+  packed_shape shape = out.tuned().packed;
+  shape.panel_bytes = divide_up(shape.panel_bytes * cpu_depth, shape.depth);
+  shape.depth = cpu_depth;
+  const std::size_t elements = problem.rows * std::max(problem.cols, problem.depth);
+  const std::size_t side =
+      std::max<std::size_t>(elements / (16 * out.can().compute_units * cpu_depth), 256);
+  shape.tile = std::min(shape.tile, work.wanted == triangle::both ? side : 4 * side);
+  launch_packed(out, problem, shape);
+  return true;
+}
+
+}  // namespace perch::detail::dense

@@ -1,0 +1,11 @@
+/// \file
+/// Solvers and decompositions of dense matrices.
+#pragma once
+
+#include <perch/dense/batched.hpp>
+#include <perch/dense/cholesky.hpp>
+#include <perch/dense/lu.hpp>
+#include <perch/dense/qr.hpp>
+#include <perch/dense/svd.hpp>
+#include <perch/dense/symmetric_eigen.hpp>
+#include <perch/dense/triangular.hpp>

@@ -1,0 +1,167 @@
+/// \file
+/// The eigenvalues of a real tridiagonal matrix, or the singular values of a bidiagonal one, and
+/// their vectors, by Cuppen's divide and conquer.
+#pragma once
+
+#include <perch/backend/operations/dense/merge.hpp>
+#include <perch/dense/blocks.hpp>
+#include <perch/dense/deflation.hpp>
+#include <perch/dense/operands.hpp>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <utility>
+#include <vector>
+
+namespace perch::detail::dense {
+
+/// The matrix is torn into single positions, and all the blocks of a level are merged at once. A
+/// bidiagonal matrix gets a last column of zeros, so that each block has one column more than rows.
+template <std::floating_point Real>
+class divide_and_conquer {
+ public:
+  /// \param band Each element of the diagonal, followed by its neighbour off it, which is not
+  /// negative.
+  /// \param with_left Whether to find the left singular vectors too.
+  divide_and_conquer(device_context& device, std::vector<double> band, bool singular,
+                     bool with_left)
+      : right(square(device, band.size() / 2 + (singular ? 1 : 0))),
+        left(square(device, with_left ? right.at.rows : 0)),
+        band_(std::move(band)),
+        singular_(singular),
+        size_(right.at.rows),
+        spare_(square(device, size_)),
+        mix_(workspace_like(right, size_, size_, device.link.can.is_cpu)),
+        values_(size_),
+        scales_(size_),
+        plan_(size_),
+        roots_(size_, {.offset = 0, .weight = 0, .top = 1, .bottom = 1, .origin = 0}) {
+    for (std::size_t i = 0; i < size_ && !singular; ++i) {
+      values_[i] = band_[2 * i] - band_[2 * i + 1] - (i > 0 ? band_[2 * i - 1] : 0);
+    }
+    set_identity(right);
+    set_identity(left);
+    for (std::size_t blocks = std::bit_ceil(size_) / 2; blocks > 0; blocks /= 2) {
+      merge_level(blocks);
+    }
+  }
+
+  tensor right;  ///< Eigenvectors, or right singular vectors, in no order.
+  tensor left;
+
+  /// The columns by rising eigenvalue, or by falling singular value.
+  [[nodiscard]] std::vector<std::uint32_t> order() const {
+    std::vector<std::uint32_t> columns(band_.size() / 2);
+    for (std::uint32_t i = 0; i < columns.size(); ++i) {
+      columns[i] = i;
+    }
+    std::sort(columns.begin(), columns.end(), [&](std::uint32_t a, std::uint32_t b) {
+      return singular_ ? values_[a] > values_[b] : values_[a] < values_[b];
+    });
+    return columns;
+  }
+
+  /// In `order()`, for the matrix as it was before it was multiplied by `scale`.
+  [[nodiscard]] vector<Real> values(double scale) const {
+    std::vector<Real> sorted;
+    for (const std::uint32_t column : order()) {
+      sorted.push_back(static_cast<Real>(values_[column] / scale));
+    }
+    vector<Real> made;
+    adopt_elements(made, to_device(sorted, right.device()));
+    return made;
+  }
+
+ private:
+  static tensor square(device_context& device, std::size_t size) {
+    return workspace(device, type_of<Real>, size, size, true);
+  }
+
+  template <class Record>
+  [[nodiscard]] tensor room_for(const std::vector<Record>& records) const {
+    return allocate_tensor(right.device(), {element_type::u8, 1}, records.size() * sizeof(Record),
+                           1);
+  }
+
+  void merge_level(std::size_t blocks) {
+    const auto border = [&](std::size_t half) {
+      return static_cast<std::uint32_t>(half * size_ / (2 * blocks));
+    };
+    for (std::size_t block = 0; block < blocks; ++block) {
+      plan_block(border(2 * block), border(2 * block + 1), border(2 * block + 2));
+    }
+    const tensor plan = room_for(plan_);
+    const tensor roots = room_for(roots_);
+    copy_from_host(plan_.data(), plan);
+
+    const merge_launcher level{placed(plan), placed(roots), placed(mix_), singular_};
+    const bool small = size_ / blocks < 256;
+    level.find_roots();
+    merge_vectors(level, right, false, small);
+    level.read_ends(placed(right));
+    if (!left.at.empty()) {
+      merge_vectors(level, left, true, small);
+    }
+
+    copy_to_host(roots, roots_.data());
+    for (std::size_t at = 0; at < size_; ++at) {
+      if (at < plan_[at].poles_end) {
+        const double origin = plan_[roots_[at].origin].pole;
+        const double offset = roots_[at].offset;
+        values_[at] =
+            scales_[at] * (singular_ ? std::sqrt(origin * origin + offset) : origin + offset);
+      }
+    }
+  }
+
+  void plan_block(std::uint32_t first, std::uint32_t middle, std::uint32_t end) {
+    for (std::uint32_t at = first; at < end; ++at) {
+      plan_[at] = {0, 0, 1, 0, first, middle, end, first, at, at};
+    }
+    if (end - first < 2) {
+      return;
+    }
+    const double beside = band_[2 * middle - 1];
+    const double above = singular_ ? band_[2 * middle - 2] : std::sqrt(beside);
+    const double below = singular_ ? beside : above;
+    std::vector<pole> poles;
+    for (std::uint32_t at = first; at < end; ++at) {
+      poles.push_back(
+          {values_[at], at < middle ? above * roots_[at].bottom : below * roots_[at].top, at});
+    }
+    const double scale = deflation<Real>(std::span(plan_).subspan(first, end - first),
+                                         std::span(values_).subspan(first, end - first))
+                             .run(std::move(poles), singular_);
+    std::fill(scales_.begin() + first, scales_.begin() + end, scale);
+  }
+
+  void merge_vectors(const merge_launcher& level, tensor& vectors, bool is_left, bool small) {
+    level.mix_vectors(is_left);
+    if (small) {
+      level.combine_vectors(placed(spare_), placed(vectors));
+    }
+    for (std::size_t at = 0; at < size_ && !small; at = plan_[at].end) {
+      const span block{at, plan_[at].end};
+      for (const span half : {span{at, plan_[at].middle}, span{plan_[at].middle, block.end}}) {
+        assign_product(block_of(spare_, half, block), block_of(vectors, half, half),
+                       block_of(mix_, half, block));
+      }
+    }
+    std::swap(vectors, spare_);
+  }
+
+  std::vector<double> band_;
+  bool singular_;
+  std::size_t size_;
+  tensor spare_, mix_;
+  std::vector<double> values_, scales_;
+  std::vector<merge_entry<Real>> plan_;
+  std::vector<merge_root<Real>> roots_;
+};
+
+}  // namespace perch::detail::dense

@@ -1,0 +1,165 @@
+R"cl(
+// What the kernels of the dense solvers share: arithmetic on the real or complex type T, and loops
+// that share work among a group.
+//
+// A group is TEAMS teams of TEAM neighbouring work-items. On a CPU it is one work-item, so the same
+// loops run over adjacent elements there, and the compiler vectorises them.
+
+typedef T number;
+typedef REAL real;
+
+#define EPSILON JOIN(LIMITS, _EPSILON)
+#define SMALL (JOIN(LIMITS, _MIN) / EPSILON)
+
+#if COMPLEX
+INLINE number from_real(real a) { return (number)(a, 0); }
+INLINE real real_part(number a) { return a.x; }
+INLINE number conjugate(number a) { return (number)(a.x, -a.y); }
+INLINE number times(number a, number b) { return OP(multiply)(a, b); }
+INLINE number over(number a, number b) { return OP(divide)(a, b); }
+INLINE real squared(number a) { return a.x * a.x + a.y * a.y; }
+INLINE real modulus(number a) { return hypot(a.x, a.y); }
+INLINE real rough_size(number a) { return fabs(a.x) + fabs(a.y); }
+#else
+INLINE number from_real(real a) { return a; }
+INLINE real real_part(number a) { return a; }
+INLINE number conjugate(number a) { return a; }
+INLINE number times(number a, number b) { return a * b; }
+INLINE number over(number a, number b) { return a / b; }
+INLINE real squared(number a) { return a * a; }
+INLINE real modulus(number a) { return fabs(a); }
+INLINE real rough_size(number a) { return fabs(a); }
+#endif
+
+#define ZERO from_real(0)
+#define ONE from_real(1)
+
+INLINE number conjugate_if(bool wanted, number a) { return wanted ? conjugate(a) : a; }
+
+// Every buffer is passed with a window.
+#define ARRAY(type, name) global type *name##_data, window name##_at
+#define MATRIX(name) ARRAY(number, name)
+#define AT(name, i, j) name##_data[name##_at.offset + (i) * name##_at.down + (j) * name##_at.across]
+
+#define KERNEL_OF(size) kernel __attribute__((reqd_work_group_size(size, 1, 1))) void
+#define KERNEL KERNEL_OF(GROUP)
+
+// Unrolling keeps a GPU's arrays in registers and several of its loads in flight.
+#define PRAGMA(text) _Pragma(#text)
+#if ON_GPU
+#define UNROLLED_ON_GPU(count) PRAGMA(unroll count)
+#else
+#define UNROLLED_ON_GPU(count) ROLLED
+#endif
+
+#if GROUP == 1
+#define ITEM 0
+#define SYNC
+#else
+#define ITEM ((int)get_local_id(0))
+#define SYNC barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+#endif
+
+// For a loop along adjacent elements. On a CPU it may add in any order.
+#if ON_CPU
+#define STREAMING _Pragma("clang loop vectorize(enable) interleave_count(4)")
+#else
+#define STREAMING UNROLLED_ON_GPU(8)
+#endif
+
+#define TEAMS (GROUP / TEAM)
+#define FOR_EVERY(step, n, from, to) for (int n = (from); n < (int)(to); n += (step))
+#define FOR_ITEMS(n, from, to) FOR_EVERY(GROUP, n, (from) + ITEM, to)
+#define FOR_TEAMS(n, from, to) FOR_EVERY(TEAMS, n, (from) + ITEM / TEAM, to)
+#define FOR_LANES(n, from, to) FOR_EVERY(TEAM, n, (from) + ITEM % TEAM, to)
+
+// Adds `term` to `total` for each n of FOR_EVERY. A GPU takes `batch` terms at a time even at the
+// end, where the last steps of an unrolled loop would each wait for their loads.
+#if ON_GPU
+#define ADD_UP(total, batch, step, n, from, to, term)       \
+  ROLLED FOR_EVERY((batch) * (step), base, from, to) {      \
+    UNROLLED for (int turn = 0; turn < (batch); ++turn) {   \
+      const bool inside = base + turn * (step) < (int)(to); \
+      const int n = inside ? base + turn * (step) : base;   \
+      const number value = term;                            \
+      total += inside ? value : ZERO;                       \
+    }                                                       \
+  }
+#else
+#define ADD_UP(total, batch, step, n, from, to, term) \
+  STREAMING FOR_EVERY(step, n, from, to) { total += term; }
+#endif
+
+#if NVIDIA
+// The value of the lane whose number differs from this one's in the bits of `distance`.
+INLINE int swapped_word(int word, int distance) {
+  asm volatile("shfl.sync.bfly.b32 %0, %0, %1, 31, -1;" : "+r"(word) : "r"(distance));
+  return word;
+}
+
+INLINE real swapped(real value, int distance) {
+  union {
+    real whole;
+    int words[sizeof(real) / 4];
+  } parts = {value};
+  UNROLLED for (int n = 0; n < sizeof(real) / 4; ++n) {
+    parts.words[n] = swapped_word(parts.words[n], distance);
+  }
+  return parts.whole;
+}
+#endif
+
+// A row that might give the pivot of a column.
+typedef struct {
+  real size;
+  int row;
+} candidate;
+
+#define NO_CANDIDATE {-1, INT_MAX}
+
+// NaN wins, so that it ends on the diagonal.
+INLINE candidate candidate_at(number value, int row) {
+  const real size = rough_size(value);
+  const candidate made = {size == size ? size : INFINITY, row};
+  return made;
+}
+
+INLINE candidate better(candidate a, candidate b) {
+  return b.size > a.size || (b.size == a.size && b.row < a.row) ? b : a;
+}
+
+// The whole group must call this. `spare` has room for GROUP candidates.
+INLINE candidate best_of_team(candidate best, local candidate* spare) {
+#if NVIDIA
+  UNROLLED for (int distance = TEAM / 2; distance > 0; distance /= 2) {
+    const candidate other = {swapped(best.size, distance), swapped_word(best.row, distance)};
+    best = better(best, other);
+  }
+#elif TEAM > 1
+  spare[ITEM] = best;
+  SYNC;
+  for (int lane = 0; lane < TEAM; ++lane) {
+    best = better(best, spare[ITEM / TEAM * TEAM + lane]);
+  }
+  SYNC;
+#endif
+  return best;
+}
+
+// I - weight v adjoint(v) takes a column to `image` times the first unit vector. v is one, and then
+// the rest of the column times `scale`. The weight is real, so the reflector is Hermitian.
+typedef struct {
+  number image, scale;
+  real weight;
+} reflector;
+
+// Matrices are scaled to about one beforehand, so no square overflows, and a tail whose squares
+// underflow is far below the rounding error.
+INLINE reflector reflector_for(number head, real tail_squares) {
+  const real size = modulus(head), norm = sqrt(size * size + tail_squares);
+  const number phase = size < SMALL ? ONE : head / size;
+  const reflector general = {-norm * phase, conjugate(phase) / (size + norm), 1 + size / norm};
+  const reflector negation = {-head, ZERO, 2};
+  return tail_squares < SMALL ? negation : general;
+}
+)cl"

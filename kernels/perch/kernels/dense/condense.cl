@@ -1,0 +1,142 @@
+R"cl(
+// The steps that take a square matrix to tridiagonal or bidiagonal form. All matrices are
+// column-major.
+//
+// Updates are put off: the true matrix is b - p adjoint(q), where p and q have `pending` columns.
+// A step reflects column `j` of b from row `head` on, adds a column to both p and q, and brings up
+// to date only the column that the next step reflects.
+
+// The whole group, of `size` work-items, must call this. `spare` has room for a value from each.
+INLINE real sum_of_group(real sum, local real* spare, const int size) {
+#if NVIDIA
+  UNROLLED for (int round = 0; round < 2; ++round) {
+    UNROLLED for (int distance = TEAM / 2; distance > 0; distance /= 2) {
+      sum += swapped(sum, distance);
+    }
+    if (round == 0) {
+      if (ITEM % TEAM == 0) {
+        spare[ITEM / TEAM] = sum;
+      }
+      SYNC;
+      sum = ITEM % TEAM < size / TEAM ? spare[ITEM % TEAM] : 0;
+    }
+  }
+#elif GROUP > 1
+  spare[ITEM] = sum;
+  SYNC;
+  if (ITEM < TEAM) {
+    FOR_EVERY(TEAM, other, ITEM + TEAM, size) { sum += spare[other]; }
+    spare[ITEM] = sum;
+  }
+  SYNC;
+  sum = 0;
+  FOR_EVERY(1, lane, 0, TEAM) { sum += spare[lane]; }
+#endif
+  SYNC;
+  return sum;
+}
+
+#define FOR_ROWS(i, from, to) FOR_EVERY(LONE_GROUP, i, (from) + ITEM, to)
+
+// One group turns column j of b into a reflector's vector. `band` gets the image, and `weight` the
+// reflector's weight.
+//
+// A `hermitian` matrix is reflected from both sides. The other side of the step before needs an
+// inner product, so it is finished here; and `band` gets the diagonal element before the image.
+KERNEL_OF(LONE_GROUP)
+reflect_column(ulong size, ulong j, ulong head, ulong pending, ulong hermitian, MATRIX(b),
+               MATRIX(p), MATRIX(q), MATRIX(band), MATRIX(weight)) {
+  local real spare[LONE_GROUP];
+  global number* const x = &AT(b, 0, j);
+
+  const int unfinished = hermitian && j > 0 ? size : 0, last = unfinished ? pending - 2 : 0;
+  global const number* const v = &AT(p, 0, last);
+  global number* const y = &AT(q, 0, last);
+  const number y_head = unfinished ? y[j] : ZERO;
+  const real last_weight = unfinished ? real_part(*weight_data) : 0;
+  number overlap = ZERO;
+  ADD_UP(overlap, 4, LONE_GROUP, i, j + ITEM, unfinished, times(conjugate(v[i]), y[i]))
+  const real shift = last_weight / 2 * sum_of_group(real_part(overlap), spare, LONE_GROUP);
+  FOR_ROWS(i, j, unfinished) {
+    const number along = v[i], w = y[i] - shift * along;
+    x[i] += times(along, from_real(2 * shift) - conjugate(y_head));
+    y[i] = AT(p, i, last + 1) = w;
+    AT(q, i, last + 1) = along;
+  }
+  SYNC;
+
+  const number diagonal = x[j], first = head < size ? x[head] : ZERO;
+  number squares = ZERO;
+  ADD_UP(squares, 4, LONE_GROUP, i, head + 1 + ITEM, size, from_real(squared(x[i])))
+  const reflector h = reflector_for(first, sum_of_group(real_part(squares), spare, LONE_GROUP));
+  FOR_ROWS(i, 0, size) { x[i] = i > head ? times(x[i], h.scale) : i == head ? ONE : ZERO; }
+  if (ITEM == 0) {
+    AT(band, j + head, 0) = h.image;
+    *weight_data = from_real(h.weight);
+    if (hermitian) {
+      AT(band, 2 * j, 0) = from_real(real_part(diagonal));
+    }
+  }
+}
+
+// The inner products of the vector with each column of p, and then with each of b after it. A group
+// takes one. Steps go through b in opposite orders, so each starts on what is still in the cache.
+KERNEL project_columns(ulong size, ulong j, ulong head, ulong pending, MATRIX(b), MATRIX(p),
+                       MATRIX(products)) {
+  local real spare[GROUP];
+  const ulong k = j % 2 == 0 ? get_group_id(0) : get_num_groups(0) - 1 - get_group_id(0);
+  global const number* const v = &AT(b, 0, j);
+  global const number* const column = k < pending ? &AT(p, 0, k) : &AT(b, 0, j + 1 + k - pending);
+  number sum = ZERO;
+  ADD_UP(sum, 4, GROUP, i, head + ITEM, size, times(conjugate(column[i]), v[i]))
+#if COMPLEX
+  sum.y = sum_of_group(sum.y, spare, GROUP);
+  sum.x = sum_of_group(sum.x, spare, GROUP);
+#else
+  sum = sum_of_group(sum, spare, GROUP);
+#endif
+  if (ITEM == 0) {
+    AT(products, k, 0) = sum;
+  }
+}
+
+// Appends the vector to p and its effect to q, and updates column `head` of `next`, the adjoint of
+// b. A group takes DEFER_ROWS rows, and its teams share the pending columns.
+KERNEL defer_update(ulong size, ulong j, ulong head, ulong pending, MATRIX(b), MATRIX(p), MATRIX(q),
+                    MATRIX(products), MATRIX(weight), MATRIX(next)) {
+  local number effects[TEAMS][DEFER_ROWS], updates[TEAMS][DEFER_ROWS];
+  const ulong top = head + get_group_id(0) * DEFER_ROWS;
+  const int height = min(size - top, (ulong)DEFER_ROWS);
+  FOR_LANES(n, 0, height) {
+    number effect = ZERO, update = ZERO;
+    ADD_UP(effect, 8, TEAMS, k, ITEM / TEAM, pending, times(AT(q, top + n, k), AT(products, k, 0)))
+    ADD_UP(update, 8, TEAMS, k, ITEM / TEAM, pending,
+           times(AT(q, top + n, k), conjugate(AT(p, head, k))))
+    effects[ITEM / TEAM][n] = effect;
+    updates[ITEM / TEAM][n] = update;
+  }
+  SYNC;
+  FOR_ITEMS(n, 0, height) {
+    const ulong i = top + n;
+    const number along = AT(b, i, j);
+    if (i > j) {
+      number effect = AT(products, pending + i - j - 1, 0), value = AT(next, i, head);
+      UNROLLED for (int team = 0; team < TEAMS; ++team) {
+        effect -= effects[team][n];
+        value -= updates[team][n];
+      }
+      effect *= real_part(*weight_data);
+      AT(q, i, pending) = effect;
+      AT(next, i, head) = value - effect;
+    }
+    AT(p, i, pending) = along;
+  }
+}
+
+// Gives the real vectors of the condensed matrix their order and their rows' phases.
+KERNEL arrange_vectors(ulong size, MATRIX(to), ARRAY(real, from), ARRAY(uint, order),
+                       MATRIX(phases)) {
+  const ulong j = get_group_id(0), origin = AT(order, j, 0);
+  FOR_ITEMS(i, 0, size) { AT(to, i, j) = AT(phases, i, 0) * AT(from, i, origin); }
+}
+)cl"

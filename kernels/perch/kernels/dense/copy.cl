@@ -1,0 +1,57 @@
+R"cl(
+// Copies a part of a matrix, with its rows reordered and its rows and columns scaled. One kernel
+// with run-time choices spares the solvers a dozen programs.
+
+// In the order of `dense::part`.
+enum { WHOLE, LOWER, UPPER, UNIT_LOWER, HERMITIAN, IDENTITY, NOTHING };
+
+// Declares (y, x) for each element of a square, with neighbours in memory on neighbouring lanes.
+#define FOR_SQUARE(at, statement)            \
+  if (at.down <= at.across) {                \
+    FOR_TEAMS(x, 0, width) {                 \
+      FOR_LANES(y, 0, height) { statement; } \
+    }                                        \
+  } else {                                   \
+    FOR_TEAMS(y, 0, height) {                \
+      FOR_LANES(x, 0, width) { statement; }  \
+    }                                        \
+  }
+
+INLINE number element_of(ulong part, ulong i, ulong j, MATRIX(from), ARRAY(uint, order)) {
+  if (part == HERMITIAN) {
+    const number value = i < j ? conjugate(AT(from, j, i)) : AT(from, i, j);
+    return i == j ? from_real(real_part(value)) : value;
+  }
+  if (part == IDENTITY || (part == UNIT_LOWER && i == j)) {
+    return i == j ? ONE : ZERO;
+  }
+  const bool taken = part == WHOLE || (part == UPPER ? i <= j : part != NOTHING && i >= j);
+  return taken ? AT(from, order_data ? AT(order, i, 0) : i, j) : ZERO;
+}
+
+// A group takes a square of LEAF x LEAF through local memory, so that the two matrices may run
+// different ways. `order` and the scales may be null.
+KERNEL copy_part(ulong rows, ulong cols, ulong part, MATRIX(to), MATRIX(from), ARRAY(uint, order),
+                 MATRIX(row_scales), MATRIX(col_scales)) {
+  local number square[LEAF][LEAF + 1];
+  const ulong squares_down = (rows + LEAF - 1) / LEAF;
+  const ulong top = get_group_id(0) % squares_down * LEAF;
+  const ulong left = get_group_id(0) / squares_down * LEAF;
+  const int height = min(rows - top, (ulong)LEAF), width = min(cols - left, (ulong)LEAF);
+  if (part == WHOLE && !order_data) {
+    FOR_SQUARE(from_at, square[y][x] = AT(from, top + y, left + x))
+  } else {
+    FOR_SQUARE(from_at, square[y][x] = element_of(part, top + y, left + x, from_data, from_at,
+                                                  order_data, order_at))
+  }
+  SYNC;
+  FOR_TEAMS(y, 0, row_scales_data ? height : 0) {
+    FOR_LANES(x, 0, width) { square[y][x] = times(square[y][x], AT(row_scales, top + y, 0)); }
+  }
+  FOR_TEAMS(y, 0, col_scales_data ? height : 0) {
+    FOR_LANES(x, 0, width) { square[y][x] = times(square[y][x], AT(col_scales, left + x, 0)); }
+  }
+  SYNC;
+  FOR_SQUARE(to_at, AT(to, top + y, left + x) = square[y][x])
+}
+)cl"

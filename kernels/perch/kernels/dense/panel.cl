@@ -1,0 +1,86 @@
+R"cl(
+// What the panels of LU and QR share.
+//
+// A panel has up to LEAF columns, and is cut into tiles of rows. Each column needs a result from
+// every tile, which the groups leave for each other on a board. So a panel takes one step more than
+// it has columns: a step finishes one column from the board, and posts what the next one needs.
+//
+// A launch runs the steps from `first_step` to `end_step`. Several groups can take several steps
+// only on NVIDIA, where they can wait for each other. The first and last steps run the same
+// barriers as the others, around empty loops, because PoCL miscompiles barriers under a condition.
+
+typedef struct {
+  number row[LEAF];
+  candidate best;
+} notice;
+
+#define PANEL_PARAMETERS                                                     \
+  ulong first_step, ulong end_step, ulong earlier_arrivals, ulong tile_rows, \
+      ARRAY(uint, arrivals), ARRAY(notice, board), ARRAY(number, scratch), ulong rows, ulong cols
+
+// Two boards take turns, each with a notice for every group and one for the row on the diagonal.
+#define GROUPS ((int)get_num_groups(0))
+#define BOARD(column) (board_data + (column) % 2 * (GROUPS + 1))
+
+// A tile is stored by columns: in local memory on a GPU, and in scratch memory on a CPU.
+#if GROUP == 1
+#define TILE_SPACE global
+#define DECLARE_TILE               \
+  const int pitch = tile_rows + 8; \
+  global number* const tile = scratch_data + get_group_id(0) * LEAF * pitch
+#else
+#define TILE_SPACE local
+#define DECLARE_TILE               \
+  const int pitch = TILE_ROWS + 1; \
+  local number tile[LEAF * (TILE_ROWS + 1)]
+#endif
+
+// Waits until the group's work-items are here and, `with_others`, until `total` groups have
+// arrived.
+INLINE void meet(bool with_others, global uint* arrivals, uint total) {
+  SYNC;
+#if NVIDIA
+  if (with_others && ITEM == 0) {
+    asm volatile("red.release.gpu.global.add.u32 [%0], 1;" ::"l"(arrivals) : "memory");
+    uint seen;
+    do {
+      asm volatile("ld.acquire.gpu.global.u32 %0, [%1];" : "=r"(seen) : "l"(arrivals) : "memory");
+    } while ((int)(seen - total) < 0);
+  }
+  SYNC;
+#endif
+}
+
+#define MEET_BEFORE(step)                                \
+  meet((step) > first_step && GROUPS > 1, arrivals_data, \
+       earlier_arrivals + ((step) - first_step) * GROUPS)
+
+// From the tile's row `from` on, subtracts from each column after `j` its multiple of column j.
+INLINE void subtract_multiples(TILE_SPACE number* tile, int pitch, int from, int height, int j,
+                               int cols, local const number* multiples) {
+  TILE_SPACE const number* const x = tile + j * pitch;
+#if GROUP == 1
+  for (int k = j + 1; k < cols; ++k) {
+    global number* const column = tile + k * pitch;
+    const number multiple = multiples[k];
+    STREAMING for (int r = from; r < height; ++r) { column[r] -= times(x[r], multiple); }
+  }
+#else
+  // All loads come before all stores, which the compiler could not arrange by itself.
+  FOR_TEAMS(k, j + 1, cols) {
+    number updated[TILE_ROWS / TEAM];
+    UNROLLED for (int n = 0; n < TILE_ROWS / TEAM; ++n) {
+      const int r = n * TEAM + ITEM % TEAM;
+      updated[n] = tile[k * pitch + r] - times(x[r], multiples[k]);
+    }
+    UNROLLED for (int n = 0; n < TILE_ROWS / TEAM; ++n) {
+      const int r = n * TEAM + ITEM % TEAM;
+      if (r >= from && r < height) {
+        tile[k * pitch + r] = updated[n];
+      }
+    }
+  }
+#endif
+  SYNC;
+}
+)cl"

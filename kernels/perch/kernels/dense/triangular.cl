@@ -1,0 +1,116 @@
+R"cl(
+// Substitution with a small triangle. An upper one is read as a lower one, with its rows and
+// columns counted from the end.
+
+// In the order of `dense::diagonal_kind`.
+enum { STORED_DIAGONAL, UNIT_DIAGONAL, HALVED_DIAGONAL };
+
+#define TRIANGLE_PARAMETERS \
+  ulong size, ulong sides, ulong upper, ulong conjugated, ulong diagonal, MATRIX(t), MATRIX(b)
+#define LINE(n) (upper ? (int)size - 1 - (n) : (n))
+#define TRIANGLE(i, k) conjugate_if(conjugated, AT(t, LINE(i), LINE(k)))
+
+INLINE number divisor_of(number stored, ulong diagonal) {
+  return diagonal == STORED_DIAGONAL ? stored
+         : diagonal == UNIT_DIAGONAL ? ONE
+                                     : from_real(real_part(stored) / 2);
+}
+
+// For up to LEAF rows and many right sides. A work-item takes STRIPS times STRIP of those: one, in
+// registers, on a GPU, and some vectors' worth on a CPU.
+KERNEL substitute_wide(TRIANGLE_PARAMETERS) {
+  local number below[LEAF][LEAF];  // Each column from its diagonal down, and then zeros.
+  UNROLLED_ON_GPU(4) FOR_ITEMS(n, 0, LEAF * LEAF) {
+    const int k = n / LEAF, i = k + n % LEAF;
+    const number value = TRIANGLE(min(i, (int)size - 1), min(k, (int)size - 1));
+    below[k][i - k] = i >= size ? ZERO : i == k ? divisor_of(value, diagonal) : value;
+  }
+  SYNC;
+
+  const ulong first = get_global_id(0) * STRIPS * STRIP, end = min(first + STRIPS * STRIP, sides);
+#if GROUP == 1
+  for (ulong left = first; left < end; left += STRIP) {
+    const int width = min(end - left, (ulong)STRIP);
+    number x[LEAF][STRIP];
+    for (int i = 0; i < size; ++i) {
+      const ulong across = b_at.across;
+      global const number* const row = &AT(b, LINE(i), left);
+      if (across == 1 && width == STRIP) {
+        UNROLLED for (int c = 0; c < STRIP; ++c) { x[i][c] = row[c]; }
+      } else {
+        ROLLED for (int c = 0; c < STRIP; ++c) { x[i][c] = row[min(c, width - 1) * across]; }
+      }
+    }
+    for (int i = 0; i < size; ++i) {
+      number sums[STRIP];
+      UNROLLED for (int c = 0; c < STRIP; ++c) { sums[c] = x[i][c]; }
+      ROLLED for (int k = 0; k < i; ++k) {
+        UNROLLED for (int c = 0; c < STRIP; ++c) { sums[c] -= times(below[k][i - k], x[k][c]); }
+      }
+      UNROLLED for (int c = 0; c < STRIP; ++c) { x[i][c] = sums[c]; }
+      for (int c = 0; c < (diagonal == UNIT_DIAGONAL ? 0 : width); ++c) {
+        x[i][c] = over(x[i][c], below[i][0]);
+      }
+      for (int c = 0; c < width; ++c) {
+        AT(b, LINE(i), left + c) = x[i][c];
+      }
+    }
+  }
+#else
+  // The unknowns move up a register at each step, so the loop needs no unrolling: code that runs
+  // only once waits for the instruction cache.
+  if (first < end) {
+    number x[LEAF];
+    UNROLLED_ON_GPU(LEAF) for (int i = 0; i < LEAF; ++i) {
+      x[i] = AT(b, LINE(min(i, (int)size - 1)), first);
+    }
+    ROLLED for (int k = 0; k < size; ++k) {
+      const number known = diagonal == UNIT_DIAGONAL ? x[0] : over(x[0], below[k][0]);
+      AT(b, LINE(k), first) = known;
+      UNROLLED_ON_GPU(LEAF) for (int i = 1; i < LEAF; ++i) {
+        x[i - 1] = x[i] - times(below[k][i], known);
+      }
+    }
+  }
+#endif
+}
+
+#define AHEAD 8
+
+// For up to TALL_ROWS rows and few right sides. A group takes one of those.
+KERNEL substitute_tall(TRIANGLE_PARAMETERS) {
+  local number x[TALL_ROWS];
+  const ulong side = get_group_id(0);
+#if GROUP == 1
+  for (int i = 0; i < size; ++i) {
+    number sum = AT(b, LINE(i), side);
+    for (int k = 0; k < i; ++k) {
+      sum -= times(TRIANGLE(i, k), x[k]);
+    }
+    AT(b, LINE(i), side) = x[i] = over(sum, divisor_of(TRIANGLE(i, i), diagonal));
+  }
+#else
+  // A work-item has one row, and loads its elements well ahead of the steps that use them.
+  const int i = min(ITEM, (int)size - 1);
+  const number divisor = divisor_of(TRIANGLE(i, i), diagonal);
+  number sum = AT(b, LINE(i), side), ahead[AHEAD];
+  UNROLLED_ON_GPU(AHEAD) for (int n = 0; n < AHEAD; ++n) { ahead[n] = TRIANGLE(i, min(n, i)); }
+  for (int first = 0; first < size; first += AHEAD) {
+    UNROLLED_ON_GPU(AHEAD) for (int n = 0; n < AHEAD; ++n) {
+      const int k = first + n;
+      if (k == ITEM) {
+        x[k] = sum = diagonal == UNIT_DIAGONAL ? sum : over(sum, divisor);
+      }
+      SYNC;
+      if (k < i) {
+        sum -= times(ahead[n], x[k]);
+      }
+      ahead[n] = TRIANGLE(i, min(k + AHEAD, i));
+    }
+  }
+  if (ITEM < size) {
+    AT(b, LINE(i), side) = sum;
+  }
+#endif
+}
+)cl"

@@ -1,0 +1,243 @@
+#include <perch/io.hpp>
+
+#include "residuals.hpp"
+
+namespace test {
+TEST_SUITE_BEGIN("factorizations");
+
+namespace {
+
+/// The residual is orthogonal to the columns of `a`, and the solution lies among its rows' span.
+template <class T>
+void check_least_squares(const exact& values, device place) {
+  const precision_facts type = facts_of<T>;
+  const matrix<T> A = on_device<T>(values, place);
+  const exact a = on_host(A);
+  const matrix<T> B = on_device<T>(random_exact(a.rows(), 3, type), place);
+  const exact b = on_host(B);
+  const exact x = on_host(matrix<T>(least_squares(A, B)));
+  const Index size = std::max(a.rows(), a.cols());
+  const double scale = norm_of(a) * norm_of(x) + norm_of(b);
+  CHECK(residual(times(adjoint_of(a), times(a, x) - b), norm_of(a) * scale, size, type) <
+        most_residual);
+  if (a.rows() < a.cols()) {
+    const exact rows = on_host(perch::qr_factorization(adjoint(A)).Q());
+    CHECK(residual(times(a, x) - b, scale, size, type) < most_residual);
+    CHECK(residual(times(rows, times(adjoint_of(rows), x)) - x, norm_of(x), size, type) <
+          most_residual);
+  } else {
+    CHECK(on_host(matrix<T>(perch::qr_factorization(A).solve(B))) == x);
+  }
+}
+
+template <class T, class Tag>
+void check_triangle(Index size, Index sides, device place, Tag tag) {
+  exact lower = random_exact(size, size, facts_of<T>) / 16 + identity(size);
+  exact stored = lower_only(lower);
+  lower = on_host(on_device<T>(lower, place)).template triangularView<Eigen::Lower>();
+  if (perch::detail::has_unit_diagonal<Tag>) {
+    stored.diagonal().setConstant(not_a_number<double>);
+    lower.diagonal().setOnes();
+  }
+  const bool is_lower = perch::detail::is_lower<Tag>;
+  const exact t = is_lower ? lower : exact(lower.transpose());
+  const matrix<T> A = on_device<T>(stored, place);
+  const matrix<T> mirrored = on_device<T>(stored.transpose(), place);
+  const matrix<T> B = sides_for<T>(t, place, sides);
+  const matrix<T> X = solve(is_lower ? A : mirrored, B, tag);
+  matrix<T> Y = B;
+  inplace_solve(trans(is_lower ? mirrored : A), Y, tag);
+  CHECK(solution_residual(t, on_host(X), on_host(B), facts_of<T>) < most_residual);
+  CHECK(solution_residual(t, on_host(Y), on_host(B), facts_of<T>) < most_residual);
+}
+
+template <class T>
+void check_batch(Index size, Index count, Index sides, device place, bool definite) {
+  exact stack(count * size, size);
+  exact stored = stack;
+  for (Index n = 0; n < count; ++n) {
+    const exact a = test_matrix(regular_kinds.at(static_cast<size_t>(n % 5)), size, size,
+                                facts_of<T>, definite);
+    stack.middleRows(n * size, size) = a;
+    stored.middleRows(n * size, size) = definite ? lower_only(a) : a;
+  }
+  stack = on_host(on_device<T>(stack, place));
+  const matrix<T> A = on_device<T>(stored, place);
+  const matrix<T> B = sides_for<T>(stack, place, sides);
+  const auto systems = static_cast<size_t>(count);
+  const exact b = on_host(B);
+  const exact x = on_host(definite ? matrix<T>(batched_cholesky_solve(A, B, systems))
+                                   : matrix<T>(batched_solve(A, B, systems)));
+  for (Index top = 0; top < stack.rows(); top += size) {
+    CHECK(solution_residual(stack.middleRows(top, size), x.middleRows(top, size),
+                            b.middleRows(top, size), facts_of<T>) < most_residual);
+  }
+}
+
+}  // namespace
+
+TEST_CASE("factorizations are backward stable at every size") {
+  for_each_setting([]<class T>(T, device place) {
+    for (const Index n : test_sizes()) {
+      CAPTURE(n);
+      check_lu<T>(test_matrix(kind::random, n, n, facts_of<T>), place);
+      check_cholesky<T>(test_matrix(kind::random, n, n, facts_of<T>, true), place);
+      for (const Index other : {n, 2 * n + 5, n / 2}) {
+        CAPTURE(other);
+        check_qr<T>(test_matrix(kind::random, other, n, facts_of<T>), place);
+      }
+    }
+  });
+}
+
+TEST_CASE("factorizations are backward stable on hard matrices") {
+  for_each_setting([]<class T>(T, device place) {
+    for (const kind wanted : regular_kinds) {
+      CAPTURE(wanted);
+      check_lu<T>(test_matrix(wanted, 70, 70, facts_of<T>), place);
+      check_cholesky<T>(test_matrix(wanted, 70, 70, facts_of<T>, true), place);
+      check_qr<T>(test_matrix(wanted, 90, 70, facts_of<T>), place);
+    }
+    check_lu<T>(identity(70).rowwise().reverse(), place);
+    check_qr<T>(test_matrix(kind::rank_deficient, 90, 70, facts_of<T>), place);
+    check_qr<T>(exact::Zero(40, 35), place);
+    check_qr<T>(exact::Ones(70, 70), place);
+  });
+}
+
+TEST_CASE(
+    "QR handles panels of more tiles than the device has groups, and blocks of several panels") {
+  for_each_setting([]<class T>(T, device place) {
+    check_qr<T>(
+        test_matrix(kind::random, is_cpu(place) || is_wide_sweep() ? 40000 : 700, 5, facts_of<T>),
+        place);
+    if (is_cpu(place) || is_wide_sweep()) {
+      const matrix<T> A = on_device<T>(test_matrix(kind::random, 1100, 1100, facts_of<T>), place);
+      const matrix<T> B = sides_for<T>(on_host(A), place);
+      const matrix<T> X = least_squares(A, B);
+      CHECK(solution_residual(on_host(A), on_host(X), on_host(B), facts_of<T>) < most_residual);
+    }
+  });
+}
+
+TEST_CASE("the full Q is square and unitary, and starts with the thin one") {
+  for_each_setting([]<class T>(T, device place) {
+    const perch::qr_factorization qr(
+        on_device<T>(test_matrix(kind::random, 70, 33, facts_of<T>), place));
+    const exact q = on_host(qr.full_Q());
+    CHECK(q.cols() == 70);
+    CHECK(orthogonality_residual(q, facts_of<T>) < most_residual);
+    CHECK(factorization_residual(on_host(qr.Q()), q.leftCols(33), facts_of<T>) < most_residual);
+  });
+}
+
+TEST_CASE("least squares gives the nearest solution, and the shortest") {
+  for_each_setting([]<class T>(T, device place) {
+    for (const auto& [m, n] :
+         {std::pair{100, 40}, {40, 100}, {65, 65}, {5, 1}, {1, 5}, {0, 3}, {3, 0}}) {
+      INFO(m, " x ", n);
+      check_least_squares<T>(test_matrix(kind::random, m, n, facts_of<T>), place);
+    }
+    check_least_squares<T>(test_matrix(kind::ill_conditioned, 100, 40, facts_of<T>), place);
+  });
+}
+
+TEST_CASE("a triangular solve reads only its triangle, plain or transposed") {
+  for_each_setting([]<class T>(T, device place) {
+    for (const auto& [n, sides] :
+         {std::pair{0, 2}, {1, 1}, {5, 0}, {32, 300}, {33, 1}, {300, 1}, {100, 7}}) {
+      INFO(n, " rows, ", sides, " right sides");
+      check_triangle<T>(n, sides, place, perch::lower_tag());
+      check_triangle<T>(n, sides, place, perch::upper_tag());
+      check_triangle<T>(n, sides, place, perch::unit_lower_tag());
+      check_triangle<T>(n, sides, place, perch::unit_upper_tag());
+    }
+  });
+}
+
+TEST_CASE("inverses, determinants and condition estimates agree with the spectrum") {
+  for_each_setting([]<class T>(T, device place) {
+    const precision_facts type = facts_of<T>;
+    const auto value_at = [](double at) { return std::pow(100, -at); };
+    const matrix<T> A = on_device<T>(with_spectrum(70, 70, type, true, value_at), place);
+    const exact a = on_host(A);
+    const perch::cholesky_factorization cholesky(A);
+    const exact inverted = on_host(matrix<T>(inverse(A)));
+    const double condition = norm_of(a) * norm_of(inverted);
+    CHECK(residual(times(a, inverted) - identity(70), condition, 70, type) < most_residual);
+    CHECK(residual(times(a, on_host(matrix<T>(cholesky.inverse()))) - identity(70), condition, 70,
+                   type) < most_residual);
+
+    const double bound = most_residual * 70 * condition * type.epsilon;
+    for (const auto [sign, log_abs] : {log_determinant(A), cholesky.log_determinant()}) {
+      CHECK(std::abs(sign - T(1)) < bound);
+      CHECK(std::abs(log_abs + 34.5 * std::log(100)) < bound);
+    }
+    const matrix<T> G = on_device<T>(test_matrix(kind::random, 70, 70, type), place);
+    const double ratio =
+        condition_estimate(G) / norm_of(on_host(G)) / norm_of(on_host(matrix<T>(inverse(G))));
+    CHECK((ratio > 1.0 / 3 && ratio < 1.01));
+  });
+}
+
+TEST_CASE("each system of a batch is solved stably, whatever its neighbours' scale") {
+  for_each_setting([]<class T>(T, device place) {
+    for (const bool definite : {false, true}) {
+      for (const auto& [n, count, sides] :
+           {std::array{1, 5, 1}, {4, 50, 1}, {32, 5, 3}, {45, 5, 40}, {3, 0, 1}}) {
+        INFO(count, " of size ", n, ", definite: ", definite);
+        check_batch<T>(n, count, sides, place, definite);
+      }
+    }
+  });
+}
+
+TEST_CASE("public matrices are solved stably") {
+  const char* const folder = std::getenv("PERCH_TEST_MATRICES");
+  if (folder == nullptr) {
+    MESSAGE("skipped: PERCH_TEST_MATRICES is not set");
+    return;
+  }
+  const auto load = [&]<class T>(T, const std::string& name, device place) {
+    matrix<T> A(place);
+    perch::io::read_matrix_market_file(A, folder + ("/" + name) + ".mtx");
+    return A;
+  };
+  const auto check_solution = [](const auto& A, const auto& factors) {
+    using T = typename std::remove_cvref_t<decltype(A)>::value_type;
+    const exact a = on_host(A);
+    const matrix<T> B = sides_for<T>(a, A.device());
+    CHECK(solution_residual(a, on_host(matrix<T>(factors.solve(B))), on_host(B), facts_of<T>) <
+          most_residual);
+  };
+  const device cpu = kernel_devices().front();
+  const device place = is_wide_sweep() ? perch::default_device() : cpu;
+  for (const std::string name : {"bcsstk01", "494_bus", "gr_30_30", "bcsstk13"}) {
+    CAPTURE(name);
+    const matrix<double> A = load(0.0, name, place);
+    check_solution(A, perch::cholesky_factorization(A));
+  }
+  for (const std::string name : {"west0067", "plskz362", "jpwh_991", "orsirr_1"}) {
+    CAPTURE(name);
+    const matrix<double> A = load(0.0, name, place);
+    check_solution(A, perch::lu_factorization(A));
+    check_solution(A, perch::qr_factorization(A));
+  }
+  for (const std::string name : {"ash219", "lp_afiro"}) {
+    CAPTURE(name);
+    check_least_squares<double>(on_host(load(0.0, name, place)), place);
+    check_svd<double>(on_host(load(0.0, name, place)), place);
+  }
+  for (const std::string name : {"karate", "bcsstk01", "494_bus"}) {
+    CAPTURE(name);
+    check_eigen<double>(on_host(load(0.0, name, place)), place);
+  }
+  if (is_wide_sweep()) {
+    const auto A = load(std::complex<double>(), "young1c", place);
+    check_solution(A, perch::lu_factorization(A));
+    check_svd<std::complex<double>>(on_host(A), place);
+  }
+}
+
+TEST_SUITE_END();
+}  // namespace test

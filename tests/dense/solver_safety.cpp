@@ -1,0 +1,36 @@
+// Small problems that reach every branch of the solvers' portable kernels. They are run under
+// Oclgrind, which reports accesses out of bounds and races.
+#include "residuals.hpp"
+
+namespace test {
+TEST_SUITE_BEGIN("solver_safety");
+
+namespace {
+
+template <class T>
+void check_small_problems(device place) {
+  const precision_facts type = facts_of<T>;
+  check_lu<T>(test_matrix(kind::random, 66, 66, type), place);
+  check_cholesky<T>(test_matrix(kind::random, 36, 36, type, true), place);
+  check_qr<T>(test_matrix(kind::random, 136, 4, type), place);
+  check_eigen<T>(exact::Ones(4, 4) + identity(4), place);
+  check_svd<T>(test_matrix(kind::random, 6, 4, type), place);
+
+  const exact a = test_matrix(kind::random, 4, 4, type, true);
+  const matrix<T> A = on_device<T>(a.rowwise().reverse(), place);
+  const matrix<T> definite = on_device<T>(a, place);
+  CHECK(solution_residual(on_host(A), on_host(matrix<T>(batched_solve(A, A, 1))), on_host(A),
+                          type) < most_residual);
+  CHECK(solution_residual(a, on_host(matrix<T>(batched_cholesky_solve(definite, A, 1))), on_host(A),
+                          type) < most_residual);
+}
+
+}  // namespace
+
+TEST_CASE("the solvers' kernels stay in bounds") {
+  check_small_problems<double>(kernel_devices().front());
+  check_small_problems<std::complex<float>>(solver_gpu());
+}
+
+TEST_SUITE_END();
+}  // namespace test
