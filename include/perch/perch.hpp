@@ -5,6 +5,7 @@
 #include <perch/algorithms.hpp>
 #include <perch/copy.hpp>
 #include <perch/custom.hpp>
+#include <perch/dense.hpp>
 #include <perch/device.hpp>
 #include <perch/error.hpp>
 #include <perch/explain.hpp>

@@ -111,6 +111,20 @@ TEST_CASE("a full ring holds a producer back, and is then reused") {
   CHECK(received == 41);
 }
 
+TEST_CASE("a reservation that an exception abandons is sent as zeros") {
+  std::vector<float> records;
+  doubler stream(pairs(2, 1h), double_each, [&](const returned& batch) {
+    records.assign(batch.records.begin(), batch.records.end());
+  });
+  CHECK(throws<std::logic_error>([&] {
+    const doubler::reservation room = stream.reserve();
+    room.elements()[0] = 5;
+    throw std::logic_error("half written");
+  }));
+  stream.flush();
+  CHECK(records == std::vector{0.F, 0.F});
+}
+
 TEST_CASE("a failure stops an ingest, and reaches its producers") {
   doubler stream(
       pairs(2, 1h), [](const auto&, const auto&) { throw std::logic_error("no score"); },

@@ -123,6 +123,20 @@ TEST_CASE("a file streams onto itself, and little of it is mapped at once") {
   CHECK(file.is_alone());
 }
 
+TEST_CASE("a replaced file keeps its permissions and links, and is read anew") {
+  namespace fs = std::filesystem;
+  const scratch_file file({1, 2});
+  const std::string link = file.path() + "-link";
+  fs::create_symlink(file.path(), link);
+  fs::permissions(file.path(), fs::perms::owner_read | fs::perms::owner_write);
+  const source rows = source::file(link, 1);
+  for (int pass = 0; pass < 2; ++pass) {
+    transform_chunks(rows, sink::file(link, 1), twice, {.devices = {small_device()}});
+  }
+  CHECK(file.numbers() == std::vector{4.F, 8.F});
+  CHECK(fs::status(file.path()).permissions() == (fs::perms::owner_read | fs::perms::owner_write));
+}
+
 TEST_CASE("callbacks produce any number of rows, and receive them in order") {
   size_t made = 0;
   const auto fill = [&](std::span<float> room) {
@@ -216,9 +230,10 @@ TEST_CASE("rows that do not fit together are refused by cause") {
   CHECK(throws<shape_error>(
       [&] { run(source::callback(1, [](auto) { return 2; }), sink::memory(few, 1)); },
       {"more rows"}));
-  const source shrinking = source::file(file.path(), 4);
+  const perch::detail::mapped_file shrinking(file.path(),
+                                             perch::detail::mapped_file::purpose::read);
   std::filesystem::resize_file(file.path(), 8);
-  CHECK(throws<error>([&] { run(shrinking, sink::memory(few, 1)); }, {"cut short"}));
+  CHECK(throws<error>([&] { (void)shrinking.map<const float>(0, 48); }, {"cut short"}));
   run(source::memory({}, 2), sink::file(file.path(), 2));
   CHECK(file.numbers().empty());
 }

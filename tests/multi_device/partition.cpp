@@ -132,6 +132,9 @@ TEST_CASE("reductions move only partial results") {
   CHECK(equals(prod(trans(A), X), a.transpose() * x));
   CHECK(home.migrations() == 0);
   CHECK(equals(column_sum(A), a.colwise().sum().transpose()));
+  const partitioned_vector<float> unbound = prod(trans(A), X);
+  CHECK((unbound.part_count() == 3 && joined(unbound) == a.transpose() * x));
+  CHECK(joined(diag(split_matrix(a.topRows(9), uneven()))) == a.topRows(9).diagonal());
   CHECK(sum(X).device() == discrete_device(0));
   CHECK(sum(partitioned_vector<float>(0, uneven())) == 0.F);
 }
@@ -198,7 +201,12 @@ TEST_CASE("copies keep their devices, and rebalancing keeps the values") {
   other = bound;
   CHECK((other.part(0).size() == 20 && joined(other) == 3 * x));
   partitioned_vector<float> unbound;
-  CHECK(throws<perch::shape_error>([&] { unbound = perch::iota<float>(3); }, {"how to divide"}));
+  unbound = to_vector(x, discrete_device(1));
+  CHECK((unbound.part_count() == 1 && unbound.device() == discrete_device(1)));
+  perch::copy(host<float>(2 * x), X);
+  std::vector<double> wide(50);
+  perch::copy(X, wide);
+  CHECK(wide[49] == 2 * x(49));
   unbound = std::move(other);
   CHECK(unbound.size() == 50);
 }

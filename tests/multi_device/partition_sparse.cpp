@@ -54,6 +54,14 @@ TEST_CASE("CG runs on partitions, and its iterations allocate nothing") {
   const split_doubles X = solve(A, B, tag);
   CHECK(grid_residual(20, 0, fetch(X), b) <= 1e-10);
 
+  const auto lazy = [&] {
+    const split_sparse short_lived = A;
+    return solve(short_lived, to_vector(b, discrete_device(0)), tag);
+  }();
+  if (is_thorough()) {
+    CHECK(grid_residual(20, 0, fetch(lazy), b) <= 1e-10);
+  }
+
   split_doubles Y(400, with_a_gap());
   std::optional<counter> later;
   const perch::solve_report report =

@@ -58,6 +58,10 @@ class communicator {
   }
 
   /// \cond
+  explicit communicator(const detail::division& rows)
+      : team_(std::static_pointer_cast<const detail::mpi_team>(rows.origin)),
+        device_(rows.shares[rows.home()].device) {}
+
   friend const std::shared_ptr<const detail::mpi_team>& team_of(const communicator& self) {
     return self.team_;
   }
@@ -109,6 +113,8 @@ class distribution {
   }
 
   /// \cond
+  explicit distribution(const detail::division& rows) : ranks_(rows), rows_(rows) {}
+
   friend const detail::division& division_of(const distribution& self) { return self.rows_; }
   /// \endcond
 
@@ -122,7 +128,8 @@ class distribution {
     }
     const bool own = std::cmp_equal(rows_.shares.size(), ranks_.rank());
     rows_.shares.push_back({size(), count, own ? &context_of(ranks_.device()) : nullptr});
-    rows_.members = ranks_.size() > 1 ? team_of(ranks_) : nullptr;
+    rows_.origin = team_of(ranks_);
+    rows_.members = ranks_.size() > 1 ? rows_.origin : nullptr;
   }
 
   mpi::communicator ranks_;

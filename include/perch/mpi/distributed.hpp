@@ -5,6 +5,7 @@
 #include <perch/copy.hpp>
 #include <perch/mpi/communicator.hpp>
 #include <perch/multi_device/divided_container.hpp>
+#include <perch/multi_device/divided_copy.hpp>
 #include <perch/multi_device/fused_steps.hpp>
 
 #include <cstddef>
@@ -24,6 +25,10 @@ class distributed : public detail::divided_container<T, Rank> {
   using base = detail::divided_container<T, Rank>;
 
  public:
+  /// Unbound: takes the shape of what is first assigned, and the distribution of its leftmost
+  /// operand, or an even one if that has other rows.
+  distributed() = default;
+
   /// Zeros.
   explicit distributed(const mpi::distribution& rows)
     requires(Rank == 1)
@@ -51,10 +56,17 @@ class distributed : public detail::divided_container<T, Rank> {
     this->blocks_ = evaluated_in(source, rows, cols);
   }
 
+  /// The value of `source`, distributed like its leftmost operand.
+  template <operand X>
+    requires(X::rank == Rank && !stored_operand<X>)
+  distributed(const X& source) {
+    *this = source;
+  }
+
   /// A deep copy.
   distributed(const distributed& other) : base(), rows_(other.rows_) { *this = other; }
 
-  /// Leaves `other` empty, until another container is assigned to it.
+  /// Leaves `other` unbound.
   distributed(distributed&& other) noexcept { swap(other); }
   ~distributed() = default;
 
@@ -78,13 +90,17 @@ class distributed : public detail::divided_container<T, Rank> {
   /// Enqueues this rank's rows of `source` on its device.
   template <operand X>
   distributed& operator=(const X& source) {
-    base::write(*this->elements(), source);
+    if (this->blocks_) {
+      base::write(*this->blocks_, source);
+    } else {
+      distributed(source, distribution_of(source)).swap(*this);
+    }
     return *this;
   }
 
   [[nodiscard]] const mpi::distribution& distribution() const {
     if (!rows_) {
-      detail::fail<error>({"this distributed container has been moved from"});
+      detail::fail<error>({"this distributed container has no distribution yet"});
     }
     return *rows_;
   }
@@ -101,6 +117,18 @@ class distributed : public detail::divided_container<T, Rank> {
   friend void swap(distributed& a, distributed& b) noexcept { a.swap(b); }
 
  private:
+  template <operand X>
+  static mpi::distribution distribution_of(const X& source) {
+    const std::optional<detail::division> rows = base::leading_division(source);
+    if (!rows || !rows->origin) {
+      detail::fail<shape_error>(
+          {"no operand is distributed, so construct the left side with a distribution first"});
+    }
+    const std::size_t size = detail::shape_of(source).rows;
+    return size == rows->rows() ? mpi::distribution(*rows)
+                                : mpi::distribution(size, mpi::communicator(*rows));
+  }
+
   static auto allocate_in(const mpi::distribution& rows, std::size_t cols) {
     std::shared_ptr<detail::row_blocks> made;
     detail::agreed(division_of(rows).members.get(),
@@ -133,6 +161,16 @@ using distributed_vector = distributed<T, 1>;
 
 template <element T>
 using distributed_matrix = distributed<T, 2>;
+
+inline namespace linalg {
+
+/// The main diagonal of a square matrix, distributed like its rows.
+template <element T>
+[[nodiscard]] distributed_vector<T> diag(const distributed_matrix<T>& a) {
+  return detail::diagonal_by_blocks<T>(blocks_of(a));
+}
+
+}  // namespace linalg
 
 namespace detail {
 

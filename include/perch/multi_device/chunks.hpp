@@ -125,7 +125,7 @@ class chunk_stream : public streaming {
   chunk_stream(const row_source<In>& source, const row_sink<Out>* sink, const step& compute,
                const stream_options& options)
       : streaming(options),
-        from_(rows_of(source)),
+        from_(opened(source)),
         fill_(callback_of(source)),
         receive_(sink != nullptr && callback_of(*sink) ? &callback_of(*sink) : nullptr),
         compute_(compute) {
@@ -184,7 +184,7 @@ class chunk_stream : public streaming {
     return report();
   }
 
-  const host_rows<const In>& from_;
+  const host_rows<const In> from_;
   const typename row_source<In>::filler& fill_;
   std::optional<host_rows<Out>> to_;
   const typename row_sink<Out>::receiver* receive_;

@@ -5,10 +5,12 @@
 #include <perch/container/elements.hpp>
 #include <perch/evaluation/divided/spread.hpp>
 #include <perch/evaluation/ownership.hpp>
+#include <perch/expression/procedure.hpp>
 #include <perch/view.hpp>
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <utility>
 
 namespace perch::detail {
@@ -89,22 +91,46 @@ class divided_container {
     return made;
   }
 
-  /// The value of `source`, divided as the leftmost operand whose rows are its rows.
+  /// That of the leftmost divided operand whose rows are those of `source`, or else of any.
   template <perch::operand X>
-  static std::shared_ptr<row_blocks> evaluated(const X& source) {
+  static std::optional<division> leading_division(const X& source) {
     statement work = right_side<T, Rank>(source);
     validate_divided(work, nullptr);
-    const auto root = static_cast<node_index>(work.nodes.size() - 1);
-    const sequence<const division*> found = divisions_of(work, root, along::rows);
-    if (found.empty()) {
-      fail<shape_error>({"no operand says how to divide the rows of ", work.nodes[root].shape(),
-                         ": construct the left side with its devices or communicator first"});
+    const sequence<const division*> found =
+        divisions_of(work, static_cast<node_index>(work.nodes.size() - 1), along::rows);
+    if (!found.empty()) {
+      return *found.front();
     }
-    return evaluated(source, *found.front(), definite(work.nodes[root]).at.cols);
+    for (const node& each : work.nodes) {
+      if (const divided* const leaf = as_divided(each);
+          leaf != nullptr && !leaf->rows().shares.empty()) {
+        return leaf->rows();
+      }
+    }
+    return std::nullopt;
   }
 
   std::shared_ptr<row_blocks> blocks_;  ///< Null while it is unbound.
 };
+
+/// The main diagonal of a square matrix, as an operand that is divided like its rows.
+template <element T>
+auto diagonal_by_blocks(const std::shared_ptr<const row_blocks>& a) {
+  if (a->shape().rows != a->shape().cols) {
+    fail<shape_error>({"this needs a square matrix, and not ",
+                       describe_shape(2, a->shape().rows, a->shape().cols)});
+  }
+  const tensor_type type{type_of<T>, 1};
+  const auto diagonal = std::make_shared<const spreading<row_blocks>>(a->rows(), 1, type);
+  for (std::size_t n = 0; const share& each : a->rows().shares) {
+    if (each.device != nullptr && each.count != 0) {
+      copy_elements(diagonal_of(a->blocks()[n], static_cast<std::ptrdiff_t>(each.first)),
+                    diagonal->blocks()[n]);
+    }
+    ++n;
+  }
+  return as_expression<T, 1>(leaf_tree(procedure_call{diagonal, type, diagonal->shape()}));
+}
 
 /// A partitioned or distributed container.
 template <class X>

@@ -107,6 +107,8 @@ class divided_sparse {
   }
 
   /// \cond
+  using perch_shares_state = void;
+
   friend std::shared_ptr<const sparse_shares<T>> shares_of(const divided_sparse& self) {
     return self.shares_;
   }

@@ -4,7 +4,7 @@
 #pragma once
 
 #include <perch/algorithms.hpp>
-#include <perch/evaluation/divided/launch_pieces.hpp>
+
 #include <perch/evaluation/divided/row_blocks.hpp>
 #include <perch/host_memory.hpp>
 #include <perch/sparse/formats.hpp>
@@ -203,11 +203,9 @@ class sparse_shares {
     const sequence<std::size_t>& received = shares_[reader].received;
     for (std::size_t owner = 0; owner < shares_.size(); ++owner) {
       if (received[owner] != 0) {
-        const tensor from = tensor_of(project(
-            outgoing[owner], slice(total_before(shares_[owner].sent, reader), 1, received[owner])));
-        replicate_exactly(*from.data, cover(from.at, sizeof(T)), context_of(ghosts.device()));
-        copy_elements(from, tensor_of(project(
-                                ghosts, slice(total_before(received, owner), 1, received[owner]))));
+        const slice from(total_before(shares_[owner].sent, reader), 1, received[owner]);
+        const slice to(total_before(received, owner), 1, received[owner]);
+        copy_part(tensor_of(project(outgoing[owner], from)), tensor_of(project(ghosts, to)));
       }
     }
   }

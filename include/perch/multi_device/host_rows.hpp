@@ -13,6 +13,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <type_traits>
 #include <utility>
 
 namespace perch {
@@ -36,6 +37,25 @@ struct host_rows {
     rows = elements.size() / cols;
   }
 
+  /// Opens the file, if they lie in one. Each stream does that anew.
+  [[nodiscard]] host_rows opened() const {
+    constexpr bool reading = std::is_const_v<T>;
+    host_rows made = *this;
+    if (path) {
+      made.file = std::make_shared<mapped_file>(
+          *path, reading ? mapped_file::purpose::read : mapped_file::purpose::replace);
+    }
+    if (path && reading) {
+      const std::size_t bytes = made.file->bytes();
+      if (offset > bytes || (bytes - offset) % (cols * sizeof(T)) != 0) {
+        fail<shape_error>({*path, " has ", bytes, " bytes, which after the first ", offset,
+                           " are not whole rows of ", cols * sizeof(T), " bytes"});
+      }
+      made.rows = (bytes - offset) / (cols * sizeof(T));
+    }
+    return made;
+  }
+
   /// Some rows, for as long as the pointer lives.
   [[nodiscard]] std::shared_ptr<T> at(std::size_t first, std::size_t count) const {
     const std::size_t row_bytes = cols * sizeof(T);
@@ -46,8 +66,9 @@ struct host_rows {
   std::size_t cols;
   std::optional<std::size_t> rows;
   std::span<T> memory;
-  std::shared_ptr<mapped_file> file;
+  std::optional<std::string> path;
   std::size_t offset = 0;
+  std::shared_ptr<mapped_file> file;
 };
 
 }  // namespace detail
@@ -71,15 +92,9 @@ class row_source {
   [[nodiscard]] static row_source file(const std::string& path, std::size_t cols,
                                        std::size_t offset = 0) {
     row_source made(cols);
-    made.rows_.file =
-        std::make_shared<detail::mapped_file>(path, detail::mapped_file::purpose::read);
-    const std::size_t bytes = made.rows_.file->bytes();
-    if (offset > bytes || (bytes - offset) % (cols * sizeof(T)) != 0) {
-      detail::fail<shape_error>({path, " has ", bytes, " bytes, which after the first ", offset,
-                                 " are not whole rows of ", cols * sizeof(T), " bytes"});
-    }
+    made.rows_.path = path;
     made.rows_.offset = offset;
-    made.rows_.rows = (bytes - offset) / (cols * sizeof(T));
+    static_cast<void>(made.size1());
     return made;
   }
 
@@ -91,11 +106,11 @@ class row_source {
   }
 
   /// The number of rows, which a callback does not tell.
-  [[nodiscard]] std::optional<std::size_t> size1() const noexcept { return rows_.rows; }
+  [[nodiscard]] std::optional<std::size_t> size1() const { return rows_.opened().rows; }
   [[nodiscard]] std::size_t size2() const noexcept { return rows_.cols; }
 
   /// \cond
-  friend const detail::host_rows<const T>& rows_of(const row_source& self) { return self.rows_; }
+  friend detail::host_rows<const T> opened(const row_source& self) { return self.rows_.opened(); }
   friend const filler& callback_of(const row_source& self) { return self.fill_; }
   /// \endcond
 
@@ -123,7 +138,7 @@ class row_sink {
   /// A file of raw elements. It replaces any file of that name only once it is complete.
   [[nodiscard]] static row_sink file(std::string path, std::size_t cols) {
     row_sink made(cols);
-    made.path_ = std::move(path);
+    made.rows_.path = std::move(path);
     return made;
   }
 
@@ -136,14 +151,7 @@ class row_sink {
   [[nodiscard]] std::size_t size2() const noexcept { return rows_.cols; }
 
   /// \cond
-  friend detail::host_rows<T> opened(const row_sink& self) {
-    detail::host_rows<T> rows = self.rows_;
-    if (self.path_) {
-      rows.file =
-          std::make_shared<detail::mapped_file>(*self.path_, detail::mapped_file::purpose::replace);
-    }
-    return rows;
-  }
+  friend detail::host_rows<T> opened(const row_sink& self) { return self.rows_.opened(); }
   friend const receiver& callback_of(const row_sink& self) { return self.receive_; }
   /// \endcond
 
@@ -151,7 +159,7 @@ class row_sink {
   explicit row_sink(std::size_t cols) : rows_(cols) {}
 
   detail::host_rows<T> rows_;
-  std::optional<std::string> path_;
+
   receiver receive_;
 };
 

@@ -10,6 +10,7 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <exception>
 #include <functional>
 #include <memory>
 #include <mutex>
@@ -52,13 +53,16 @@ class ingest {
   using receiver = std::function<void(const ingest_batch<In, Out>&)>;
 
   /// Room for adjacent records in the ring. They count as written when this is destroyed, and until
-  /// then their batch and all later ones wait.
+  /// then their batch and all later ones wait. If an exception destroys it, they are sent as zeros.
   class reservation {
    public:
     reservation(reservation&&) noexcept = default;
     reservation& operator=(reservation&&) = delete;
 
     ~reservation() {
+      if (ring_ && std::uncaught_exceptions() > exceptions_before_) {
+        std::fill(elements().begin(), elements().end(), In{});
+      }
       if (ring_) {
         ring_->order.commit(run_);
       }
@@ -74,6 +78,7 @@ class ingest {
 
     std::shared_ptr<shared_ring> ring_;
     detail::record_run run_;
+    int exceptions_before_ = std::uncaught_exceptions();
   };
 
   /// Both callbacks run on the ingest's own threads, a call at a time and in order. They must not

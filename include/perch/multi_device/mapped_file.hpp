@@ -10,10 +10,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
+#include <climits>
 #include <cstddef>
 #include <cstdint>
 #include <cstdio>
+#include <cstdlib>
 #include <cstring>
 #include <memory>
 #include <string>
@@ -27,17 +30,27 @@ class mapped_file {
 
   /// A file that is to be replaced stays as it is until `commit`.
   mapped_file(std::string path, purpose use) : path_(std::move(path)) {
-    if (struct stat found{}; stat(path_.c_str(), &found) == 0 && !S_ISREG(found.st_mode)) {
+    struct stat found{};
+    const bool exists = stat(path_.c_str(), &found) == 0;
+    if (exists && !S_ISREG(found.st_mode)) {
       fail<error>({path_, " is not a regular file"});
     }
     if (use == purpose::read) {
       descriptor_ = open(path_.c_str(), O_RDONLY | O_CLOEXEC);
     } else {
+      if (std::array<char, PATH_MAX> resolved{};
+          realpath(path_.c_str(), resolved.data()) != nullptr) {
+        path_ = resolved.data();
+      }
+      check(exists && ::access(path_.c_str(), W_OK) != 0 ? errno : 0, "write");
       draft_ =
           join({path_, ".", getpid(), "-", reinterpret_cast<std::uintptr_t>(this), ".partial"});
       descriptor_ = open(draft_.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     }
     check(descriptor_ < 0 ? errno : 0, "open");
+    if (exists && use == purpose::replace) {
+      fchmod(descriptor_, found.st_mode);
+    }
   }
 
   mapped_file(const mapped_file&) = delete;
@@ -77,6 +90,7 @@ class mapped_file {
 
   /// Puts what was written in the place of the old file.
   void commit() {
+    check(fdatasync(descriptor_) != 0 ? errno : 0, "write");
     check(std::rename(draft_.c_str(), path_.c_str()) != 0 ? errno : 0, "replace");
     draft_.clear();
   }

@@ -2,8 +2,8 @@
 /// Vectors and matrices in blocks of rows over several devices.
 #pragma once
 
-#include <perch/copy.hpp>
 #include <perch/multi_device/divided_container.hpp>
+#include <perch/multi_device/divided_copy.hpp>
 #include <perch/multi_device/fused_steps.hpp>
 #include <perch/multi_device/partition.hpp>
 
@@ -22,7 +22,7 @@ class partitioned : public detail::divided_container<T, Rank> {
   using base = detail::divided_container<T, Rank>;
 
  public:
-  /// Unbound: takes the shape of what is first assigned, and the partition of its leftmost operand.
+  /// Unbound: takes the shape of what is first assigned, and the shares of its leftmost operand.
   partitioned() = default;
 
   /// `size` zeros.
@@ -76,7 +76,7 @@ class partitioned : public detail::divided_container<T, Rank> {
   template <operand X>
   partitioned& operator=(const X& source) {
     if (!this->blocks_) {
-      bind_to(base::evaluated(source));
+      bind_to(source);
     } else if constexpr (requires { ownership_of(source); }) {
       copy_whole(source);
     } else {
@@ -158,20 +158,21 @@ class partitioned : public detail::divided_container<T, Rank> {
     }
   }
 
-  void bind_to(std::shared_ptr<detail::row_blocks> made) {
-    const detail::division& rows = made->rows();
-    if (rows.members) {
-      detail::fail<shape_error>(
-          {"a partitioned container cannot take its shares from a distributed one"});
-    }
+  /// Shares the rows as the leading operand's are, or else leaves them on the leftmost's device.
+  template <operand X>
+  void bind_to(const X& source) {
+    const std::optional<detail::division> rows = base::leading_division(source);
     std::vector<perch::device> members;
     std::vector<double> weights;
-    for (const detail::share& each : rows.shares) {
+    for (const detail::share& each :
+         rows && !rows->members ? rows->shares : detail::sequence<detail::share>()) {
       members.emplace_back(*each.device);
-      weights.push_back(rows.rows() == 0 ? 1 : static_cast<double>(each.count));
+      weights.push_back(rows->rows() == 0 ? 1 : static_cast<double>(each.count));
     }
-    shares_.emplace(std::move(members), std::move(weights));
-    this->blocks_ = std::move(made);
+    const perch::partition shares = members.empty() ? perch::partition{detail::home_of(source)}
+                                                    : perch::partition(members, weights);
+    this->blocks_ = evaluated_in(source, shares);
+    shares_ = shares;
   }
 
   [[nodiscard]] std::size_t checked(std::size_t index) const {
@@ -195,22 +196,13 @@ using partitioned_vector = partitioned<T, 1>;
 template <element T>
 using partitioned_matrix = partitioned<T, 2>;
 
-/// Copies a contiguous range of the same size to the devices, a matrix row by row.
-template <class Host, element T, int Rank>
-  requires host_range_of<const Host, T>
-void copy(const Host& host, partitioned<T, Rank>& x) {
-  const auto blocks = blocks_of(x);
-  detail::check_host_size(std::size(host), {nullptr, blocks->shape(), blocks->type()});
-  blocks->copy_from(reinterpret_cast<const std::byte*>(std::data(host)));
+inline namespace linalg {
+
+/// The main diagonal of a square matrix, partitioned like its rows.
+template <element T>
+[[nodiscard]] partitioned_vector<T> diag(const partitioned_matrix<T>& a) {
+  return detail::diagonal_by_blocks<T>(blocks_of(a));
 }
 
-/// Copies to a contiguous range of the same size, a matrix row by row.
-template <element T, int Rank, class Host>
-  requires writable_host_range_of<Host, T>
-void copy(const partitioned<T, Rank>& x, Host&& host) {
-  const auto blocks = blocks_of(x);
-  detail::check_host_size(std::size(host), {nullptr, blocks->shape(), blocks->type()});
-  blocks->copy_to(reinterpret_cast<std::byte*>(std::data(host)));
-}
-
+}  // namespace linalg
 }  // namespace perch

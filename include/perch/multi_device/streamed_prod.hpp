@@ -218,7 +218,8 @@ class product_stream : public streaming {
 }  // namespace detail
 
 /// Writes the product of `a` and `b` to `c`, tile by tile, within the devices' budgets. Each is in
-/// memory or in a file. Progress, cancellation and errors are as for `transform_chunks`.
+/// memory or in a file. Progress and errors are as for `transform_chunks`. A cancellation leaves
+/// only some tiles in memory, and a file as it was.
 template <element T>
   requires std::floating_point<detail::real_of<T>>
 stream_report streamed_prod(const row_source<T>& a, const row_source<T>& b, const row_sink<T>& c,
@@ -228,21 +229,23 @@ stream_report streamed_prod(const row_source<T>& a, const row_source<T>& b, cons
     detail::fail<error>(
         {"streamed_prod goes over its matrices repeatedly, so none can be a callback"});
   }
-  const std::size_t rows = a.size1().value_or(0);
+  const detail::host_rows<const T> left = opened(a);
+  const detail::host_rows<const T> right = opened(b);
+  const std::size_t rows = left.rows.value_or(0);
   const auto shape = [](std::size_t m, std::size_t n) { return detail::describe_shape(2, m, n); };
-  if (b.size1() != a.size2()) {
+  if (right.rows != a.size2()) {
     detail::fail<shape_error>({"cannot multiply ", shape(rows, a.size2()), " by ",
-                               shape(b.size1().value_or(0), b.size2())});
+                               shape(right.rows.value_or(0), b.size2())});
   }
   const detail::host_rows<T> result = opened(c);
   if (result.rows.value_or(rows) != rows || result.cols != b.size2()) {
     detail::fail<shape_error>({"cannot assign ", shape(rows, b.size2()), " to ",
                                shape(result.rows.value_or(rows), result.cols)});
   }
-  detail::refuse_overlap(rows_of(a), result);
-  detail::refuse_overlap(rows_of(b), result);
+  detail::refuse_overlap(left, result);
+  detail::refuse_overlap(right, result);
 
-  detail::product_stream<T> work(rows_of(a), rows_of(b), result, arithmetic, options);
+  detail::product_stream<T> work(left, right, result, arithmetic, options);
   detail::pipeline<detail::product_stream<T>>::run(work);
   if (result.file && !work.report().cancelled) {
     result.file->commit();

@@ -59,8 +59,9 @@ struct share {
 };
 
 struct division {
-  sequence<share> shares;               ///< In order. With a team, one for each member.
-  std::shared_ptr<const team> members;  ///< Null within one process.
+  sequence<share> shares;                   ///< In order. With a team, one for each member.
+  std::shared_ptr<const team> members;      ///< Null within one process.
+  std::shared_ptr<const team> origin = {};  ///< The team that made it, even one of a single member.
 
   [[nodiscard]] std::size_t rows() const {
     return shares.empty() ? 0 : shares[shares.size() - 1].end();

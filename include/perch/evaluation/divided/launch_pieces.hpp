@@ -4,7 +4,7 @@
 
 #include <perch/backend/completion.hpp>
 #include <perch/backend/sequence.hpp>
-#include <perch/evaluation/host_copy.hpp>
+#include <perch/evaluation/divided/row_blocks.hpp>
 #include <perch/evaluation/launch.hpp>
 #include <perch/evaluation/migrate.hpp>
 #include <perch/evaluation/statement.hpp>
@@ -43,11 +43,6 @@ inline bool pieces_interfere(const sequence<piece>& pieces) {
           [&](const piece& writer) { return &writer != &reader && writer.writes(leaf); });
     });
   });
-}
-
-/// An ordinary statement would move all of a container of which it reads half or more.
-inline void replicate_exactly(storage& source, const region& part, device_context& device) {
-  source.replicate(storage::hold(source, storage::intent::transfer_out), device, part, true);
 }
 
 /// Sends each device just the parts of operands that its pieces read. Large parts travel side by

@@ -14,6 +14,19 @@
 
 namespace perch::detail {
 
+/// An ordinary statement would move all of a container of which it reads half or more.
+inline void replicate_exactly(storage& source, const region& part, device_context& device) {
+  source.replicate(storage::hold(source, storage::intent::transfer_out), device, part, true);
+}
+
+/// As `copy_elements`, but only those elements move.
+inline void copy_part(const tensor& from, const tensor& to) {
+  if (!from.at.empty()) {
+    replicate_exactly(*from.data, cover(from.at, from.element_bytes()), to.device());
+    copy_elements(from, to);
+  }
+}
+
 class row_blocks : public divided {
  public:
   /// Elements of unspecified value.
@@ -72,17 +85,20 @@ class row_blocks : public divided {
   /// A part that lies in one block is read where it is. Any other is first put together.
   node_index lower_part(const area& part, device_context& device, statement& out,
                         piece_inputs& inputs) const override {
-    const auto assembled = [&](const area& wanted) {
-      return inputs.once(this, wanted, &device, [&] { return assemble(wanted, device); });
-    };
     if (rows_.members) {
+      // Members may have different numbers of devices, but must gather equally often.
+      const auto gathered = [&] {
+        return inputs.once(this, {}, nullptr, [&] { return run(home()); });
+      };
       return out.add(part.rows.is_own_share_of(rows_) ? in_block(rows_.home(), part)
-                                                      : part.in(assembled(area::all_of(shape()))));
+                                                      : part.in(gathered()));
     }
     const std::size_t index = rows_.owner_of(part.rows.first);
     const bool in_one =
         index < blocks_.size() && part.rows.first + part.rows.count <= rows_.shares[index].end();
-    return out.add(in_one ? in_block(index, part) : assembled(part));
+    return out.add(in_one ? in_block(index, part) : inputs.once(this, part, &device, [&] {
+      return assemble(part, device);
+    }));
   }
 
  private:
@@ -101,7 +117,7 @@ class row_blocks : public divided {
           std::min(rows_.shares[index].end(), part.rows.first + part.rows.count);
       if (first < end) {
         const area to{{first - part.rows.first, end - first}, {0, part.cols.count}};
-        copy_elements(in_block(index, {{first, end - first}, part.cols}), to.in(joined));
+        copy_part(in_block(index, {{first, end - first}, part.cols}), to.in(joined));
       }
     }
     return joined;

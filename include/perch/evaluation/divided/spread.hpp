@@ -24,8 +24,8 @@ class spreader {
  public:
   /// \param device Where to compute what cannot be divided.
   /// \param results Gets the values to which the statement comes to refer.
-  spreader(statement& work, device_context& device, sequence<tensor>& results)
-      : work_(work), device_(device), results_(results) {}
+  spreader(statement& work, device_context& device, sequence<tensor>& results, const team* members)
+      : work_(work), device_(device), results_(results), members_(members) {}
 
   /// Writes the value of a node to the blocks of `target`.
   void assign(const row_blocks& target, node_index root) {
@@ -49,7 +49,7 @@ class spreader {
   void make_divisible(node_index index) {
     const node value = at(index);
     if (value.op.kind == node_kind::elsewhere) {
-      spreader(work_, *value.op.device, results_).bring_together(value.child[0]);
+      spreader(work_, *value.op.device, results_, members_).bring_together(value.child[0]);
     } else {
       for (const node_index child : value.children()) {
         make_divisible(child);
@@ -61,7 +61,9 @@ class spreader {
       for (const node_index child : value.children()) {
         collect(child);
       }
-      settle(work_, index, device_, results_);
+      // One member alone may have an index that is out of range.
+      agreed(value.op.kind == node_kind::gather ? members_ : nullptr,
+             [&] { settle(work_, index, device_, results_); });
       if (at(index).op.kind != node_kind::load) {
         replace(index, evaluate_node(work_, index, device_));
       }
@@ -160,13 +162,15 @@ class spreader {
   statement& work_;
   device_context& device_;
   sequence<tensor>& results_;
+  const team* members_;
   sequence<std::shared_ptr<const row_blocks>> temporaries_;
 };
 
 /// Validates a statement. Divided leaves have the same shape in all members of a team, so they need
 /// to agree on the outcome only if something else has a shape too.
 /// \param target The division of the left side, if it has one.
-inline void validate_divided(statement& work, const division* target) {
+/// \return The team, if there is one.
+inline const team* validate_divided(statement& work, const division* target) {
   const team* members = target != nullptr ? target->members.get() : nullptr;
   bool may_differ = target == nullptr && !work.assignments.empty();
   for (const node& each : work.nodes) {
@@ -185,6 +189,7 @@ inline void validate_divided(statement& work, const division* target) {
     infer_shapes(work);
     check_targets(work);
   });
+  return members;
 }
 
 /// A divided leaf that takes charge of the statements in which it stands.
@@ -195,8 +200,7 @@ class spreading final : public Leaf {
 
   void spread(statement& work, node_index root, device_context& device,
               sequence<tensor>& results) const override {
-    validate_divided(work, nullptr);
-    spreader(work, device, results).bring_together(root);
+    spreader(work, device, results, validate_divided(work, nullptr)).bring_together(root);
   }
 };
 
@@ -206,10 +210,10 @@ PERCH_ENTRY inline void assign_divided(const row_blocks& target, statement& work
   const auto root = static_cast<node_index>(work.nodes.size() - 1);
   const tensor shape{nullptr, target.shape(), target.type()};
   work.assignments.push_back({&shape, root});
-  validate_divided(work, &target.rows());
+  const team* const members = validate_divided(work, &target.rows());
   work.assignments.resize(0);
   sequence<tensor> results;
-  spreader(work, target.home(), results).assign(target, root);
+  spreader(work, target.home(), results, members).assign(target, root);
 }
 
 }  // namespace perch::detail
