@@ -205,7 +205,7 @@ class sparse_shares {
       if (received[owner] != 0) {
         const slice from(total_before(shares_[owner].sent, reader), 1, received[owner]);
         const slice to(total_before(received, owner), 1, received[owner]);
-        copy_part(tensor_of(project(outgoing[owner], from)), tensor_of(project(ghosts, to)));
+        copy_exactly(tensor_of(project(outgoing[owner], from)), tensor_of(project(ghosts, to)));
       }
     }
   }

@@ -20,7 +20,7 @@ inline void replicate_exactly(storage& source, const region& part, device_contex
 }
 
 /// As `copy_elements`, but only those elements move.
-inline void copy_part(const tensor& from, const tensor& to) {
+inline void copy_exactly(const tensor& from, const tensor& to) {
   if (!from.at.empty()) {
     replicate_exactly(*from.data, cover(from.at, from.element_bytes()), to.device());
     copy_elements(from, to);
@@ -117,7 +117,7 @@ class row_blocks : public divided {
           std::min(rows_.shares[index].end(), part.rows.first + part.rows.count);
       if (first < end) {
         const area to{{first - part.rows.first, end - first}, {0, part.cols.count}};
-        copy_part(in_block(index, {{first, end - first}, part.cols}), to.in(joined));
+        copy_exactly(in_block(index, {{first, end - first}, part.cols}), to.in(joined));
       }
     }
     return joined;
