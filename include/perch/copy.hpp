@@ -242,6 +242,7 @@ void copy(const X& x, std::vector<std::vector<T>>& rows) {
 /// Copies a range of the host to a vector, from `to` on.
 template <std::input_iterator Host, element T>
   requires(!requires(Host at) { position_of(at); })
+// NOLINTNEXTLINE(performance-unnecessary-value-param): an array must decay to a pointer.
 vector_iterator<T> copy(Host first, Host last, const vector_iterator<T>& to) {
   const std::vector<T> packed(first, last);
   detail::copy_from_host(packed.data(), detail::elements_from(to, packed.size()));

@@ -10,6 +10,7 @@
 #include <perch/vector.hpp>
 
 #include <cstddef>
+#include <cstdint>
 #include <iterator>
 #include <span>
 #include <type_traits>
@@ -42,10 +43,18 @@ template <sparse_element T>
 using compressed_compressed_matrix = compressed_matrix<T>;
 /// \}
 
+/// Where a `context` is: on a device that is no GPU if there is one, or on the default device.
+enum memory_types : std::uint8_t { MAIN_MEMORY, OPENCL_MEMORY };
+
 /// A device, and by default `default_device()`.
 struct context : device {
   context() : device(default_device()) {}
   context(device place) noexcept : device(place) {}
+  explicit context(memory_types kind) : context() {
+    for (const device each : devices()) {
+      *this = kind == MAIN_MEMORY && is_gpu() && !each.is_gpu() ? context(each) : *this;
+    }
+  }
 };
 
 /// The same as `x.migrate(place)`.
@@ -72,6 +81,8 @@ void fast_copy(const From& from, To&& to) {
   }
 }
 
+// NOLINTBEGIN(performance-unnecessary-value-param): an array must decay to a pointer.
+
 /// The third argument may also be a whole matrix, which takes the elements in its own layout.
 template <std::input_iterator From, class To>
 void fast_copy(From first, From last, To&& to) {
@@ -87,6 +98,8 @@ template <std::input_iterator From, class To>
 void async_copy(From first, From last, To&& to) {
   fast_copy(first, last, std::forward<To>(to));
 }
+
+// NOLINTEND(performance-unnecessary-value-param)
 
 namespace backend {
 

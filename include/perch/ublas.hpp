@@ -1,8 +1,10 @@
 /// \file
-/// Copies between Boost.uBLAS's types and Perch's. Either side may have either layout.
+/// Copies between Boost.uBLAS's types and Perch's. Either side may have either layout. Its matrices
+/// can also be read from and written to Matrix Market files.
 #pragma once
 
 #include <perch/copy.hpp>
+#include <perch/io/matrix_market.hpp>
 #include <perch/sparse.hpp>
 
 #include <boost/numeric/ublas/expression_types.hpp>
@@ -25,6 +27,48 @@ template <class Host>
 concept ublas_matrix =
     std::derived_from<std::remove_cvref_t<Host>,
                       boost::numeric::ublas::matrix_expression<std::remove_cvref_t<Host>>>;
+
+template <element T, ublas_matrix Host>
+csr_arrays<T> rows_of_ublas(const Host& host) {
+  return assemble<T>(host.size1(), host.size2(), [&](const auto& add) {
+    const auto add_lines = [&](auto line, const auto& end) {
+      for (; line != end; ++line) {
+        for (auto entry = line.begin(); entry != line.end(); ++entry) {
+          add(entry.index1(), entry.index2(), converted_number<T>(*entry));
+        }
+      }
+    };
+    if constexpr (std::same_as<typename Host::orientation_category,
+                               boost::numeric::ublas::column_major_tag>) {
+      add_lines(host.begin2(), host.end2());
+    } else {
+      add_lines(host.begin1(), host.end1());
+    }
+  });
+}
+
+template <ublas_matrix Host, element T, sparse_index Index>
+void assign_ublas(Host& host, const csr_arrays<T, Index>& rows) {
+  Host made(rows.rows, rows.cols);
+  made.clear();
+  for_each_entry(rows, [&](std::size_t i, std::size_t j, T value) {
+    made.insert_element(i, j, converted_number<value_of<Host>>(value));
+  });
+  host.swap(made);
+}
+
+template <ublas_matrix Host>
+void read_market_into(Host& host, market_parser& file, const io::read_options& options) {
+  if constexpr (!std::same_as<typename Host::storage_category, boost::numeric::ublas::sparse_tag>) {
+    check_claim(file, options, file.header().rows * file.header().cols, sizeof(value_of<Host>));
+  }
+  assign_ublas(host, read_csr<value_of<Host>, std::uint32_t>(file, options, sizeof(std::size_t)));
+}
+
+template <ublas_matrix Host>
+void write_market_from(const Host& host, const market_output& to) {
+  write_market_from(rows_of_ublas<value_of<Host>>(host), to);
+}
 
 }  // namespace detail
 
@@ -69,23 +113,7 @@ void copy(const X& a, Host&& host) {
 /// Copies the stored entries of a uBLAS matrix to a sparse one, which takes its shape.
 template <detail::ublas_matrix Host, sparse_matrix M>
 void copy(const Host& host, M& a) {
-  using T = detail::value_of<M>;
-  const auto each_entry = [&](const auto& add) {
-    const auto add_lines = [&](auto line, const auto& end) {
-      for (; line != end; ++line) {
-        for (auto entry = line.begin(); entry != line.end(); ++entry) {
-          add(entry.index1(), entry.index2(), detail::converted_number<T>(*entry));
-        }
-      }
-    };
-    if constexpr (std::same_as<typename Host::orientation_category,
-                               boost::numeric::ublas::column_major_tag>) {
-      add_lines(host.begin2(), host.end2());
-    } else {
-      add_lines(host.begin1(), host.end1());
-    }
-  };
-  copy(detail::assemble<T>(host.size1(), host.size2(), each_entry), a);
+  copy(detail::rows_of_ublas<detail::value_of<M>>(host), a);
 }
 
 /// Copies a sparse matrix to a uBLAS container, which takes its shape.
@@ -93,12 +121,7 @@ template <sparse_operand M, detail::ublas_matrix Host>
 void copy(const M& a, Host& host) {
   csr_arrays<detail::value_of<M>, std::uint64_t> rows;
   copy(a, rows);
-  Host made(rows.rows, rows.cols);
-  made.clear();
-  detail::for_each_entry(rows, [&](std::size_t i, std::size_t j, const auto& value) {
-    made.insert_element(i, j, detail::converted_number<detail::value_of<Host>>(value));
-  });
-  host.swap(made);
+  detail::assign_ublas(host, rows);
 }
 
 }  // namespace perch

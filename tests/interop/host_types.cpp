@@ -1,6 +1,3 @@
-#include <perch/porting.hpp>
-#include <perch/ublas.hpp>
-
 // uBLAS derives from the deprecated std::iterator.
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
@@ -9,10 +6,14 @@
 #include <boost/numeric/ublas/matrix_sparse.hpp>
 #pragma GCC diagnostic pop
 
+#include <perch/porting.hpp>
+#include <perch/ublas.hpp>
+
 #include <array>
 #include <memory>
 #include <span>
 
+#include "scratch_file.hpp"
 #include "support.hpp"
 
 namespace test {
@@ -92,6 +93,10 @@ TEST_SUITE("host_types") {
     vector<double> x;
     perch::copy(ublas::row(host_a, 1), x);
     perch::copy(x, ublas::row(host_a, 0));
+    ublas::vector<double, ublas_array<double>> host_x(3);
+    perch::copy(x.begin(), x.end(), host_x.begin());
+    perch::copy(host_x.begin() + 1, host_x.end(), x.begin());
+    CHECK(values_of(x) == doubles{5, 6, 6});
     matrix<double> b;
     perch::copy(ublas::trans(host_a), b);
     CHECK(values_of(b) == doubles{4, 4, 5, 5, 6, 6});
@@ -111,6 +116,12 @@ TEST_SUITE("host_types") {
     perch::csr_arrays<double> rows;
     perch::copy(a, rows);
     CHECK(rows == perch::csr_arrays<double>{3, 4, {0, 1, 1, 2}, {3, 0}, {8, 7}});
+
+    const scratch_file file;
+    perch::io::write_matrix_market_file(by_rows, file.path());
+    by_columns.clear();
+    perch::io::read_matrix_market_file(by_columns, file.path());
+    CHECK((by_columns.nnz() == 2 && by_columns(2, 0) == 7));
   }
 
   TEST_CASE("a generator's device is that of an unbound container, and of no other") {

@@ -21,6 +21,14 @@
 namespace perch {
 namespace detail {
 
+// Each kind of matrix has a `read_market_into` and a `write_market_from`. They are found through
+// their arguments, so a header for another library can add its own.
+
+struct market_output {
+  const std::string& path;
+  const io::write_options& options;
+};
+
 /// A row of ViennaCL's sparse matrix for the host, such as a `std::map<unsigned, T>`.
 template <class Row>
 concept row_map = std::integral<typename Row::key_type> && element<typename Row::mapped_type>;
@@ -73,38 +81,36 @@ void read_market_into(std::vector<Row>& rows, market_parser& file,
 }
 
 template <array_operand X>
-void write_market_from(const X& x, const std::string& path, const io::write_options& options) {
+void write_market_from(const X& x, const market_output& to) {
   const tensor value = stored_value(x);
   std::vector<value_of<X>> host(value.at.size());
   copy_to_host(value, host.data());
   const window at = dense_window(value.at.rows, value.at.cols, value.type.column_major);
-  write_market(dense_listing<value_of<X>>{host, at}, path, options);
+  write_market(dense_listing<value_of<X>>{host, at}, to.path, to.options);
 }
 
 /// The application's own arrays may be in any order, or inconsistent.
 template <element T, sparse_index Index>
-void write_market_from(const csr_arrays<T, Index>& a, const std::string& path,
-                       const io::write_options& options) {
+void write_market_from(const csr_arrays<T, Index>& a, const market_output& to) {
   if (check_rows(a)) {
-    write_market(sparse_listing<T, Index>{a}, path, options);
+    write_market(sparse_listing<T, Index>{a}, to.path, to.options);
   } else {
     csr_arrays<T, Index> sorted = a;
     sort_and_merge(sorted);
-    write_market(sparse_listing<T, Index>{sorted}, path, options);
+    write_market(sparse_listing<T, Index>{sorted}, to.path, to.options);
   }
 }
 
 template <sparse_operand X>
-void write_market_from(const X& a, const std::string& path, const io::write_options& options) {
+void write_market_from(const X& a, const market_output& to) {
   csr_arrays<value_of<X>, std::uint64_t> host;
   copy(a, host);
-  write_market(sparse_listing<value_of<X>, std::uint64_t>{host}, path, options);
+  write_market(sparse_listing<value_of<X>, std::uint64_t>{host}, to.path, to.options);
 }
 
 /// The maps do not say how many columns there are. The matrix is square if they allow it.
 template <row_map Row>
-void write_market_from(const std::vector<Row>& rows, const std::string& path,
-                       const io::write_options& options) {
+void write_market_from(const std::vector<Row>& rows, const market_output& to) {
   using T = typename Row::mapped_type;
   const auto each_entry = [&](const auto& add) {
     for (std::size_t i = 0; i < rows.size(); ++i) {
@@ -116,7 +122,7 @@ void write_market_from(const std::vector<Row>& rows, const std::string& path,
   std::size_t cols = rows.size();
   each_entry([&](std::size_t /*i*/, std::size_t j, T /*value*/) { cols = std::max(cols, j + 1); });
   const csr_arrays<T> host = assemble<T>(rows.size(), cols, each_entry);
-  write_market(sparse_listing<T, std::uint32_t>{host}, path, options);
+  write_market(sparse_listing<T, std::uint32_t>{host}, to.path, to.options);
 }
 
 }  // namespace detail
@@ -125,14 +131,13 @@ namespace io {
 
 /// A dense container or writable view, a sparse matrix, `csr_arrays`, or a `std::vector` of maps.
 template <class M>
-concept matrix_market_target = requires(M& a, detail::market_parser& file) {
-  detail::read_market_into(a, file, read_options());
-};
+concept matrix_market_target =
+    requires(M& a, detail::market_parser& file) { read_market_into(a, file, read_options()); };
 
 /// The same, or any view or expression.
 template <class M>
 concept matrix_market_source =
-    requires(const M& a) { detail::write_market_from(a, std::string(), write_options()); };
+    requires(const M& a, const detail::market_output& to) { write_market_from(a, to); };
 
 /// What kind of matrix a file holds, and its size, without reading its entries.
 [[nodiscard]] inline matrix_market_header read_matrix_market_header(const std::string& path) {
@@ -148,7 +153,7 @@ template <matrix_market_target M>
 long read_matrix_market_file(M&& target, const std::string& path,
                              const read_options& options = {}) {
   detail::market_parser file(path, options.index_base);
-  detail::read_market_into(target, file, options);
+  read_market_into(target, file, options);
   return static_cast<long>(file.last_line());
 }
 
@@ -164,7 +169,7 @@ long read_matrix_market_file(M&& target, const std::string& path, Base index_bas
 template <matrix_market_source M>
 void write_matrix_market_file(const M& source, const std::string& path,
                               const write_options& options = {}) {
-  detail::write_market_from(source, path, options);
+  write_market_from(source, detail::market_output{path, options});
 }
 
 /// The same, with rows and columns numbered from `index_base`.

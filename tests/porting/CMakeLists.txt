@@ -1,0 +1,21 @@
+# One program in ViennaCL's terms, built against ViennaCL and against Perch. Optimising either would
+# cost more time than it saves.
+find_path(VIENNACL_INCLUDE_DIR viennacl/matrix.hpp)
+if(NOT VIENNACL_INCLUDE_DIR)
+  message(STATUS "ViennaCL is not installed, so porting is not tested")
+  return()
+endif()
+
+add_executable(perch-ported program.cpp)
+target_link_libraries(perch-ported PRIVATE perch_strict)
+target_compile_options(perch-ported PRIVATE -O0)
+
+add_executable(perch-unported program.cpp)
+target_include_directories(perch-unported SYSTEM PRIVATE ${VIENNACL_INCLUDE_DIR})
+target_link_libraries(perch-unported PRIVATE Boost::headers)
+target_compile_definitions(perch-unported PRIVATE WITH_VIENNACL)
+target_compile_options(perch-unported PRIVATE -O0 -w)
+set_target_properties(perch-unported PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+
+add_test(NAME porting COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/same-answers
+  $<TARGET_FILE:perch-unported> $<TARGET_FILE:perch-ported>)
