@@ -4,6 +4,7 @@
 #include <exception>
 #include <stdexcept>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "commands.hpp"
@@ -40,10 +41,14 @@ std::vector<planned_run> planned_runs(perch::device device) {
   return runs;
 }
 
-/// A run that fails is reported, and does not stop the others.
+/// A run that fails is reported, and does not stop the others. Each subcommand's peers get an
+/// OpenCL context of their own, since ViennaCL confuses its programs if two of its contexts share
+/// one.
 void run_all(const setting& bench) {
   const std::vector<planned_run> runs = planned_runs(bench.device);
   std::string failed;
+  hardware raw = bench.raw;
+  const command* previous = nullptr;
   for (std::size_t done = 0; const planned_run& each : runs) {
     options chosen = each.parsed();
     chosen.no_peers = chosen.no_peers || bench.chosen.no_peers;
@@ -52,8 +57,11 @@ void run_all(const setting& bench) {
       continue;
     }
     bench.results.show_status(progress_bar(done++, runs.size()) + ": " + each.of->name);
+    if (std::exchange(previous, each.of) != each.of) {
+      raw.context = cl::Context(raw.device);
+    }
     try {
-      each.of->run({chosen, bench.device, bench.raw, bench.rules, bench.results});
+      each.of->run({chosen, bench.device, raw, bench.rules, bench.results});
     } catch (const std::exception& failure) {
       failed += "\n  " + each.text() + ": " + failure.what();
     }
@@ -71,7 +79,7 @@ void add_all_options(CLI::App& all, options& chosen) {
   chosen.offer_no_peers(all);
 }
 
-const command all_command("all", "A suite sized to the device, in about two minutes", run_all,
+const command all_command("all", "A suite sized to the device, in a few minutes", run_all,
                           add_all_options);
 
 }  // namespace

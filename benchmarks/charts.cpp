@@ -163,8 +163,22 @@ double grid_step(double largest) {
 /// One contender's medians, by the place of each size in its family.
 struct plotted_line {
   std::string name;
+  const char* colour;
   std::map<std::size_t, double> medians = {};
 };
+
+/// The contender's own colour, unless an earlier line has it.
+const char* free_colour(const std::string& contender, const std::vector<plotted_line>& lines) {
+  for (const char* const colour :
+       {colour_of(contender), "#212529", "#e64980", "#82c91e", "#15aabf", "#8d6e63"}) {
+    if (std::none_of(lines.begin(), lines.end(), [&](const plotted_line& line) {
+          return std::string_view(line.colour) == colour;
+        })) {
+      return colour;
+    }
+  }
+  return colour_of(contender);
+}
 
 std::vector<plotted_line> lines_of(const result_family& family) {
   std::vector<plotted_line> lines;
@@ -173,7 +187,10 @@ std::vector<plotted_line> lines_of(const result_family& family) {
       const auto known = std::find_if(lines.begin(), lines.end(), [&](const plotted_line& line) {
         return line.name == measured.name;
       });
-      plotted_line& line = known != lines.end() ? *known : lines.emplace_back(measured.name);
+      plotted_line& line =
+          known != lines.end()
+              ? *known
+              : lines.emplace_back(measured.name, free_colour(measured.name, lines));
       line.medians[place] = median_of(measured);
     }
   }
@@ -205,7 +222,7 @@ struct plot_area {
   }
 
   [[nodiscard]] std::string curve(const plotted_line& line) const {
-    const char* const colour = colour_of(line.name);
+    const char* const colour = line.colour;
     std::string points;
     std::string dots;
     for (const auto& [place, value] : line.medians) {
@@ -302,7 +319,7 @@ std::string curve_chart(const result_family& family, const ceiling* limit) {
       x = plot_area::left;
       y += 18;
     }
-    drawn += svg_text(std::exchange(x, x + width), y, label, "start", colour_of(line.name), "bold");
+    drawn += svg_text(std::exchange(x, x + width), y, label, "start", line.colour, "bold");
   }
   return svg_picture(chart_width, y + 8, drawn);
 }
