@@ -97,6 +97,12 @@ TEST_SUITE("krylov") {
     CHECK(seen.back().allocations == seen.front().allocations);
     CHECK(seen[1].kernel_launches - seen[0].kernel_launches <= 5);
     CHECK(seen[1].bytes_downloaded - seen[0].bytes_downloaded == sizeof(double));
+
+    const cg_tag unwatched;
+    const counter since;
+    x = solve(system.a, system.b, unwatched);
+    CHECK(unwatched.iters() == report.iterations);
+    CHECK(since.downloaded() < report.iterations * sizeof(double) / 2);
   }
 
   TEST_CASE("the methods for indefinite and unsymmetric matrices solve those") {
@@ -223,7 +229,7 @@ TEST_SUITE("krylov") {
         CHECK((ends(system, tag, solve_status::out_of_iterations) && tag.iters() == most));
       });
     }
-    for_each_method(1e-19, 5000, [&](const auto& tag) {
+    for_each_method(1e-19, 400, [&](const auto& tag) {
       const vector<double> x = solve(system.a, system.b, tag);
       CHECK((!tag.report().converged() && system.residual(x) < 1e-14));
     });
@@ -304,7 +310,7 @@ TEST_SUITE("krylov") {
                                    "jpwh_991", "west0067", "plskz362", "karate"}) {
       CAPTURE(name);
       const auto system = load(name, double());
-      for_each_method(1e-8, 200,
+      for_each_method(1e-8, 100,
                       [&](const auto& tag) { converges(system, tag, perch::no_precond()); });
       const bool with_ilut =
           converges(system, gmres_tag(1e-8, 200, 100), perch::ilut_precond(system.a, {200, 1e-9}));

@@ -11,12 +11,12 @@ namespace {
 template <class T>
 std::vector<csr_arrays<T>> awkward_patterns() {
   std::vector<size_t> uneven = lengths_up_to(3, 700);
-  uneven[0] = 8193;
-  uneven[130] = 1024;
-  uneven[131] = 1025;
+  uneven[0] = 4097;
+  uneven[130] = 512;
+  uneven[131] = 513;
   uneven[300] = 33;
-  uneven[400] = 700;
-  uneven[500] = 8192;
+  uneven[400] = 300;
+  uneven[500] = 4096;
   uneven[699] = 20000;
   std::vector<size_t> mostly_empty(1000);
   mostly_empty[777] = 1;
@@ -193,7 +193,7 @@ TEST_SUITE("sparse_products") {
   }
 
   TEST_CASE("sparse times dense, and dense times sparse") {
-    for (const device place : kernel_devices()) {
+    for (const device place : usual_devices()) {
       for (const auto& rows : awkward_patterns<double>()) {
         for (const size_t cols : {size_t{3}, rows.rows < 1000 ? size_t{37} : size_t{2}}) {
           const host<double> b = whole_numbers<double>(rows.cols, cols);
@@ -213,7 +213,7 @@ TEST_SUITE("sparse_products") {
   }
 
   TEST_CASE("sparse times sparse is exact, with sorted rows") {
-    for (const device place : kernel_devices()) {
+    for (const device place : usual_devices()) {
       check_sparse_products<double>(place);
       if (sweeping()) {
         check_sparse_products<std::complex<double>>(place);
@@ -228,7 +228,7 @@ TEST_SUITE("sparse_products") {
   }
 
   TEST_CASE("each triangle is solved, with narrow levels and wide ones") {
-    for (const device place : kernel_devices()) {
+    for (const device place : usual_devices()) {
       // The second has two levels, each of half the rows.
       auto pairs = stencil<double>({2, 17000});
       for (size_t i = 0; i < pairs.rows; ++i) {

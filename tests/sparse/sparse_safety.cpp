@@ -10,10 +10,10 @@ TEST_SUITE("sparse_safety") {
   TEST_CASE("products with dense factors") {
     std::vector<size_t> lengths = lengths_up_to(3, 150);
     lengths[1] = 40;
-    lengths[70] = 1030;
-    lengths[149] = 8200;
+    lengths[70] = 520;
+    lengths[149] = 4100;
     for (const device place : usual_devices()) {
-      for (const auto& rows : {random_rows<double>(lengths, 8200), stencil<double>({40, 3})}) {
+      for (const auto& rows : {random_rows<double>(lengths, 4100), stencil<double>({40, 3})}) {
         const compressed_matrix<double> a(rows, place);
         const host<double> x = whole_numbers<double>(rows.cols, 3);
         const vector<double> first = to_vector<double>(x.col(0), place);

@@ -68,9 +68,9 @@ stored_rows<T> smoothed_prolongation(const stored_rows<T>& a, const vector<T>& i
                    strong, tensor_of(a.values), tensor_of(inverse_diagonal), output{smoother});
   const vector<Index> one_each(cast<Index>(make_positions<1>({0, rows + 1, 1, 1, 0})), place);
   const vector<T> ones(scalar_vector<T>(rows, T(1)), place);
-  return multiply<T>({pattern.starts, strong, smoother},
-                     {tensor_of(one_each), found.of_node, tensor_of(ones)}, rows, found.count,
-                     place);
+  return as_matrix<T>(
+      multiply<T>({rows, rows, pattern.starts, strong, smoother},
+                  {rows, found.count, tensor_of(one_each), found.of_node, tensor_of(ones)}, place));
 }
 
 }  // namespace perch::detail

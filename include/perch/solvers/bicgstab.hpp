@@ -6,8 +6,6 @@
 #include <perch/solvers/steps.hpp>
 #include <perch/solvers/tags.hpp>
 
-#include <cmath>
-
 namespace perch::detail {
 
 template <class M, class Operator, class Vector>
@@ -47,8 +45,7 @@ void run_method(const bicgstab_tag& tag, const M& m, iteration<Operator, Vector>
       update_both(x, x + finite_part(system.scale() * (alpha * y + omega * z)),  //
                   p, r + beta * (p - omega * v));
       swap(rho, next_rho);
-    } while (system.advance(std::sqrt(real_value(r_r))) &&
-             system.steps() < tag.max_iterations_before_restart());
+    } while (system.advance(r_r) && system.steps() < tag.max_iterations_before_restart());
   }
 }
 

@@ -8,7 +8,6 @@
 #include <perch/solvers/tags.hpp>
 #include <perch/sparse/expression.hpp>
 
-#include <cmath>
 #include <complex>
 #include <concepts>
 #include <type_traits>
@@ -44,16 +43,16 @@ class conjugate_gradients {
     rho_ = inner_prod(r, z);
   }
 
-  /// Adds `scale` times the step to `x`. The device is still at work on that when this returns.
-  /// \return The norm of `r`.
+  /// Adds `scale` times the step to `x`.
+  /// \return The squared norm of `r`, which is ready before the last kernel has run.
   template <class Operator>
-  double step(const Operator& a, Vector& x, Vector& r, double scale) {
+  const scalar<T>& step(const Operator& a, Vector& x, Vector& r, double scale) {
     apply_operator(a, p_, q_, dot{curvature_, p_, q_});
     const auto alpha = rho_ / curvature_;
     const auto& z = precondition_.after_update(r, r - alpha * q_, r_r_, next_rho_);
     update_both(x, x + finite_part(scale * alpha * p_), p_, z + next_rho_ / rho_ * p_);
     swap(rho_, next_rho_);
-    return std::sqrt(real_value(r_r_));
+    return r_r_;
   }
 
  private:
@@ -96,7 +95,7 @@ auto in_single_precision(const Operator& a, device place) {
   }
 }
 
-/// The iteration keeps its direction across corrections, so it converges almost as in double.
+/// The iteration keeps its direction across corrections, where a restart would lose it.
 template <class M, class Operator, class Vector>
 void run_method(const mixed_precision_cg_tag& tag, const M& m,
                 iteration<Operator, Vector>& system) {
@@ -113,10 +112,8 @@ void run_method(const mixed_precision_cg_tag& tag, const M& m,
         cg.start(r = cast<Single>(system.r));
       }
       correction.clear();
-      double estimate = 1;
-      do {
-        estimate = cg.step(a, correction, r, 1);
-      } while (system.advance(estimate) && estimate > tag.inner_tolerance());
+      while (system.advance(cg.step(a, correction, r, 1), tag.inner_tolerance())) {
+      }
       system.x += system.scale() * cast<value_of<Vector>>(correction);
     }
   } else {

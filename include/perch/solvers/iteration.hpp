@@ -70,7 +70,8 @@ class iteration {
     // A later cycle has shown that the estimate runs ahead of the truth, so it aims lower.
     cycle_goal_ = std::min(goal_ / norm, end_ == end::goal ? 0.25 : 1.0);
     scale_ = norm;
-    steps_ = 0;
+    steps_ = next_look_ = 0;
+    last_look_ = {};
     last_end_ = end_;
     end_ = end::none;
     r /= norm;
@@ -94,6 +95,24 @@ class iteration {
     return end_ == end::none && report_.iterations < most_iterations_;
   }
 
+  /// The same for a squared norm on the device. Waiting for it would cost as much as the rest of a
+  /// small iteration, so that is skipped while the goal is clearly far off, unless for a monitor.
+  /// \param enough An estimate at which to cut the cycle short.
+  template <element T>
+  bool advance(const scalar<T>& squared_estimate, double enough = 0) {
+    if (steps_ + 1 < next_look_) {
+      ++steps_;
+      return ++report_.iterations < most_iterations_;
+    }
+    const double estimate = std::sqrt(real_value(squared_estimate));
+    if (!advance(estimate) || estimate <= enough) {
+      return false;
+    }
+    next_look_ = steps_ + (monitor_ ? 1 : steps_to_skip(estimate, std::max(cycle_goal_, enough)));
+    last_look_ = {steps_, estimate};
+    return true;
+  }
+
  private:
   enum class end : std::uint8_t { start, none, goal, breakdown, monitor };
 
@@ -115,6 +134,22 @@ class iteration {
                                                  : std::optional(solve_status::out_of_iterations);
   }
 
+  /// Half of what the best rate so far would need, and few beside those already taken, since
+  /// convergence can come at once. It must by the step whose number is the size.
+  [[nodiscard]] std::size_t steps_to_skip(double estimate, double goal) const {
+    const double rate = std::max(
+        {-std::log(estimate) / static_cast<double>(steps_),
+         std::log(last_look_.estimate / estimate) / static_cast<double>(steps_ - last_look_.step),
+         1e-9});
+    const auto needed = static_cast<std::size_t>(std::min(std::log(estimate / goal) / rate, 32.0));
+    return std::min({needed / 2, 1 + steps_ / 8, steps_ < r.size() ? r.size() - steps_ : SIZE_MAX});
+  }
+
+  struct look {
+    std::size_t step = 0;
+    double estimate = 1;
+  };
+
   const Vector& b_;
   const monitor_function& monitor_;
   std::size_t most_iterations_;
@@ -123,6 +158,8 @@ class iteration {
   double scale_ = 0;
   double cycle_goal_ = 0;
   std::size_t steps_ = 0;
+  std::size_t next_look_ = 0;
+  look last_look_;
   end end_ = end::start;
   end last_end_ = end::start;
   solve_report report_;

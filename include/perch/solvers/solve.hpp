@@ -31,14 +31,16 @@ namespace detail {
 
 template <class Monitor>
 monitor_function as_monitor(Monitor& monitor) {
-  return [&monitor](std::size_t iterations, double residual) {
-    if constexpr (std::is_void_v<std::invoke_result_t<Monitor&, std::size_t, double>>) {
+  if constexpr (std::is_void_v<std::invoke_result_t<Monitor&, std::size_t, double>>) {
+    return [&monitor](std::size_t iterations, double residual) {
       monitor(iterations, residual);
       return false;
-    } else {
-      return static_cast<bool>(monitor(iterations, residual));
-    }
-  };
+    };
+  } else if constexpr (std::same_as<Monitor, monitor_function>) {
+    return monitor;  // It may be empty.
+  } else {
+    return std::ref(monitor);
+  }
 }
 
 /// An operator need not know its shape.
@@ -61,7 +63,6 @@ solve_report run_solver(const Operator& a, const Vector& b, Vector& x, const Tag
                         const monitor_function& monitor) {
   static_assert(sparse_element<value_of<Vector>>,
                 "perch: iterative solvers need float, double or complex elements");
-  check_system(a, b.size());
   iteration<Operator, Vector> system(a, b, x, tag, monitor);
   run_method(tag, m, system);
   record(tag, system.report());
@@ -71,6 +72,7 @@ solve_report run_solver(const Operator& a, const Vector& b, Vector& x, const Tag
 /// Starts from zero.
 template <class Operator, class Vector, class Tag, class M>
 Vector solution_of(const Operator& a, const Vector& b, const Tag& tag, const M& m) {
+  check_system(a, b.size());
   Vector x = vector_like(b);
   x.clear();
   run_solver(a, b, x, tag, m, {});
@@ -102,13 +104,13 @@ inline namespace linalg {
 /// shape starts at zero. It waits, and tells how it ended rather than throwing.
 /// \throws shape_error if the sizes do not agree.
 template <class Operator, vector_operand B, vector_operand X, iterative_tag Tag,
-          class M = no_precond, solve_monitor Monitor = void(*)(std::size_t, double)>
+          class M = no_precond, solve_monitor Monitor = detail::monitor_function>
   requires linear_operator<Operator, detail::workspace_for<std::remove_cvref_t<X>>>
-solve_report iterative_solve(
-    const Operator& a, const B& b, X&& x, const Tag& tag, const M& m = {},
-    Monitor&& monitor = [](std::size_t, double) {}) {
+solve_report iterative_solve(const Operator& a, const B& b, X&& x, const Tag& tag, const M& m = {},
+                             Monitor&& monitor = {}) {
   using Vector = detail::workspace_for<std::remove_cvref_t<X>>;
   if constexpr (std::same_as<std::remove_reference_t<X>, Vector>) {
+    detail::check_system(a, b.size());
     const bool has_guess = x.size() != 0;
     if (!has_guess) {
       x = b;
@@ -187,9 +189,13 @@ class krylov_solver {
     if (!guess_) {
       x.clear();
     }
-    iterative_solve(a, b, x, tag_, m, [&](std::size_t /*iterations*/, double residual) {
-      return monitor_ != nullptr && monitor_(x, static_cast<numeric_type>(residual), user_data_);
-    });
+    detail::monitor_function watch;
+    if (monitor_ != nullptr) {
+      watch = [&](std::size_t /*iterations*/, double residual) {
+        return monitor_(x, static_cast<numeric_type>(residual), user_data_);
+      };
+    }
+    iterative_solve(a, b, x, tag_, m, watch);
     return x;
   }
 

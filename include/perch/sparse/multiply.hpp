@@ -2,6 +2,8 @@
 /// The product of two sparse matrices.
 #pragma once
 
+#include <perch/algorithms.hpp>
+#include <perch/reductions.hpp>
 #include <perch/sparse/device_arrays.hpp>
 #include <perch/sparse/expression.hpp>
 #include <perch/sparse/pattern.hpp>
@@ -13,113 +15,115 @@
 #include <cstddef>
 #include <cstdint>
 #include <utility>
-#include <vector>
 
 namespace perch {
 namespace detail {
 
 /// Compressed rows, which may leave out an entry by giving it the column `UINT32_MAX`.
 struct factor_arrays {
+  std::size_t rows;
+  std::size_t cols;
   tensor starts;
   tensor columns;
   tensor values;
 };
 
-/// Rows of the product with more than `least` and up to `most` entries, and who works on them.
+/// The rows of a product whose bound is above `least` and up to `most`, and who works on them.
 struct row_class {
   std::size_t least;
   std::size_t most;
   std::size_t team;
-
-  /// Of a worker's hash table, as in `kernels/sparse_multiply.cl`.
-  [[nodiscard]] std::size_t slots() const {
-    return 2 * std::bit_ceil(std::max<std::size_t>(most, 2));
-  }
-
-  /// Enough workers to fill the device, unless their tables would take too much memory.
-  [[nodiscard]] grid workers(std::size_t rows, const capabilities& can) const {
-    constexpr std::size_t most_slots = std::size_t{1} << 24;
-    const std::size_t wanted = can.compute_units * (can.is_cpu ? 8 : 1024 / team);
-    const std::size_t count =
-        std::clamp<std::size_t>(most_slots / slots(), 1, std::min(wanted, rows));
-    return team == 1 ? grid_for(count, can, 1) : grid{count, team};
-  }
-
-  [[nodiscard]] std::size_t table_size(const grid& over) const {
-    return slots() * over.groups * (team == 1 ? over.group_size : 1);
-  }
 };
 
-/// Calls `visit` with each class that has rows. Longer rows get larger teams.
-template <class Sizes, class Visitor>
-void for_each_row_class(const Sizes& sizes, const capabilities& can, const Visitor& visit) {
-  constexpr std::size_t longest = std::size_t{1} << 30;
-  constexpr std::array<row_class, 3> classes{{{0, 64, 1}, {64, 2048, 32}, {2048, SIZE_MAX, 256}}};
-  for (const row_class& limits : classes) {
-    std::size_t most = 0;
-    for (const std::size_t size : sizes) {
-      most = std::max(most, size <= limits.most ? size : 0);
-    }
-    if (most > longest) {
-      fail<shape_error>({"a row of this sparse product could have ", most,
-                         " entries, and the most is ", longest});
-    }
-    if (most > limits.least) {
-      visit(row_class{limits.least, most, can.is_cpu ? 1 : std::min(limits.team, can.group_size)});
-    }
+/// The hash tables for a class of rows, as `kernels/sparse_multiply.cl` has them, and their
+/// workers: enough to fill the device, unless the tables would take too much memory.
+struct row_tables {
+  row_tables(const row_class& taken, std::size_t rows, std::size_t longest, const capabilities& can)
+      : team(can.is_cpu ? 1 : std::min(taken.team, can.group_size)),
+        pitch(2 * std::bit_ceil(std::clamp<std::size_t>(longest, 2, taken.most))) {
+    constexpr std::size_t most_slots = std::size_t{1} << 24;
+    const std::size_t wanted = can.compute_units * (can.is_cpu ? 8 : team == 1 ? 512 : 1024 / team);
+    const std::size_t count =
+        std::clamp<std::size_t>(most_slots / pitch, 1, std::min(wanted, rows));
+    workers = team == 1 ? grid_for(count, can, 1) : grid{count, team};
+    slots = pitch * workers.groups * workers.group_size / team;
   }
-}
+
+  std::size_t team;
+  std::size_t pitch;
+  std::size_t slots;
+  grid workers;
+};
+
+inline constexpr std::size_t longest_product_row = std::size_t{1} << 30;
+
+/// Rows that take more work get larger teams.
+inline constexpr std::array<row_class, 3> row_classes{
+    {{0, 64, 1}, {64, 2048, 32}, {2048, longest_product_row, 256}}};
 
 /// Waits twice, for the sizes of the rows.
 template <sparse_element T, std::same_as<std::uint32_t> Index = std::uint32_t>
-stored_rows<T> multiply(const factor_arrays& a, const factor_arrays& b, std::size_t rows,
-                        std::size_t cols, device place) {
-  const capabilities& can = context_of(place).link.can;
-  const auto run = [&](const char* kernel, const row_class& taken, const tensor& sizes,
-                       const auto&... others) {
-    const grid over = taken.workers(rows, can);
-    routines(place, {families::sparse_multiply, type_of<T>, taken.team > 1})
-        .run(kernel, over, rows, taken.least, taken.most, sizes,
-             output{new_indices(taken.table_size(over), place)}, a.starts, a.columns, b.starts,
-             b.columns, others...);
-  };
-
-  const tensor bounds = new_indices(rows, place);
-  const tensor counts = new_indices(rows, place);
+factor_arrays multiply(const factor_arrays& a, const factor_arrays& b, device place) {
+  const std::size_t rows = a.rows;
+  // Each has one more element than there are rows, which is zero.
+  const tensor bounds = new_indices(rows + 1, place);
+  const tensor counts = new_indices(rows + 1, place);
   routines(place, {families::sparse_multiply, type_of<T>})
-      .for_each("bound_rows", rows, cols, a.starts, a.columns, b.starts, b.columns, output{bounds},
-                output{counts});
-  std::vector<Index> sizes = downloaded<Index>(bounds);
-  for_each_row_class(sizes, can, [&](const row_class& taken) {
-    run("count_rows", taken, bounds, output{counts});
+      .for_each("bound_rows", rows + 1, b.cols, a.starts, a.columns, b.starts, b.columns,
+                output{bounds}, output{counts});
+  const Index highest_bound = max(as_operand<Index>(bounds));
+  if (highest_bound > longest_product_row) {
+    fail<shape_error>({"a row of this sparse product could have ", highest_bound,
+                       " entries, and the most is ", longest_product_row});
+  }
+  const auto for_each_class = [&](std::size_t longest, const auto& launch_on) {
+    for (const row_class& taken : row_classes) {
+      if (highest_bound > taken.least) {
+        const row_tables tables(taken, rows, longest, context_of(place).link.can);
+        const routines kernels(place, {families::sparse_multiply, type_of<T>, tables.team > 1});
+        launch_on(tables, [&](const char* kernel, const auto&... others) {
+          kernels.run(kernel, tables.workers, rows, taken.least, taken.most, bounds, tables.pitch,
+                      output{new_indices(tables.slots, place)}, a.starts, a.columns, b.starts,
+                      b.columns, others...);
+        });
+      }
+    }
+  };
+  for_each_class(highest_bound, [&](const row_tables& /*tables*/, const auto& run) {
+    run("count_rows", output{counts});
   });
 
-  copy_to_host(counts, sizes.data());
-  std::vector<Index> starts(rows + 1);
-  std::size_t nnz = 0;
-  for (std::size_t i = 0; i < rows; ++i) {
-    starts[i + 1] = static_cast<Index>(nnz += sizes[i]);
-  }
+  const vector<Index> starts(scan(as_operand<Index>(counts), true));
+  const scalar<Index> longest = max(as_operand<Index>(counts));
+  const std::uint64_t nnz = sum(cast<std::uint64_t>(as_operand<Index>(counts)));
   check_fits<Index>(nnz, "entries of a sparse product");
 
-  const tensor row_starts = uploaded(starts, place);
-  const tensor columns = new_indices(nnz, place);
-  const tensor values = new_array<T>(nnz, place);
-  for_each_row_class(sizes, can, [&](const row_class& taken) {
-    run("fill_rows", taken, counts, a.values, b.values,
-        output{new_array<T>(taken.table_size(taken.workers(rows, can)), place)}, row_starts,
-        output{columns}, output{values});
+  factor_arrays made{rows, b.cols, tensor_of(starts), new_indices(nnz, place),
+                     new_array<T>(nnz, place)};
+  for_each_class(Index{longest}, [&](const row_tables& tables, const auto& run) {
+    run("fill_rows", a.values, b.values, output{new_array<T>(tables.slots, place)}, made.starts,
+        output{made.columns}, output{made.values});
   });
-  return {make_pattern(cols, starts, row_starts, columns), as_vector<T>(values)};
+  return made;
+}
+
+/// Cuts a product into tiles, on the host.
+template <sparse_element T, std::same_as<std::uint32_t> Index = std::uint32_t>
+stored_rows<T> as_matrix(const factor_arrays& product) {
+  return {make_pattern(product.cols, downloaded<Index>(product.starts), product.starts,
+                       product.columns),
+          as_vector<T>(product.values)};
 }
 
 template <sparse_operand X>
 factor_arrays as_factor(const X& a, device place) {
   if constexpr (lazy_product<X>) {
-    return as_factor(snapshot(a, place).expression(), place);
+    return multiply<value_of<X>>(as_factor(a.left, place), as_factor(a.right, place), place);
   } else {
-    a.pattern->require_narrow("a product of sparse matrices");
-    return {a.pattern->starts, a.pattern->columns, in_array(a.entries, place)};
+    const sparse_pattern& pattern = *a.pattern;
+    pattern.require_narrow("a product of sparse matrices");
+    return {pattern.rows, pattern.cols, pattern.starts, pattern.columns,
+            in_array(a.entries, place)};
   }
 }
 
@@ -151,9 +155,7 @@ class sparse_product {
 
   friend detail::stored_rows<value_type> multiply_on(const sparse_product& self,
                                                      perch::device place) {
-    return detail::multiply<value_type>(detail::as_factor(self.left, place),
-                                        detail::as_factor(self.right, place), self.size1(),
-                                        self.size2(), place);
+    return detail::as_matrix<value_type>(detail::as_factor(self, place));
   }
 
   friend auto by_rows(const sparse_product& self) {

@@ -49,16 +49,20 @@ kernel void spread_states(ulong rows, INDICES starts, INDICES strong, INDICES st
 // `roots` gets 1 or 0, and `unfinished` gets the number of the round if another is needed.
 kernel void decide_states(ulong rows, ulong round, INDICES starts, INDICES strong, INDICES nearby,
                           global uint* states, global uint* roots, global uint* unfinished) {
+  bool undecided = false;
   FOR_EACH(i, rows) {
     if (states[i] & UNDECIDED) {
       const uint highest = highest_around(i, starts, strong, nearby);
       if (highest == states[i] || highest == ROOT) {
         states[i] = highest == ROOT ? MEMBER : ROOT;
-      } else if (*unfinished != round) {
-        *unfinished = round;
+      } else {
+        undecided = true;
       }
     }
     roots[i] = states[i] == ROOT;
+  }
+  if (undecided) {
+    *unfinished = round;
   }
 }
 

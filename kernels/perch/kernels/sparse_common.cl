@@ -24,6 +24,43 @@ typedef OF(BODY, one) number;
       window dense_at BODY_PARAMETERS
 
 #define ENTRY(k) body_compute(0, k, 1 BODY_ARGUMENTS).value[0]
+
+// Reads what is needed only once. On NVIDIA it bypasses the first cache, and so leaves that to the
+// dense factor.
+#if STREAMING_LOADS
+#define DEFINE_READ_ONCE(name, type)                                                   \
+  INLINE type name(global const type* p) {                                             \
+    union {                                                                            \
+      type value;                                                                      \
+      uint word;                                                                       \
+      ulong pair[2];                                                                   \
+    } read;                                                                            \
+    if (sizeof(type) == 4) {                                                           \
+      asm("ld.global.nc.L1::no_allocate.b32 %0, [%1];" : "=r"(read.word) : "l"(p));    \
+    } else if (sizeof(type) == 8) {                                                    \
+      asm("ld.global.nc.L1::no_allocate.b64 %0, [%1];" : "=l"(read.pair[0]) : "l"(p)); \
+    } else {                                                                           \
+      asm("ld.global.nc.L1::no_allocate.v2.b64 {%0, %1}, [%2];"                        \
+          : "=l"(read.pair[0]), "=l"(read.pair[1])                                     \
+          : "l"(p));                                                                   \
+    }                                                                                  \
+    return read.value;                                                                 \
+  }
+#else
+#define DEFINE_READ_ONCE(name, type) \
+  INLINE type name(global const type* p) { return *p; }
+#endif
+
+DEFINE_READ_ONCE(index_once, index)
+DEFINE_READ_ONCE(number_once, number)
+
+// With STORED_ENTRIES, the body is a single load.
+#if STORED_ENTRIES && LANES == 1
+#define ENTRIES_ONCE(k) number_once(body_0 + body_0_at.offset + (k))
+#else
+#define ENTRIES_ONCE(k) body_compute(0, k, LANES BODY_ARGUMENTS).value[0]
+#endif
+
 #define DENSE_STRIDE (UNIT_STRIDE ? 1 : dense_at.down)
 #define DENSE(i) dense[dense_at.offset + (i) * DENSE_STRIDE]
 

@@ -64,27 +64,30 @@ INLINE void sort(global uint* keys, uint size) {
 
 #define PATTERNS INDICES a_starts, INDICES a_columns, INDICES b_starts, INDICES b_columns
 
-// The most entries that each row can have. `counts` starts at zero.
-kernel void bound_rows(ulong rows, ulong cols, PATTERNS, global uint* bounds, global uint* counts) {
-  FOR_EACH(i, rows) {
+// The most entries that each row can have, and zero after the last. `counts` starts at zero.
+kernel void bound_rows(ulong size, ulong cols, PATTERNS, global uint* bounds, global uint* counts) {
+  FOR_EACH(i, size) {
     ulong bound = 0;
-    FOR_ROW(k, a_starts, i) {
-      const uint middle = a_columns[k];
-      bound += middle == NONE ? 0 : b_starts[middle + 1] - b_starts[middle];
+    if (i + 1 < size) {
+      FOR_ROW(k, a_starts, i) {
+        const uint middle = a_columns[k];
+        bound += middle == NONE ? 0 : b_starts[middle + 1] - b_starts[middle];
+      }
     }
     bounds[i] = min(bound, cols);
     counts[i] = 0;
   }
 }
 
-// This kernel and the next take the rows whose size is above `least` and up to `most`.
-kernel void count_rows(ulong rows, ulong least, ulong most, INDICES sizes, global uint* tables,
-                       PATTERNS, global uint* counts) {
+// This kernel and the next take the rows whose bound is above `least` and up to `most`.
+// Their workers' tables are `pitch` apart.
+kernel void count_rows(ulong rows, ulong least, ulong most, INDICES bounds, ulong pitch,
+                       global uint* tables, PATTERNS, global uint* counts) {
   COUNTER found;
-  global uint* const keys = tables + WORKER * slots_for(most);
+  global uint* const keys = tables + WORKER * pitch;
   FOR_OWN_ROWS(i) {
-    const bool taken = sizes[i] > least && sizes[i] <= most;
-    const uint slots = taken ? slots_for(sizes[i]) : 0;
+    const bool taken = bounds[i] > least && bounds[i] <= most;
+    const uint slots = taken ? slots_for(bounds[i]) : 0;
     SHARED(slot, 0, slots) { keys[slot] = NONE; }
     if (LEADS) {
       found = 0;
@@ -111,16 +114,16 @@ kernel void count_rows(ulong rows, ulong least, ulong most, INDICES sizes, globa
   }
 }
 
-kernel void fill_rows(ulong rows, ulong least, ulong most, INDICES sizes, global uint* tables,
-                      PATTERNS, global const number* a_values, global const number* b_values,
-                      global number* table_sums, INDICES starts, global uint* columns,
-                      global number* values) {
+kernel void fill_rows(ulong rows, ulong least, ulong most, INDICES bounds, ulong pitch,
+                      global uint* tables, PATTERNS, global const number* a_values,
+                      global const number* b_values, global number* table_sums, INDICES starts,
+                      global uint* columns, global number* values) {
   COUNTER found;
-  global uint* const keys = tables + WORKER * slots_for(most);
-  global number* const sums = table_sums + WORKER * slots_for(most);
+  global uint* const keys = tables + WORKER * pitch;
+  global number* const sums = table_sums + WORKER * pitch;
   FOR_OWN_ROWS(i) {
-    const bool taken = sizes[i] > least && sizes[i] <= most;
-    const uint size = taken ? sizes[i] : 0, slots = taken ? slots_for(size) : 0;
+    const bool taken = bounds[i] > least && bounds[i] <= most;
+    const uint size = taken ? starts[i + 1] - starts[i] : 0, slots = taken ? slots_for(size) : 0;
     const uint first = taken ? starts[i] : 0;
     SHARED(slot, 0, slots) { keys[slot] = NONE; }
     if (LEADS) {

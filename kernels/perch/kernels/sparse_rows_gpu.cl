@@ -54,8 +54,8 @@ GROUP_KERNEL sparse_rows(ulong count, ulong pieces,
       number entry[ENTRIES_EACH], factor[ENTRIES_EACH];
       UNROLLED for (uint n = 0; n < ENTRIES_EACH; ++n) {
         const index k = own.first + min(done + n * GROUP + item, size - 1);
-        column[n] = columns[k];
-        entry[n] = ENTRY(k);
+        column[n] = index_once(columns + k);
+        entry[n] = ENTRIES_ONCE(k);
       }
       UNROLLED for (uint n = 0; n < ENTRIES_EACH; ++n) { factor[n] = DENSE(column[n]); }
       UNROLLED for (uint n = 0; n < ENTRIES_EACH; ++n) {

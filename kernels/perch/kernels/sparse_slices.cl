@@ -18,46 +18,53 @@ R"cl(
     factors.each[n] = present ? DENSE(column) : (number)(0); \
   }
 
-#define LINE_ENTRIES(line) \
-  body_compute(0, (ulong)(line) * SLICE + lane, LANES BODY_ARGUMENTS).value[0]
+#define LINE_ENTRIES(line) ENTRIES_ONCE((ulong)(line) * SLICE + lane)
 
+INLINE BODY multiply_rows(ulong row, global const uint* starts, global const uint* columns,
+                          global const number* dense, window dense_at BODY_PARAMETERS) {
+  const uint lane = row % SLICE;
+  global const uint2* const slice = (global const uint2*)starts + row / SLICE;
+  const uint2 start = slice[0], size = slice[1] - start;
+  BODY total = (BODY)(0);
+  if (size.y == 2 * size.x) {
+    _Pragma("unroll 8") for (uint line = 0; line < size.x; ++line) {
+      const uint2 diagonal = ((global const uint2*)(columns + start.y))[line];
+      const uint column = diagonal.x + lane, mask = diagonal.y >> lane;
+      const BODY entries = LINE_ENTRIES(start.x + line);
+      if (LANES > 1 && diagonal.y == UINT_MAX) {
+        total += TIMES(entries, OF(BODY, load)(&DENSE(column), DENSE_STRIDE, LANES));
+      } else {
+        FACTORS_AT(factors, mask >> n & 1, column + n)
+        total += TIMES(entries, factors.all);
+      }
+    }
+  } else {
+    _Pragma("unroll 4") for (uint line = 0; line < size.x; ++line) {
+      global const uint* const own = columns + start.y + line * SLICE + lane;
+      const BODY entries = LINE_ENTRIES(start.x + line);
+      FACTORS_AT(factors, own[n] != NONE, own[n])
+      total += TIMES(entries, factors.all);
+    }
+  }
+  return total;
+}
+
+// The groups take `share` rows at a time, in turns.
 GROUP_KERNEL sparse_slices(ulong rows, ulong share,
                            global number* scratch FACTORS RESULT_PARAMETERS) {
   SHARED_SUMS(shared);
   result_values sums = no_sums();
-  const ulong first = get_group_id(0) * share, end = min(first + share, rows);
-
-  for (ulong row = first + get_local_id(0) * LANES; row < end; row += GROUP * LANES) {
-    const uint lane = row % SLICE;
-    global const uint2* const slice = (global const uint2*)starts + row / SLICE;
-    const uint2 start = slice[0], size = slice[1] - start;
-    BODY total = (BODY)(0);
-    if (size.y == 2 * size.x) {
-      _Pragma("unroll 8") for (uint line = 0; line < size.x; ++line) {
-        const uint2 diagonal = ((global const uint2*)(columns + start.y))[line];
-        const uint column = diagonal.x + lane, mask = diagonal.y >> lane;
-        const BODY entries = LINE_ENTRIES(start.x + line);
-        if (LANES > 1 && diagonal.y == UINT_MAX) {
-          total += TIMES(entries, OF(BODY, load)(&DENSE(column), DENSE_STRIDE, LANES));
-        } else {
-          FACTORS_AT(factors, mask >> n & 1, column + n)
-          total += TIMES(entries, factors.all);
-        }
+  for (ulong first = get_group_id(0) * share; first < rows; first += get_num_groups(0) * share) {
+    const ulong end = min(first + share, rows);
+    for (ulong row = first + get_local_id(0) * LANES; row < end; row += GROUP * LANES) {
+      const BODY total = multiply_rows(row, starts, columns, dense, dense_at BODY_ARGUMENTS);
+      if (row + LANES <= end) {
+        store_and_sum(result_compute(total, 0, row, LANES RESULT_ARGUMENTS), row, LANES,
+                      &sums RESULT_ARGUMENTS);
+      } else {
+        store_and_sum(result_compute(total, 0, row, end - row RESULT_ARGUMENTS), row, end - row,
+                      &sums RESULT_ARGUMENTS);
       }
-    } else {
-      _Pragma("unroll 4") for (uint line = 0; line < size.x; ++line) {
-        global const uint* const own = columns + start.y + line * SLICE + lane;
-        const BODY entries = LINE_ENTRIES(start.x + line);
-        FACTORS_AT(factors, own[n] != NONE, own[n])
-        total += TIMES(entries, factors.all);
-      }
-    }
-    if (row + LANES <= end) {
-      store_and_sum(result_compute(total, 0, row, LANES RESULT_ARGUMENTS), row, LANES,
-                    &sums RESULT_ARGUMENTS);
-    } else {
-      store_and_sum(result_compute(total, 0, row, end - row RESULT_ARGUMENTS), row, end - row,
-                    &sums RESULT_ARGUMENTS);
     }
   }
   deliver_sums(sums, shared, scratch RESULT_ARGUMENTS);

@@ -1,6 +1,7 @@
 R"cl(
 // Sums that a kernel takes of its formula's last values, while it stores the first. Each group
-// leaves its share in `partials`, and a second kernel adds those in a fixed order.
+// leaves its share in `partials`, and those are added in a fixed order: by a second kernel or, with
+// LAST_GROUP_MERGES, by the group that ends last.
 
 #ifndef RESULT_SUMS
 #define RESULT_SUMS 0
@@ -54,28 +55,71 @@ INLINE void sum_in_group(result_values sums, local summand* shared) {
   }
 }
 
-// Hands on a group's sums: to `partials` or, without those, to the outputs.
-INLINE void deliver_sums(result_values sums, local summand* shared,
-                         global summand* partials RESULT_PARAMETERS) {
+// Loads that are in flight together.
+#define BATCH 16
+
+// In one group: adds the shares of `groups` to `sums`, and stores those.
+INLINE void merge_sums(result_values sums, local summand* shared,
+                       volatile global const summand* partials, uint groups RESULT_PARAMETERS) {
+  ROLLED for (uint first = get_local_id(0); first < groups; first += BATCH * GROUP) {
+    EACH_SUM(n) {
+      summand shares[BATCH], total = (summand)(0);
+      UNROLLED for (uint k = 0; k < BATCH; ++k) {
+        shares[k] = partials[PLACE(n) * groups + min(first + k * GROUP, groups - 1)];
+      }
+      UNROLLED for (uint k = 0; k < BATCH; ++k) {
+        total += first + k * GROUP < groups ? shares[k] : (summand)(0);
+      }
+      sums.value[n] += CHOOSE(RESULT, LANE_NUMBERS(uint) == 0, (RESULT)(total), (RESULT)(0));
+    }
+  }
   sum_in_group(sums, shared);
-  if (get_local_id(0) == 0 && partials) {
-    EACH_SUM(n) { partials[get_group_id(0) * RESULT_SUMS + PLACE(n)] = shared[PLACE(n) * GROUP]; }
-  } else if (get_local_id(0) == 0) {
+  if (get_local_id(0) == 0) {
     EACH_SUM(n) { sums.value[n] = (RESULT)(shared[PLACE(n) * GROUP]); }
     result_store_sums(sums, 0, 0, 1 RESULT_ARGUMENTS);
   }
 }
 
-// In the one group of the second kernel: adds the shares of `groups` to `sums`, and stores those.
-INLINE void merge_sums(result_values sums, local summand* shared, global const summand* partials,
-                       uint groups RESULT_PARAMETERS) {
-  _Pragma("unroll 8") for (uint group = get_local_id(0); group < groups; group += GROUP) {
-    EACH_SUM(n) {
-      const RESULT share = (RESULT)(partials[group * RESULT_SUMS + PLACE(n)]);
-      sums.value[n] += CHOOSE(RESULT, LANE_NUMBERS(uint) == 0, share, (RESULT)(0));
+#if LAST_GROUP_MERGES
+// OpenCL 1.2 orders no memory between groups, but NVIDIA's PTX does. The counter belongs to the
+// program, whose launches never overlap, and wraps to zero for the next.
+INLINE bool ends_last(local summand* shared) {
+  const uint last = get_num_groups(0) - 1;
+  if (get_local_id(0) == 0) {
+    uint before;
+    asm volatile("{ .global .u32 arrived; membar.gl; atom.global.inc.u32 %0, [arrived], %1; }"
+                 : "=r"(before)
+                 : "r"(last)
+                 : "memory");
+    if (before == last) {
+      asm volatile("membar.gl;" ::: "memory");
     }
+    *(local uchar*)shared = before == last;
   }
-  deliver_sums(sums, shared, 0 RESULT_ARGUMENTS);
+  barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+  const bool is_last = *(local uchar*)shared;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  return is_last;
+}
+#endif
+
+// Hands on a group's sums: to `partials` or, without those, to the outputs.
+INLINE void deliver_sums(result_values sums, local summand* shared,
+                         global summand* partials RESULT_PARAMETERS) {
+  sum_in_group(sums, shared);
+  if (get_local_id(0) == 0 && partials) {
+    EACH_SUM(n) {
+      partials[PLACE(n) * get_num_groups(0) + get_group_id(0)] = shared[PLACE(n) * GROUP];
+    }
+  } else if (get_local_id(0) == 0) {
+    EACH_SUM(n) { sums.value[n] = (RESULT)(shared[PLACE(n) * GROUP]); }
+    result_store_sums(sums, 0, 0, 1 RESULT_ARGUMENTS);
+  }
+#if LAST_GROUP_MERGES
+  if (partials && ends_last(shared)) {
+    merge_sums(no_sums(), shared, partials, get_num_groups(0) RESULT_ARGUMENTS);
+  }
+#endif
 }
 
 #endif

@@ -44,32 +44,33 @@ inline constexpr kernel_family map_sums{
                   step);
 }
 
-/// The numbers that `groups` leave for a second kernel. One group stores its sums itself.
-inline std::size_t partial_sums(const formula& result, std::size_t groups) {
-  return groups > 1 ? groups * result.sums : 0;
-}
+/// Whether a kernel can merge its groups' sums itself, which saves a launch.
+inline bool last_group_merges(const capabilities& can) { return can.nvidia_sm >= 70; }
 
 [[gnu::cold]] inline void launch_map_with_sums(batch& out, job& work) {
   const bool cpu = out.can().is_cpu;
   const std::size_t size = work.result.cols;
   const std::size_t group = cpu ? 1 : out.tuned().group;
   const std::size_t unroll = cpu ? 1 : out.tuned().map_unroll;
-  const recipe how{
-      families::map_sums, work, lanes_for(work, out.can()), {{"GROUP", group}, {"UNROLL", unroll}}};
+  const bool merges = last_group_merges(out.can());
+  const recipe how{families::map_sums,
+                   work,
+                   lanes_for(work, out.can()),
+                   {{"GROUP", group}, {"UNROLL", unroll}, {"LAST_GROUP_MERGES", merges}}};
   const std::size_t share = share_with_sums(size, group * unroll * how.lanes, out);
   const std::size_t groups = divide_up(size, share);
   const bool brief = size <= 1 << 20 && !work.result.is_costly();
 
   std::optional<std::size_t> partials;
-  if (const std::size_t count = partial_sums(work.result, groups); count != 0) {
-    partials = out.add_scratch(count * facts(work.result.type()).working_bytes);
+  if (groups > 1) {
+    partials = out.add_scratch(groups * work.result.sums * facts(work.result.type()).working_bytes);
   }
   out.add(how, {.groups = groups,
                 .group_size = group,
                 .sizes = {size, share},
                 .scratch = partials,
                 .brief = brief});
-  if (partials) {
+  if (partials && !merges) {
     out.add(how, {.kernel = 1,
                   .group_size = group,
                   .sizes = {groups},

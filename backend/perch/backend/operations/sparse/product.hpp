@@ -69,6 +69,10 @@ struct sparse_launch {
                          std::initializer_list<std::size_t> sizes) const {
     using limits = row_tiles<std::uint32_t>;
     const element_type type = work.body.type();
+    const bool merges = work.result.sums != 0 && pieces == 0 && last_group_merges(out.can());
+    const term& entries = work.body.terms.front();
+    const bool stored = work.body.terms.size() == 1 && entries.kind == term_kind::load &&
+                        entries.source.at.across == 1;
     const recipe how{family,
                      work,
                      lanes,
@@ -76,13 +80,16 @@ struct sparse_launch {
                       {"COMPLEX", is_complex(type)},
                       {"WIDE_INDEX", work.arrays.front().type == element_type::u64},
                       {"UNIT_STRIDE", unit_stride},
+                      {"STORED_ENTRIES", stored},
+                      {"STREAMING_LOADS", out.can().nvidia_sm >= 70},
+                      {"LAST_GROUP_MERGES", merges},
                       {"TILE_ENTRIES", limits::most_entries},
                       {"TILE_ROWS", limits::most_rows},
                       {"PIECE_ENTRIES", limits::piece_entries}}};
     const bool brief = work.body.cols * work.result.rows <= 1 << 22 &&
                        work.result.rows * work.result.cols <= 1 << 20 && !work.result.is_costly();
     const std::size_t left_over =
-        pieces + (pieces != 0 ? groups * work.result.sums : partial_sums(work.result, groups));
+        pieces + (pieces != 0 || groups > 1 ? groups * work.result.sums : 0);
     std::optional<std::size_t> scratch;
     if (left_over != 0) {
       scratch = out.add_scratch(left_over * facts(type).bytes);
@@ -92,7 +99,7 @@ struct sparse_launch {
                   .sizes = sizes,
                   .scratch = scratch,
                   .brief = brief});
-    if (scratch) {
+    if (scratch && !merges) {
       out.add(how, {.kernel = 1,
                     .group_size = group,
                     .sizes = {pieces, groups},
@@ -103,21 +110,24 @@ struct sparse_launch {
   }
 };
 
+/// A group for each tile, unless there are sums to merge: then fewer take the tiles in turns.
+inline std::size_t gpu_groups(std::size_t tiles, const job& work, const batch& out) {
+  const std::size_t filling = out.can().compute_units * out.tuned().reduce_groups_each;
+  return work.result.sums == 0 ? tiles : divide_up(tiles, divide_up(tiles, filling));
+}
+
 inline std::size_t tile_count(const job& work) { return work.arrays.front().at.rows / 4; }
 
 [[gnu::cold]] inline void launch_rows_times_vector(batch& out, job& work) {
-  constexpr std::size_t cpu_tiles_each = 16;
-  constexpr std::size_t gpu_group = 128;
+  constexpr std::size_t cpu_tiles_each = 32;
+  constexpr std::size_t gpu_group = 64;
   const bool cpu = out.can().is_cpu;
   const std::size_t tiles = tile_count(work);
-  const std::size_t most_groups = cpu                     ? divide_up(tiles, cpu_tiles_each)
-                                  : work.result.sums != 0 ? 64 * out.can().compute_units
-                                                          : tiles;
   const sparse_launch how{cpu ? families::sparse_rows_cpu : families::sparse_rows_gpu, 1,
                           cpu ? 1 : std::min(gpu_group, out.tuned().group),
                           work.arrays.back().at.down == 1};
-  how.add(out, work, divide_up(tiles, divide_up(tiles, most_groups)), work.sparse->pieces,
-          {tiles, work.sparse->pieces});
+  how.add(out, work, cpu ? divide_up(tiles, cpu_tiles_each) : gpu_groups(tiles, work, out),
+          work.sparse->pieces, {tiles, work.sparse->pieces});
 }
 
 [[gnu::cold]] inline void launch_slices_times_vector(batch& out, job& work) {
@@ -125,9 +135,9 @@ inline std::size_t tile_count(const job& work) { return work.arrays.front().at.r
   const std::size_t rows = work.sparse->rows;
   const sparse_launch how{families::sparse_slices, lanes_for(work, out.can()),
                           cpu ? 1 : out.tuned().group, work.arrays.back().at.down == 1};
-  const std::size_t step = std::max(how.group, slice_rows);
-  const std::size_t share = cpu || work.result.sums != 0 ? share_with_sums(rows, step, out) : step;
-  how.add(out, work, divide_up(rows, share), 0, {rows, share});
+  const std::size_t share = cpu ? share_with_sums(rows, slice_rows, out) : how.group;
+  const std::size_t shares = divide_up(rows, share);
+  how.add(out, work, cpu ? shares : gpu_groups(shares, work, out), 0, {rows, share});
 }
 
 [[gnu::cold]] inline void launch_rows_times_matrix(batch& out, job& work) {

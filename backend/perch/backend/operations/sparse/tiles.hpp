@@ -12,11 +12,11 @@ namespace perch::detail {
 template <class Index>
 struct row_tiles {
   /// Several rows share a tile up to these limits.
-  static constexpr std::size_t most_entries = 1024;
-  static constexpr std::size_t most_rows = 128;
+  static constexpr std::size_t most_entries = 512;
+  static constexpr std::size_t most_rows = 64;
 
   /// A longer row is split into pieces of this size, which takes a second kernel.
-  static constexpr std::size_t piece_entries = 8192;
+  static constexpr std::size_t piece_entries = 4096;
 
   /// A longer row makes its tile uneven.
   static constexpr std::size_t short_row = 32;
