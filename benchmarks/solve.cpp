@@ -96,7 +96,8 @@ class solve_race {
   /// Also gives the set-up a race of its own.
   void enter_preconditioned(const std::string& name) {
     try {
-      enter_ours("Perch, " + name, [this, m = set_up(name, a_)](auto& x) { return solve(x, m); });
+      enter_ours("Perch, " + name,
+                 [this, m = set_up(name, a_)](auto& x) { return this->solve(x, m); });
       set_ups_.push_back({"Perch, " + name, [this, name] { set_up(name, a_); },
                           [this] { bench_.device.finish(); }});
     } catch (const perch::numerical_error& refusal) {
@@ -107,7 +108,7 @@ class solve_race {
   /// With `variants`, also in the forms that only some matrices suit.
   void enter_plain(bool variants) {
     if constexpr (std::same_as<T, double>) {
-      enter_ours("Perch", [this](auto& x) { return solve(x, perch::no_precond()); });
+      enter_ours("Perch", [this](auto& x) { return this->solve(x, perch::no_precond()); });
       if (variants && method_ == "cg") {
         enter_ours("Perch, sliced ELL", [this, a = std::make_shared<perch::sliced_ell_matrix<T>>(
                                                    rows_, bench_.device)](auto& x) {
@@ -120,7 +121,7 @@ class solve_race {
         });
       }
     } else {
-      enter_ours("Perch", [this](auto& x) { return solve(x, set_up("none", a_)); });
+      enter_ours("Perch", [this](auto& x) { return this->solve(x, set_up("none", a_)); });
     }
   }
 

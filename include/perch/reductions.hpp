@@ -68,7 +68,12 @@ auto started(const X& reduction) {
 /// How many elements go into each result.
 template <class X, class... Each>
 std::size_t reduced_count(const X& x, Each... /*each*/) {
-  const window shape = shape_of(x);
+  window shape;
+  try {
+    shape = shape_of(x);
+  } catch (const shape_error&) {
+    return 0;  // The statement itself refuses such shapes, and over MPI it does so on every rank.
+  }
   return sizeof...(Each) == 0                        ? shape.size()
          : (std::same_as<Each, each_row_tag> && ...) ? shape.cols
                                                      : shape.rows;

@@ -129,9 +129,9 @@ TEST_SUITE("preconditioners") {
     perch::copy(floating.right, floating.b);
     CHECK(iterations_with(floating, perch::cg_tag(), perch::amg_precond(floating.a)) <= 20);
 
-    std::vector<triplet<double>> entries;
+    std::vector<triplet<double>> entries(2000);
     for (size_t i = 0; i < 2000; ++i) {
-      entries.push_back({i, i, 1.0 + static_cast<double>(i)});
+      entries[i] = {i, i, 1.0 + static_cast<double>(i)};
     }
     for (const auto& rows : {perch::to_csr(2000, 2000, entries), stencil<double>({5, 4})}) {
       const test_system<double> system(rows);

@@ -34,8 +34,8 @@ class amg_tag {
   /// An entry is strong if it exceeds this fraction, below 1, of the largest beside the diagonal
   /// of its row. At first 0.1.
   void set_strong_connection_threshold(double threshold) {
-    if (!(threshold >= 0 && threshold < 1)) {
-      detail::fail<error>({"the threshold for strong connections must be at least 0, and below 1"});
+    if (detail::checked_tolerance(threshold) >= 1) {
+      detail::fail<error>({"the threshold for strong connections must be below 1"});
     }
     settings_.threshold = threshold;
   }
@@ -61,6 +61,8 @@ class amg_tag {
   void set_coarsening_method(amg_coarsening_method /*method*/) {}
   void set_interpolation_method(amg_interpolation_method /*method*/) {}
   void set_jacobi_weight(double /*weight*/) {}
+  void set_setup_context(device /*place*/) {}
+  void set_target_context(device /*place*/) {}
   /// \}
 
   /// \cond

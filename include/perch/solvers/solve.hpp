@@ -114,12 +114,12 @@ solve_report iterative_solve(const Operator& a, const B& b, X&& x, const Tag& ta
     const bool has_guess = x.size() != 0;
     if (!has_guess) {
       x = b;
-    } else if (x.size() != b.size()) {
+    } else if (!detail::foreign_vector<Vector> && x.size() != b.size()) {
       detail::fail<shape_error>(
           {"the guess has size ", x.size(), ", but the right side has size ", b.size()});
     }
     Vector right = detail::vector_like(x);
-    right = b;
+    right = b;  // Other kinds of vector check the sizes here, on all ranks together.
     if (!has_guess) {
       x.clear();
     }
@@ -148,7 +148,7 @@ template <class Operator, vector_operand B, iterative_tag Tag, class M = no_prec
     const auto right = detail::shared(b);
     return detail::make_procedure<T, 1>(
         b.size(), 1,
-        [matrix, right] {
+        [=] {
           if constexpr (sparse_operand<Operator>) {
             return matrix->device();
           } else if constexpr (matrix_operand<Operator>) {
