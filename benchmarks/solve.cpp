@@ -25,9 +25,13 @@ struct solve_options {
   std::vector<std::string> preconditioners;  ///< Likewise.
   double tolerance = 1e-8;
   std::size_t max_iterations = 5000;
-  std::size_t krylov_dim = 30;
+  std::size_t krylov_dim = 0;  ///< Or 0 for one that suits the size.
   std::string right_side;
   std::string output;
+
+  [[nodiscard]] std::size_t krylov_dim_for(std::size_t rows) const {
+    return std::min(rows, krylov_dim != 0 ? krylov_dim : rows <= 100000 ? 100 : 30);
+  }
 };
 
 solve_options solving;
@@ -133,7 +137,7 @@ class solve_race {
     if constexpr (std::same_as<T, double>) {
       for (const sparse_solver& peer :
            sparse_peers(bench_.raw, {tasks.at(method_), rows_, right_, solving.tolerance,
-                                     solving.max_iterations, solving.krylov_dim})) {
+                                     solving.max_iterations, solving.krylov_dim_for(rows_.rows)})) {
         const double residual = residual_of(result_of_one_run<T>(peer, rows_.rows));
         judge(peer.runner, peer.iterations(), residual, "did not converge");
       }
@@ -162,10 +166,11 @@ class solve_race {
     const auto with = [&](const auto& tag) { return iterative_solve(a_, b_, x, tag, m); };
     const double tolerance = solving.tolerance;
     const std::size_t most = solving.max_iterations;
-    return method_ == "cg"         ? with(perch::cg_tag(tolerance, most))
-           : method_ == "minres"   ? with(perch::minres_tag(tolerance, most))
-           : method_ == "bicgstab" ? with(perch::bicgstab_tag(tolerance, most))
-                                   : with(perch::gmres_tag(tolerance, most, solving.krylov_dim));
+    return method_ == "cg"       ? with(perch::cg_tag(tolerance, most))
+           : method_ == "minres" ? with(perch::minres_tag(tolerance, most))
+           : method_ == "bicgstab"
+               ? with(perch::bicgstab_tag(tolerance, most))
+               : with(perch::gmres_tag(tolerance, most, solving.krylov_dim_for(rows_.rows)));
   }
 
   void enter_ours(const std::string& name,
@@ -283,9 +288,10 @@ void add_solve_options(CLI::App& command, options& chosen) {
   command.add_option("--max-iterations", solving.max_iterations, "For each run")
       ->check(CLI::Range(1, 1 << 30))
       ->capture_default_str();
-  command.add_option("--krylov-dim", solving.krylov_dim, "GMRES's iterations between restarts")
-      ->check(CLI::Range(1, 10000))
-      ->capture_default_str();
+  command
+      .add_option("--krylov-dim", solving.krylov_dim,
+                  "GMRES's iterations between restarts; by default 100, or 30 above 100000 rows")
+      ->check(CLI::Range(1, 10000));
   command.add_option("--rhs", solving.right_side,
                      "A Matrix Market file with the right side; by default, ones");
   command.add_option("-o,--output", solving.output, "Save the solution to this Matrix Market file");

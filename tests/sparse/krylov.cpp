@@ -282,7 +282,7 @@ TEST_SUITE("krylov") {
         [&] { x = solve(compressed_matrix<double>(4, 5), x, cg_tag()); }, {"square", "4x5"}));
     CHECK(throws<perch::shape_error>(
         [&] { x = solve(compressed_matrix<double>(5, 5), x, cg_tag()); }, {"5x5", "size 4"}));
-    CHECK(throws<perch::shape_error>([&] { iterative_solve(a, vector<double>(3), x, cg_tag()); },
+    CHECK(throws<perch::shape_error>([&] { iterative_solve(a, x, vector<double>(3), cg_tag()); },
                                      {"size 3", "size 4"}));
     CHECK(values_of(x) == std::vector<double>{1, 2, 3, 4});
     CHECK(throws<perch::error>([] { cg_tag(-1); }, {"tolerance"}));
@@ -301,9 +301,14 @@ TEST_SUITE("krylov") {
       return test_system<T>(rows);
     };
     const auto converges = [](const auto& system, const auto& tag, const auto& m) {
-      const double actual = system.residual(solve(system.a, system.b, tag, m));
-      CHECK(std::abs(actual - tag.error()) <= 0.1 * std::max(actual, tag.tolerance()));
-      CHECK(tag.report().converged() == (tag.error() <= tag.tolerance()));
+      const decltype(system.b) x = solve(system.a, system.b, tag, m);
+      const double actual = system.residual(x);
+      // Each side rounds the product, which counts where x has grown along a null vector.
+      const double rounding = 4 * Eigen::NumTraits<double>::epsilon() *
+                              fetch(system.a.values()).norm() * fetch(x).norm() /
+                              system.right.norm();
+      CHECK(std::abs(actual - tag.error()) <= 1e-12 * actual + rounding);
+      CHECK(tag.report().converged() == (actual <= tag.tolerance()));
       return tag.report().converged();
     };
     for (const std::string name : {"bcsstk01", "bcsstk13", "494_bus", "gr_30_30", "orsirr_1",
