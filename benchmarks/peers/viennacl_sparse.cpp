@@ -25,6 +25,19 @@ viennacl::ocl::context& sparse_context(const hardware& place) {
   return viennacl::ocl::get_context(number);
 }
 
+/// ViennaCL's pipelined solvers abort the kernel compiler of PoCL 5, though not that of PoCL 3.
+bool can_pipeline(const cl::Device& device) {
+  const cl::Platform platform(device.getInfo<CL_DEVICE_PLATFORM>());
+  return platform.getInfo<CL_PLATFORM_NAME>() != "Portable Computing Language" ||
+         device.getInfo<CL_DRIVER_VERSION>().starts_with("3.");
+}
+
+/// With any preconditioner, ViennaCL takes its plain solvers instead.
+struct unchanged {
+  template <class Vector>
+  void apply(Vector& /*x*/) const {}
+};
+
 struct viennacl_system {
   viennacl_system(const viennacl::context& where, const sparse_problem& posed)
       : a(where), given(posed.vector.size(), where), result(posed.matrix.rows, where) {
@@ -36,13 +49,15 @@ struct viennacl_system {
 
   template <class Tag>
   void solve(const Tag& tag) {
-    result = viennacl::linalg::solve(a, given, tag);
+    result = pipelined ? viennacl::linalg::solve(a, given, tag)
+                       : viennacl::linalg::solve(a, given, tag, unchanged());
     iterations = tag.iters();
   }
 
   viennacl::compressed_matrix<double> a;
   viennacl::vector<double> given;
   viennacl::vector<double> result;
+  bool pipelined = true;
   std::size_t iterations = 0;
 };
 
@@ -54,6 +69,7 @@ std::vector<sparse_solver> viennacl_sparse(const hardware& place, const sparse_p
   }
   viennacl::ocl::context& context = sparse_context(place);
   const auto held = std::make_shared<viennacl_system>(context, posed);
+  held->pipelined = posed.kind == sparse_task::product || can_pipeline(place.device);
   const auto run = [held, posed] {
     const auto most = static_cast<unsigned>(posed.max_iterations);
     if (posed.kind == sparse_task::product) {
@@ -70,7 +86,9 @@ std::vector<sparse_solver> viennacl_sparse(const hardware& place, const sparse_p
   const auto fetch_result = [held](void* to) {
     viennacl::fast_copy(held->result.begin(), held->result.end(), static_cast<double*>(to));
   };
-  return {{{{"ViennaCL", run, [&context] { context.get_queue().finish(); }}, fetch_result},
+  return {{{{held->pipelined ? "ViennaCL" : "ViennaCL, not pipelined", run,
+             [&context] { context.get_queue().finish(); }},
+            fetch_result},
            [held] { return held->iterations; }}};
 }
 

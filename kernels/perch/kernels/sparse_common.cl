@@ -78,12 +78,12 @@ INLINE tile tile_at(global const index4* tiles, ulong position) {
 }
 
 // Adds up the pieces of each split row, and completes the sums. `scratch` has a number for each
-// piece, and then the partial sums.
+// piece, and then the partial sums. With sums, there is only one group.
 GROUP_KERNEL finish_rows(ulong pieces, ulong groups,
                          global const number* scratch FACTORS RESULT_PARAMETERS) {
   SHARED_SUMS(shared);
   result_values sums = no_sums();
-  for (ulong piece = get_local_id(0); piece < pieces; piece += GROUP) {
+  for (ulong piece = get_global_id(0); piece < pieces; piece += get_global_size(0)) {
     const index row = tile_at(tiles, piece).row;
     if (piece == 0 || tile_at(tiles, piece - 1).row != row) {
       const ulong end = piece + (starts[row + 1] - starts[row] - 1) / PIECE_ENTRIES + 1;

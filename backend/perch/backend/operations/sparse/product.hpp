@@ -100,12 +100,15 @@ struct sparse_launch {
                   .scratch = scratch,
                   .brief = brief});
     if (scratch && !merges) {
-      out.add(how, {.kernel = 1,
-                    .group_size = group,
-                    .sizes = {pieces, groups},
-                    .scratch = scratch,
-                    .scratch_use = access::read,
-                    .brief = brief});
+      out.add(how,
+              {.kernel = 1,
+               .groups =
+                   work.result.sums != 0 ? 1 : divide_up(pieces, std::max<std::size_t>(group, 64)),
+               .group_size = group,
+               .sizes = {pieces, groups},
+               .scratch = scratch,
+               .scratch_use = access::read,
+               .brief = brief});
     }
   }
 };
