@@ -1,6 +1,15 @@
 R"cl(
 // The panel of an LU factorization, and its exchanges of rows. The matrix is row-major.
 
+// A CPU does not foresee the steps between a panel's rows.
+INLINE void prefetch_row(global const number* row) {
+#if ON_CPU && defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+  UNROLLED for (int byte = 0; byte <= LEAF * sizeof(number); byte += 64) {
+    __builtin_prefetch((const void*)((size_t)row + byte), 1, 2);
+  }
+#endif
+}
+
 // Each group has one tile. It posts its best row for a column, and all then pick the same of those.
 // `pivots` gets the row, counted from the panel's first, that was exchanged with each.
 KERNEL lu_panel(PANEL_PARAMETERS, ulong pivoting, MATRIX(a), ARRAY(uint, pivots)) {
@@ -10,9 +19,10 @@ KERNEL lu_panel(PANEL_PARAMETERS, ulong pivoting, MATRIX(a), ARRAY(uint, pivots)
   const int top = get_group_id(0) * tile_rows, height = min(rows - top, tile_rows);
   const bool leading = ITEM < TEAM;
 
-  UNROLLED_ON_GPU(8) FOR_ITEMS(n, 0, height * LEAF) {
-    const int r = n / LEAF, k = n % LEAF;
-    tile[k * pitch + r] = AT(a, top + r, min(k, (int)cols - 1));
+  UNROLLED_ON_GPU(4) FOR_TEAMS(r, 0, height) {
+    global const number* const row = &AT(a, top + r, 0);
+    prefetch_row(row + 16 * a_at.down);
+    FOR_LANES(k, 0, cols) { tile[k * pitch + r] = row[k]; }
   }
 
   for (int step = first_step; step < end_step; ++step) {
@@ -65,7 +75,9 @@ KERNEL lu_panel(PANEL_PARAMETERS, ulong pivoting, MATRIX(a), ARRAY(uint, pivots)
   }
 
   FOR_TEAMS(r, 0, height) {
-    FOR_LANES(k, 0, cols) { AT(a, top + r, k) = tile[k * pitch + r]; }
+    global number* const row = &AT(a, top + r, 0);
+    prefetch_row(row + 16 * a_at.down);
+ FOR_LANES(k, 0, cols) { row[k] = tile[k * pitch + r]; }
   }
 }
 

@@ -16,10 +16,11 @@ INLINE number divisor_of(number stored, ulong diagonal) {
                                      : from_real(real_part(stored) / 2);
 }
 
-// For up to LEAF rows and many right sides. A work-item takes STRIPS times STRIP of those: one, in
-// registers, on a GPU, and some vectors' worth on a CPU.
-KERNEL substitute_wide(TRIANGLE_PARAMETERS) {
-  local number below[LEAF][LEAF];  // Each column from its diagonal down, and then zeros.
+// For up to LEAF rows and many right sides, of which a group takes `share`. A work-item holds one in
+// registers on a GPU, and STRIP at a time on a CPU.
+KERNEL substitute_wide(TRIANGLE_PARAMETERS, ulong share) {
+  // Each column from its diagonal down, and then zeros.
+  local number below[LEAF][LEAF] __attribute__((aligned(16)));
   UNROLLED_ON_GPU(4) FOR_ITEMS(n, 0, LEAF * LEAF) {
     const int k = n / LEAF, i = k + n % LEAF;
     const number value = TRIANGLE(min(i, (int)size - 1), min(k, (int)size - 1));
@@ -27,7 +28,7 @@ KERNEL substitute_wide(TRIANGLE_PARAMETERS) {
   }
   SYNC;
 
-  const ulong first = get_global_id(0) * STRIPS * STRIP, end = min(first + STRIPS * STRIP, sides);
+  const ulong first = get_group_id(0) * share + ITEM, end = min((get_group_id(0) + 1) * share, sides);
 #if GROUP == 1
   for (ulong left = first; left < end; left += STRIP) {
     const int width = min(end - left, (ulong)STRIP);

@@ -105,19 +105,16 @@ inline std::size_t most_substituted(const capabilities& can, element_type type, 
 
 inline void launch_substitution(const resident& t, const triangle_form& form, const resident& b) {
   const kernel_set kernels(factor_family, b);
-  const geometry& shape = kernels.shape;
-  const bool tall = b.at.rows > leaf;
-  kernels.enqueue(
-      tall ? "substitute_tall" : "substitute_wide",
-      {tall ? b.at.cols : divide_up(b.at.cols, shape.group * shape.strip * shape.strips),
-       b.at.cols <= 1 << 16},
-      {b.at.rows,
-       b.at.cols,
-       form.upper,
-       form.conjugated,
-       static_cast<std::size_t>(form.diagonal),
-       t,
-       {b, access::update}});
+  const std::size_t sides = b.at.cols;
+  const std::initializer_list<parameter> common{b.at.rows, sides, form.upper, form.conjugated, static_cast<std::size_t>(form.diagonal), t, {b, access::update}};
+  if (b.at.rows > leaf) {
+    kernels.enqueue("substitute_tall", {sides, true}, common);
+    return;
+  }
+  // A GPU's work-items compete for local memory, so a group takes few until all units are busy.
+  const capabilities& can = b.device->link.can;
+  const std::size_t share = can.is_cpu ? 128 : std::min(round_up(divide_up(sides, can.compute_units), kernels.shape.team), kernels.shape.group);
+  kernels.enqueue("substitute_wide", {divide_up(sides, share), sides <= 1 << 16}, common, {share});
 }
 
 inline void launch_cholesky_leaf(const resident& a) {

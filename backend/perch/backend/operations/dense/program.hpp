@@ -59,7 +59,7 @@ struct geometry {
         tile_rows((nvidia ? 1024 : 512) / facts(type).bytes),
         tall_rows(can.is_cpu ? 256 : group),
         strip(can.is_cpu ? 4 * can.vector_bytes / facts(type).bytes : 1),
-        strips(can.is_cpu ? 128 / strip : 1),
+        
         defer_rows(can.is_cpu ? 512 : team) {}
 
   std::size_t group;
@@ -68,7 +68,7 @@ struct geometry {
   std::size_t lone_group;     ///< Of a kernel that has only one.
   std::size_t tile_rows;      ///< Of a panel, in a GPU's local memory.
   std::size_t tall_rows;      ///< Of a triangle with few right sides.
-  std::size_t strip, strips;  ///< A work-item substitutes so many right sides at once, so often.
+  std::size_t strip;  ///< Right sides that a work-item substitutes at once.
   std::size_t defer_rows;     ///< Of a group in `defer_update`.
 };
 
@@ -105,7 +105,7 @@ inline constexpr const char* common_source =
   define("TILE_ROWS", shape.tile_rows);
   define("TALL_ROWS", shape.tall_rows);
   define("STRIP", shape.strip);
-  define("STRIPS", shape.strips);
+  
   define("DEFER_ROWS", shape.defer_rows);
   append(made.text, {sources::elements, "DEFINE_ELEMENT(T)\n",
                      is_complex(type) ? sources::complex : "", common_source});
