@@ -170,7 +170,9 @@ void race_decomposition(const setting& bench, const std::string& name, decomposi
                   name.c_str(), error);
     }
   }
-  comparison result = race({name + ", double " + std::to_string(n)}, runners, bench.rules);
+  // LAPACK's threads spin for longer than the usual rest.
+  const race_rules rules{bench.rules.rounds, 3 * bench.rules.rest};
+  comparison result = race({name + ", double " + std::to_string(n)}, runners, rules);
   for (std::size_t index = 0; index < errors.size(); ++index) {
     result.contenders[index].error = errors[index];
   }

@@ -110,6 +110,21 @@ TEST_CASE("a singular or indefinite matrix is an error that names the pivot") {
   });
 }
 
+TEST_CASE(
+    "a matrix that only rounding keeps from being singular is refused, but a badly scaled one is "
+    "not") {
+  const vector<double> b = small_vector({1, 2, 4});
+  const matrix<double> counting = small_matrix(exact{{.1, .2, .3}, {.4, .5, .6}, {.7, .8, .9}});
+  CHECK(throws<numerical_error>([&] { return values_of(solve(counting, b)); },
+                                {"singular", "pivot 2"}));
+  const matrix<double> last_bit = small_matrix(exact{{1, 0, 1}, {0, 1, -1}, {1, 1, 0x1p-52}});
+  CHECK(throws<numerical_error>([&] { return values_of(solve(last_bit, b)); },
+                                {"rounding", "pivot 2"}));
+  const matrix<double> scaled =
+      small_matrix(exact{{1, 0, 0}, {0x1p-200, 0x1p-200, 0}, {0, 0, 0x1p100}});
+  CHECK(values_of(solve(scaled, small_vector({1, 0, 1}))) == numbers{1, -1, 0x1p-100});
+}
+
 TEST_CASE("a NaN or an infinity is an error in every solver") {
   for_each_setting([]<class T>(T, device place) {
     for (const double bad : {not_a_number<double>, std::numeric_limits<double>::infinity()}) {
@@ -156,10 +171,19 @@ TEST_CASE("a factorization stays with its matrix, and a solve runs where its lef
   const device home = solver_gpu();
   const device away = host_cpu();
   using T = std::complex<float>;
-  const matrix<T> A = on_device<T>(exact{{0, 1}, {1, 0}}, home);
+  const matrix<T> A = on_device<T>(test_matrix(kind::random, 20, 20, facts_of<T>, true), home);
   CHECK(perch::lu_factorization(A).device() == home);
   CHECK(svd(A).U.device() == home);
   CHECK(matrix<T>(solve(A, A)).device() == home);
+  const auto check_away = [&](const auto& factors) {
+    const counter at_home(home);
+    const matrix<T> X(factors.solve(A), away);
+    CHECK(at_home.launches() == 0);
+    CHECK(solution_residual(on_host(A), on_host(X), on_host(A), facts_of<T>) < most_residual);
+  };
+  check_away(perch::lu_factorization(A));
+  check_away(perch::cholesky_factorization(A));
+  check_away(perch::qr_factorization(A));
 
   const exact a = test_matrix(kind::random, 70, 70, facts_of<double>, true);
   const matrix<double> B = sides_for<double>(a, away);

@@ -6,7 +6,7 @@
 #include <perch/backend/operations/dense/factor.hpp>
 #include <perch/backend/sizes.hpp>
 #include <perch/evaluation/launch.hpp>
-#include <perch/evaluation/ownership.hpp>
+
 #include <perch/evaluation/statement.hpp>
 #include <perch/evaluation/tensor.hpp>
 #include <perch/evaluation/validate.hpp>
@@ -14,6 +14,8 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
+#include <utility>
 
 namespace perch::detail::dense {
 

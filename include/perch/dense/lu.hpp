@@ -9,9 +9,13 @@
 #include <perch/dense/triangular.hpp>
 #include <perch/generators.hpp>
 
+#include <algorithm>
+#include <cmath>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <memory>
 #include <utility>
 #include <vector>
 
@@ -52,10 +56,9 @@ inline tensor factorize_lu(const tensor& a, bool pivoting) {
 /// The factors of a matrix that may be singular.
 template <solver_element T>
 struct lu_factors {
-  template <solver_matrix A>
-  lu_factors(const A& a, device_context& device, const char* user)
-      : packed((require_square(shape_of(a), user), working_copy(a, device, false))),
-        norm(norm_1(viewed_as<T>(packed))) {
+  /// \param a Square and row-major. It is overwritten.
+  explicit lu_factors(tensor a) : packed(std::move(a)), norm(norm_1(viewed_as<T>(packed))) {
+    device_context& device = packed.device();
     const tensor exchanges = factorize_lu(packed, true);
     pivots = diagonal_on_host<T>(packed, device);
     singular = first_zero(pivots) < pivots.size();
@@ -70,6 +73,31 @@ struct lu_factors {
       std::swap(rows[i++], rows[other]);
     }
     order = to_device(rows, device);
+  }
+
+  /// Rounding seldom leaves a singular matrix an exact zero, so this also refuses a pivot that is
+  /// smaller than the rounding error of what was subtracted from it. Scaling does not affect that.
+  void require_solvable() const {
+    using Real = real_of<T>;
+    constexpr Real epsilon = std::numeric_limits<Real>::epsilon();
+    require_regular(pivots);
+    const Real suspect = std::sqrt(epsilon) * static_cast<Real>(norm);
+    if (std::none_of(pivots.begin(), pivots.end(),
+                     [&](T each) { return std::abs(each) < suspect; })) {
+      return;
+    }
+    const std::size_t size = pivots.size();
+    const auto sizes = element_abs(viewed_as<T>(packed));
+    const vector<Real> subtracted =
+        row_sum(where(row_numbers(size, size) > column_numbers(size, size),
+                      element_prod(sizes, trans(sizes)), 0));
+    for (std::size_t index = 0; const Real terms : to_host<Real>(tensor_of(subtracted))) {
+      if (std::abs(pivots[index]) < epsilon * terms) {
+        fail<numerical_error>({"the matrix is singular to working precision: pivot ", index,
+                               " is only rounding error"});
+      }
+      ++index;
+    }
   }
 
   /// A solution in a new workspace on `device`.
@@ -116,8 +144,9 @@ struct lu_factors {
 };
 
 template <solver_matrix A>
-lu_factors<value_of<A>> lu_at_home(const A& a, const char* user) {
-  return {a, context_of(home_of(a)), user};
+lu_factors<value_of<A>> lu_of(const A& a, device place, const char* user) {
+  require_square(shape_of(a), user);
+  return lu_factors<value_of<A>>(working_copy(a, context_of(place), false));
 }
 
 }  // namespace detail::dense
@@ -130,7 +159,7 @@ class lu_factorization {
   using real_type = detail::real_of<T>;
 
   /// Factorizes on the matrix's device, and waits.
-  /// \throws numerical_error for a pivot that is zero or not finite.
+  /// \throws numerical_error for a pivot that is zero to working precision, or not finite.
   template <solver_matrix A>
     requires std::same_as<detail::value_of<A>, T>
   explicit lu_factorization(const A& a) : lu_factorization(a, detail::home_of(a)) {}
@@ -138,9 +167,9 @@ class lu_factorization {
   template <solver_matrix A>
     requires std::same_as<detail::value_of<A>, T>
   lu_factorization(const A& a, perch::device place)
-      : factors_(std::make_shared<const detail::dense::lu_factors<T>>(a, context_of(place),
-                                                                      "an LU factorization")) {
-    detail::dense::require_regular(factors_->pivots);
+      : factors_(std::make_shared<const detail::dense::lu_factors<T>>(
+            detail::dense::lu_of(a, place, "an LU factorization"))) {
+    factors_->require_solvable();
   }
 
   [[nodiscard]] perch::device device() const { return perch::device(factors_->packed.device()); }
@@ -194,12 +223,12 @@ template <solver_matrix A, right_sides_of<detail::value_of<A>> B>
   namespace dense = detail::dense;
   const detail::window shape = detail::shape_of(a);
   dense::require_square(shape, "solve, unlike least_squares,");
-  return dense::solution(
-      shape, b, dense::home_with(a), [kept = detail::shared(a)](const auto& sides, auto& place) {
-        const dense::lu_factors<detail::value_of<A>> factors(kept, place, "solve");
-        dense::require_regular(factors.pivots);
-        return factors.solved(sides, place);
-      });
+  return dense::solution(shape, b, dense::home_with(a),
+                         [kept = detail::shared(a)](const auto& sides, auto& place) {
+                           const auto factors = dense::lu_of(kept, device(place), "solve");
+                           factors.require_solvable();
+                           return factors.solved(sides, place);
+                         });
 }
 
 /// `b = solve(a, b)`. If it throws, `b` is unchanged.
@@ -219,18 +248,18 @@ template <solver_matrix A>
 /// Zero for a singular matrix. It waits, as do the next two.
 template <solver_matrix A>
 [[nodiscard]] detail::value_of<A> determinant(const A& a) {
-  return detail::dense::lu_at_home(a, "determinant").determinant.value();
+  return detail::dense::lu_of(a, detail::home_of(a), "determinant").determinant.value();
 }
 
 template <solver_matrix A>
 [[nodiscard]] signed_logarithm<detail::value_of<A>> log_determinant(const A& a) {
-  return detail::dense::lu_at_home(a, "log_determinant").determinant.logarithm();
+  return detail::dense::lu_of(a, detail::home_of(a), "log_determinant").determinant.logarithm();
 }
 
 /// As `lu_factorization::condition_estimate`, and infinite for a singular matrix.
 template <solver_matrix A>
 [[nodiscard]] detail::real_of<detail::value_of<A>> condition_estimate(const A& a) {
-  return detail::dense::lu_at_home(a, "condition_estimate").condition();
+  return detail::dense::lu_of(a, detail::home_of(a), "condition_estimate").condition();
 }
 
 /// Overwrites `a` with L and U, **without pivoting**, as ViennaCL does. That is stable only for

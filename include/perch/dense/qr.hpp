@@ -20,17 +20,16 @@ namespace detail::dense {
 struct householder {
   explicit householder(tensor a)
       : packed(std::move(a)),
-        q(block_of(packed, all, {0, packed.at.rows})),
+        q(packed),
         corners(workspace_like(packed, q.width * q.vectors.at.cols, 1, true)) {
     const std::size_t count = q.vectors.at.cols;
     corners.at = {q.width - 1, count, count, 1, q.width - 1};
     panel_launcher panels(placed(zeros_like(packed, 1)));
-    const tensor scratch =
-        workspace_like(packed, q.width, packed.at.cols - std::min(count, q.width), true);
     for (std::size_t start = 0; start < count; start += q.width) {
       factorize_block(start, panels);
-      q.apply_block(start, true, block_of(packed, all, {std::min(start + q.width, count)}),
-                    scratch);
+      // The room of the later blocks' G serves as scratch until then.
+      const span rest{std::min(start + q.width, count)};
+      q.apply_block(start, true, block_of(packed, all, rest), block_of(q.grams, all, rest));
     }
   }
 

@@ -6,9 +6,7 @@
 #include <perch/dense/triangular.hpp>
 
 #include <algorithm>
-#include <bit>
 #include <cstddef>
-#include <utility>
 
 namespace perch::detail::dense {
 
@@ -19,16 +17,17 @@ inline constexpr triangle_form gram_form{false, diagonal_kind::halved};
 
 /// The unitary matrix Q that is the product of some reflectors, first to last.
 struct reflectors {
-  /// Leaves `grams` to be filled.
-  explicit reflectors(tensor columns)
-      : vectors(std::move(columns)),
-        width(block_for(vectors.device().link.can, vectors.at.cols)),
-        grams(workspace_like(vectors, width, vectors.at.cols, true)) {}
+  /// Takes the vectors from the columns of `a`, as many as its shorter side. Leaves `grams` to be
+  /// filled.
+  explicit reflectors(const tensor& a)
+      : vectors(block_of(a, all, {0, a.at.rows})),
+        width(block_for(a.device().link.can, vectors.at.cols)),
+        grams(weights_for(a)) {}
 
-  tensor vectors;  ///< Column-major. In a block, each is zero above its head, and unspecified above
-                   ///< the block.
+  /// Column-major. Each is zero from the top of its block down to its head.
+  tensor vectors;
   std::size_t width;  ///< Of a block.
-  tensor grams;       ///< The blocks' G, side by side.
+  tensor grams;       ///< The blocks' G, side by side. It is as wide as `a`.
 
   [[nodiscard]] tensor block_at(std::size_t start) const {
     return block_of(vectors, {start}, {start, start + width});
@@ -45,7 +44,7 @@ struct reflectors {
   }
 
   /// Multiplies column-major `c` by one block, or by its adjoint.
-  /// \param scratch Column-major, with `width` rows and at least the columns of `c`.
+  /// \param scratch With the rows of `grams`, and at least the columns of `c`.
   void apply_block(std::size_t start, bool adjoint, const tensor& c, const tensor& scratch) const {
     const tensor v = block_at(start);
     const tensor rows = block_of(c, {start});
@@ -73,10 +72,14 @@ struct reflectors {
   }
 
  private:
+  [[nodiscard]] tensor weights_for(const tensor& c) const {
+    return workspace_like(c, std::min(width, vectors.at.cols), c.at.cols, true);
+  }
+
   /// Also brings the vectors to the device of `c` whole, rather than block by block.
   [[nodiscard]] tensor scratch_for(const tensor& c) const {
     placed(vectors, c.device());
-    return workspace_like(c, width, c.at.cols, true);
+    return weights_for(c);
   }
 };
 

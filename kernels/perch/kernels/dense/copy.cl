@@ -5,7 +5,7 @@ R"cl(
 // In the order of `dense::part`.
 enum { WHOLE, LOWER, UPPER, UNIT_LOWER, HERMITIAN, IDENTITY, NOTHING };
 
-// Declares (y, x) for each element of a square, with neighbours in memory on neighbouring lanes.
+// Runs a statement for each (y, x) of a square, with neighbours in memory on neighbouring lanes.
 #define FOR_SQUARE(at, statement)            \
   if (at.down <= at.across) {                \
     FOR_TEAMS(x, 0, width) {                 \

@@ -77,7 +77,7 @@ KERNEL lu_panel(PANEL_PARAMETERS, ulong pivoting, MATRIX(a), ARRAY(uint, pivots)
   FOR_TEAMS(r, 0, height) {
     global number* const row = &AT(a, top + r, 0);
     prefetch_row(row + 16 * a_at.down);
- FOR_LANES(k, 0, cols) { row[k] = tile[k * pitch + r]; }
+    FOR_LANES(k, 0, cols) { row[k] = tile[k * pitch + r]; }
   }
 }
 

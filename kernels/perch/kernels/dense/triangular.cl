@@ -16,8 +16,8 @@ INLINE number divisor_of(number stored, ulong diagonal) {
                                      : from_real(real_part(stored) / 2);
 }
 
-// For up to LEAF rows and many right sides, of which a group takes `share`. A work-item holds one in
-// registers on a GPU, and STRIP at a time on a CPU.
+// For up to LEAF rows and many right sides, of which a group takes `share`. A work-item holds one
+// in registers on a GPU, and STRIP at a time on a CPU.
 KERNEL substitute_wide(TRIANGLE_PARAMETERS, ulong share) {
   // Each column from its diagonal down, and then zeros.
   local number below[LEAF][LEAF] __attribute__((aligned(16)));
@@ -28,7 +28,8 @@ KERNEL substitute_wide(TRIANGLE_PARAMETERS, ulong share) {
   }
   SYNC;
 
-  const ulong first = get_group_id(0) * share + ITEM, end = min((get_group_id(0) + 1) * share, sides);
+  const ulong first = get_group_id(0) * share + ITEM,
+              end = min((get_group_id(0) + 1) * share, sides);
 #if GROUP == 1
   for (ulong left = first; left < end; left += STRIP) {
     const int width = min(end - left, (ulong)STRIP);

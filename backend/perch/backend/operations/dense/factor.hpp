@@ -106,14 +106,23 @@ inline std::size_t most_substituted(const capabilities& can, element_type type, 
 inline void launch_substitution(const resident& t, const triangle_form& form, const resident& b) {
   const kernel_set kernels(factor_family, b);
   const std::size_t sides = b.at.cols;
-  const std::initializer_list<parameter> common{b.at.rows, sides, form.upper, form.conjugated, static_cast<std::size_t>(form.diagonal), t, {b, access::update}};
+  const std::initializer_list<parameter> common{b.at.rows,
+                                                sides,
+                                                form.upper,
+                                                form.conjugated,
+                                                static_cast<std::size_t>(form.diagonal),
+                                                t,
+                                                {b, access::update}};
   if (b.at.rows > leaf) {
     kernels.enqueue("substitute_tall", {sides, true}, common);
     return;
   }
   // A GPU's work-items compete for local memory, so a group takes few until all units are busy.
   const capabilities& can = b.device->link.can;
-  const std::size_t share = can.is_cpu ? 128 : std::min(round_up(divide_up(sides, can.compute_units), kernels.shape.team), kernels.shape.group);
+  const std::size_t share =
+      can.is_cpu ? 128
+                 : std::min(round_up(divide_up(sides, can.compute_units), kernels.shape.team),
+                            kernels.shape.group);
   kernels.enqueue("substitute_wide", {divide_up(sides, share), sides <= 1 << 16}, common, {share});
 }
 
@@ -161,7 +170,7 @@ class panel_launcher {
     const std::size_t steps = panel.at.cols + 1;
     const std::size_t each = meet || groups == 1 ? steps : 1;
     for (std::size_t step = 0; step < steps; step += each) {
-      kernels.enqueue(name, {groups, groups == tiles},
+      kernels.enqueue(name, {groups, each == 1 && groups == tiles},
                       {step,
                        step + each,
                        arrived_,

@@ -59,17 +59,17 @@ struct geometry {
         tile_rows((nvidia ? 1024 : 512) / facts(type).bytes),
         tall_rows(can.is_cpu ? 256 : group),
         strip(can.is_cpu ? 4 * can.vector_bytes / facts(type).bytes : 1),
-        
+
         defer_rows(can.is_cpu ? 512 : team) {}
 
   std::size_t group;
   std::size_t team;
-  bool nvidia;                ///< A team is a warp, and groups can wait for each other.
-  std::size_t lone_group;     ///< Of a kernel that has only one.
-  std::size_t tile_rows;      ///< Of a panel, in a GPU's local memory.
-  std::size_t tall_rows;      ///< Of a triangle with few right sides.
-  std::size_t strip;  ///< Right sides that a work-item substitutes at once.
-  std::size_t defer_rows;     ///< Of a group in `defer_update`.
+  bool nvidia;             ///< A team is a warp, and groups can wait for each other.
+  std::size_t lone_group;  ///< Of a kernel that has only one.
+  std::size_t tile_rows;   ///< Of a panel, in a GPU's local memory.
+  std::size_t tall_rows;   ///< Of a triangle with few right sides.
+  std::size_t strip;       ///< Right sides that a work-item substitutes at once.
+  std::size_t defer_rows;  ///< Of a group in `defer_update`.
 };
 
 struct family {
@@ -95,7 +95,7 @@ inline constexpr const char* common_source =
   define("REAL", needs_double(type) ? "double" : "float");
   define("LIMITS", needs_double(type) ? "DBL" : "FLT");
   define("COMPLEX", is_complex(type));
-  define("ON_GPU", can.is_gpu && !can.is_cpu);  // A simulator is neither.
+  define("ON_GPU", can.is_gpu && !can.is_cpu);  // A simulated device may be neither.
   define("ON_CPU", can.is_cpu && !can.is_gpu);
   define("NVIDIA", shape.nvidia);
   define("LEAF", leaf);
@@ -105,7 +105,7 @@ inline constexpr const char* common_source =
   define("TILE_ROWS", shape.tile_rows);
   define("TALL_ROWS", shape.tall_rows);
   define("STRIP", shape.strip);
-  
+
   define("DEFER_ROWS", shape.defer_rows);
   append(made.text, {sources::elements, "DEFINE_ELEMENT(T)\n",
                      is_complex(type) ? sources::complex : "", common_source});
