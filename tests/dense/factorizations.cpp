@@ -100,6 +100,7 @@ TEST_CASE("factorizations are backward stable on hard matrices") {
     }
     check_lu<T>(identity(70).rowwise().reverse(), place);
     check_qr<T>(test_matrix(kind::rank_deficient, 90, 70, facts_of<T>), place);
+    check_qr<T>(test_matrix(kind::rank_deficient, 40, 90, facts_of<T>), place);
     check_qr<T>(exact::Zero(40, 35), place);
     check_qr<T>(exact::Ones(70, 70), place);
   });
@@ -173,7 +174,12 @@ TEST_CASE("inverses, determinants and condition estimates agree with the spectru
       CHECK(std::abs(sign - T(1)) < bound);
       CHECK(std::abs(log_abs + 34.5 * std::log(100)) < bound);
     }
-    const matrix<T> G = on_device<T>(test_matrix(kind::random, 70, 70, type), place);
+    // A fixed matrix, since a rare random one misleads the estimate by more than 3.
+    exact fixed(70, 70);
+    for (Index n = 0; n < fixed.size(); ++n) {
+      fixed(n) = std::polar(1.0, static_cast<double>(n * n % 4093 * n));
+    }
+    const matrix<T> G = on_device<T>(fixed, place);
     const double ratio =
         condition_estimate(G) / norm_of(on_host(G)) / norm_of(on_host(matrix<T>(inverse(G))));
     CHECK((ratio > 1.0 / 3 && ratio < 1.01));

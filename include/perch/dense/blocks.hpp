@@ -6,7 +6,6 @@
 #include <perch/backend/operations/dense/factor.hpp>
 #include <perch/backend/sizes.hpp>
 #include <perch/evaluation/launch.hpp>
-
 #include <perch/evaluation/statement.hpp>
 #include <perch/evaluation/tensor.hpp>
 #include <perch/evaluation/validate.hpp>

@@ -34,7 +34,8 @@ struct reflectors {
   }
 
   [[nodiscard]] tensor gram_at(std::size_t start) const {
-    return block_of(grams, {0, block_at(start).at.cols}, {start, start + width});
+    const std::size_t count = block_at(start).at.cols;
+    return block_of(grams, {0, count}, {start, start + count});
   }
 
   void compute_grams() const {
