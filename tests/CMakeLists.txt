@@ -1,12 +1,12 @@
 find_package(doctest REQUIRED)
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 
-# Optimising the tests further costs more time than it saves.
+# Optimising most tests costs more time than it saves.
 add_library(perch_test_options INTERFACE)
 target_link_libraries(perch_test_options INTERFACE perch::perch doctest::doctest Eigen3::Eigen)
 target_include_directories(perch_test_options INTERFACE .)
 target_compile_options(perch_test_options INTERFACE
-  -Wall -Wextra -O1 $<$<BOOL:${PERCH_WARNINGS_AS_ERRORS}>:-Werror>)
+  -Wall -Wextra -O0 $<$<BOOL:${PERCH_WARNINGS_AS_ERRORS}>:-Werror>)
 
 add_library(perch_test_support STATIC main.cpp)
 target_link_libraries(perch_test_support PUBLIC perch_test_options)
@@ -18,15 +18,21 @@ function(perch_add_suites program)
   add_executable(${program} ${sources})
   target_link_libraries(${program} PRIVATE perch_test_support)
   set_target_properties(${program} PROPERTIES
-    UNITY_BUILD ON RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+    UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0 RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   foreach(suite IN LISTS ARGN)
     add_test(NAME ${suite} COMMAND ${program} --test-suite=${suite})
   endforeach()
 endfunction()
 
+# For a program that spends its time on references, on the host.
+add_library(perch_optimised INTERFACE)
+target_compile_options(perch_optimised INTERFACE -O1)
+
 perch_add_suites(perch-tests
-  containers views products product_variants tuning kernel_safety element_functions reductions
-  generators fusion random_expressions custom migration memory threads model_check)
+  containers views tuning kernel_safety element_functions reductions generators fusion
+  random_expressions custom migration memory threads model_check)
+perch_add_suites(perch-product-tests products product_variants)
+target_link_libraries(perch-product-tests PRIVATE perch_test_options perch_optimised)
 add_test(NAME huge COMMAND perch-tests --test-suite=huge)
 
 # The suites that exercise the runtime, again under each sanitizer.
@@ -95,11 +101,15 @@ if(PERCH_BUILD_BENCHMARKS)
     -P ${CMAKE_CURRENT_SOURCE_DIR}/check_bench.cmake)
 endif()
 
-# Each header is compiled alone, to show that it includes what it needs.
+# Each public header is compiled alone, to show that it includes what it needs.
+option(PERCH_ALL_HEADERS "Have perch-headers compile the inner headers too" OFF)
 set(header_units "")
 foreach(root include backend)
   file(GLOB_RECURSE headers CONFIGURE_DEPENDS
     RELATIVE ${PROJECT_SOURCE_DIR}/${root} ${PROJECT_SOURCE_DIR}/${root}/*.hpp)
+  if(NOT PERCH_ALL_HEADERS)
+    list(FILTER headers INCLUDE REGEX "^perch/[^/]*$")
+  endif()
   if(NOT TARGET perch::mpi)
     list(FILTER headers EXCLUDE REGEX "^perch/mpi")
   endif()
