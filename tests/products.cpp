@@ -33,9 +33,11 @@ void check_product(device place, size_t m, size_t n, size_t k, size_t margin, si
 template <class T>
 void check_layouts(device place, size_t m, size_t n, size_t k, size_t margin) {
   check_product<T, row_major, row_major>(place, m, n, k, margin);
-  check_product<T, row_major, column_major>(place, m, n, k, margin);
-  check_product<T, column_major, row_major>(place, m, n, k, margin);
   check_product<T, column_major, column_major>(place, m, n, k, margin);
+  if (sizeof(T) == 4 || is_thorough()) {
+    check_product<T, row_major, column_major>(place, m, n, k, margin);
+    check_product<T, column_major, row_major>(place, m, n, k, margin);
+  }
 }
 
 /// The GPU family again, with the large tiles that a small product gets on a single compute unit.
@@ -59,6 +61,9 @@ TEST_CASE_TEMPLATE("products of random shapes are right in every layout", T, flo
 
 TEST_CASE_TEMPLATE("products take unaligned and strided views, and tiny sizes", T, float, double) {
   for (const device place : {kernel_devices().front(), kernel_devices().back(), large_tiles()}) {
+    if (!is_thorough() && (sizeof(T) == 8) != (place == kernel_devices().back())) {
+      continue;
+    }
     check_product<T, row_major, row_major>(place, 131, 259, 45, 1);
     check_product<T, column_major, column_major, column_major>(place, 259, 131, 45, 3);
     check_product<T, column_major, column_major>(place, 130, 140, 33, 1, 2);
