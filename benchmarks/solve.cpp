@@ -224,7 +224,7 @@ template <class T>
 void race_solvers(const setting& bench, const std::string& name, const perch::csr_arrays<T>& rows) {
   using names = std::vector<std::string>;
   const bool generated = bench.chosen.file.empty();
-  perch::detail::require_square_operator(rows.rows, rows.cols, "solve");
+  perch::detail::require_square(rows.rows, rows.cols, "solve");
   if (rows.rows == 0) {
     throw std::runtime_error(name + " has no rows");
   }

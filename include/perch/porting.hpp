@@ -33,13 +33,13 @@ using matrix_base = matrix<T>;
 
 /// \name ViennaCL's other sparse formats, as those that serve the same matrices
 /// \{
-template <sparse_element T>
+template <solver_element T>
 using ell_matrix = sliced_ell_matrix<T>;
 
-template <sparse_element T>
+template <solver_element T>
 using hyb_matrix = compressed_matrix<T>;
 
-template <sparse_element T>
+template <solver_element T>
 using compressed_compressed_matrix = compressed_matrix<T>;
 /// \}
 

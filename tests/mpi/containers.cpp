@@ -65,7 +65,11 @@ TEST_CASE("dense products give what one device gives") {
   distributed_vector<double> X(to_vector(x), lopsided(26));
   X = prod(A, X);
   CHECK(equals(X, a * x));
-  CHECK(equals(prod(trans(A), X), a.transpose() * a * x));
+  const distributed_vector<double> unbound = prod(trans(A), X);
+  CHECK(equals(unbound, a.transpose() * a * x));
+  CHECK(equals(diag(A), a.diagonal()));
+  const std::vector<device> own_devices(static_cast<size_t>(world().rank()) + 1, world().device());
+  CHECK(equals(perch::partitioned_vector<double>(X, own_devices), a * x));
 }
 
 TEST_CASE("an error on one rank is thrown on every rank, and the next statement works") {
@@ -85,6 +89,11 @@ TEST_CASE("an error on one rank is thrown on every rank, and the next statement 
             mpi::distribution::from_local(is_last_rank() ? 1ULL << 50 : 1, world()));
       },
       {culprit}));
+  CHECK(throws<perch::shape_error>([&] { perch::copy(X, std::vector<double>(size)); }, {culprit}));
+  CHECK(throws<perch::shape_error>([&] { (void)mean(X + own); }, {culprit}));
+  CHECK(throws<perch::shape_error>(
+      [&] { X = gather(X, vector_of(std::vector<int>(9, is_last_rank() ? 9 : 0))); },
+      {"index 9", culprit}));
   const auto read_own_file = [] {
     if (is_last_rank()) {
       throw perch::parse_error("own.mtx", 7, "no number");

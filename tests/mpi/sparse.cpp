@@ -83,6 +83,11 @@ TEST_CASE("one rank's bad rows are an error on every rank") {
   perch::distributed_vector<double> Y(rows);
   CHECK(throws<perch::shape_error>(
       [&] { Y = prod(A, vector<double>(is_last_rank() ? 5 : unknowns)); }, {"size 5"}));
+  CHECK(throws<perch::shape_error>(
+      [&] {
+        iterative_solve(A, vector<double>(is_last_rank() ? 5 : unknowns), Y, perch::cg_tag());
+      },
+      {"size 5"}));
 }
 
 }  // namespace test

@@ -22,10 +22,6 @@
 
 namespace perch {
 
-/// float, double, and `std::complex` of either.
-template <class T>
-concept solver_element = std::same_as<T, float> || std::same_as<T, double> || complex_element<T>;
-
 /// A dense matrix, view or expression that the solvers take.
 template <class X>
 concept solver_matrix = matrix_operand<X> && solver_element<detail::value_of<X>>;
@@ -38,10 +34,7 @@ namespace detail::dense {
 
 /// \return The number of rows.
 inline std::size_t require_square(const window& a, const char* user) {
-  if (a.rows != a.cols) {
-    fail<shape_error>(
-        {user, " needs a square matrix, but got ", describe_shape(2, a.rows, a.cols)});
-  }
+  detail::require_square(a.rows, a.cols, user);
   return a.rows;
 }
 

@@ -33,6 +33,12 @@ inline constexpr std::size_t any_extent = SIZE_MAX;
                      : join({"a ", extent(rows), "x", extent(cols), " matrix"});
 }
 
+inline void require_square(std::size_t rows, std::size_t cols, const char* purpose) {
+  if (rows != cols) {
+    fail<shape_error>({purpose, " needs a square matrix, but got ", describe_shape(2, rows, cols)});
+  }
+}
+
 /// Elements of a shared storage. Copying and destroying are out of line, since every node of every
 /// expression does both.
 struct tensor {

@@ -22,6 +22,10 @@ template <class T>
 concept complex_element =
     std::same_as<T, std::complex<float>> || std::same_as<T, std::complex<double>>;
 
+/// What solvers and sparse matrices work in: float, double, and `std::complex` of either.
+template <class T>
+concept solver_element = std::same_as<T, float> || std::same_as<T, double> || complex_element<T>;
+
 /// The signed and unsigned integers of 8 to 64 bits.
 template <class T>
 concept integer_element = std::integral<T> && !std::same_as<T, bool> && sizeof(T) <= 8 &&

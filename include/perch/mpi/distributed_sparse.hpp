@@ -14,7 +14,7 @@ namespace perch {
 
 /// A constant sparse matrix for `prod(A, x)`, `diag(A)` and the iterative solvers. Each rank gives
 /// and holds only its own rows.
-template <sparse_element T>
+template <solver_element T>
 class distributed_compressed_matrix : public detail::divided_sparse<T> {
  public:
   /// A square matrix.
@@ -66,9 +66,9 @@ class distributed_compressed_matrix : public detail::divided_sparse<T> {
 
 namespace detail {
 
-template <sparse_element T>
+template <solver_element T>
 void require_diagonal_blocks(const distributed_compressed_matrix<T>& a) {
-  require_square(a);
+  require_square(a.size1(), a.size2(), "a diagonal or block Jacobi");
   if (!shares_of(a)->rows().has_bounds_of(shares_of(a)->columns())) {
     fail<shape_error>({"this needs a matrix whose rows and columns are distributed alike"});
   }
@@ -79,7 +79,7 @@ void require_diagonal_blocks(const distributed_compressed_matrix<T>& a) {
 inline namespace linalg {
 
 /// The main diagonal of a square matrix, with zeros where no entry is stored.
-template <sparse_element T>
+template <solver_element T>
 [[nodiscard]] distributed_vector<T> diag(const distributed_compressed_matrix<T>& a) {
   detail::require_diagonal_blocks(a);
   distributed_vector<T> diagonal(a.distribution());
@@ -99,7 +99,7 @@ class block_jacobi {
   /// \param settings Follow the block in the call of `Local`'s constructor: its tag, as a rule.
   /// \throws numerical_error on every rank if one rank's does. Its rows count from that rank's
   /// first.
-  template <sparse_element T, class... Settings>
+  template <solver_element T, class... Settings>
     requires std::constructible_from<Local, const compressed_matrix<T>&, const Settings&...>
   explicit block_jacobi(const distributed_compressed_matrix<T>& a, const Settings&... settings)
       : rows_(a.distribution()) {
@@ -111,7 +111,7 @@ class block_jacobi {
     });
   }
 
-  template <sparse_element T>
+  template <solver_element T>
   void apply(distributed_vector<T>& x) const {
     if (!division_of(x.distribution()).has_bounds_of(division_of(rows_))) {
       detail::fail<shape_error>(

@@ -116,10 +116,7 @@ class divided_container {
 /// The main diagonal of a square matrix, as an operand that is divided like its rows.
 template <element T>
 auto diagonal_by_blocks(const std::shared_ptr<const row_blocks>& a) {
-  if (a->shape().rows != a->shape().cols) {
-    fail<shape_error>({"this needs a square matrix, and not ",
-                       describe_shape(2, a->shape().rows, a->shape().cols)});
-  }
+  require_square(a->shape().rows, a->shape().cols, "diag");
   const tensor_type type{type_of<T>, 1};
   const auto diagonal = std::make_shared<const spreading<row_blocks>>(a->rows(), 1, type);
   for (std::size_t n = 0; const share& each : a->rows().shares) {

@@ -16,7 +16,7 @@
 namespace perch::detail {
 
 /// The product of a divided sparse matrix and a vector, as a leaf of an expression.
-template <sparse_element T>
+template <solver_element T>
 class halo_product : public divided {
  public:
   /// Gives the vector as it is now, divided as the matrix's columns.
@@ -92,7 +92,7 @@ class halo_product : public divided {
 };
 
 /// Its entries never change, so copies share them.
-template <sparse_element T>
+template <solver_element T>
 class divided_sparse {
  public:
   using value_type = T;
@@ -147,18 +147,10 @@ auto divided_as(const X& x, const division& wanted) {
 }
 
 /// \param diagonal Is divided as the rows of the square matrix `a`.
-template <sparse_element T>
+template <solver_element T>
 void write_diagonal(const sparse_shares<T>& a, const row_blocks& diagonal) {
   for (const std::size_t n : a.local()) {
     vector_view<T>(diagonal.blocks()[n]) = diag(a[n].own);
-  }
-}
-
-template <sparse_element T>
-void require_square(const divided_sparse<T>& a) {
-  if (a.size1() != a.size2()) {
-    fail<shape_error>(
-        {"this needs a square matrix, and not ", describe_shape(2, a.size1(), a.size2())});
   }
 }
 

@@ -21,7 +21,7 @@
 namespace perch::detail {
 
 /// The rows of one share, as two matrices on its device.
-template <sparse_element T>
+template <solver_element T>
 struct sparse_share {
   compressed_matrix<T> own;    ///< The columns of its own share of a vector.
   compressed_matrix<T> ghost;  ///< A column for each ghost.
@@ -84,7 +84,7 @@ inline std::size_t total_before(const sequence<std::size_t>& counts, std::size_t
   return std::accumulate(counts.begin(), counts.begin() + index, std::size_t{0});
 }
 
-template <sparse_element T>
+template <solver_element T>
 class sparse_shares {
  public:
   /// \param columns Has the devices of `rows`.

@@ -14,7 +14,7 @@ namespace perch {
 
 /// A constant sparse matrix for `prod(A, x)`, `diag(A)` and the iterative solvers. Vectors with the
 /// same partition meet it where they are.
-template <sparse_element T>
+template <solver_element T>
 class partitioned_compressed_matrix : public detail::divided_sparse<T> {
  public:
   /// \throws shape_error if the arrays describe no matrix.
@@ -38,9 +38,9 @@ class partitioned_compressed_matrix : public detail::divided_sparse<T> {
 inline namespace linalg {
 
 /// The main diagonal of a square matrix, with zeros where no entry is stored.
-template <sparse_element T>
+template <solver_element T>
 [[nodiscard]] partitioned_vector<T> diag(const partitioned_compressed_matrix<T>& a) {
-  detail::require_square(a);
+  detail::require_square(a.size1(), a.size2(), "diag");
   partitioned_vector<T> diagonal(a.size1(), a.partition());
   detail::write_diagonal(*shares_of(a), *blocks_of(diagonal));
   return diagonal;

@@ -220,8 +220,7 @@ class product_stream : public streaming {
 /// Writes the product of `a` and `b` to `c`, tile by tile, within the devices' budgets. Each is in
 /// memory or in a file. Progress and errors are as for `transform_chunks`. A cancellation leaves
 /// only some tiles in memory, and a file as it was.
-template <element T>
-  requires std::floating_point<detail::real_of<T>>
+template <solver_element T>
 stream_report streamed_prod(const row_source<T>& a, const row_source<T>& b, const row_sink<T>& c,
                             const stream_options& options = {},
                             precision arithmetic = precision::ieee) {

@@ -45,7 +45,7 @@ aggregates aggregate(const routines& kernels, const tensor& starts, const tensor
 
 /// The indicator of each aggregate, after a step of Jacobi with the strong part of `a`.
 /// \param radius That of the spectrum of `a` over its diagonal.
-template <sparse_element T, std::same_as<std::uint32_t> Index = std::uint32_t>
+template <solver_element T, std::same_as<std::uint32_t> Index = std::uint32_t>
 stored_rows<T> smoothed_prolongation(const stored_rows<T>& a, const vector<T>& inverse_diagonal,
                                      double radius, double threshold) {
   constexpr std::size_t most_rows = std::size_t{1} << 30;

@@ -82,7 +82,7 @@ class amg_precond {
   /// Builds the levels on the device of `a`, from a copy of its values.
   /// \throws numerical_error for a zero on the diagonal, unless `a` is small enough to invert.
   explicit amg_precond(const Matrix& a, const amg_tag& tag = {}) {
-    detail::require_square_operator(a.size1(), a.size2(), "AMG");
+    detail::require_square(a.size1(), a.size2(), "AMG");
     levels_ = std::make_shared<const detail::multigrid<T>>(detail::snapshot(a, a.device()),
                                                            settings_of(tag));
   }

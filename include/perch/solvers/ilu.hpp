@@ -14,7 +14,7 @@
 namespace perch {
 namespace detail {
 
-template <sparse_element T>
+template <solver_element T>
 class factored_preconditioner {
  public:
   /// Solves with both factors, on the device of `x`.

@@ -71,7 +71,7 @@ csr_arrays<T> small_inverse(const csr_arrays<T>& a) {
   });
 }
 
-template <sparse_element T>
+template <solver_element T>
 class multigrid {
  public:
   multigrid(stored_rows<T> finest, const multigrid_settings& settings) : settings_(settings) {

@@ -21,7 +21,7 @@ namespace detail {
 template <element T, class Operator>
 vector<T> vector_for(const Operator& a, const char* purpose) {
   if constexpr (requires { a.size2(); }) {
-    require_square_operator(a.size1(), a.size2(), purpose);
+    require_square(a.size1(), a.size2(), purpose);
   }
   if constexpr (matrix_operand<Operator>) {
     return vector<T>(a.size1(), home_of(a));
@@ -67,7 +67,7 @@ T eig(const Operator& a, const power_iter_tag& tag, vector<T>& v) {
   if (v.size() == 0) {
     v = detail::shared(detail::vector_for<T>(a, "power iteration"));
   }
-  detail::require_square_operator(a.size1(), v.size(), "power iteration");
+  detail::require_square(a.size1(), v.size(), "power iteration");
   if (v.size() == 0) {
     detail::fail<shape_error>({"a 0x0 matrix has no eigenvalue"});
   }

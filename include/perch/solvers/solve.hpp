@@ -47,7 +47,7 @@ monitor_function as_monitor(Monitor& monitor) {
 template <class Operator>
 void check_system(const Operator& a, std::size_t size) {
   if constexpr (requires { a.size2(); }) {
-    require_square_operator(a.size1(), a.size2(), "an iterative solver");
+    require_square(a.size1(), a.size2(), "an iterative solver");
   }
   if constexpr (requires { a.size1(); }) {
     if (std::cmp_not_equal(a.size1(), size)) {
@@ -61,7 +61,7 @@ void check_system(const Operator& a, std::size_t size) {
 template <class Operator, class Vector, class Tag, class M>
 solve_report run_solver(const Operator& a, const Vector& b, Vector& x, const Tag& tag, const M& m,
                         const monitor_function& monitor) {
-  static_assert(sparse_element<value_of<Vector>>,
+  static_assert(solver_element<value_of<Vector>>,
                 "perch: iterative solvers need float, double or complex elements");
   iteration<Operator, Vector> system(a, b, x, tag, monitor);
   run_method(tag, m, system);

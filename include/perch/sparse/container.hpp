@@ -28,7 +28,7 @@ concept sparse_matrix =
 
 namespace detail {
 
-template <sparse_element T, sparse_format Format>
+template <solver_element T, sparse_format Format>
 class sparse_container {
   static constexpr bool sliced = Format == sparse_format::sliced;
 

@@ -17,10 +17,6 @@
 
 namespace perch {
 
-/// What a sparse matrix can hold: float, double, and `std::complex` of those.
-template <class T>
-concept sparse_element = std::same_as<T, float> || std::same_as<T, double> || complex_element<T>;
-
 /// A sparse matrix or expression. It has a `value_type`, `size1()`, `size2()` and `device()`.
 template <class X>
 concept sparse_operand = requires { typename std::remove_cvref_t<X>::perch_sparse_operand; };
@@ -57,7 +53,7 @@ template <class X>
 concept lazy_product = requires(const X& x) { x.left; };
 
 /// A pattern with values of its own.
-template <sparse_element T>
+template <solver_element T>
 struct stored_rows {
   shared_pattern pattern;
   vector<T> values;

@@ -44,7 +44,7 @@ bool check_rows(const csr_arrays<T, Index>& a) {
   return ascend;
 }
 
-template <sparse_element T, sparse_index Index>
+template <solver_element T, sparse_index Index>
 stored_rows<T> upload_slices(const csr_arrays<T, Index>& a, device place) {
   row_slices<Index> slices;
   std::vector<T> values;
@@ -97,7 +97,7 @@ shared_pattern completed(std::shared_ptr<sparse_pattern> pattern) {
 }
 
 /// Takes arrays that are known to be sound, and keeps their width of index.
-template <sparse_format Format = sparse_format::compressed, sparse_element T, sparse_index Index>
+template <sparse_format Format = sparse_format::compressed, solver_element T, sparse_index Index>
 stored_rows<T> upload_rows(const csr_arrays<T, Index>& a, device place) {
   require_support(context_of(place), type_of<T>);
   if constexpr (Format != sparse_format::sliced) {
@@ -112,7 +112,7 @@ stored_rows<T> upload_rows(const csr_arrays<T, Index>& a, device place) {
 }
 
 /// Takes any arrays, and gives them the narrowest indices that fit.
-template <sparse_format Format, sparse_element T, sparse_index Index>
+template <sparse_format Format, solver_element T, sparse_index Index>
 stored_rows<T> check_and_upload(const csr_arrays<T, Index>& a, device place) {
   check_fits<Index>(a.rows, "rows");
   check_fits<Index>(a.cols, "columns");

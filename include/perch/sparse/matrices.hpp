@@ -11,7 +11,7 @@
 namespace perch {
 
 /// A sparse matrix in compressed rows (CSR), which a device owns.
-template <sparse_element T>
+template <solver_element T>
 class compressed_matrix : public detail::sparse_container<T, detail::sparse_format::compressed> {
   using base = detail::sparse_container<T, detail::sparse_format::compressed>;
 
@@ -55,7 +55,7 @@ class compressed_matrix : public detail::sparse_container<T, detail::sparse_form
 
 /// A sparse matrix that keeps both coordinates of each entry (COO), so that expressions can use
 /// them. It also keeps where its rows start, and multiplies as a `compressed_matrix` does.
-template <sparse_element T>
+template <solver_element T>
 class coordinate_matrix : public detail::sparse_container<T, detail::sparse_format::coordinate> {
   using base = detail::sparse_container<T, detail::sparse_format::coordinate>;
 
@@ -88,7 +88,7 @@ class coordinate_matrix : public detail::sparse_container<T, detail::sparse_form
 /// A sparse matrix in slices of 32 rows, each padded to its longest. A slice whose entries lie on
 /// few diagonals stores those in place of its columns. It has the fastest product with a vector
 /// where neighbouring rows are of like length, as in stencils.
-template <sparse_element T>
+template <solver_element T>
 class sliced_ell_matrix : public detail::sparse_container<T, detail::sparse_format::sliced> {
   using base = detail::sparse_container<T, detail::sparse_format::sliced>;
 
@@ -104,7 +104,7 @@ class sliced_ell_matrix : public detail::sparse_container<T, detail::sparse_form
   }
 };
 
-template <template <sparse_element> class Matrix, sparse_element T>
+template <template <solver_element> class Matrix, solver_element T>
   requires sparse_matrix<Matrix<T>>
 void swap(Matrix<T>& a, Matrix<T>& b) noexcept {
   a.swap(b);

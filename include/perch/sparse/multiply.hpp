@@ -62,7 +62,7 @@ inline constexpr std::array<row_class, 3> row_classes{
     {{0, 64, 1}, {64, 2048, 32}, {2048, longest_product_row, 256}}};
 
 /// Waits twice, for the sizes of the rows.
-template <sparse_element T, std::same_as<std::uint32_t> Index = std::uint32_t>
+template <solver_element T, std::same_as<std::uint32_t> Index = std::uint32_t>
 factor_arrays multiply(const factor_arrays& a, const factor_arrays& b, device place) {
   const std::size_t rows = a.rows;
   // Each has one more element than there are rows, which is zero.
@@ -108,7 +108,7 @@ factor_arrays multiply(const factor_arrays& a, const factor_arrays& b, device pl
 }
 
 /// Cuts a product into tiles, on the host.
-template <sparse_element T, std::same_as<std::uint32_t> Index = std::uint32_t>
+template <solver_element T, std::same_as<std::uint32_t> Index = std::uint32_t>
 stored_rows<T> as_matrix(const factor_arrays& product) {
   return {make_pattern(product.cols, downloaded<Index>(product.starts), product.starts,
                        product.columns),

@@ -19,12 +19,6 @@
 // none.
 namespace perch::detail {
 
-inline void require_square_operator(std::size_t rows, std::size_t cols, const char* purpose) {
-  if (rows != cols) {
-    fail<shape_error>({purpose, " needs a square matrix, not ", describe_shape(2, rows, cols)});
-  }
-}
-
 /// Patterns never change, so expressions and preconditioners can share them.
 struct sparse_pattern;
 using shared_pattern = std::shared_ptr<const sparse_pattern>;

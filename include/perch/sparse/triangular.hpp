@@ -18,7 +18,7 @@ namespace perch {
 namespace detail {
 
 /// A triangle whose rows are grouped in levels, each of which needs only those before it.
-template <sparse_element T>
+template <solver_element T>
 class level_schedule {
   using index = std::uint32_t;
 
@@ -118,7 +118,7 @@ class level_schedule {
 /// The rows of a matrix that `purpose` needs to be square.
 template <sparse_operand X>
 csr_arrays<value_of<X>> download_square(const X& a, const char* purpose) {
-  require_square_operator(a.size1(), a.size2(), purpose);
+  require_square(a.size1(), a.size2(), purpose);
   return download_rows(a);
 }
 
@@ -132,7 +132,7 @@ level_schedule<value_of<X>> schedule_triangle(const X& a, Tag /*part*/, device p
 inline namespace linalg {
 
 /// A copy of one triangle of a sparse matrix, arranged once for many solutions.
-template <sparse_element T>
+template <solver_element T>
 class triangular_solver {
  public:
   /// \throws numerical_error for a zero on the diagonal, unless the tag has ones there.
