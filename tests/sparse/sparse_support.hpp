@@ -19,9 +19,9 @@ using perch::csr_arrays;
 using perch::sliced_ell_matrix;
 using perch::triplet;
 
-/// `PERCH_TEST_SPARSE_SWEEP` runs every test on both families of kernels, and with more types.
+/// A thorough run has every test on both families of kernels, and with more types.
 /// Compiling with `-DPERCH_TEST_EVERY_TYPE` adds the solvers in float, and more in complex.
-inline bool sweeping() { return std::getenv("PERCH_TEST_SPARSE_SWEEP") != nullptr; }
+inline bool sweeping() { return is_thorough(); }
 
 /// The devices for a test whose GPU kernels other tests run, such as those under Oclgrind.
 inline std::vector<device> usual_devices() {
