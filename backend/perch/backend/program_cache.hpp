@@ -109,8 +109,7 @@ class program_cache {
     return programs_.size() > most_programs ? programs_.take(oldest) : cached{};
   }
 
-  [[gnu::cold]] sequence<kernel> build(const program_source& source) {
-    const trace_scope traced(link_, "compile", source.kernel_names.front());
+  [[gnu::cold]] cl::Program compile(const program_source& source, int retries = 2) {
     const char* text = source.text.c_str();
     cl_int status = CL_SUCCESS;
     cl::Program compiled(clCreateProgramWithSource(link_.context()(), 1, &text, nullptr, &status));
@@ -126,12 +125,23 @@ class program_cache {
       status = clBuildProgram(compiled(), 1, &link_.device()(), options.c_str(), nullptr, nullptr);
     }
     if (status == CL_BUILD_PROGRAM_FAILURE || status == CL_INVALID_BINARY) {
+      const std::string log = compiled.getBuildInfo<CL_PROGRAM_BUILD_LOG>(link_.device());
+      // PoCL 5 fails without a cause while another process puts the same program in its cache.
+      if (retries > 0 && link_.can.is_cpu && log.find("error") == std::string::npos) {
+        return compile(source, retries - 1);
+      }
       throw build_error(
           join({"kernel ", source.kernel_names.front(), " did not compile on ", link_.can.name}),
-          compiled.getBuildInfo<CL_PROGRAM_BUILD_LOG>(link_.device()));
+          log);
     }
     link_.check(status, "building a program");
+    return compiled;
+  }
 
+  [[gnu::cold]] sequence<kernel> build(const program_source& source) {
+    const trace_scope traced(link_, "compile", source.kernel_names.front());
+    const cl::Program compiled = compile(source);
+    cl_int status = CL_SUCCESS;
     sequence<kernel> kernels(source.kernel_names.size());
     for (std::size_t index = 0; kernel & created : kernels) {
       created.name = source.kernel_names[index++];
