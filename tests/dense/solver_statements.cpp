@@ -217,8 +217,10 @@ TEST_CASE("threads share a factorization, and its solutions outlive it") {
 }
 
 TEST_CASE("a factorization needs at most half its matrix's size beyond the factors") {
+  // Each core of a CPU has scratch memory of its own, so more of them need a larger matrix.
+  const bool large = is_wide_sweep() || context_of(host_cpu()).link.can.compute_units > 2;
   const device place = is_wide_sweep() ? perch::default_device() : host_cpu();
-  const matrix<double> A = on_device<double>(identity(is_wide_sweep() ? 2048 : 1024), place);
+  const matrix<double> A = on_device<double>(identity(large ? 2048 : 1024), place);
   const size_t budget = place.memory_budget();
   place.set_memory_budget(place.stats().bytes_in_use + A.size() * sizeof(double) * 3 / 2);
   CHECK_NOTHROW(perch::lu_factorization{A});

@@ -110,8 +110,8 @@ solve_report iterative_solve(const Operator& a, const B& b, X&& x, const Tag& ta
                              Monitor&& monitor = {}) {
   using Vector = detail::workspace_for<std::remove_cvref_t<X>>;
   if constexpr (std::same_as<std::remove_reference_t<X>, Vector>) {
-    detail::check_system(a, b.size());
     const bool has_guess = x.size() != 0;
+    detail::check_system(a, detail::foreign_vector<Vector> && has_guess ? x.size() : b.size());
     if (!has_guess) {
       x = b;
     } else if (!detail::foreign_vector<Vector> && x.size() != b.size()) {
