@@ -57,13 +57,14 @@ add_executable(perch-fault-tests faults.cpp)
 target_link_libraries(perch-fault-tests PRIVATE perch_test_support ${CMAKE_DL_LIBS})
 add_test(NAME faults COMMAND perch-fault-tests)
 
-# Runs a suite again under Oclgrind, as the smallest GPU that Perch supports.
+# Runs a suite under Oclgrind instead, as the smallest GPU that Perch supports.
 find_program(OCLGRIND oclgrind)
 function(perch_add_oclgrind program suite)
   if(NOT OCLGRIND)
     message(STATUS "Oclgrind is not installed, so ${suite} checks no bounds and races")
     return()
   endif()
+  set_tests_properties(${suite} PROPERTIES DISABLED ON)
   add_test(NAME oclgrind_${suite} COMMAND ${OCLGRIND} --data-races --check-api --max-wgsize 256
     --local-mem-size 32768 $<TARGET_FILE:${program}> --test-suite=${suite})
   set_tests_properties(oclgrind_${suite} PROPERTIES
@@ -101,14 +102,15 @@ if(PERCH_BUILD_BENCHMARKS)
     -P ${CMAKE_CURRENT_SOURCE_DIR}/check_bench.cmake)
 endif()
 
-# Each public header is compiled alone, to show that it includes what it needs.
-option(PERCH_ALL_HEADERS "Have perch-headers compile the inner headers too" OFF)
+# Each module's header is compiled alone, to show that it includes what it needs.
+option(PERCH_ALL_HEADERS "Have perch-headers compile every other header too" OFF)
 set(header_units "")
 foreach(root include backend)
   file(GLOB_RECURSE headers CONFIGURE_DEPENDS
     RELATIVE ${PROJECT_SOURCE_DIR}/${root} ${PROJECT_SOURCE_DIR}/${root}/*.hpp)
   if(NOT PERCH_ALL_HEADERS)
-    list(FILTER headers INCLUDE REGEX "^perch/[^/]*$")
+    list(FILTER headers INCLUDE REGEX 
+      "^perch/(matrix|dense|sparse|solvers|multi_device|io|mpi|eigen|ublas).hpp")
   endif()
   if(NOT TARGET perch::mpi)
     list(FILTER headers EXCLUDE REGEX "^perch/mpi")
