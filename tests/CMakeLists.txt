@@ -109,7 +109,7 @@ foreach(root include backend)
   file(GLOB_RECURSE headers CONFIGURE_DEPENDS
     RELATIVE ${PROJECT_SOURCE_DIR}/${root} ${PROJECT_SOURCE_DIR}/${root}/*.hpp)
   if(NOT PERCH_ALL_HEADERS)
-    list(FILTER headers INCLUDE REGEX 
+    list(FILTER headers INCLUDE REGEX
       "^perch/(matrix|dense|sparse|solvers|multi_device|io|mpi|eigen|ublas).hpp")
   endif()
   if(NOT TARGET perch::mpi)
@@ -124,3 +124,4 @@ add_library(perch-headers OBJECT EXCLUDE_FROM_ALL ${header_units} mistakes.cpp)
 target_link_libraries(perch-headers PRIVATE perch_strict Eigen3::Eigen $<TARGET_NAME_IF_EXISTS:perch::mpi>)
 target_compile_options(perch-headers PRIVATE -O0)
 target_precompile_headers(perch-headers PRIVATE dependencies.hpp)
+set_source_files_properties(mistakes.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)  # For clang-tidy.

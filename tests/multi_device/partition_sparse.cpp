@@ -55,7 +55,7 @@ TEST_CASE("CG runs on partitions, and its iterations allocate nothing") {
   CHECK(grid_residual(20, 0, fetch(X), b) <= 1e-10);
 
   const auto lazy = [&] {
-    const split_sparse short_lived = A;
+    const split_sparse short_lived(grid_rows(20, 0, 400), with_a_gap());
     return solve(short_lived, to_vector(b, discrete_device(0)), tag);
   }();
   if (is_thorough()) {

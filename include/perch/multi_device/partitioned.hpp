@@ -161,13 +161,15 @@ class partitioned : public detail::divided_container<T, Rank> {
   /// Shares the rows as the leading operand's are, or else leaves them on the leftmost's device.
   template <operand X>
   void bind_to(const X& source) {
-    const std::optional<detail::division> rows = base::leading_division(source);
     std::vector<perch::device> members;
     std::vector<double> weights;
-    for (const detail::share& each :
-         rows && !rows->members ? rows->shares : detail::sequence<detail::share>()) {
-      members.emplace_back(*each.device);
-      weights.push_back(rows->rows() == 0 ? 1 : static_cast<double>(each.count));
+    if (const std::optional<detail::division> rows = base::leading_division(source);
+        rows && !rows->members) {
+      const bool is_empty = rows->rows() == 0;
+      for (const detail::share& each : rows->shares) {
+        members.emplace_back(*each.device);
+        weights.push_back(is_empty ? 1 : static_cast<double>(each.count));
+      }
     }
     const perch::partition shares = members.empty() ? perch::partition{detail::home_of(source)}
                                                     : perch::partition(members, weights);
