@@ -33,7 +33,7 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
 endif()
 
 include(cmake/warnings.cmake)
-include(cmake/mpi.cmake OPTIONAL)
+include(cmake/mpi.cmake)
 
 if(PERCH_BUILD_TESTS)
   enable_testing()

@@ -71,7 +71,7 @@ std::string method_for(const perch::csr_arrays<T>& a) {
   const auto adjoint = perch::detail::assemble<T>(a.cols, a.rows, [&](const auto& add) {
     positive = 0;
     perch::detail::for_each_entry(a, [&](std::size_t i, std::size_t j, T value) {
-      add(j, i, perch::detail::conjugate(value));
+      add(j, i, perch::detail::conjugate_number(value));
       positive += i == j && std::real(value) > 0 ? 1U : 0U;
     });
   });

@@ -14,17 +14,17 @@
 
 namespace perch {
 
+namespace detail {
+
 /// A vector of integers.
 template <class X>
-concept index_operand = vector_operand<X> && integer_element<detail::value_of<X>>;
-
-namespace detail {
+concept index_operand = vector_operand<X> && integer_element<value_of<X>>;
 
 template <class X>
 concept is_view = !requires(const X& x) { ownership_of(x); };
 
 template <class X>
-auto scan(const X& x, bool exclusive) {
+auto make_scan(const X& x, bool exclusive) {
   return make_node<value_of<X>, 1>({.kind = node_kind::scan, .exclusive = exclusive}, x);
 }
 
@@ -43,14 +43,14 @@ inline namespace linalg {
 
 /// The lazy vector of `x(indices(i))`. An index out of range is a `shape_error` from the statement,
 /// which waits to check; an index container is checked once after each write to it.
-template <vector_operand X, index_operand I>
+template <vector_operand X, detail::index_operand I>
 [[nodiscard]] auto gather(const X& x, const I& indices) {
   return detail::make_node<detail::value_of<X>, 1>({detail::node_kind::gather}, x, indices);
 }
 
 /// Sets `target(indices(i)) = values(i)`, on the target's device. Indices are checked as for
 /// `gather`. An element whose index repeats gets one of its values.
-template <vector_operand X, index_operand I, writable_operand Y>
+template <vector_operand X, detail::index_operand I, writable_operand Y>
   requires vector_operand<Y>
 void scatter(const X& values, const I& indices, Y&& target) {
   detail::statement work;
@@ -63,13 +63,13 @@ void scatter(const X& values, const I& indices, Y&& target) {
 /// Sets `sums(i)` to the sum of `x(0)` to `x(i)`.
 template <vector_operand X, writable_operand Y>
 void inclusive_scan(const X& x, Y&& sums) {
-  sums = detail::scan(x, false);
+  sums = detail::make_scan(x, false);
 }
 
 /// Sets `sums(i)` to the sum of `x(0)` to `x(i - 1)`.
 template <vector_operand X, writable_operand Y>
 void exclusive_scan(const X& x, Y&& sums) {
-  sums = detail::scan(x, true);
+  sums = detail::make_scan(x, true);
 }
 
 /// In place.

@@ -103,21 +103,12 @@ struct local_memory {
   std::size_t bytes;
 };
 
-/// A container that a kernel writes, and may also read. See `writes`.
+namespace detail {
+
 template <element T>
 struct written_container {
-  /// \cond
-  const detail::tensor* elements;
-  /// \endcond
+  const tensor* elements;
 };
-
-/// Marks an argument of a `custom_kernel` as written.
-template <element T, int Rank, layout Layout>
-[[nodiscard]] written_container<T> writes(detail::container<T, Rank, Layout>& x) {
-  return {&detail::shaped_tensor(x)};
-}
-
-namespace detail {
 
 template <element T, int Rank, layout Layout>
 custom_argument to_argument(const container<T, Rank, Layout>& x) {
@@ -160,11 +151,17 @@ inline launch grid_of(const work_size& size) {
   return grid;
 }
 
-}  // namespace detail
-
 /// A whole container, `writes` of one, a number, or `local_memory`.
 template <class X>
 concept kernel_argument = requires(const X& x) { detail::to_argument(x); };
+
+}  // namespace detail
+
+/// Marks an argument of a `custom_kernel` as one that it writes, and may also read.
+template <element T, int Rank, layout Layout>
+[[nodiscard]] detail::written_container<T> writes(detail::container<T, Rank, Layout>& x) {
+  return {&detail::shaped_tensor(x)};
+}
 
 /// A kernel in OpenCL C that is launched on containers. It is built for each device on first use,
 /// and any number of threads may call it.
@@ -179,7 +176,7 @@ class custom_kernel {
 
   /// Enqueues the kernel on the device of the containers that it `writes`, after migrating those
   /// that it only reads. A container is a `global` pointer to its elements, without padding.
-  template <kernel_argument... Xs>
+  template <detail::kernel_argument... Xs>
   void operator()(const work_size& size, const Xs&... arguments) const {
     static_assert((detail::is_written<Xs> || ...),
                   "perch: mark the kernel's output with writes(x); its device runs the kernel");
@@ -187,7 +184,7 @@ class custom_kernel {
   }
 
   /// The same with `count` work-items in one dimension.
-  template <kernel_argument... Xs>
+  template <detail::kernel_argument... Xs>
   void operator()(std::size_t count, const Xs&... arguments) const {
     (*this)(work_size{.global = {count}}, arguments...);
   }

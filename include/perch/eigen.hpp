@@ -69,12 +69,16 @@ void copy(const X& x, Host&& host) {
   }
 }
 
+namespace detail {
+
 /// An Eigen sparse matrix, map or expression. Its user includes `<Eigen/SparseCore>`.
 template <class Host>
 concept eigen_sparse = requires(const Host& host) { host.pruned(); };
 
+}  // namespace detail
+
 /// Copies the stored entries of an Eigen sparse matrix. The shapes must agree, unless `a` has none.
-template <eigen_sparse Host, sparse_matrix M>
+template <detail::eigen_sparse Host, sparse_matrix M>
   requires std::same_as<typename Host::Scalar, detail::value_of<M>>
 void copy(const Host& host, M& a) {
   const auto rows = static_cast<std::size_t>(host.rows());
@@ -91,7 +95,7 @@ void copy(const Host& host, M& a) {
 }
 
 /// Copies to an `Eigen::SparseMatrix`, which takes the shape.
-template <sparse_operand X, eigen_sparse Host>
+template <sparse_operand X, detail::eigen_sparse Host>
   requires std::same_as<typename Host::Scalar, detail::value_of<X>>
 void copy(const X& a, Host& host) {
   using Index = typename Host::StorageIndex;

@@ -26,7 +26,7 @@ auto unit(std::size_t size, std::size_t index) {
   if (index >= size) {
     fail<shape_error>({"index ", index, " is out of range for a unit vector of size ", size});
   }
-  return cast<T>(make_positions<1>({0, size, 1, 1, 0}) == index);
+  return cast_elements<T>(make_positions<1>({0, size, 1, 1, 0}) == index);
 }
 
 inline auto row_numbers(std::size_t rows, std::size_t cols) {
@@ -38,7 +38,7 @@ inline auto column_numbers(std::size_t rows, std::size_t cols) {
 
 template <element T>
 auto identity(std::size_t rows, std::size_t cols) {
-  return cast<T>(row_numbers(rows, cols) == column_numbers(rows, cols));
+  return cast_elements<T>(row_numbers(rows, cols) == column_numbers(rows, cols));
 }
 
 /// Uniform numbers have as many random bits as the type stores, so that none rounds up to 1.

@@ -52,7 +52,7 @@ class matrix : public detail::container<T, 2, Layout> {
   /// \cond
   template <detail::host_data X>
   matrix& operator=(const X& /*host*/) {
-    detail::explain_assignment<X>();
+    detail::refuse_host_assignment<X>();
     return *this;
   }
   /// \endcond

@@ -1,5 +1,6 @@
 /// \file
-/// All of Perch that needs no further dependency. Eigen's types need `<perch/eigen.hpp>`.
+/// All of Perch that needs no further dependency. Eigen, uBLAS and MPI need
+/// `<perch/eigen.hpp>`, `<perch/ublas.hpp>` and `<perch/mpi.hpp>`.
 #pragma once
 
 #include <perch/algorithms.hpp>

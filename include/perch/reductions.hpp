@@ -8,6 +8,7 @@
 #pragma once
 
 #include <perch/expression.hpp>
+#include <perch/expression/procedure.hpp>
 #include <perch/scalar.hpp>
 
 #include <concepts>
@@ -27,6 +28,8 @@ inline constexpr each_row_tag each_row;
 /// Asks a reduction for a vector with one result for each column of a matrix.
 inline constexpr each_column_tag each_column;
 
+namespace detail {
+
 /// A vector or matrix alone, or a matrix with `each_row` or `each_column`.
 template <class X, class... Each>
 concept reducible =
@@ -34,8 +37,6 @@ concept reducible =
     (sizeof...(Each) == 0 ||
      (sizeof...(Each) == 1 && matrix_operand<X> &&
       ((std::same_as<Each, each_row_tag> || std::same_as<Each, each_column_tag>) && ...)));
-
-namespace detail {
 
 template <reducer How, class X>
 using reduced_type = std::conditional_t<(How >= reducer::index_of_min), std::uint64_t, value_of<X>>;
@@ -57,7 +58,7 @@ auto reduce(const X& x, Each... /*each*/) {
 
 /// Enqueues a reduction to one number, and leaves the others lazy.
 template <class X>
-auto started(const X& reduction) {
+auto started_reduction(const X& reduction) {
   if constexpr (X::rank == 0) {
     return scalar<value_of<X>>(reduction);
   } else {
@@ -80,20 +81,20 @@ std::size_t reduced_count(const X& x, Each... /*each*/) {
 }
 
 template <class X, class... Each>
-auto euclidean(const X& x, Each... each) {
+auto euclidean_norm_of(const X& x, Each... each) {
   static_assert(!integer_element<value_of<X>>,
                 "perch: this norm needs floating-point elements; use element_cast");
   if constexpr (complex_element<value_of<X>>) {
-    return started(reduce<reducer::euclidean>(element_abs(x), each...));
+    return started_reduction(reduce<reducer::euclidean>(element_abs(x), each...));
   } else {
-    return started(reduce<reducer::euclidean>(x, each...));
+    return started_reduction(reduce<reducer::euclidean>(x, each...));
   }
 }
 
 /// The largest of some sizes, which is zero if there are none.
 template <class X, class... Each>
 auto largest_size(const X& sizes, Each... each) {
-  return started(reduce<reducer::max_size>(sizes, each...));
+  return started_reduction(reduce<reducer::max_size>(sizes, each...));
 }
 
 template <class X, class Y>
@@ -110,9 +111,9 @@ auto conjugated_product(const X& x, const Y& y) {
 inline namespace linalg {
 
 template <class X, class... Each>
-  requires reducible<X, Each...>
+  requires detail::reducible<X, Each...>
 [[nodiscard]] auto sum(const X& x, Each... each) {
-  return detail::started(detail::reduce<detail::reducer::sum>(x, each...));
+  return detail::started_reduction(detail::reduce<detail::reducer::sum>(x, each...));
 }
 
 template <matrix_operand X>
@@ -127,52 +128,52 @@ template <matrix_operand X>
 
 /// NaN for no elements.
 template <class X, class... Each>
-  requires reducible<X, Each...>
+  requires detail::reducible<X, Each...>
 [[nodiscard]] auto mean(const X& x, Each... each) {
   static_assert(!integer_element<detail::value_of<X>>,
                 "perch: mean needs floating-point elements; use element_cast");
-  return detail::started(detail::reduce<detail::reducer::sum>(x, each...) /
-                         detail::reduced_count(x, each...));
+  return detail::started_reduction(detail::reduce<detail::reducer::sum>(x, each...) /
+                                   detail::reduced_count(x, each...));
 }
 
 /// \throws shape_error for no elements, as do `max`, `index_min` and `index_max`.
 template <class X, class... Each>
-  requires reducible<X, Each...>
+  requires detail::reducible<X, Each...>
 [[nodiscard]] auto min(const X& x, Each... each) {
-  return detail::started(detail::reduce<detail::reducer::min>(x, each...));
+  return detail::started_reduction(detail::reduce<detail::reducer::min>(x, each...));
 }
 
 template <class X, class... Each>
-  requires reducible<X, Each...>
+  requires detail::reducible<X, Each...>
 [[nodiscard]] auto max(const X& x, Each... each) {
-  return detail::started(detail::reduce<detail::reducer::max>(x, each...));
+  return detail::started_reduction(detail::reduce<detail::reducer::max>(x, each...));
 }
 
 /// The first index of the least element, as a `std::uint64_t`. For a whole matrix of either layout
 /// it is `i * size2() + j`.
 template <class X, class... Each>
-  requires reducible<X, Each...>
+  requires detail::reducible<X, Each...>
 [[nodiscard]] auto index_min(const X& x, Each... each) {
-  return detail::started(detail::reduce<detail::reducer::index_of_min>(x, each...));
+  return detail::started_reduction(detail::reduce<detail::reducer::index_of_min>(x, each...));
 }
 
 /// The first index of the greatest element. See `index_min`.
 template <class X, class... Each>
-  requires reducible<X, Each...>
+  requires detail::reducible<X, Each...>
 [[nodiscard]] auto index_max(const X& x, Each... each) {
-  return detail::started(detail::reduce<detail::reducer::index_of_max>(x, each...));
+  return detail::started_reduction(detail::reduce<detail::reducer::index_of_max>(x, each...));
 }
 
 /// The first index of the greatest absolute value.
 template <class X, class... Each>
-  requires reducible<X, Each...>
+  requires detail::reducible<X, Each...>
 [[nodiscard]] auto index_norm_inf(const X& x, Each... each) {
   return index_max(element_abs(x), each...);
 }
 
 /// The sum of absolute values. For a whole matrix, the greatest such sum of a column.
 template <class X, class... Each>
-  requires reducible<X, Each...>
+  requires detail::reducible<X, Each...>
 [[nodiscard]] auto norm_1(const X& x, Each... each) {
   if constexpr (matrix_operand<X> && sizeof...(Each) == 0) {
     return detail::largest_size(column_sum(element_abs(x)));
@@ -183,7 +184,7 @@ template <class X, class... Each>
 
 /// The greatest absolute value. For a whole matrix, the greatest sum of those in a row.
 template <class X, class... Each>
-  requires reducible<X, Each...>
+  requires detail::reducible<X, Each...>
 [[nodiscard]] auto norm_inf(const X& x, Each... each) {
   if constexpr (matrix_operand<X> && sizeof...(Each) == 0) {
     return detail::largest_size(row_sum(element_abs(x)));
@@ -194,22 +195,22 @@ template <class X, class... Each>
 
 /// The Euclidean norm. It neither overflows nor underflows if the answer is representable.
 template <class X, class... Each>
-  requires reducible<X, Each...>
+  requires detail::reducible<X, Each...>
 [[nodiscard]] auto norm_2(const X& x, Each... each) {
   static_assert(vector_operand<X> || sizeof...(Each) == 1,
                 "perch: norm_2 is for vectors; use norm_frobenius for a matrix");
-  return detail::euclidean(x, each...);
+  return detail::euclidean_norm_of(x, each...);
 }
 
 /// The Euclidean norm of all the elements.
 template <array_operand X>
 [[nodiscard]] auto norm_frobenius(const X& x) {
-  return detail::euclidean(x);
+  return detail::euclidean_norm_of(x);
 }
 
 /// The sum of `conj(x(i)) * y(i)`.
 template <class X, array_operand Y, class... Each>
-  requires reducible<X, Each...>
+  requires detail::reducible<X, Each...>
 [[nodiscard]] auto inner_prod(const X& x, const Y& y, Each... each) {
   return sum(detail::conjugated_product(x, y), each...);
 }
@@ -229,7 +230,7 @@ template <vector_operand X, vector_operand... Ys>
 /// Gathers vectors for `inner_prod`. It shares their storage, as an expression does.
 template <vector_operand... Ys>
 [[nodiscard]] auto tie(const Ys&... ys) {
-  return std::tuple(detail::as_expression<detail::value_of<Ys>, 1>(detail::tree_of(ys))...);
+  return std::tuple(detail::shared_operand(ys)...);
 }
 
 }  // namespace linalg

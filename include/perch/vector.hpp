@@ -59,7 +59,7 @@ class vector : public detail::container<T, 1, row_major> {
   /// \cond
   template <detail::host_data X>
   vector& operator=(const X& /*host*/) {
-    detail::explain_assignment<X>();
+    detail::refuse_host_assignment<X>();
     return *this;
   }
   /// \endcond

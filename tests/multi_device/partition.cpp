@@ -168,7 +168,7 @@ TEST_CASE("every kind of statement gives what it gives on one device" *
     return on(real_device(1), prod(m, v) + column_sum(m)) - v;
   });
   check([](const auto& m, const auto& v) {
-    return batched_prod(m, m, 1) + as_rows(perch::detail::scan(v, true));
+    return batched_prod(m, m, 1) + as_rows(perch::detail::make_scan(v, true));
   });
 }
 

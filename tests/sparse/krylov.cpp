@@ -53,8 +53,8 @@ void check_fused_sums(device place) {
     CHECK((equals(q, product) && first == values.cwiseProduct(product).sum()));
 
     scalar<double> second(place);
-    perch::detail::update(q, q - p, perch::detail::dot{first, q, q},
-                          perch::detail::dot{second, p, q});
+    perch::detail::update_with_dots(q, q - p, perch::detail::dot{first, q, q},
+                                    perch::detail::dot{second, p, q});
     CHECK((equals(q, product - values) && first == (product - values).squaredNorm() &&
            second == values.cwiseProduct(product - values).sum()));
   }

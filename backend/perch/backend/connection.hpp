@@ -39,7 +39,6 @@ class connection {
   [[nodiscard]] const cl::Device& device() const { return handles_.device; }
   [[nodiscard]] const cl::Context& context() { return opened().context; }
   [[nodiscard]] const cl::CommandQueue& queue() { return opened().queue; }
-  [[nodiscard]] bool is_open() const { return open_; }
 
   [[nodiscard]] cl::CommandQueue create_transfer_queue() { return create_queue(context(), 0); }
 

@@ -20,7 +20,7 @@ concept host_data =
     !perch::operand<X> && (host_number<X> || requires(const X& host) { std::data(host); });
 
 template <host_data X>
-void explain_assignment() {
+void refuse_host_assignment() {
   static_assert(!host_number<X>,
                 "perch: a number cannot be assigned to a vector or matrix; use clear(), or assign "
                 "a scalar_vector or scalar_matrix");

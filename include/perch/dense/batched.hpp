@@ -43,7 +43,7 @@ auto stack_solution(const A& a, const B& b, std::size_t count, bool definite) {
                        " square matrices"});
   }
   return solution(shape, b, shape.rows, home_with(a),
-                  [kept = shared(a), definite](const auto& sides, device_context& device) {
+                  [kept = shared_operand(a), definite](const auto& sides, device_context& device) {
                     tensor x = working_copy(sides, device, false);
                     solve_stack(working_copy(kept, device, false), x, definite);
                     return x;

@@ -98,7 +98,7 @@ struct real_band {
   /// \param bidiagonal Whether the diagonal's phases are taken out too.
   real_band(const tensor& band, bool bidiagonal) {
     T phase = 1;
-    for (const T value : to_host<T>(band)) {
+    for (const T value : downloaded<T>(band)) {
       const bool on_diagonal = elements.size() % 2 == 0;
       (on_diagonal ? col_phases : row_phases).push_back(phase);
       const bool turned = bidiagonal || !on_diagonal;
@@ -118,8 +118,8 @@ void restore_vectors(const tensor& to, const tensor& of_band,
                      const std::vector<std::uint32_t>& order, const std::vector<T>& phases,
                      const tensor& reflected) {
   device_context& device = to.device();
-  launch_arrangement(placed(to), placed(of_band), placed(to_device(order, device)),
-                     placed(to_device(phases, device)));
+  launch_arrangement(placed(to), placed(of_band), placed(uploaded(order, device)),
+                     placed(uploaded(phases, device)));
   const reflectors q(reflected);
   q.compute_grams();
   q.apply(to);
@@ -134,7 +134,7 @@ real_of<T> normalize(const tensor& a) {
     fail<numerical_error>({"the matrix is not finite: it holds a NaN or an infinity"});
   }
   const real_of<T> scale = scale_for(largest);
-  const tensor col_scales = to_device(std::vector<T>(a.at.cols, T(scale)), a.device());
+  const tensor col_scales = uploaded(std::vector<T>(a.at.cols, T(scale)), a.device());
   copy_part(a, a, {.col_scales = &col_scales});
   return scale;
 }

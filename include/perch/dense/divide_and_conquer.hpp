@@ -73,7 +73,7 @@ class divide_and_conquer {
       sorted.push_back(static_cast<Real>(values_[column] / scale));
     }
     vector<Real> made;
-    adopt_elements(made, to_device(sorted, right.device()));
+    adopt_elements(made, uploaded(sorted, right.device()));
     return made;
   }
 

@@ -67,12 +67,12 @@ struct lu_factors {
     for (std::uint32_t i = 0; i < rows.size(); ++i) {
       rows[i] = i;
     }
-    for (std::size_t i = 0; const std::uint32_t exchange : to_host<std::uint32_t>(exchanges)) {
+    for (std::size_t i = 0; const std::uint32_t exchange : downloaded<std::uint32_t>(exchanges)) {
       const std::size_t other = i / leaf * leaf + exchange;
       determinant.multiply(other == i ? pivots[i] : -pivots[i]);
       std::swap(rows[i++], rows[other]);
     }
-    order = to_device(rows, device);
+    order = uploaded(rows, device);
   }
 
   /// Rounding seldom leaves a singular matrix an exact zero, so this also refuses a pivot that is
@@ -91,7 +91,7 @@ struct lu_factors {
     const vector<Real> subtracted =
         row_sum(where(row_numbers(size, size) > column_numbers(size, size),
                       element_prod(sizes, trans(sizes)), 0));
-    for (std::size_t index = 0; const Real terms : to_host<Real>(tensor_of(subtracted))) {
+    for (std::size_t index = 0; const Real terms : downloaded<Real>(tensor_of(subtracted))) {
       if (std::abs(pivots[index]) < epsilon * terms) {
         fail<numerical_error>({"the matrix is singular to working precision: pivot ", index,
                                " is only rounding error"});
@@ -123,7 +123,7 @@ struct lu_factors {
              for (T& value : probe) {
                value *= scale;
              }
-             const tensor x = to_device(probe, packed.device());
+             const tensor x = uploaded(probe, packed.device());
              if (adjoint) {
                substitute_adjoint(packed, form_of<upper_tag>, x);
                substitute_adjoint(packed, form_of<unit_lower_tag>, x);
@@ -131,7 +131,7 @@ struct lu_factors {
                substitute(packed, form_of<unit_lower_tag>, x);
                substitute(packed, form_of<upper_tag>, x);
              }
-             return to_host<T>(x);
+             return downloaded<T>(x);
            });
   }
 
@@ -224,7 +224,7 @@ template <solver_matrix A, right_sides_of<detail::value_of<A>> B>
   const detail::window shape = detail::shape_of(a);
   dense::require_square(shape, "solve, unlike least_squares,");
   return dense::solution(shape, b, dense::home_with(a),
-                         [kept = detail::shared(a)](const auto& sides, auto& place) {
+                         [kept = detail::shared_operand(a)](const auto& sides, auto& place) {
                            const auto factors = dense::lu_of(kept, device(place), "solve");
                            factors.require_solvable();
                            return factors.solved(sides, place);

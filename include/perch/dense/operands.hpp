@@ -2,6 +2,7 @@
 /// The way between users' operands and the tensors of the dense algorithms, and the checks on it.
 #pragma once
 
+#include <perch/container/arrays.hpp>
 #include <perch/dense/blocks.hpp>
 #include <perch/error.hpp>
 #include <perch/expression/procedure.hpp>
@@ -99,27 +100,13 @@ matrix<T> matrix_of(const tensor& from, const copy_options& how = {}) {
   return made;
 }
 
-template <element T>
-tensor to_device(const std::vector<T>& values, device_context& device) {
-  tensor made = allocate_tensor(device, {type_of<T>, 1}, values.size(), 1);
-  copy_from_host(values.data(), made);
-  return made;
-}
-
-template <element T>
-std::vector<T> to_host(const tensor& elements) {
-  std::vector<T> values(elements.at.size());
-  copy_to_host(elements, values.data());
-  return values;
-}
-
 /// A kernel brings the elements together, which is quicker than a transfer of each.
 template <element T>
 std::vector<T> diagonal_on_host(const tensor& a, device_context& device) {
   const tensor line = diagonal_of(a, 0);
   const tensor packed = allocate_tensor(device, line.type, line.at.rows, 1);
   copy_part(packed, line);
-  return to_host<T>(packed);
+  return downloaded<T>(packed);
 }
 
 template <solver_element T>
@@ -188,7 +175,7 @@ auto solution(const window& a, const B& b, std::size_t unknowns, Home home, Step
   }
   return make_procedure<T, B::rank>(
       unknowns, sides.cols, std::move(home),
-      [steps = std::move(steps), kept = shared(b)](device place) {
+      [steps = std::move(steps), kept = shared_operand(b)](device place) {
         const tensor x = steps(kept, context_of(place));
         if (!std::isfinite(largest_of<T>(x))) {
           fail<numerical_error>(
@@ -212,7 +199,7 @@ inline auto home_at(const tensor& factors) {
 /// For `solution`: the device that an operand has when the statement runs.
 template <matrix_operand A>
 auto home_with(const A& a) {
-  return [kept = shared(a)] { return home_of(kept); };
+  return [kept = shared_operand(a)] { return home_of(kept); };
 }
 
 }  // namespace detail::dense

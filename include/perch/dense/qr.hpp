@@ -90,7 +90,7 @@ struct qr_factors {
     for (T& each : undoing) {
       each = 1 / std::real(each);
     }
-    const tensor col_scales = to_device(undoing, device);
+    const tensor col_scales = uploaded(undoing, device);
     tensor r = parts.r(device);
     copy_part(r, r, {.row_scales = &row_scales, .col_scales = &col_scales});
     return r;
@@ -104,7 +104,7 @@ struct qr_factors {
     parts.q.apply_adjoint(sides);
     tensor x = block_of(sides, {0, pivots.size()});
     substitute(parts.r(device), form_of<upper_tag>, x);
-    const tensor row_scales = to_device(scales, device);
+    const tensor row_scales = uploaded(scales, device);
     copy_part(x, x, {.row_scales = &row_scales});
     return x;
   }
@@ -116,7 +116,7 @@ struct qr_factors {
     const tensor sides = in_memory(b, device);
     tensor x = workspace(device, type_of<T>, parts.packed.at.rows, sides.at.cols, true);
     const tensor top = block_of(x, {0, pivots.size()});
-    const tensor row_scales = to_device(scales, device);
+    const tensor row_scales = uploaded(scales, device);
     set_zero(x);
     copy_part(top, sides, {.row_scales = &row_scales});
     substitute_adjoint(parts.r(device), form_of<upper_tag>, top);
@@ -128,13 +128,13 @@ struct qr_factors {
   static std::vector<T> normalize_columns(const tensor& a) {
     const vector<Real> norms = norm_2(viewed_as<T>(a), each_column);
     std::vector<T> made;
-    for (const Real norm : to_host<Real>(tensor_of(norms))) {
+    for (const Real norm : downloaded<Real>(tensor_of(norms))) {
       if (!std::isfinite(norm)) {
         refuse_non_finite("the norm of column", made.size());
       }
       made.emplace_back(scale_for(norm));
     }
-    const tensor col_scales = to_device(made, a.device());
+    const tensor col_scales = uploaded(made, a.device());
     copy_part(a, a, {.col_scales = &col_scales});
     return made;
   }
@@ -212,7 +212,7 @@ class qr_factorization {
       const T phase = detail::dense::phase_of(pivot);
       made[index++] = inverted ? T(1) / phase : phase;
     }
-    return detail::dense::to_device(made, packed().device());
+    return detail::uploaded(made, packed().device());
   }
 
   [[nodiscard]] matrix<T> columns_of_q(std::size_t count) const {
@@ -241,7 +241,8 @@ template <solver_matrix A, right_sides_of<detail::value_of<A>> B>
   const detail::window shape = detail::shape_of(a);
   return dense::solution(
       shape, b, dense::home_with(a),
-      [kept = detail::shared(a), wide = shape.rows < shape.cols](const auto& sides, auto& place) {
+      [kept = detail::shared_operand(a), wide = shape.rows < shape.cols](const auto& sides,
+                                                                         auto& place) {
         return wide
                    ? factors(dense::working_copy(adjoint(kept), place, true)).shortest(sides, place)
                    : factors(dense::working_copy(kept, place, true)).nearest(sides, place);

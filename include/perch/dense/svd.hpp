@@ -97,15 +97,15 @@ template <solver_matrix A, right_sides_of<detail::value_of<A>> B>
   }
   return dense::solution(
       detail::shape_of(a), b, dense::home_with(a),
-      [kept = detail::shared(a), cutoff](const auto& sides, detail::device_context& place) {
+      [kept = detail::shared_operand(a), cutoff](const auto& sides, detail::device_context& place) {
         const auto [u, values, v] = dense::decompose(kept, device(place), true);
-        const auto sizes = dense::to_host<detail::real_of<T>>(tensor_of(values));
+        const auto sizes = detail::downloaded<detail::real_of<T>>(tensor_of(values));
         std::vector<T> inverses;
         inverses.reserve(sizes.size());
         for (const auto size : sizes) {
           inverses.emplace_back(size > cutoff * sizes.front() ? 1 / size : 0);
         }
-        const detail::tensor row_scales = dense::to_device(inverses, place);
+        const detail::tensor row_scales = detail::uploaded(inverses, place);
         const detail::tensor given = dense::in_memory(sides, place);
         const detail::tensor along =
             dense::workspace_like(row_scales, sizes.size(), given.at.cols, false);

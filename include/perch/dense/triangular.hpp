@@ -54,7 +54,7 @@ template <solver_matrix A, right_sides_of<detail::value_of<A>> B, triangle_tag T
   dense::require_square(shape, "a triangular solve");
   return dense::solution(
       shape, b, dense::home_with(a),
-      [kept = detail::shared(a)](const auto& sides, detail::device_context& device) {
+      [kept = detail::shared_operand(a)](const auto& sides, detail::device_context& device) {
         const detail::tensor t = dense::in_memory(kept, device);
         if constexpr (!detail::has_unit_diagonal<Tag>) {
           dense::require_regular(dense::diagonal_on_host<detail::value_of<A>>(t, device));

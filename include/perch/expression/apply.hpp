@@ -38,7 +38,7 @@ inline constexpr function to_complex = cheap("(T)((OP(part))a, 0)");
 }  // namespace spellings
 
 template <element To, perch::operand X>
-auto cast(const X& source) {
+auto cast_elements(const X& source) {
   using From = value_of<X>;
   static_assert(
       complex_element<To> || !complex_element<From>,
@@ -80,7 +80,7 @@ decltype(auto) as_argument(const X& argument) {
     return make_constant<T>(host_value<T>(argument));
   } else if constexpr (complex_element<T> && X::rank == 0 &&
                        std::same_as<value_of<X>, real_of<T>>) {
-    return cast<T>(argument);
+    return cast_elements<T>(argument);
   } else {
     static_assert(
         std::same_as<value_of<X>, T>,

@@ -130,7 +130,7 @@ inline namespace linalg {
 /// and with 0 for NaN; integers wrap.
 template <element To, operand X>
 [[nodiscard]] auto element_cast(const X& x) {
-  return detail::cast<To>(x);
+  return detail::cast_elements<To>(x);
 }
 
 /// Complex numbers from real and imaginary parts of float or double.

@@ -71,14 +71,18 @@ template <class X, class Y>
   return detail::apply<detail::spellings::divide>(x, y);
 }
 
+namespace detail {
+
 /// Arguments of a comparison that gives a mask. Two scalars compare on the host instead, as bools.
 template <class X, class Y>
 concept mask_arguments = element_arguments<X, Y> && (array_operand<X> || array_operand<Y>);
 
+}  // namespace detail
+
 /// \cond
 #define PERCH_COMPARISON(symbol, name)                         \
   template <class X, class Y>                                  \
-    requires mask_arguments<X, Y>                              \
+    requires detail::mask_arguments<X, Y>                      \
   [[nodiscard]] auto operator symbol(const X& x, const Y& y) { \
     return detail::apply<detail::spellings::name>(x, y);       \
   }

@@ -15,7 +15,7 @@ namespace perch::detail {
 
 /// An operand as an expression, which shares its storage and so can be kept by value.
 template <perch::operand X>
-auto shared(const X& x) {
+auto shared_operand(const X& x) {
   return as_expression<value_of<X>, X::rank>(tree_of(x));
 }
 

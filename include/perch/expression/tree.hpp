@@ -47,6 +47,11 @@ auto leaf_tree(const Leaf& leaf) {
   return proto::make_expr<proto::tag::terminal, domain>(leaf);
 }
 
+template <class Tree>
+const auto& leaf_of(const Tree& tree) {
+  return proto::value(tree);
+}
+
 template <class Operation, class... Trees>
 auto call_tree(const Operation& callee, const Trees&... children) {
   return proto::make_expr<proto::tag::function, domain>(callee, children...);

@@ -31,7 +31,8 @@ struct market_output {
 
 /// A row of ViennaCL's sparse matrix for the host, such as a `std::map<unsigned, T>`.
 template <class Row>
-concept row_map = std::integral<typename Row::key_type> && element<typename Row::mapped_type>;
+concept row_map =
+    element<typename Row::mapped_type> && mapped_row_of<Row, typename Row::mapped_type>;
 
 /// An array needs no default limit, since its values are read before room is made for it.
 template <writable_operand X>
@@ -125,31 +126,30 @@ void write_market_from(const std::vector<Row>& rows, const market_output& to) {
   write_market(sparse_listing<T, std::uint32_t>{host}, to.path, to.options);
 }
 
+template <class M>
+concept matrix_market_target =
+    requires(M& a, market_parser& file) { read_market_into(a, file, io::read_options()); };
+
+template <class M>
+concept matrix_market_source =
+    requires(const M& a, const market_output& to) { write_market_from(a, to); };
+
 }  // namespace detail
 
 namespace io {
-
-/// A dense container or writable view, a sparse matrix, `csr_arrays`, or a `std::vector` of maps.
-template <class M>
-concept matrix_market_target =
-    requires(M& a, detail::market_parser& file) { read_market_into(a, file, read_options()); };
-
-/// The same, or any view or expression.
-template <class M>
-concept matrix_market_source =
-    requires(const M& a, const detail::market_output& to) { write_market_from(a, to); };
 
 /// What kind of matrix a file holds, and its size, without reading its entries.
 [[nodiscard]] inline matrix_market_header read_matrix_market_header(const std::string& path) {
   return detail::market_parser(path).header();
 }
 
-/// Reads any Matrix Market file. The target takes its shape, and keeps its device. A vector takes
-/// one column or one row. Repeated entries are summed.
+/// Reads any Matrix Market file into a dense container or writable view, a sparse matrix,
+/// `csr_arrays`, or a `std::vector` of maps. The target takes the file's shape, and keeps its
+/// device. A vector takes one column or one row. Repeated entries are summed.
 /// \return The number of the file's last line, which is never zero, as ViennaCL's callers expect.
 /// \throws parse_error for a malformed file, and `error` for one that cannot be read. The target is
 ///         then unchanged.
-template <matrix_market_target M>
+template <detail::matrix_market_target M>
 long read_matrix_market_file(M&& target, const std::string& path,
                              const read_options& options = {}) {
   detail::market_parser file(path, options.index_base);
@@ -158,22 +158,22 @@ long read_matrix_market_file(M&& target, const std::string& path,
 }
 
 /// The same for a file whose rows and columns are numbered from `index_base`.
-template <matrix_market_target M, std::integral Base>
+template <detail::matrix_market_target M, std::integral Base>
 long read_matrix_market_file(M&& target, const std::string& path, Base index_base) {
   return read_matrix_market_file(target, path, {.index_base = static_cast<long>(index_base)});
 }
 
-/// Writes a Matrix Market file, from which every value reads back exactly. An earlier file is
-/// replaced only once the new one is whole.
+/// Writes any of those, or a view or expression, so that every value reads back exactly. An earlier
+/// file is replaced only once the new one is whole.
 /// \throws numerical_error if the matrix lacks the symmetry or field that `options` ask for.
-template <matrix_market_source M>
+template <detail::matrix_market_source M>
 void write_matrix_market_file(const M& source, const std::string& path,
                               const write_options& options = {}) {
   write_market_from(source, detail::market_output{path, options});
 }
 
 /// The same, with rows and columns numbered from `index_base`.
-template <matrix_market_source M, std::integral Base>
+template <detail::matrix_market_source M, std::integral Base>
 void write_matrix_market_file(const M& source, const std::string& path, Base index_base) {
   write_matrix_market_file(source, path, {.index_base = static_cast<long>(index_base)});
 }

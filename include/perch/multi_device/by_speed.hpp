@@ -5,6 +5,7 @@
 #include <perch/generators.hpp>
 #include <perch/matrix.hpp>
 #include <perch/multi_device/partition.hpp>
+#include <perch/multi_device/stream_options.hpp>
 
 #include <algorithm>
 #include <chrono>
@@ -65,10 +66,7 @@ template <real_element T = float>
       const matrix<T> factor(random_uniform<T>(n, n, 1), place);
       matrix<T> result(n, n, place);
       const double seconds = detail::best_seconds(place, [&] { result = prod(factor, factor); });
-      const std::size_t room =
-          place.memory_budget() -
-          std::min<std::size_t>(place.stats().bytes_in_use, place.memory_budget());
-      if (seconds > 0.01 || n == 4096 || 16 * n * n * sizeof(T) > room) {
+      if (seconds > 0.01 || n == 4096 || 16 * n * n * sizeof(T) > detail::budget_left(place)) {
         return static_cast<double>(n * n * n) / seconds;
       }
     }

@@ -20,12 +20,12 @@
 
 namespace perch {
 
+namespace detail {
+
 /// Takes the views of a chunk and, if it wishes, the number of the chunk's first row.
 template <class Compute, class... Views>
 concept chunk_function = std::invocable<Compute&, const Views&...> ||
                          std::invocable<Compute&, const Views&..., std::size_t>;
-
-namespace detail {
 
 template <class Compute, class... Views>
 void call_on_chunk(Compute& compute, std::size_t first_row, const Views&... views) {
@@ -201,7 +201,8 @@ class chunk_stream : public streaming {
 ///
 /// Each callback is called on the pipeline's threads, one call at a time and in the order of the
 /// rows. The first exception in any stage stops the stream, and is thrown from here.
-template <element In, element Out, chunk_function<matrix_view<const In>, matrix_view<Out>> Compute>
+template <element In, element Out,
+          detail::chunk_function<matrix_view<const In>, matrix_view<Out>> Compute>
 stream_report transform_chunks(const row_source<In>& source, const row_sink<Out>& sink,
                                Compute compute, const stream_options& options = {}) {
   return detail::chunk_stream<In, Out>::run(
@@ -213,7 +214,7 @@ stream_report transform_chunks(const row_source<In>& source, const row_sink<Out>
 }
 
 /// The same without a sink: `compute(in)` adds each chunk to containers of its own.
-template <element In, chunk_function<matrix_view<const In>> Compute>
+template <element In, detail::chunk_function<matrix_view<const In>> Compute>
 stream_report for_each_chunk(const row_source<In>& source, Compute compute,
                              const stream_options& options = {}) {
   return detail::chunk_stream<In, In>::run(

@@ -135,7 +135,8 @@ auto divided_as(const X& x, const division& wanted) {
   if constexpr (divided_operand<X>) {
     own = blocks_of(x);
   }
-  return [own, value = shared(as_argument<T>(x)), &wanted]() -> std::shared_ptr<const row_blocks> {
+  return [own, value = shared_operand(as_argument<T>(x)),
+          &wanted]() -> std::shared_ptr<const row_blocks> {
     if (own && own->rows().is_like(wanted)) {
       return own;
     }

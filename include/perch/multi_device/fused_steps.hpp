@@ -99,7 +99,7 @@ class fused_pieces {
 /// `target = value`, and then `dot.result = inner_prod(dot.x, dot.y)` for each of `dots`.
 template <divided_operand Vector, class Value, class... Dots>
   requires(sizeof...(Dots) > 0)
-void update(Vector& target, const Value& value, const Dots&... dots) {
+void update_with_dots(Vector& target, const Value& value, const Dots&... dots) {
   using T = value_of<Vector>;
   const auto blocks = blocks_of(target);
   const auto terms = std::tuple(conjugated_product(dots.x, dots.y)...);

@@ -36,6 +36,11 @@ struct stream_options {
 
 namespace detail {
 
+inline std::size_t budget_left(device place) {
+  const std::size_t budget = place.memory_budget();
+  return budget - std::min<std::size_t>(place.stats().bytes_in_use, budget);
+}
+
 /// What the kinds of out-of-core work share.
 class streaming {
  public:
@@ -51,8 +56,7 @@ class streaming {
  protected:
   /// The bytes left in a device's budget, for each time that it is listed.
   [[nodiscard]] std::size_t room_on(device place) const {
-    const std::size_t budget = place.memory_budget();
-    return (budget - std::min<std::size_t>(place.stats().bytes_in_use, budget)) /
+    return budget_left(place) /
            static_cast<std::size_t>(std::count(devices_.begin(), devices_.end(), place));
   }
 

@@ -34,7 +34,7 @@ aggregates aggregate(const routines& kernels, const tensor& starts, const tensor
     kernels.for_each("decide_states", rows, round, starts, strong, nearby, output{states},
                      output{roots}, output{unfinished});
   }
-  const vector<Index> roots_before(scan(as_operand<Index>(roots), true), place);
+  const vector<Index> roots_before(make_scan(as_operand<Index>(roots), true), place);
   const tensor joined = new_indices(rows, place);
   const tensor of_node = new_indices(rows, place);
   kernels.for_each("join_roots", rows, starts, strong, states, tensor_of(roots_before),
@@ -66,7 +66,8 @@ stored_rows<T> smoothed_prolongation(const stored_rows<T>& a, const vector<T>& i
   const tensor smoother = new_array<T>(pattern.nnz, place);
   kernels.for_each("weigh_smoother", rows, static_cast<float>(4 / (3 * radius)), pattern.starts,
                    strong, tensor_of(a.values), tensor_of(inverse_diagonal), output{smoother});
-  const vector<Index> one_each(cast<Index>(make_positions<1>({0, rows + 1, 1, 1, 0})), place);
+  const vector<Index> one_each(cast_elements<Index>(make_positions<1>({0, rows + 1, 1, 1, 0})),
+                               place);
   const vector<T> ones(scalar_vector<T>(rows, T(1)), place);
   return as_matrix<T>(
       multiply<T>({rows, rows, pattern.starts, strong, smoother},

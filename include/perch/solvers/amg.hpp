@@ -109,7 +109,7 @@ class amg_precond {
 
   template <stored_operand X, writable_operand Y>
   void apply(const X& x, Y&& y) const {
-    y = detail::shared(levels_->cycle(x, y.device()));
+    y = detail::shared_operand(levels_->cycle(x, y.device()));
   }
 
   /// \cond

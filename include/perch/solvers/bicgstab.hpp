@@ -39,7 +39,7 @@ void run_method(const bicgstab_tag& tag, const M& m, iteration<Operator, Vector>
       const Vector& z = precondition_s(s);
       apply_operator(system.a, z, t, dot{t_s, t, s}, dot{t_t, t, t});
       const auto omega = finite_part(t_s / t_t);  // If s is zero, half a step was enough.
-      update(r, s - omega * t, dot{r_r, r, r}, dot{next_rho, shadow, r});
+      update_with_dots(r, s - omega * t, dot{r_r, r, r}, dot{next_rho, shadow, r});
 
       const auto beta = next_rho / (shadow_v * omega);
       update_both(x, x + finite_part(system.scale() * (alpha * y + omega * z)),  //

@@ -88,10 +88,10 @@ auto in_single_precision(const Operator& a, device place) {
   using Single = single_of<value_of<Operator>>;
   if constexpr (sparse_operand<Operator>) {
     const auto& rows = by_rows(a);
-    return sparse_expression(rows.pattern,
-                             shared(vector<Single>(cast<Single>(rows.entries), place)));
+    return sparse_expression(
+        rows.pattern, shared_operand(vector<Single>(cast_elements<Single>(rows.entries), place)));
   } else {
-    return matrix<Single>(cast<Single>(a), place);
+    return matrix<Single>(cast_elements<Single>(a), place);
   }
 }
 
@@ -107,14 +107,14 @@ void run_method(const mixed_precision_cg_tag& tag, const M& m,
     conjugate_gradients<M, vector<Single>> cg(m, r);
     for (double last_scale = 0; system.start_cycle(); last_scale = system.scale()) {
       if (system.was_cut_short()) {
-        cg.replace_residual(r, cast<Single>(system.r), last_scale / system.scale());
+        cg.replace_residual(r, cast_elements<Single>(system.r), last_scale / system.scale());
       } else {
-        cg.start(r = cast<Single>(system.r));
+        cg.start(r = cast_elements<Single>(system.r));
       }
       correction.clear();
       while (system.advance(cg.step(a, correction, r, 1), tag.inner_tolerance())) {
       }
-      system.x += system.scale() * cast<value_of<Vector>>(correction);
+      system.x += system.scale() * cast_elements<value_of<Vector>>(correction);
     }
   } else {
     run_method(cg_tag(), m, system);

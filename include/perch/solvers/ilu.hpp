@@ -25,7 +25,7 @@ class factored_preconditioner {
 
   template <vector_operand X, writable_operand Y>
   void apply(const X& x, Y&& y) const {
-    y = shared(upper_->solved(lower_->solved({x, y.device()})));
+    y = shared_operand(upper_->solved(lower_->solved({x, y.device()})));
   }
 
   /// \cond

@@ -83,7 +83,7 @@ csr_arrays<T> factor_ichol0(const csr_arrays<T>& a) {
         add(i, j, value);
       }
       if (j < i) {
-        add(j, i, conjugate(value));
+        add(j, i, conjugate_number(value));
       }
     });
   };

@@ -67,7 +67,7 @@ void run_method(const minres_tag& /*tag*/, const M& m, iteration<Operator, Vecto
       if constexpr (std::same_as<M, no_precond>) {
         estimate = gamma != 0 ? std::abs(eta) : NAN;
       } else {
-        update(r, last.s * last.s * r - step / gamma * u, dot{u_u, r, r});
+        update_with_dots(r, last.s * last.s * r - step / gamma * u, dot{u_u, r, r});
         estimate = std::sqrt(real_value(u_u));
       }
     } while (system.advance(estimate));

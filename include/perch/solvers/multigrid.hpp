@@ -163,9 +163,10 @@ class multigrid {
         levels_.size() == 1
             ? reciprocals(diagonal, "zero or NaN on the diagonal, by which AMG divides")
             : vector<T>(finite_part(1 / diagonal));
-    const auto noise = cast<T>(random_uniform<real_of<T>>(own.size(), 1) - 0.5);
-    vector<T> v(element_prod(element_sqrt(cast<T>(element_abs(own.inverse_diagonal))), noise),
-                place);
+    const auto noise = cast_elements<T>(random_uniform<real_of<T>>(own.size(), 1) - 0.5);
+    vector<T> v(
+        element_prod(element_sqrt(cast_elements<T>(element_abs(own.inverse_diagonal))), noise),
+        place);
     scalar<real_of<T>> norm = norm_2(v);
     for (int step = 0; step < steps; ++step) {
       v = vector<T>(element_prod(own.inverse_diagonal, prod(a, v)) / norm, place);

@@ -35,7 +35,7 @@ vector<T> vector_for(const Operator& a, const char* purpose) {
 /// The same numbers on every run and device, with a part along any eigenvector.
 template <element T>
 void fill_with_noise(vector<T>& v, std::uint64_t seed) {
-  v = cast<T>(random_uniform<real_of<T>>(v.size(), seed) - 0.5);
+  v = cast_elements<T>(random_uniform<real_of<T>>(v.size(), seed) - 0.5);
 }
 
 }  // namespace detail
@@ -65,7 +65,7 @@ class power_iter_tag : public detail::reporting_tag {
 template <element T, linear_operator<vector<T>> Operator>
 T eig(const Operator& a, const power_iter_tag& tag, vector<T>& v) {
   if (v.size() == 0) {
-    v = detail::shared(detail::vector_for<T>(a, "power iteration"));
+    v = detail::shared_operand(detail::vector_for<T>(a, "power iteration"));
   }
   detail::require_square(a.size1(), v.size(), "power iteration");
   if (v.size() == 0) {

@@ -15,7 +15,7 @@ template <class T>
 using double_of = std::conditional_t<complex_element<T>, std::complex<double>, double>;
 
 template <class T>
-T conjugate(T number) {
+T conjugate_number(T number) {
   if constexpr (complex_element<T>) {
     return std::conj(number);
   } else {
@@ -37,7 +37,7 @@ struct rotation {
   }
 
   void apply(T& a, T& b) const {
-    const T turned = conjugate(c) * a + conjugate(s) * b;
+    const T turned = conjugate_number(c) * a + conjugate_number(s) * b;
     b = c * b - s * a;
     a = turned;
   }

@@ -73,11 +73,11 @@ vector<value_of<Matrix>> row_norms(const Matrix& a, unsigned norm) {
     });
     return as_vector<T>(uploaded(norms, a.device()));
   } else if (norm == 0) {
-    return cast<T>(norm_inf(a, each_row));
+    return cast_elements<T>(norm_inf(a, each_row));
   } else if (norm == 1) {
-    return cast<T>(norm_1(a, each_row));
+    return cast_elements<T>(norm_1(a, each_row));
   } else {
-    return cast<T>(norm_2(a, each_row));
+    return cast_elements<T>(norm_2(a, each_row));
   }
 }
 

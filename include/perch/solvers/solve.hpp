@@ -22,12 +22,12 @@
 
 namespace perch {
 
+namespace detail {
+
 /// A function of the iterations so far and the estimated relative residual. It may return true to
 /// stop the solver.
 template <class Monitor>
 concept solve_monitor = std::invocable<Monitor&, std::size_t, double>;
-
-namespace detail {
 
 template <class Monitor>
 monitor_function as_monitor(Monitor& monitor) {
@@ -85,7 +85,7 @@ template <class X>
 auto kept_by_solve(X&& x) {
   using Plain = std::remove_cvref_t<X>;
   if constexpr (matrix_operand<Plain>) {
-    return std::make_shared<const decltype(shared(x))>(shared(x));
+    return std::make_shared<const decltype(shared_operand(x))>(shared_operand(x));
   } else if constexpr (sparse_matrix<Plain>) {
     return shared_matrix(x);
   } else if constexpr (!std::is_lvalue_reference_v<X> || sparse_operand<Plain> ||
@@ -104,7 +104,7 @@ inline namespace linalg {
 /// shape starts at zero. It waits, and tells how it ended rather than throwing.
 /// \throws shape_error if the sizes do not agree.
 template <class Operator, vector_operand B, vector_operand X, iterative_tag Tag,
-          class M = no_precond, solve_monitor Monitor = detail::monitor_function>
+          class M = no_precond, detail::solve_monitor Monitor = detail::monitor_function>
   requires linear_operator<Operator, detail::workspace_for<std::remove_cvref_t<X>>>
 solve_report iterative_solve(const Operator& a, const B& b, X&& x, const Tag& tag, const M& m = {},
                              Monitor&& monitor = {}) {
@@ -145,7 +145,7 @@ template <class Operator, vector_operand B, iterative_tag Tag, class M = no_prec
     return detail::solution_of(a, b, tag, m);
   } else {
     const auto matrix = detail::kept_by_solve(std::forward<Operator>(a));
-    const auto right = detail::shared(b);
+    const auto right = detail::shared_operand(b);
     return detail::make_procedure<T, 1>(
         b.size(), 1,
         [=] {

@@ -1,6 +1,6 @@
 /// \file
-/// The steps of which solvers are written. On ordinary vectors they fuse, and on others, such as
-/// partitioned ones, they come to the plain statements that each describes.
+/// The steps of which solvers are written. They fuse on ordinary vectors, and on divided ones
+/// through `multi_device/fused_steps.hpp`. On others they are the plain statements described.
 #pragma once
 
 #include <perch/algorithms.hpp>
@@ -105,7 +105,7 @@ dot(scalar<T>&, const X&, const Y&) -> dot<T, X, Y>;
 
 /// `target = value`, and then the `dots`, in one pass. Their results must not be read by `value`.
 template <class Vector, class Value, class... Dots>
-void update(Vector& target, const Value& value, const Dots&... dots) {
+void update_with_dots(Vector& target, const Value& value, const Dots&... dots) {
   if constexpr (stored_operand<Vector> && sizeof...(Dots) > 0) {
     statement work;
     work.assignments.push_back({&tensor_of(target), lower_operand(value, work)});
@@ -135,7 +135,7 @@ void update_both(Vector& x, const NewX& new_x, Vector& y, const NewY& new_y) {
 template <class Vector, linear_operator<Vector> A, class... Dots>
 void apply_operator(const A& a, const Vector& x, Vector& y, const Dots&... dots) {
   if constexpr (requires { prod(a, x); }) {
-    update(y, prod(a, x), dots...);
+    update_with_dots(y, prod(a, x), dots...);
   } else {
     const std::size_t size = y.size();
     if constexpr (requires { a.apply(x, y); }) {
@@ -189,10 +189,10 @@ class preconditioned {
   template <class Value, element T>
   decltype(auto) after_update(Vector& r, const Value& value, scalar<T>& r_r, scalar<T>& r_z) {
     if constexpr (is_lazy) {
-      update(r, value, dot{r_r, r, r}, dot{r_z, r, lazily_applied(m_, r)});
+      update_with_dots(r, value, dot{r_r, r, r}, dot{r_z, r, lazily_applied(m_, r)});
       return lazily_applied(m_, r);
     } else {
-      update(r, value, dot{r_r, r, r});
+      update_with_dots(r, value, dot{r_r, r, r});
       const Vector& z = (*this)(r);
       r_z = inner_prod(r, z);
       return z;

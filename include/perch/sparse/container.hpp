@@ -233,7 +233,7 @@ class sparse_container {
       const shared_pattern rows = own->by_rows.get([&] { return rows_of_slices(*own); });
       return sparse_expression(rows, picked(self.stored_.values, as_operand(rows->origins)));
     } else {
-      return sparse_expression(own, shared(self.stored_.values));
+      return sparse_expression(own, shared_operand(self.stored_.values));
     }
   }
 

@@ -13,12 +13,12 @@
 
 namespace perch {
 
+namespace detail {
+
 /// A row on the host that maps columns to values, such as `std::map<unsigned, T>`.
 template <class Row, class T>
 concept mapped_row_of =
     std::integral<typename Row::key_type> && std::same_as<typename Row::mapped_type, T>;
-
-namespace detail {
 
 /// Assembles entries into `a`, which must have the given shape if it has any.
 template <sparse_matrix M, class Entries>
@@ -45,7 +45,7 @@ void copy(const X& a, csr_arrays<detail::value_of<X>, Index>& host) {
 }
 
 /// Copies a map for each row. A matrix with no shape yet ends at the last column that has an entry.
-template <sparse_matrix M, mapped_row_of<detail::value_of<M>> Row>
+template <sparse_matrix M, detail::mapped_row_of<detail::value_of<M>> Row>
 void copy(const std::vector<Row>& rows, M& a) {
   const auto each_entry = [&](const auto& add) {
     for (std::size_t i = 0; i < rows.size(); ++i) {
@@ -64,7 +64,7 @@ void copy(const std::vector<Row>& rows, M& a) {
 }
 
 /// Copies to a map for each row, and replaces what `rows` held.
-template <sparse_operand X, mapped_row_of<detail::value_of<X>> Row>
+template <sparse_operand X, detail::mapped_row_of<detail::value_of<X>> Row>
 void copy(const X& a, std::vector<Row>& rows) {
   std::vector<Row> made(a.size1());
   detail::for_each_entry(detail::download_rows<std::uint64_t>(a), [&](std::size_t i, std::size_t j,

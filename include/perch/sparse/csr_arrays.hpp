@@ -34,7 +34,6 @@ struct triplet {
 template <class T, sparse_index Index = std::uint32_t>
 struct csr_arrays {
   using value_type = T;
-  using index_type = Index;
 
   std::size_t rows = 0;
   std::size_t cols = 0;

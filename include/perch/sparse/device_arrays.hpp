@@ -3,8 +3,8 @@
 #pragma once
 
 #include <perch/backend/operations/sparse/routines.hpp>
+#include <perch/container/arrays.hpp>
 #include <perch/container/slice.hpp>
-#include <perch/evaluation/host_copy.hpp>
 #include <perch/evaluation/launch.hpp>
 #include <perch/expression/procedure.hpp>
 #include <perch/sparse/csr_arrays.hpp>
@@ -22,14 +22,8 @@ namespace perch::detail {
 
 inline tensor no_indices() { return {nullptr, {0, 0, 1, 1, 1}, {element_type::u32, 1}}; }
 
-/// Elements of unspecified value.
-template <element T>
-tensor new_array(std::size_t size, device place) {
-  return allocate_tensor(context_of(place), {type_of<T>, 1}, size, 1);
-}
-
 inline tensor new_indices(std::size_t size, device place) {
-  return allocate_tensor(context_of(place), {element_type::u32, 1}, size, 1);
+  return new_array<std::uint32_t>(size, place);
 }
 
 template <element T>
@@ -49,20 +43,6 @@ auto as_operand(const tensor& array) {
 template <vector_operand X, vector_operand Positions>
 auto picked(const X& array, const Positions& positions) {
   return make_node<value_of<X>, 1>({.kind = node_kind::gather, .trusted = true}, array, positions);
-}
-
-template <element T>
-tensor uploaded(const std::vector<T>& host, device place) {
-  tensor made = new_array<T>(host.size(), place);
-  copy_from_host(host.data(), made);
-  return made;
-}
-
-template <element T>
-std::vector<T> downloaded(const tensor& array) {
-  std::vector<T> host(array.at.size());
-  copy_to_host(array, host.data());
-  return host;
 }
 
 /// Indices in another width, which is known to hold them.

@@ -58,7 +58,9 @@ struct stored_rows {
   shared_pattern pattern;
   vector<T> values;
 
-  [[nodiscard]] auto expression() const { return sparse_expression(pattern, shared(values)); }
+  [[nodiscard]] auto expression() const {
+    return sparse_expression(pattern, shared_operand(values));
+  }
 };
 
 /// The value of a sparse operand as it is now. The pattern may be shared, and on another device.
@@ -76,7 +78,7 @@ stored_rows<value_of<X>> snapshot(const X& a, device place) {
 template <vector_operand Entries>
 tensor in_array(const Entries& entries, device place) {
   if constexpr (std::same_as<Entries, decltype(as_operand<value_of<Entries>>(no_indices()))>) {
-    return proto::value(entries.tree());
+    return leaf_of(entries.tree());
   } else {
     return tensor_of(vector<value_of<Entries>>(entries, place));
   }

@@ -93,9 +93,9 @@ factor_arrays multiply(const factor_arrays& a, const factor_arrays& b, device pl
     run("count_rows", output{counts});
   });
 
-  const vector<Index> starts(scan(as_operand<Index>(counts), true));
+  const vector<Index> starts(make_scan(as_operand<Index>(counts), true));
   const scalar<Index> longest = max(as_operand<Index>(counts));
-  const std::uint64_t nnz = sum(cast<std::uint64_t>(as_operand<Index>(counts)));
+  const std::uint64_t nnz = sum(cast_elements<std::uint64_t>(as_operand<Index>(counts)));
   check_fits<Index>(nnz, "entries of a sparse product");
 
   factor_arrays made{rows, b.cols, tensor_of(starts), new_indices(nnz, place),

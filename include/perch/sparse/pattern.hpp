@@ -144,7 +144,7 @@ shared_pattern transpose_pattern(const sparse_pattern& a) {
   for (std::size_t shift = 0; shift == 0 || a.cols > std::size_t{1} << shift; shift += 8) {
     const tensor counts = new_indices(256 * chunks, place);
     sort.run("count_digits", over, chunks, a.nnz, shift, keys, output{counts});
-    const vector<Index> starts(scan(as_operand<Index>(counts), true), place);
+    const vector<Index> starts(make_scan(as_operand<Index>(counts), true), place);
     tensor new_keys = new_indices(a.nnz, place);
     tensor new_origins = new_indices(a.nnz, place);
     sort.run("place_digits", over, chunks, a.nnz, shift, keys, origins, tensor_of(starts),

@@ -144,7 +144,7 @@ class triangular_solver {
   template <writable_operand X>
     requires vector_operand<X>
   void apply(X&& x) const {
-    x = detail::shared(schedule_.solved({x, x.device()}));
+    x = detail::shared_operand(schedule_.solved({x, x.device()}));
   }
 
  private:
@@ -162,7 +162,7 @@ template <sparse_operand X, vector_operand B, triangle_tag Tag>
   const auto rows = by_rows(a);
   return detail::make_procedure<detail::value_of<X>, 1>(
       a.size2(), 1, [rows] { return rows.device(); },
-      [rows, right = detail::shared(b), part](device place) {
+      [rows, right = detail::shared_operand(b), part](device place) {
         return detail::schedule_triangle(rows, part, place).solved({right, place});
       });
 }

@@ -21,9 +21,9 @@ struct piece {
   statement work;
   sequence<tensor> targets;  ///< Those of its assignments, which do not point to them yet.
 
-  void assign(tensor target, node_index root, job_launcher summed_by = nullptr) {
+  void assign(tensor target, node_index root) {
     targets.push_back(std::move(target));
-    work.assignments.push_back({.target = nullptr, .root = root, .summed_by = summed_by});
+    work.assignments.push_back({.target = nullptr, .root = root});
   }
 
   [[nodiscard]] device_context& device() const { return targets.front().device(); }
