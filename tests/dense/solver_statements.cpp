@@ -37,6 +37,9 @@ TEST_CASE("in-place solves write through views and transposes, and nothing else"
   inplace_solve(A, column(B, 1), perch::unit_upper_tag());
   CHECK(values_of(B) == numbers{1, -26, 2, 3});
   CHECK(throws<perch::error>([&] { inplace_solve(A, -B, perch::lower_tag()); }, {"trans"}));
+  CHECK(throws<perch::error>([&] { inplace_solve(A, trans(std::as_const(B)), perch::lower_tag()); },
+                             {"const"}));
+  CHECK(values_of(B) == numbers{1, -26, 2, 3});
 }
 
 TEST_CASE("lu_factorize does not pivot, and lu_substitute uses what it leaves") {

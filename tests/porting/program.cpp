@@ -1,5 +1,6 @@
 // A program in ViennaCL's terms. Only its includes know which library it is built against.
 #ifdef WITH_VIENNACL
+#include <viennacl/compressed_compressed_matrix.hpp>
 #include <viennacl/compressed_matrix.hpp>
 #include <viennacl/coordinate_matrix.hpp>
 #include <viennacl/ell_matrix.hpp>
@@ -161,6 +162,11 @@ void matrices() {
   c(1, 3) = 7;
   viennacl::matrix_range<dense_matrix> corner(c, viennacl::range(0, 2), viennacl::range(3, 5));
   corner = viennacl::project(a, viennacl::slice(0, 2, 2), viennacl::slice(1, 3, 2));
+  viennacl::matrix_slice<dense_matrix> lattice(c, viennacl::slice(2, 2, 2),
+                                               viennacl::slice(0, 2, 2));
+  lattice = corner;
+  const viennacl::matrix_base<double>& base = c;
+  show_host("base", {static_cast<double>(base.size1()), base.internal_size1() >= 5 ? 1.0 : 0.0});
   show("matrix", c);
   show("times", dense_vector(linalg::prod(a, x)));
   show("row", dense_vector(viennacl::row(c, 1)));
@@ -193,6 +199,7 @@ void sparse_matrices() {
   sparse_product<viennacl::sliced_ell_matrix<double>>("sliced_ell");
   sparse_product<viennacl::ell_matrix<double>>("ell");
   sparse_product<viennacl::hyb_matrix<double>>("hyb");
+  sparse_product<viennacl::compressed_compressed_matrix<double>>("twice_compressed");
 
   const char* const path = "ported.mtx";
   host_maps rows;
@@ -233,7 +240,18 @@ void solvers() {
   const linalg::ichol0_tag no_fill;
   const linalg::ichol0_precond<sparse_matrix> cholesky(a, no_fill);
   show("ichol0", dense_vector(linalg::solve(a, b, cg, cholesky)));
-  linalg::amg_precond<sparse_matrix> amg(a, linalg::amg_tag());
+  linalg::amg_tag multigrid;
+  multigrid.set_coarsening_method(linalg::AMG_COARSENING_METHOD_MIS2_AGGREGATION);
+  multigrid.set_interpolation_method(linalg::AMG_INTERPOLATION_METHOD_AGGREGATION);
+  multigrid.set_strong_connection_threshold(0.2);
+  multigrid.set_jacobi_weight(0.67);
+  multigrid.set_presmooth_steps(1);
+  multigrid.set_postsmooth_steps(1);
+  multigrid.set_coarse_levels(0);
+  multigrid.set_coarsening_cutoff(50);
+  multigrid.set_setup_context(viennacl::traits::context(b));
+  multigrid.set_target_context(viennacl::traits::context(b));
+  linalg::amg_precond<sparse_matrix> amg(a, multigrid);
   amg.setup();
   show("amg", dense_vector(linalg::solve(a, b, cg, amg)));
 
@@ -242,7 +260,10 @@ void solvers() {
   dense_vector applied = b;
   ilu0.apply(applied);
   show("ilu0", applied);
-  const linalg::ilut_precond<sparse_matrix> ilut(drifting, linalg::ilut_tag(10, 1e-3));
+  linalg::ilut_tag dropping;
+  dropping.set_entries_per_row(10);
+  dropping.set_drop_tolerance(1e-3);
+  const linalg::ilut_precond<sparse_matrix> ilut(drifting, dropping);
   show("ilut", dense_vector(linalg::solve(drifting, b, bicgstab, ilut)));
   const linalg::row_scaling<sparse_matrix> scaling(drifting, linalg::row_scaling_tag(1));
   show("scaling", dense_vector(linalg::solve(drifting, b, bicgstab, scaling)));
@@ -251,6 +272,9 @@ void solvers() {
   linalg::cg_solver<dense_vector> from_guess(cg);
   from_guess.set_initial_guess(b);
   show("guess", from_guess(a, b));
+  show("bicgstab_solver", linalg::bicgstab_solver<dense_vector>(bicgstab)(drifting, b, ilut));
+  show("gmres_solver",
+       linalg::gmres_solver<dense_vector>(linalg::gmres_tag(1e-12, 200, 15))(drifting, b));
   show("matrix_free", dense_vector(linalg::solve(doubling(), b, cg)));
   show_host("eigenvalue", {linalg::eig(a, linalg::power_iter_tag(1e-13))});
 }

@@ -2,6 +2,7 @@
 
 #include <complex>
 #include <cstdlib>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -167,6 +168,13 @@ TEST_SUITE("krylov") {
       restarted += iterative_solve(system.a, system.b, x, cg_tag(tolerance)).iterations;
     }
     CHECK(tag.iters() < restarted);
+
+    const size_t plain = tag.iters();
+    CHECK(system.is_solved(solve(system.a, system.b, tag, perch::ichol0_precond(system.a)), tag));
+    CHECK(2 * tag.iters() < plain);
+    if (is_thorough()) {
+      CHECK(system.is_solved(solve(system.a, system.b, tag, perch::jacobi_precond(system.a)), tag));
+    }
   }
 
   TEST_CASE("dense and matrix-free operators give the same solution") {
@@ -195,7 +203,7 @@ TEST_SUITE("krylov") {
       const vector<double> b = to_vector(system.right, other);
       return solve(a, b, tag);
     }();
-    CHECK(tag.iters() == 0);
+    CHECK((tag.iters() == 0 && tag.error() > 1));
     const counter elsewhere(other);
     system.b = lazy;
     CHECK(elsewhere.launches() == 0);
@@ -244,6 +252,21 @@ TEST_SUITE("krylov") {
     });
   }
 
+  TEST_CASE("a system with no solution leaves MINRES and GMRES no worse than the guess") {
+    test_system<double> system(neumann_stencil({20}));
+    for (const double excess : {1e-6, 1.0}) {
+      system.right.array() += excess - system.right.mean();
+      perch::copy(system.right, system.b);
+      const auto check = [&](const auto& tag) {
+        const vector<double> x = solve(system.a, system.b, tag);
+        CHECK(!tag.report().converged());
+        CHECK((tag.error() <= 2 && system.residual(x) <= 2));
+      };
+      check(minres_tag());
+      check(gmres_tag());
+    }
+  }
+
   TEST_CASE("a monitor stops the solver, and a guess lets it go on") {
     const test_system<double> system(stencil<double>({12, 11}));
     const cg_tag tag;
@@ -272,6 +295,9 @@ TEST_SUITE("krylov") {
     absolute.abs_tolerance(1e-3);
     x = system.b;
     CHECK(iterative_solve(system.a, x, project(x, range(0, 132)), absolute).iterations > 0);
+    const std::function<bool(size_t, double)> none;
+    CHECK(iterative_solve(system.a, system.b, vector<double>(132), tag, perch::no_precond(), none)
+              .converged());
     CHECK((absolute.report().converged() && system.residual(x) * system.right.norm() <= 1e-3));
   }
 

@@ -118,13 +118,20 @@ TEST_SUITE("preconditioners") {
     }
   }
 
-  TEST_CASE("AMG copes with singular, diagonal and tiny matrices") {
-    auto neumann = stencil<double>({30, 30});
-    const host<double> sums = times<double>(neumann, host<double>::Ones(900, 1));
-    for (int i = 0; const std::uint32_t k : perch::detail::diagonal_entries(neumann, "a test")) {
-      neumann.values[k] -= sums(i++);
+  TEST_CASE("AMG does not take a matrix with one huge row for singular") {
+    auto rows = stencil<double>({50});
+    std::vector<double> right(50, 1);
+    for (size_t k = rows.row_starts[10]; k < rows.row_starts[11]; ++k) {
+      rows.values[k] *= 1e13;
     }
-    test_system<double> floating(neumann);
+    right[10] *= 1e13;
+    vector<double> x = vector_of<double>(right);
+    perch::amg_precond(compressed_matrix<double>(rows)).apply(x);
+    CHECK(std::abs(fetch(x).maxCoeff() - 325) < 1e-9);
+  }
+
+  TEST_CASE("AMG copes with singular, diagonal and tiny matrices") {
+    test_system<double> floating(neumann_stencil({30, 30}));
     floating.right.array() -= floating.right.mean();
     perch::copy(floating.right, floating.b);
     CHECK(iterations_with(floating, perch::cg_tag(), perch::amg_precond(floating.a)) <= 20);

@@ -40,6 +40,14 @@ TEST_SUITE("sparse_matrices") {
     CHECK((a.nnz() == 0 && a.size1() == 2 && a.size2() == 4));
     a.set(tidy.row_starts.data(), tidy.columns.data(), tidy.values.data(), 2, 4, 3);
     CHECK(rows_of(a) == tidy);
+
+    const std::vector<int> starts{0, 1, 1};
+    std::vector<int> columns{2};
+    a.set(starts.data(), columns.data(), tidy.values.data(), 2, 4, 1);
+    columns[0] = -1;
+    CHECK(throws<perch::shape_error>(
+        [&] { a.set(starts.data(), columns.data(), tidy.values.data(), 2, 4, 1); }));
+    CHECK((a.nnz() == 1 && a(0, 2) == tidy.values[0]));
   }
 
   TEST_CASE("arrays that describe no matrix are refused, and leave the target alone") {
@@ -127,7 +135,9 @@ TEST_SUITE("sparse_matrices") {
     rows.values.pop_back();
     CHECK(throws<perch::shape_error>([&] { a.set_values(rows.values); }));
 
-    a(3, 3) = 50;
+    a(3, 3) = 20;
+    a(3, 3) *= 5;
+    a(3, 3) /= 2;
     a(0, 41) += 8;
     CHECK((a(3, 3) == 50 && a(0, 41) == 8 && a(41, 0) == 0 && a.nnz() == rows.columns.size() + 1));
     CHECK(throws<perch::shape_error>([&] { a(42, 0) = 1; }, {"(42, 0)", "42x42"}));

@@ -167,7 +167,7 @@ TEST_SUITE("sparse_products") {
     for (complex& value : expected.values) {
       value = 2.0 * std::conj(value);
     }
-    CHECK(rows_of(2 * adjoint(compressed_matrix<complex>(rows))) == expected);
+    CHECK(rows_of(-(-4 * adjoint(compressed_matrix<complex>(rows))) / 2) == expected);
   }
 
   TEST_CASE("the diagonal has zeros where nothing is stored") {

@@ -122,6 +122,17 @@ csr_arrays<T> shifted(csr_arrays<T> a, T shift) {
   return a;
 }
 
+/// A stencil with rows that sum to zero, which is singular.
+inline csr_arrays<double> neumann_stencil(const std::vector<size_t>& sides) {
+  auto a = stencil<double>(sides);
+  const host<double> sums =
+      times<double>(a, host<double>::Ones(static_cast<Eigen::Index>(a.rows), 1));
+  for (int i = 0; const std::uint32_t k : perch::detail::diagonal_entries(a, "a test")) {
+    a.values[k] -= sums(i++);
+  }
+  return a;
+}
+
 /// A system with a random right side, whose solutions are judged on the host.
 template <class T>
 struct test_system {

@@ -154,15 +154,6 @@ class elements {
 
 }  // namespace detail
 
-/// A container or a view.
-template <class X>
-concept stored_operand = operand<X> && requires(const std::remove_cvref_t<X>& x) { tensor_of(x); };
-
-/// A container or a view whose elements can be written through a reference of type `X`.
-template <class X>
-concept writable_operand =
-    stored_operand<X> && requires(std::remove_reference_t<X>& x) { x.clear(); };
-
 /// \cond
 #define PERCH_COMPOUND(symbol)                  \
   template <writable_operand X, class Y>        \

@@ -78,9 +78,10 @@ void inplace_solve(const A& a,
                    const decltype(trans(std::declval<matrix<detail::value_of<A>>>()))& b,
                    Tag triangle) {
   const detail::statement work = detail::lowered(b);
-  if (work.nodes[1].op.kind != detail::node_kind::transpose) {
+  if (!work.nodes[1].op.writable) {
     detail::fail<error>(
-        {"inplace_solve can write only to a container, a view or the trans of one"});
+        {"inplace_solve can write only to a container or view that is not const, or the trans of "
+         "one"});
   }
   const matrix_view<detail::value_of<A>> rows(detail::dense::stored_elements(work));
   rows = solve(a, b, triangle);

@@ -66,6 +66,7 @@ struct operation {
   reducer reduce = reducer::sum;
   bool exclusive = false;                ///< scan
   bool trusted = false;                  ///< gather: the indices need no check.
+  bool writable = false;                 ///< transpose: of a container or view that is not const.
   const function* applied = nullptr;     ///< apply
   std::size_t count = any_extent;        ///< as_rows, batched_product
   device_context* device = nullptr;      ///< elsewhere

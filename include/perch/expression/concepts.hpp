@@ -52,6 +52,15 @@ concept matrix_operand = operand<X> && (std::remove_cvref_t<X>::rank == 2);
 template <class X>
 concept array_operand = vector_operand<X> || matrix_operand<X>;
 
+/// A container or a view.
+template <class X>
+concept stored_operand = operand<X> && requires(const std::remove_cvref_t<X>& x) { tensor_of(x); };
+
+/// A container or a view whose elements can be written through a reference of type `X`.
+template <class X>
+concept writable_operand =
+    stored_operand<X> && requires(std::remove_reference_t<X>& x) { x.clear(); };
+
 /// A number on the host, which takes the element type of the operands beside it.
 template <class X>
 concept host_number =

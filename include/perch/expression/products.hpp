@@ -41,8 +41,9 @@ inline namespace linalg {
 
 /// The transpose. It moves no data.
 template <matrix_operand X>
-[[nodiscard]] auto trans(const X& x) {
-  return detail::make_node<detail::value_of<X>, 2>({detail::node_kind::transpose}, x);
+[[nodiscard]] auto trans(X&& x) {
+  return detail::make_node<detail::value_of<X>, 2>(
+      {.kind = detail::node_kind::transpose, .writable = writable_operand<X>}, x);
 }
 
 /// The conjugate transpose.

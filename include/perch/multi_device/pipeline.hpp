@@ -54,7 +54,7 @@ class pipeline {
   /// Returns when every chunk has been delivered, or throws the first failure once all threads have
   /// stopped.
   static void run(Work& work) {
-    pipeline shared_operand(work);
+    pipeline shared(work);
     std::vector<std::thread> threads;
     shared.guarded([&] {
       for (std::size_t slot = 0; slot < slots_per_device * work.device_count(); ++slot) {

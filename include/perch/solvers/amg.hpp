@@ -79,6 +79,8 @@ class amg_precond {
   using T = detail::value_of<Matrix>;
 
  public:
+  using value_type = T;
+
   /// Builds the levels on the device of `a`, from a copy of its values.
   /// \throws numerical_error for a zero on the diagonal, unless `a` is small enough to invert.
   explicit amg_precond(const Matrix& a, const amg_tag& tag = {}) {

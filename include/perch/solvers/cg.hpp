@@ -95,6 +95,36 @@ auto in_single_precision(const Operator& a, device place) {
   }
 }
 
+/// A preconditioner for vectors of `T`, as one for their single-precision copies.
+template <class M, class T>
+struct in_full_precision {
+  const M& m;
+
+  void apply(const vector<single_of<T>>& x, vector<single_of<T>>& y) const {
+    vector<T> wide(cast_elements<T>(x), y.device());
+    m.apply(wide);
+    y = cast_elements<single_of<T>>(wide);
+  }
+
+  void apply(vector<single_of<T>>& x) const { apply(x, x); }
+
+  template <vector_operand X>
+    requires preconditioned<M, vector<T>>::is_lazy
+  friend auto lazily_applied(const in_full_precision& self, const X& x) {
+    return cast_elements<single_of<T>>(lazily_applied(self.m, cast_elements<T>(x)));
+  }
+};
+
+template <class T, class M>
+decltype(auto) for_single_precision(const M& m) {
+  if constexpr (!preconditioner_for<M, vector<single_of<T>>> ||
+                requires { requires std::same_as<typename M::value_type, T>; }) {
+    return in_full_precision<M, T>{m};
+  } else {
+    return m;
+  }
+}
+
 /// The iteration keeps its direction across corrections, where a restart would lose it.
 template <class M, class Operator, class Vector>
 void run_method(const mixed_precision_cg_tag& tag, const M& m,
@@ -104,7 +134,8 @@ void run_method(const mixed_precision_cg_tag& tag, const M& m,
     const auto a = in_single_precision(system.a, system.x.device());
     vector<Single> r(system.x.size(), system.x.device());
     vector<Single> correction = vector_like(r);
-    conjugate_gradients<M, vector<Single>> cg(m, r);
+    const auto& single_m = for_single_precision<value_of<Vector>>(m);
+    conjugate_gradients cg(single_m, r);
     for (double last_scale = 0; system.start_cycle(); last_scale = system.scale()) {
       if (system.was_cut_short()) {
         cg.replace_residual(r, cast_elements<Single>(system.r), last_scale / system.scale());

@@ -71,6 +71,7 @@ void run_method(const gmres_tag& tag, const M& m, iteration<Operator, Vector>& s
   const std::size_t dimension = std::min({tag.krylov_dim(), tag.max_iterations(), w.size()});
   orthonormal_basis<Vector> basis(w, dimension, 0.5);
 
+  system.undo_worse_cycles();
   while (system.start_cycle()) {
     hessenberg_least_squares<value_of<Vector>> least_squares;
     double norm = 1;

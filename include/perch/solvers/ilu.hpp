@@ -17,6 +17,8 @@ namespace detail {
 template <solver_element T>
 class factored_preconditioner {
  public:
+  using value_type = T;
+
   /// Solves with both factors, on the device of `x`.
   template <writable_operand X>
   void apply(X&& x) const {

@@ -52,6 +52,10 @@ class iteration {
 
   [[nodiscard]] const solve_report& report() const { return report_; }
 
+  /// For a method that minimises the residual. On a singular system with no solution, rounding
+  /// drives it far along the null space while its estimate stays small. Such a cycle is taken back.
+  void undo_worse_cycles() { cycle_start_.emplace(vector_like(x)); }
+
   /// Computes the true residual, and tells whether another cycle is to run.
   bool start_cycle() {
     if (b_norm_ == 0) {
@@ -62,6 +66,11 @@ class iteration {
     apply_operator(a, x, r);
     r = b_ - r;
     const double norm = real_value(norm_2(r));
+    if (cycle_start_ && end_ != end::start && norm > 2 * scale_ * std::max(1.0, estimate_)) {
+      x = *cycle_start_;
+      report_.status = solve_status::stagnated;
+      return false;
+    }
     report_.residual = norm / b_norm_;
     if (const std::optional<solve_status> status = verdict(norm)) {
       report_.status = *status;
@@ -75,6 +84,9 @@ class iteration {
     last_end_ = end_;
     end_ = end::none;
     r /= norm;
+    if (cycle_start_) {
+      *cycle_start_ = x;
+    }
     return true;
   }
 
@@ -85,6 +97,7 @@ class iteration {
       end_ = end::breakdown;
       return false;
     }
+    estimate_ = estimate;
     ++steps_;
     ++report_.iterations;
     if (monitor_ && monitor_(report_.iterations, estimate * (scale_ / b_norm_))) {
@@ -157,6 +170,8 @@ class iteration {
   double goal_;
   double scale_ = 0;
   double cycle_goal_ = 0;
+  double estimate_ = 1;
+  std::optional<Vector> cycle_start_;
   std::size_t steps_ = 0;
   std::size_t next_look_ = 0;
   look last_look_;

@@ -31,6 +31,7 @@ void run_method(const minres_tag& /*tag*/, const M& m, iteration<Operator, Vecto
   auto u_z = alpha;
   using std::swap;
 
+  system.undo_worse_cycles();
   while (system.start_cycle()) {
     z = precondition(r);
     double eta = std::sqrt(real_value(inner_prod(r, z)));

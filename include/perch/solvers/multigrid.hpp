@@ -36,13 +36,13 @@ csr_arrays<T> small_inverse(const csr_arrays<T>& a) {
   using Wide = double_of<T>;
   const std::size_t n = a.rows;
   std::vector<std::vector<Wide>> rows(n, std::vector<Wide>(2 * n));
-  std::vector<double> negligible(n);
   for_each_entry(a, [&](std::size_t i, std::size_t j, T value) {
     rows[i][j] = value;
     rows[i][n + i] = 1;
-    negligible[j] +=
-        std::abs(rows[i][j]) * std::pow(double{std::numeric_limits<real_of<T>>::epsilon()}, 0.7);
   });
+  // What cancels this far is rounding. Unlike a least pivot, that is the same however `a` is
+  // scaled.
+  const double noise = std::pow(double{std::numeric_limits<real_of<T>>::epsilon()}, 0.7);
   std::vector<std::size_t> pivot_columns;
   for (std::size_t j = 0; j < n; ++j) {
     const std::size_t top = pivot_columns.size();
@@ -51,14 +51,16 @@ csr_arrays<T> small_inverse(const csr_arrays<T>& a) {
         rows[i].swap(rows[top]);
       }
     }
-    if (std::abs(rows[top][j]) <= negligible[j]) {
+    if (rows[top][j] == Wide()) {
       continue;
     }
     pivot_columns.push_back(j);
     for (std::size_t i = 0; i < n; ++i) {
       const Wide factor = i == top ? Wide() : rows[i][j] / rows[top][j];
       for (std::size_t k = j; factor != Wide() && k < 2 * n; ++k) {
-        rows[i][k] -= factor * rows[top][k];
+        const Wide term = factor * rows[top][k];
+        const Wide rest = rows[i][k] - term;
+        rows[i][k] = k < n && std::abs(rest) <= noise * std::abs(term) ? Wide() : rest;
       }
     }
   }

@@ -33,6 +33,8 @@ Vector reciprocals(Vector divisors, const char* what) {
 template <class Vector>
 class diagonal_preconditioner {
  public:
+  using value_type = value_of<Vector>;
+
   template <vector_operand X>
   void apply(X&& x) const {
     x = element_prod(*factors_, x);

@@ -36,7 +36,7 @@ monitor_function as_monitor(Monitor& monitor) {
       monitor(iterations, residual);
       return false;
     };
-  } else if constexpr (std::same_as<Monitor, monitor_function>) {
+  } else if constexpr (std::same_as<std::remove_const_t<Monitor>, monitor_function>) {
     return monitor;  // It may be empty.
   } else {
     return std::ref(monitor);
@@ -169,7 +169,8 @@ class krylov_solver {
  public:
   using numeric_type = detail::real_of<detail::value_of<Vector>>;
 
-  /// Takes the solution so far and its estimated relative residual, and returns true to stop.
+  /// Takes the solution so far, which for GMRES is that of the last restart, and the estimated
+  /// relative residual. It returns true to stop.
   using callback = bool (*)(const Vector&, numeric_type, void*);
 
   explicit krylov_solver(Tag tag) : tag_(std::move(tag)) {}

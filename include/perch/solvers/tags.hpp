@@ -8,6 +8,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <memory>
 #include <mutex>
 
@@ -18,7 +19,7 @@ enum class solve_status : std::uint8_t {
   converged,          ///< The true residual meets the tolerance.
   out_of_iterations,  ///< More iterations might have met it.
   broke_down,  ///< A division by zero, an overflow or NaN: the method does not suit the matrix.
-  stagnated,   ///< Rounding keeps the true residual above the tolerance.
+  stagnated,   ///< The true residual falls no further: by rounding, or for lack of a solution.
   stopped,     ///< The monitor asked for it.
 };
 
@@ -71,7 +72,7 @@ class reporting_tag {
 
   [[nodiscard]] std::size_t iters() const { return report().iterations; }
 
-  /// The relative residual.
+  /// The relative residual. It is infinite until a solve has run, which a lazy one may not have.
   [[nodiscard]] double error() const { return report().residual; }
 
   /// \cond
@@ -84,7 +85,7 @@ class reporting_tag {
  private:
   struct outcome {
     std::mutex mutex;
-    solve_report report;
+    solve_report report{.residual = std::numeric_limits<double>::infinity()};
   };
 
   std::shared_ptr<outcome> last_ = std::make_shared<outcome>();

@@ -63,6 +63,8 @@ class sparse_container {
 
     reference& operator+=(T value) { return *this = static_cast<T>(*this) + value; }
     reference& operator-=(T value) { return *this = static_cast<T>(*this) - value; }
+    reference& operator*=(T value) { return *this = static_cast<T>(*this) * value; }
+    reference& operator/=(T value) { return *this = static_cast<T>(*this) / value; }
 
    private:
     sparse_container& whole_;

@@ -206,4 +206,20 @@ template <sparse_operand X, class Factor>
   return factor * a;
 }
 
+template <sparse_operand X, class Divisor>
+  requires host_number<Divisor> || scalar_operand<Divisor>
+[[nodiscard]] auto operator/(const X& a, const Divisor& divisor) {
+  if constexpr (detail::lazy_product<X>) {
+    return prod(a.left / divisor, a.right);
+  } else {
+    const auto& rows = by_rows(a);
+    return sparse_expression(rows.pattern, rows.entries / divisor);
+  }
+}
+
+template <sparse_operand X>
+[[nodiscard]] auto operator-(const X& a) {
+  return -1 * a;
+}
+
 }  // namespace perch

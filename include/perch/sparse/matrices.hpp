@@ -7,6 +7,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
 namespace perch {
 
@@ -27,14 +28,15 @@ class compressed_matrix : public detail::sparse_container<T, detail::sparse_form
   }
 
   /// Takes compressed rows from the host, and their shape, in ViennaCL's order of arguments.
-  template <sparse_index Index>
+  template <integer_element Index>
   void set(const Index* row_starts, const Index* columns, const T* values, std::size_t rows,
            std::size_t cols, std::size_t nnz) {
-    *this = compressed_matrix(csr_arrays<T, Index>{rows,
-                                                   cols,
-                                                   {row_starts, row_starts + rows + 1},
-                                                   {columns, columns + nnz},
-                                                   {values, values + nnz}},
+    using Stored = std::conditional_t<sizeof(Index) == 8, std::uint64_t, std::uint32_t>;
+    *this = compressed_matrix(csr_arrays<T, Stored>{rows,
+                                                    cols,
+                                                    {row_starts, row_starts + rows + 1},
+                                                    {columns, columns + nnz},
+                                                    {values, values + nnz}},
                               this->device());
   }
 
