@@ -33,12 +33,7 @@ class borrowed_buffer {
     if (this_process().forked) {
       return;
     }
-    failure_of([&] {
-      const storage::hold last(*wrapper_, storage::intent::transfer_in);
-      wrapper_->expose(storage::exposure::expired);
-      refresh(last.home());
-      last.invalidate_copies();
-    });
+    failure_of([&] { end_borrowing(*wrapper_, *this); });
     failure_of([&] { buffer_.device->queue.wait_for_uses(buffer_.memory()); });
   }
 

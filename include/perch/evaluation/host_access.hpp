@@ -53,12 +53,7 @@ class borrowed_array {
     if (this_process().forked) {
       return;
     }
-    failure_of([&] {
-      const storage::hold last(*wrapper_, storage::intent::transfer_in);
-      wrapper_->expose(storage::exposure::expired);
-      refresh(last.home());
-      last.invalidate_copies();
-    });
+    failure_of([&] { end_borrowing(*wrapper_, *this); });
     failure_of([&] { wait_for_readers(); });
   }
 

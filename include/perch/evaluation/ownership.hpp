@@ -3,6 +3,7 @@
 #pragma once
 
 #include <perch/backend/entry.hpp>
+#include <perch/backend/storage.hpp>
 #include <perch/evaluation/evaluate.hpp>
 #include <perch/evaluation/host_copy.hpp>
 #include <perch/evaluation/statement.hpp>
@@ -17,6 +18,16 @@ namespace perch::detail {
 
 class borrowed_array;
 class borrowed_buffer;
+
+/// Brings the application's memory up to date for the last time, and bars later uses of its
+/// wrapper.
+template <class Borrowed>
+void end_borrowing(storage& wrapper, Borrowed& memory) {
+  const storage::hold last(wrapper, storage::intent::transfer_in);
+  wrapper.expose(storage::exposure::expired);
+  memory.refresh(last.home());
+  last.invalidate_copies();
+}
 
 PERCH_ENTRY inline void fill_with_zeros(const tensor& target) {
   statement work;
