@@ -82,7 +82,7 @@ TEST_SUITE("sparse_products") {
     }
     for (const device place : usual_devices()) {
       check_residuals<compressed_matrix<std::complex<double>>>(place);
-      if (sweeping()) {
+      if (is_thorough()) {
         check_residuals<compressed_matrix<float>>(place);
         check_residuals<sliced_ell_matrix<float>>(place);
         check_residuals<sliced_ell_matrix<std::complex<double>>>(place);
@@ -215,7 +215,7 @@ TEST_SUITE("sparse_products") {
   TEST_CASE("sparse times sparse is exact, with sorted rows") {
     for (const device place : usual_devices()) {
       check_sparse_products<double>(place);
-      if (sweeping()) {
+      if (is_thorough()) {
         check_sparse_products<std::complex<double>>(place);
       }
     }

@@ -19,13 +19,9 @@ using perch::csr_arrays;
 using perch::sliced_ell_matrix;
 using perch::triplet;
 
-/// A thorough run has every test on both families of kernels, and with more types.
-/// Compiling with `-DPERCH_TEST_EVERY_TYPE` adds the solvers in float, and more in complex.
-inline bool sweeping() { return is_thorough(); }
-
 /// The devices for a test whose GPU kernels other tests run, such as those under Oclgrind.
 inline std::vector<device> usual_devices() {
-  return sweeping() ? kernel_devices() : std::vector{perch::default_device()};
+  return is_thorough() ? kernel_devices() : std::vector{perch::default_device()};
 }
 
 /// Rows of about the given lengths, with whole numbers at random columns.

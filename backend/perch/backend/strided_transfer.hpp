@@ -12,14 +12,6 @@
 
 namespace perch::detail {
 
-/// Calls `copy(host_offset, packed_offset)` for each run of a piece.
-template <class Copy>
-void for_each_run(const region& piece, const Copy& copy) {
-  for (std::size_t run = 0; run < piece.count; ++run) {
-    copy(piece.offset + run * piece.pitch, run * piece.run);
-  }
-}
-
 template <class T>
 void upload_rectangle(const T* array, const region& part, const place& to) {
   const auto* const host = reinterpret_cast<const std::byte*>(array);

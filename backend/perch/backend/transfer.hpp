@@ -78,12 +78,20 @@ inline region take_overhang(region& part, const block& memory) {
   through.complete(event);
 }
 
+/// Calls `copy(host_offset, packed_offset)` for each run of a piece.
+template <class Copy>
+void for_each_run(const region& piece, const Copy& copy) {
+  for (std::size_t run = 0; run < piece.count; ++run) {
+    copy(piece.offset + run * piece.pitch, run * piece.run);
+  }
+}
+
 /// Packs one piece of a block into host memory that need not be pinned.
 [[gnu::cold]] inline void read_piece(const place& from, const region& piece, std::byte* to) {
   if (const std::byte* const host = from.memory().host.get()) {
-    for (std::size_t run = 0; run < piece.count; ++run) {
-      std::memcpy(to + run * piece.run, host + piece.offset + run * piece.pitch, piece.run);
-    }
+    for_each_run(piece, [&](std::size_t offset, std::size_t packed) {
+      std::memcpy(to + packed, host + offset, piece.run);
+    });
   } else {
     lane through = from.device->borrow_lane();
     read_buffer(through, from, piece, through.staging());

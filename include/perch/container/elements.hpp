@@ -155,12 +155,12 @@ class elements {
 }  // namespace detail
 
 /// \cond
-#define PERCH_COMPOUND(symbol)                  \
-  template <writable_operand X, class Y>        \
-    requires element_arguments<X, Y>            \
-  X&& operator symbol##=(X && x, const Y & y) { \
-    x = x symbol y;                             \
-    return std::forward<X>(x);                  \
+#define PERCH_COMPOUND(symbol)                     \
+  template <detail::assignable_operand X, class Y> \
+    requires element_arguments<X, Y>               \
+  X&& operator symbol##=(X && x, const Y & y) {    \
+    x = x symbol y;                                \
+    return std::forward<X>(x);                     \
   }
 /// \endcond
 

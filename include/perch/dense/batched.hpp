@@ -17,11 +17,9 @@ inline void solve_stack(const tensor& a, const tensor& b, bool definite) {
   if (a.at.empty()) {
     return;
   }
-  std::uint32_t failed_row = UINT32_MAX;
-  const tensor failure = allocate_tensor(a.device(), {element_type::u32, 1}, 1, 1);
-  copy_from_host(&failed_row, failure);
+  const tensor failure = uploaded(std::vector<std::uint32_t>{UINT32_MAX}, a.device());
   launch_stack_solve(placed(a), placed(b), definite, placed(failure));
-  copy_to_host(failure, &failed_row);
+  const std::uint32_t failed_row = downloaded<std::uint32_t>(failure).front();
   if (failed_row != UINT32_MAX) {
     fail<numerical_error>({"matrix ", failed_row / a.at.cols, " of the batch is ",
                            definite ? "not positive definite" : "singular",

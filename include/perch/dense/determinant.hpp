@@ -39,7 +39,7 @@ class long_product {
   }
 
  private:
-  using wide = std::conditional_t<complex_element<T>, std::complex<double>, double>;
+  using wide = double_of<T>;
 
   static wide shifted(wide value, int exponent) {
     if constexpr (complex_element<T>) {

@@ -14,6 +14,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <numeric>
 #include <span>
 #include <utility>
 #include <vector>
@@ -57,9 +58,7 @@ class divide_and_conquer {
   /// The columns by rising eigenvalue, or by falling singular value.
   [[nodiscard]] std::vector<std::uint32_t> order() const {
     std::vector<std::uint32_t> columns(band_.size() / 2);
-    for (std::uint32_t i = 0; i < columns.size(); ++i) {
-      columns[i] = i;
-    }
+    std::iota(columns.begin(), columns.end(), 0U);
     std::sort(columns.begin(), columns.end(), [&](std::uint32_t a, std::uint32_t b) {
       return singular_ ? values_[a] > values_[b] : values_[a] < values_[b];
     });

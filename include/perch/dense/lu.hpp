@@ -16,6 +16,7 @@
 #include <cstdint>
 #include <limits>
 #include <memory>
+#include <numeric>
 #include <utility>
 #include <vector>
 
@@ -64,9 +65,7 @@ struct lu_factors {
     singular = first_zero(pivots) < pivots.size();
 
     std::vector<std::uint32_t> rows(pivots.size());
-    for (std::uint32_t i = 0; i < rows.size(); ++i) {
-      rows[i] = i;
-    }
+    std::iota(rows.begin(), rows.end(), 0U);
     for (std::size_t i = 0; const std::uint32_t exchange : downloaded<std::uint32_t>(exchanges)) {
       const std::size_t other = i / leaf * leaf + exchange;
       determinant.multiply(other == i ? pivots[i] : -pivots[i]);

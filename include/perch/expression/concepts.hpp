@@ -56,10 +56,18 @@ concept array_operand = vector_operand<X> || matrix_operand<X>;
 template <class X>
 concept stored_operand = operand<X> && requires(const std::remove_cvref_t<X>& x) { tensor_of(x); };
 
+namespace detail {
+
+/// An operand that can be the left side of a statement, wherever it keeps its elements.
+template <class X>
+concept assignable_operand =
+    perch::operand<X> && requires(std::remove_reference_t<X>& x) { x.clear(); };
+
+}  // namespace detail
+
 /// A container or a view whose elements can be written through a reference of type `X`.
 template <class X>
-concept writable_operand =
-    stored_operand<X> && requires(std::remove_reference_t<X>& x) { x.clear(); };
+concept writable_operand = stored_operand<X> && detail::assignable_operand<X>;
 
 /// A number on the host, which takes the element type of the operands beside it.
 template <class X>
@@ -93,6 +101,10 @@ struct real_part<std::complex<T>> {
 
 template <class T>
 using real_of = typename real_part<T>::type;
+
+/// The host's type for the small computations that go with elements of `T`.
+template <class T>
+using double_of = std::conditional_t<complex_element<T>, std::complex<double>, double>;
 
 /// The type in which a device computes with `T`.
 template <class T>

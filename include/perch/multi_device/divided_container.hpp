@@ -134,23 +134,3 @@ template <class X>
 concept divided_operand = perch::operand<X> && requires(const X& x) { blocks_of(x); };
 
 }  // namespace perch::detail
-
-namespace perch {
-
-/// \cond
-#define PERCH_COMPOUND(symbol)                  \
-  template <detail::divided_operand X, class Y> \
-    requires element_arguments<X, Y>            \
-  X& operator symbol##=(X & x, const Y & y) {   \
-    return x = x symbol y;                      \
-  }
-/// \endcond
-
-PERCH_COMPOUND(+)
-PERCH_COMPOUND(-)
-PERCH_COMPOUND(*)
-PERCH_COMPOUND(/)
-
-#undef PERCH_COMPOUND
-
-}  // namespace perch

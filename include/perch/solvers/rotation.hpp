@@ -6,13 +6,8 @@
 
 #include <cmath>
 #include <complex>
-#include <type_traits>
 
 namespace perch::detail {
-
-/// The host's type for the small matrices that go with vectors of `T`.
-template <class T>
-using double_of = std::conditional_t<complex_element<T>, std::complex<double>, double>;
 
 template <class T>
 T conjugate_number(T number) {

@@ -53,7 +53,7 @@ namespace detail {
 
 /// A kind of vector that holds its elements in a way of its own.
 template <class X>
-concept foreign_vector = vector_operand<X> && !stored_operand<X> && requires(X& x) { x.clear(); };
+concept foreign_vector = vector_operand<X> && !stored_operand<X> && assignable_operand<X>;
 
 /// The type of a solver's vectors for a right side or solution of type `X`.
 template <class X>
