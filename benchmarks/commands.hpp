@@ -62,6 +62,11 @@ struct setting {
                                       : names{"float"};
   }
 
+  /// The sizes that were asked for, or else the one that suits the device.
+  [[nodiscard]] std::vector<std::size_t> sizes(std::size_t suitable) const {
+    return chosen.sizes.empty() ? std::vector{suitable} : chosen.sizes;
+  }
+
   /// The bytes of each array.
   [[nodiscard]] std::size_t bytes(std::size_t default_mib) const {
     return (chosen.mib != 0 ? chosen.mib : default_mib) << 20;

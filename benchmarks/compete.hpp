@@ -4,8 +4,10 @@
 
 #include <perch/perch.hpp>
 
+#include <cmath>
 #include <cstddef>
 #include <cstdio>
+#include <limits>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -37,6 +39,29 @@ double checked_run(const solver& entrant, const problem<T>& posed) {
   return error_of<T>(posed, result);
 }
 
+/// Adds a contender whose result is right. A wrong peer is left out, and if Perch is wrong, the run
+/// stops.
+inline void admit(std::vector<contender>& runners, const contender& runner, bool is_ours,
+                  double error, double tolerance, const std::string& work) {
+  if (error <= tolerance) {
+    runners.emplace_back(runner).error = error;
+  } else if (is_ours) {
+    throw std::runtime_error("Perch's result for " + work + " is wrong: its relative error is " +
+                             std::to_string(error));
+  } else {
+    std::printf("\n%s is left out of %s: its relative error is %g\n", runner.name.c_str(),
+                work.c_str(), error);
+  }
+}
+
+/// Stops the run if a float product with an inner dimension of `depth` is wrong.
+inline void require_right_product(const std::string& kind, std::size_t depth, float error) {
+  if (!(error <=
+        8 * std::sqrt(static_cast<float>(depth)) * std::numeric_limits<float>::epsilon())) {
+    throw std::runtime_error("the " + kind + " product is wrong by " + std::to_string(error));
+  }
+}
+
 /// Races Perch and the peers whose results are right. If Perch's is not, the run stops.
 /// \param others Contenders that solve some other problem, such as a ceiling.
 template <class T>
@@ -46,24 +71,12 @@ comparison compete(const setting& bench, const workload& work, const problem<T>&
       bench.chosen.no_peers ? std::vector<solver>() : peer_solvers(bench.raw, posed);
   solvers.insert(solvers.begin(), ours);
   std::vector<contender> runners;
-  std::vector<double> errors;
   for (const solver& each : solvers) {
-    if (const double error = checked_run(each, posed); error <= tolerance_of(posed)) {
-      runners.push_back(each.runner);
-      errors.push_back(error);
-    } else if (runners.empty()) {
-      throw std::runtime_error("Perch's result for " + work.name +
-                               " is wrong: its relative error is " + std::to_string(error));
-    } else {
-      std::printf("\n%s is left out of %s: its relative error is %g\n", each.runner.name.c_str(),
-                  work.name.c_str(), error);
-    }
+    admit(runners, each.runner, runners.empty(), checked_run(each, posed), tolerance_of(posed),
+          work.name);
   }
   runners.insert(runners.end(), others.begin(), others.end());
   comparison result = race(work, runners, bench.rules);
-  for (std::size_t index = 0; index < errors.size(); ++index) {
-    result.contenders[index].error = errors[index];
-  }
   bench.results.add(result);
   return result;
 }

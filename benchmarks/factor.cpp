@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "commands.hpp"
+#include "compete.hpp"
 #include "factor.hpp"
 #include "reference.hpp"
 
@@ -155,28 +156,14 @@ void race_decomposition(const setting& bench, const std::string& name, decomposi
     entrants.insert(entrants.end(), peers.begin(), peers.end());
   }
   std::vector<contender> runners;
-  std::vector<double> errors;
   for (const factorizer& each : entrants) {
     // Peers get the leeway that LU without pivoting needs.
     const double tolerance = runners.empty() ? 30 * 0x1p-53 * static_cast<double>(n) : 1e-6;
-    if (const double error = factor_error(each, posed); error <= tolerance) {
-      runners.push_back(each.runner);
-      errors.push_back(error);
-    } else if (runners.empty()) {
-      throw std::runtime_error("Perch's " + name + " is wrong: its relative error is " +
-                               std::to_string(error));
-    } else {
-      std::printf("\n%s is left out of %s: its relative error is %g\n", each.runner.name.c_str(),
-                  name.c_str(), error);
-    }
+    admit(runners, each.runner, runners.empty(), factor_error(each, posed), tolerance, name);
   }
   // LAPACK's threads spin for longer than the usual rest.
   const race_rules rules{bench.rules.rounds, 3 * bench.rules.rest};
-  comparison result = race({name + ", double " + std::to_string(n)}, runners, rules);
-  for (std::size_t index = 0; index < errors.size(); ++index) {
-    result.contenders[index].error = errors[index];
-  }
-  bench.results.add(result);
+  bench.results.add(race({name + ", double " + std::to_string(n)}, runners, rules));
   if (factor_chosen.workspace) {
     print_workspace(runners.front(), a);
   }
@@ -199,8 +186,7 @@ void run_factor(const setting& bench) {
         std::find(factor_works.begin(), factor_works.end(), work) - factor_works.begin());
     const bool spectral = kind == decomposition::eigen || kind == decomposition::svd;
     const std::size_t suitable = (bench.device.is_gpu() ? 8192U : 2048U) / (spectral ? 2U : 1U);
-    for (const std::size_t n :
-         bench.chosen.sizes.empty() ? std::vector{suitable} : bench.chosen.sizes) {
+    for (const std::size_t n : bench.sizes(suitable)) {
       if (work == "update") {
         race_update(bench, n);
       } else {

@@ -185,8 +185,7 @@ void run_gemm(const setting& bench) {
       race_suite(bench, type);
       continue;
     }
-    for (const std::size_t n :
-         bench.chosen.sizes.empty() ? std::vector{suitable} : bench.chosen.sizes) {
+    for (const std::size_t n : bench.sizes(suitable)) {
       race_product(bench, type, {n, n, n});
     }
   }

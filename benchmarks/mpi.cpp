@@ -6,7 +6,6 @@
 #include <cmath>
 #include <cstdio>
 #include <functional>
-#include <limits>
 #include <map>
 #include <optional>
 #include <stdexcept>
@@ -16,6 +15,7 @@
 
 #include "../examples/poisson_rows.hpp"
 #include "commands.hpp"
+#include "compete.hpp"
 
 namespace bench {
 namespace {
@@ -72,9 +72,7 @@ ranked_work ranked_product(const communicator& ranks, std::size_t n) {
   const perch::distributed_vector<float> expected(prod(a, perch::vector<float>(prod(b, probe))),
                                                   rows);
   const float error = norm_2(prod(c, probe) - expected) / norm_2(expected);
-  if (!(error <= 8 * std::sqrt(static_cast<float>(n)) * std::numeric_limits<float>::epsilon())) {
-    throw std::runtime_error("the distributed product is wrong by " + std::to_string(error));
-  }
+  require_right_product("distributed", n, error);
   return {"", [a, b, c]() mutable { c = prod(a, b); }, 2e-9 * std::pow(n, 3)};
 }
 

@@ -1,19 +1,17 @@
 // The subcommand out-of-core: a stream and a product that exceed the device's budget.
 #include <perch/perch.hpp>
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <cmath>
-#include <filesystem>
 #include <future>
-#include <limits>
 #include <span>
 #include <stdexcept>
 #include <string>
 #include <vector>
 
 #include "commands.hpp"
+#include "compete.hpp"
+#include "temporary_file.hpp"
 
 namespace bench {
 namespace {
@@ -36,16 +34,6 @@ class limited_budget {
  private:
   perch::device device_;
   std::size_t before_;
-};
-
-struct temporary_file {
-  temporary_file() = default;
-  temporary_file(const temporary_file&) = delete;
-  temporary_file& operator=(const temporary_file&) = delete;
-  ~temporary_file() { unlink(path.c_str()); }
-
-  std::string path =
-      std::filesystem::temp_directory_path() / ("perch-bench-" + std::to_string(getpid()));
 };
 
 std::string in_mib(std::size_t bytes) { return std::to_string(bytes >> 20) + " MiB"; }
@@ -145,9 +133,7 @@ void race_streamed_product(const setting& bench, std::size_t n) {
   perch::matrix<float> result(n, n, bench.device);
   perch::copy(host[2], result);
   const float error = norm_frobenius(result - c) / norm_frobenius(c);
-  if (!(error <= 8 * std::sqrt(static_cast<float>(n)) * std::numeric_limits<float>::epsilon())) {
-    throw std::runtime_error("the streamed product is wrong by " + std::to_string(error));
-  }
+  require_right_product("streamed", n, error);
   bench.results.add(race(
       {"streamed_prod, float " + std::to_string(n) + "^3, pageable, in a budget of " +
            in_mib(limited.memory_budget()),
@@ -162,7 +148,7 @@ void run_out_of_core(const setting& bench) {
   bench.device.trim_memory();
   const bool roomy = bench.device.memory_budget() >= std::size_t{32} << 30;
   const std::size_t suitable = !bench.device.is_gpu() ? 4096 : roomy ? 32768 : 8192;
-  race_streamed_product(bench, bench.chosen.sizes.empty() ? suitable : bench.chosen.sizes.front());
+  race_streamed_product(bench, bench.sizes(suitable).front());
 }
 
 const command out_of_core_command("out-of-core",

@@ -35,7 +35,7 @@ comparison race(const workload& work, const std::vector<contender>& contenders,
   comparison result{work.name, work.unit, is_rate, {}};
   std::vector<int> repeats;
   for (const contender& runner : contenders) {
-    result.contenders.push_back({runner.name, {}});
+    result.contenders.push_back({runner.name, {}, runner.error});
     repeats.push_back(repeats_for(runner));
   }
   for (int round = 0; round < rules.rounds; ++round) {

@@ -4,6 +4,7 @@
 
 #include <chrono>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,6 +18,7 @@ struct contender {
   std::function<void()> finish = [] {};     ///< Waits for what `run` enqueued.
   std::function<void()> prepare = nullptr;  ///< Untimed. With it, each sample is a single run.
   double share = 1;                         ///< Its amount of work, relative to the race's.
+  std::optional<double> error = {};         ///< Of its result, if that was checked.
 };
 
 struct race_rules {

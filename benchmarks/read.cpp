@@ -9,7 +9,6 @@
 #include <chrono>
 #include <cmath>
 #include <cstddef>
-#include <filesystem>
 #include <fstream>
 #include <functional>
 #include <numeric>
@@ -21,37 +20,27 @@
 
 #include "commands.hpp"
 #include "peers/market.hpp"
+#include "temporary_file.hpp"
 
 namespace bench {
 namespace {
 
-/// A temporary file in column order, as the public collections are, with ten entries in each
-/// column, at random rows and with all of double's digits.
-class generated_market_file {
- public:
-  explicit generated_market_file(std::size_t entries)
-      : path(std::filesystem::temp_directory_path() /
-             ("perch-bench-" + std::to_string(std::random_device()()) + ".mtx")) {
-    const std::size_t n = perch::detail::divide_up(entries, 10);
-    std::mt19937_64 engine(1);
-    perch::detail::output_file file(path);
-    file.write(perch::detail::header_text({.rows = n, .cols = n, .entries = entries}, ""));
-    std::string line;
-    for (std::size_t k = 0; k < entries; ++k, line.clear()) {
-      perch::detail::append_number(line, engine() % n + 1, ' ');
-      perch::detail::append_number(line, k / 10 + 1, ' ');
-      perch::detail::append_number(line, std::uniform_real_distribution(-1.0, 1.0)(engine), '\n');
-      file.write(line);
-    }
-    file.finish();
+/// In column order, as the public collections are, with ten entries in each column, at random rows
+/// and with all of double's digits.
+void generate_market_file(const std::string& path, std::size_t entries) {
+  const std::size_t n = perch::detail::divide_up(entries, 10);
+  std::mt19937_64 engine(1);
+  perch::detail::output_file file(path);
+  file.write(perch::detail::header_text({.rows = n, .cols = n, .entries = entries}, ""));
+  std::string line;
+  for (std::size_t k = 0; k < entries; ++k, line.clear()) {
+    perch::detail::append_number(line, engine() % n + 1, ' ');
+    perch::detail::append_number(line, k / 10 + 1, ' ');
+    perch::detail::append_number(line, std::uniform_real_distribution(-1.0, 1.0)(engine), '\n');
+    file.write(line);
   }
-
-  generated_market_file(const generated_market_file&) = delete;
-  generated_market_file& operator=(const generated_market_file&) = delete;
-  ~generated_market_file() { std::remove(path.c_str()); }
-
-  const std::string path;
-};
+  file.finish();
+}
 
 double resident_bytes() {
   double pages = 0;
@@ -119,7 +108,9 @@ void run_read(const setting& bench) {
     return;
   }
   for (const std::size_t entries : bench.chosen.sizes) {
-    race_reading(bench, generated_market_file(entries).path,
+    const temporary_file file;
+    generate_market_file(file.path, entries);
+    race_reading(bench, file.path,
                  "a Matrix Market file of " + std::to_string(entries) + " entries");
   }
 }

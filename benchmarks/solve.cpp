@@ -154,9 +154,9 @@ class solve_race {
     if (!solving.output.empty()) {
       perch::io::write_matrix_market_file(best_, solving.output);
     }
-    add_race(bench_, method_ + ", " + name, runners_, residuals_);
+    bench_.results.add(race({method_ + ", " + name}, runners_, bench_.rules));
     if (!set_ups_.empty()) {
-      add_race(bench_, "set-up of preconditioners, " + name, set_ups_, {});
+      bench_.results.add(race({"set-up of preconditioners, " + name}, set_ups_, bench_.rules));
     }
   }
 
@@ -186,7 +186,8 @@ class solve_race {
     };
     if (judge({name, again}, report.iterations, residual,
               report.converged() ? "not confirmed" : to_string(report.status)) &&
-        residual <= *std::min_element(residuals_.begin(), residuals_.end())) {
+        std::all_of(runners_.begin(), runners_.end(),
+                    [&](const contender& other) { return residual <= other.error; })) {
       best_ = x;
     }
   }
@@ -202,8 +203,7 @@ class solve_race {
     std::printf("  %-26s %6zu iterations, residual %.1e: %s\n", runner.name.c_str(), iterations,
                 residual, converged ? "converged" : otherwise);
     if (converged) {
-      runners_.push_back(runner);
-      residuals_.push_back(residual);
+      runners_.emplace_back(runner).error = residual;
     }
     return converged;
   }
@@ -216,7 +216,6 @@ class solve_race {
   perch::vector<T> b_;
   perch::vector<T> best_;
   std::vector<contender> runners_;
-  std::vector<double> residuals_;
   std::vector<contender> set_ups_;
 };
 

@@ -91,20 +91,9 @@ std::vector<T> result_of_one_run(const solver& entrant, std::size_t size) {
   return result;
 }
 
-/// Races contenders whose results have been checked, for the time of a run.
-inline void add_race(const setting& bench, const std::string& work,
-                     const std::vector<contender>& runners, const std::vector<double>& errors) {
-  comparison result = race({work}, runners, bench.rules);
-  for (std::size_t index = 0; index < errors.size(); ++index) {
-    result.contenders[index].error = errors[index];
-  }
-  bench.results.add(result);
-}
-
 /// The sides of the cubes that were asked for, or else one that suits the device.
 inline std::vector<std::size_t> cube_sides(const setting& bench) {
-  return !bench.chosen.sizes.empty() ? bench.chosen.sizes
-                                     : std::vector<std::size_t>{bench.device.is_gpu() ? 200U : 64U};
+  return bench.sizes(bench.device.is_gpu() ? 200U : 64U);
 }
 
 inline void offer_matrix(CLI::App& command, options& chosen) {

@@ -3,12 +3,11 @@
 
 #include <cmath>
 #include <cstdio>
-#include <limits>
-#include <stdexcept>
 #include <string>
 #include <vector>
 
 #include "commands.hpp"
+#include "compete.hpp"
 
 namespace bench {
 namespace {
@@ -24,9 +23,7 @@ class split_product {
     const perch::vector<float> probe(perch::random_uniform<float>(n, 3), b_.device());
     const perch::vector<float> expected = prod(a_, perch::vector<float>(prod(b_, probe)));
     const float error = norm_2(prod(c_, probe) - expected) / norm_2(expected);
-    if (!(error <= 8 * std::sqrt(static_cast<float>(n)) * std::numeric_limits<float>::epsilon())) {
-      throw std::runtime_error("the split product is wrong by " + std::to_string(error));
-    }
+    require_right_product("split", n, error);
   }
 
   contender together(const char* name) {
@@ -96,8 +93,7 @@ void race_by_speed(const setting& bench, std::size_t n) {
 void run_split(const setting& bench) {
   const std::size_t cores = context_of(bench.device).link.can.compute_units;
   const std::size_t suitable = bench.device.is_gpu() ? 8192 : cores >= 8 ? 4096 : 1536;
-  for (const std::size_t n :
-       bench.chosen.sizes.empty() ? std::vector{suitable} : bench.chosen.sizes) {
+  for (const std::size_t n : bench.sizes(suitable)) {
     if (bench.device.is_gpu() || cores < 2) {
       race_by_speed(bench, n);
     }

@@ -55,22 +55,13 @@ void race_sparse_product(const setting& bench, const std::string& name,
   }
 
   std::vector<contender> runners;
-  std::vector<double> errors;
   for (const sparse_solver& entrant : entrants) {
     const double error = relative_distance(result_of_one_run<double>(entrant, a.rows), expected);
-    if (error <= tolerance) {
-      runners.push_back(entrant.runner);
-      errors.push_back(error);
-    } else if (runners.size() < ours) {
-      throw std::runtime_error("Perch's product for " + name + " has a relative error of " +
-                               std::to_string(error));
-    } else {
-      std::printf("\n%s is left out: its relative error is %g\n", entrant.runner.name.c_str(),
-                  error);
-    }
+    admit(runners, entrant.runner, runners.size() < ours, error, tolerance, name);
   }
-  add_race(bench, "double sparse x vector, " + name + ", " + std::to_string(a.nnz()) + " entries",
-           runners, errors);
+  bench.results.add(
+      race({"double sparse x vector, " + name + ", " + std::to_string(a.nnz()) + " entries"},
+           runners, bench.rules));
 }
 
 void run_spmv(const setting& bench) {

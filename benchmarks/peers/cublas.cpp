@@ -16,12 +16,6 @@
 namespace bench {
 namespace {
 
-void succeed(cublasStatus_t status) {
-  if (status != CUBLAS_STATUS_SUCCESS) {
-    throw std::runtime_error(std::string("cuBLAS: ") + cublasGetStatusString(status));
-  }
-}
-
 /// cuBLAS is column-major, so it sees every matrix transposed. A split product meets its plain
 /// float one, which stays off the tensor cores.
 template <class T>
@@ -41,7 +35,7 @@ void multiply(cublasHandle_t handle, const problem<T>& posed, const void* a, con
   const cublasComputeType_t sums = form.numbers == arithmetic::tf32 ? CUBLAS_COMPUTE_32F_FAST_TF32
                                    : sizeof(T) == 4                 ? CUBLAS_COMPUTE_32F
                                                                     : CUBLAS_COMPUTE_64F;
-  succeed(cublasGemmStridedBatchedEx(
+  require(cublasGemmStridedBatchedEx(
       handle, form.right_transposed ? CUBLAS_OP_T : CUBLAS_OP_N,
       form.left_transposed ? CUBLAS_OP_T : CUBLAS_OP_N, n, m, k, one.data(), b, type,
       static_cast<int>(posed.right_pitch()), std::int64_t{k} * n, a, type,
@@ -53,7 +47,7 @@ void multiply(cublasHandle_t handle, const problem<T>& posed, const void* a, con
 template <class Stored, class T>
 solver solve_as(const problem<T>& posed) {
   cublasHandle_t created = nullptr;
-  succeed(cublasCreate(&created));
+  require(cublasCreate(&created));
   const std::shared_ptr<cublasContext> handle(created, cublasDestroy);
   const auto upload = [](std::span<const T> values) {
     return allocate(values.size(), std::vector<Stored>(values.begin(), values.end()).data());
@@ -69,7 +63,7 @@ solver solve_as(const problem<T>& posed) {
       const T one = 1;
       const T zero = 0;
       const auto gemv = std::get<sizeof(T) / 8>(std::pair(&cublasSgemv, &cublasDgemv));
-      succeed(gemv(handle.get(), posed.kind == task::gemv ? CUBLAS_OP_T : CUBLAS_OP_N, n, n, &one,
+      require(gemv(handle.get(), posed.kind == task::gemv ? CUBLAS_OP_T : CUBLAS_OP_N, n, n, &one,
                    a.get(), n, b.get(), 1, &zero, result.get(), 1));
     }
   };

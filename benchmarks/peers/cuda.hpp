@@ -2,6 +2,7 @@
 /// What the peers on CUDA share.
 #pragma once
 
+#include <cublas_v2.h>
 #include <cuda_runtime.h>
 
 #include <cstddef>
@@ -17,6 +18,12 @@ namespace bench {
 inline void require(cudaError_t status) {
   if (status != cudaSuccess) {
     throw std::runtime_error(std::string("CUDA: ") + cudaGetErrorString(status));
+  }
+}
+
+inline void require(cublasStatus_t status) {
+  if (status != CUBLAS_STATUS_SUCCESS) {
+    throw std::runtime_error(std::string("cuBLAS: ") + cublasGetStatusString(status));
   }
 }
 

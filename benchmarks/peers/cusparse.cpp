@@ -20,12 +20,6 @@ void require(cusparseStatus_t status) {
   }
 }
 
-void require(cublasStatus_t status) {
-  if (status != CUBLAS_STATUS_SUCCESS) {
-    throw std::runtime_error(std::string("cuBLAS: ") + cublasGetStatusString(status));
-  }
-}
-
 using bench::require;
 
 /// The product `q = A p`, prepared as cuSPARSE advises, and CG over it with cuBLAS.

@@ -1,6 +1,5 @@
-#include "peers/peers.hpp"
-// After the header that chooses the version of OpenCL.
-#define VIENNACL_WITH_OPENCL
+#include "peers/viennacl.hpp"
+// After the header that chooses ViennaCL's back end.
 #include <viennacl/linalg/inner_prod.hpp>
 #include <viennacl/linalg/norm_2.hpp>
 #include <viennacl/linalg/prod.hpp>
@@ -16,16 +15,6 @@ namespace bench {
 namespace {
 
 namespace linalg = viennacl::linalg;
-
-/// ViennaCL has one global context, and the benchmark one device.
-void select_device(const hardware& place) {
-  static const cl::CommandQueue* const queue = [&] {
-    auto* const created = new cl::CommandQueue(place.context, place.device);
-    viennacl::ocl::setup_context(0, place.context(), place.device(), (*created)());
-    return created;
-  }();
-  queue->finish();
-}
 
 template <class T>
 auto make_vector(std::span<const T> values) {
@@ -134,7 +123,7 @@ std::optional<solver> viennacl_solver(const hardware& place, const any_problem& 
   if (form.batches > 1 || form.numbers != arithmetic::plain) {
     return std::nullopt;
   }
-  select_device(place);
+  viennacl_queue<0>(place).finish();
   return std::visit(
       [](const auto& typed) {
         return typed.kind < task::fused ? solve_with_matrices(typed) : solve_with_vectors(typed);

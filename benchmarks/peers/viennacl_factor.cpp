@@ -1,6 +1,6 @@
 #include "factor.hpp"
-// After the header that chooses the version of OpenCL.
-#define VIENNACL_WITH_OPENCL
+#include "peers/viennacl.hpp"
+// After the header that chooses ViennaCL's back end.
 #include <viennacl/linalg/lu.hpp>
 #include <viennacl/matrix.hpp>
 
@@ -31,11 +31,7 @@ std::vector<factorizer> viennacl_factorizers(const hardware& place, const factor
   if (posed.kind != decomposition::lu || n > (on_gpu ? 4096U : 2048U)) {
     return {};
   }
-  static const cl::CommandQueue* const queue = [&] {
-    auto* const created = new cl::CommandQueue(place.context, place.device);
-    viennacl::ocl::setup_context(factor_context::id, place.context(), place.device(), (*created)());
-    return created;
-  }();
+  const cl::CommandQueue* const queue = &viennacl_queue<factor_context::id>(place);
   const factor_context creating;
   using matrix = viennacl::matrix<double>;
   const auto original = std::make_shared<matrix>(n, n);
@@ -67,7 +63,7 @@ std::vector<factorizer> viennacl_factorizers(const hardware& place, const factor
               const factor_context running;
               viennacl::linalg::lu_factorize(*a);
             },
-            [] { queue->finish(); }, load},
+            [queue] { queue->finish(); }, load},
            apply}};
 }
 

@@ -1,6 +1,6 @@
 #include "peers/sparse.hpp"
-// After the header that chooses the version of OpenCL.
-#define VIENNACL_WITH_OPENCL
+#include "peers/viennacl.hpp"
+// After the header that chooses ViennaCL's back end.
 #include <viennacl/compressed_matrix.hpp>
 #include <viennacl/linalg/bicgstab.hpp>
 #include <viennacl/linalg/cg.hpp>
@@ -16,12 +16,7 @@ namespace {
 /// A context of ViennaCL's for the sparse problems, beside its default one.
 viennacl::ocl::context& sparse_context(const hardware& place) {
   constexpr long number = 8;
-  static const cl::CommandQueue* const queue = [&] {
-    auto* const created = new cl::CommandQueue(place.context, place.device);
-    viennacl::ocl::setup_context(number, place.context(), place.device(), (*created)());
-    return created;
-  }();
-  queue->finish();
+  viennacl_queue<number>(place).finish();
   return viennacl::ocl::get_context(number);
 }
 
