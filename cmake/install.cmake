@@ -20,9 +20,9 @@ if(TARGET perch-bench)
   install(TARGETS perch-bench)
 endif()
 
-# Until version 1, a new minor version may break programs.
+# A program written against one release works with every later one.
 write_basic_package_version_file(perch-config-version.cmake
-  COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
+  COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
 install(FILES cmake/perch-config.cmake ${PROJECT_BINARY_DIR}/perch-config-version.cmake
   DESTINATION ${package_folder})
 

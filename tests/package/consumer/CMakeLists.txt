@@ -6,7 +6,8 @@ if(PERCH_URL)
   FetchContent_Declare(perch GIT_REPOSITORY ${PERCH_URL} GIT_TAG main)
   FetchContent_MakeAvailable(perch)
 else()
-  find_package(perch 0.1 REQUIRED)
+  # Older than the package, which must accept it.
+  find_package(perch 0.0 REQUIRED)
 endif()
 
 add_executable(app app.cpp)
