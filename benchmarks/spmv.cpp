@@ -2,9 +2,7 @@
 #include <perch/sparse.hpp>
 
 #include <cstddef>
-#include <cstdio>
 #include <memory>
-#include <stdexcept>
 #include <string>
 #include <vector>
 

@@ -4,7 +4,6 @@
 #include <perch/sparse.hpp>
 
 #include <cstdint>
-#include <cstdlib>
 #include <string>
 #include <utility>
 #include <vector>

@@ -124,7 +124,7 @@ class lanczos {
   void extend(std::size_t first) {
     for (std::size_t k = first; k < size_; ++k, ++report_.iterations) {
       for (std::uint64_t seed = report_.iterations; rest_ == 0; seed += size_) {
-        fill_with_noise(w_, seed);
+        w_ = noise_vector<T>(w_.size(), seed);
         rest_ = k == 0 ? real_value(norm_2(w_)) : std::real(basis_.orthogonalize(w_, k).back());
       }
       basis_.store(k, v_, w_ / rest_);

@@ -2,7 +2,6 @@
 /// The levels of algebraic multigrid, and its V-cycle.
 #pragma once
 
-#include <perch/generators.hpp>
 #include <perch/reductions.hpp>
 #include <perch/solvers/aggregation.hpp>
 #include <perch/solvers/rotation.hpp>
@@ -165,7 +164,7 @@ class multigrid {
         levels_.size() == 1
             ? reciprocals(diagonal, "zero or NaN on the diagonal, by which AMG divides")
             : vector<T>(finite_part(1 / diagonal));
-    const auto noise = cast_elements<T>(random_uniform<real_of<T>>(own.size(), 1) - 0.5);
+    const auto noise = noise_vector<T>(own.size(), 1);
     vector<T> v(
         element_prod(element_sqrt(cast_elements<T>(element_abs(own.inverse_diagonal))), noise),
         place);

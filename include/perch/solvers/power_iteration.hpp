@@ -2,16 +2,13 @@
 /// The dominant eigenvalue, by power iteration.
 #pragma once
 
-#include <perch/generators.hpp>
 #include <perch/solvers/steps.hpp>
 #include <perch/solvers/tags.hpp>
-#include <perch/sparse/pattern.hpp>
 
 #include <algorithm>
 #include <cmath>
 #include <complex>
 #include <cstddef>
-#include <cstdint>
 #include <limits>
 
 namespace perch {
@@ -30,12 +27,6 @@ vector<T> vector_for(const Operator& a, const char* purpose) {
   } else {
     return vector<T>(a.size1());
   }
-}
-
-/// The same numbers on every run and device, with a part along any eigenvector.
-template <element T>
-void fill_with_noise(vector<T>& v, std::uint64_t seed) {
-  v = cast_elements<T>(random_uniform<real_of<T>>(v.size(), seed) - 0.5);
 }
 
 }  // namespace detail
@@ -76,7 +67,7 @@ T eig(const Operator& a, const power_iter_tag& tag, vector<T>& v) {
   vector<T> w = detail::vector_like(v);
   scalar<T> lambda(v.device());
   solve_report report{solve_status::out_of_iterations};
-  detail::fill_with_noise(w, 1);
+  w = detail::noise_vector<T>(w.size(), 1);
   do {
     v = w / norm_2(w);
     detail::apply_operator(a, v, w, detail::dot{lambda, v, w});

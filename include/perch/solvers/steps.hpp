@@ -6,6 +6,7 @@
 #include <perch/algorithms.hpp>
 #include <perch/backend/operations/map_sums.hpp>
 #include <perch/expression/procedure.hpp>
+#include <perch/generators.hpp>
 #include <perch/reductions.hpp>
 #include <perch/scalar.hpp>
 #include <perch/vector.hpp>
@@ -13,6 +14,7 @@
 #include <complex>
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <type_traits>
 
@@ -50,6 +52,12 @@ template <class M, class Vector>
 concept preconditioner_for = requires(const M& m, Vector& x) { m.apply(x); };
 
 namespace detail {
+
+/// The same numbers on every run and device, with a part along any eigenvector.
+template <element T>
+auto noise_vector(std::size_t size, std::uint64_t seed) {
+  return cast_elements<T>(random_uniform<real_of<T>>(size, seed) - 0.5);
+}
 
 /// A kind of vector that holds its elements in a way of its own.
 template <class X>

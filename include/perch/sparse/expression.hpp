@@ -115,6 +115,17 @@ auto sparse_times_dense(job_launcher launcher, const shared_pattern& pattern,
                                as_argument<T>(x));
 }
 
+/// \param scale Multiplies or divides a vector of entries by a number.
+template <sparse_operand X, class Scale>
+auto with_scaled_entries(const X& a, const Scale& scale) {
+  if constexpr (lazy_product<X>) {
+    return prod(with_scaled_entries(a.left, scale), a.right);
+  } else {
+    const auto& rows = by_rows(a);
+    return sparse_expression(rows.pattern, scale(rows.entries));
+  }
+}
+
 }  // namespace detail
 
 inline namespace linalg {
@@ -192,12 +203,7 @@ template <sparse_operand X, std::same_as<std::uint32_t> Index = std::uint32_t>
 template <class Factor, sparse_operand X>
   requires host_number<Factor> || scalar_operand<Factor>
 [[nodiscard]] auto operator*(const Factor& factor, const X& a) {
-  if constexpr (detail::lazy_product<X>) {
-    return prod(factor * a.left, a.right);
-  } else {
-    const auto& rows = by_rows(a);
-    return sparse_expression(rows.pattern, factor * rows.entries);
-  }
+  return detail::with_scaled_entries(a, [&](const auto& entries) { return factor * entries; });
 }
 
 template <sparse_operand X, class Factor>
@@ -209,12 +215,7 @@ template <sparse_operand X, class Factor>
 template <sparse_operand X, class Divisor>
   requires host_number<Divisor> || scalar_operand<Divisor>
 [[nodiscard]] auto operator/(const X& a, const Divisor& divisor) {
-  if constexpr (detail::lazy_product<X>) {
-    return prod(a.left / divisor, a.right);
-  } else {
-    const auto& rows = by_rows(a);
-    return sparse_expression(rows.pattern, rows.entries / divisor);
-  }
+  return detail::with_scaled_entries(a, [&](const auto& entries) { return entries / divisor; });
 }
 
 template <sparse_operand X>

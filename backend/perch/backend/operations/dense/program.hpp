@@ -59,7 +59,6 @@ struct geometry {
         tile_rows((nvidia ? 1024 : 512) / facts(type).bytes),
         tall_rows(can.is_cpu ? 256 : group),
         strip(can.is_cpu ? 4 * can.vector_bytes / facts(type).bytes : 1),
-
         defer_rows(can.is_cpu ? 512 : team) {}
 
   std::size_t group;
@@ -105,7 +104,6 @@ inline constexpr const char* common_source =
   define("TILE_ROWS", shape.tile_rows);
   define("TALL_ROWS", shape.tall_rows);
   define("STRIP", shape.strip);
-
   define("DEFER_ROWS", shape.defer_rows);
   append(made.text, {sources::elements, "DEFINE_ELEMENT(T)\n",
                      is_complex(type) ? sources::complex : "", common_source});
