@@ -7,6 +7,7 @@
 #include <CLI/CLI.hpp>
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -76,13 +77,22 @@ struct setting {
 /// The arguments of each run that a subcommand contributes to `perch-bench all`.
 using plan = std::vector<std::string>;
 
+/// Who names the device above the results. Under MPI only the command knows which rank is to.
+enum class heading : std::uint8_t { by_program, by_command };
+
 /// A subcommand. Defining one at namespace scope adds it to the program.
 struct command {
   /// \param own_options Adds the options beyond `--device`, `--rounds`, `--json` and `--html`.
   /// \param runs Gives its part of `all`, which should take about ten seconds on that device.
   command(const char* word, const char* help, void (*action)(const setting&),
-          void (*own_options)(CLI::App&, options&), plan (*runs)(perch::device) = nullptr)
-      : name(word), description(help), run(action), add_options(own_options), part_of_all(runs) {
+          void (*own_options)(CLI::App&, options&), plan (*runs)(perch::device) = nullptr,
+          heading printed = heading::by_program)
+      : name(word),
+        description(help),
+        run(action),
+        add_options(own_options),
+        part_of_all(runs),
+        headed(printed) {
     all().push_back(this);
   }
 
@@ -96,6 +106,7 @@ struct command {
   void (*run)(const setting&);
   void (*add_options)(CLI::App&, options&);
   plan (*part_of_all)(perch::device);
+  heading headed;
 };
 
 }  // namespace bench

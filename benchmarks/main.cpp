@@ -30,14 +30,17 @@ void list_devices() {
   }
 }
 
-void run(const options& chosen, void (*command)(const setting&)) {
+void run(const options& chosen, const command& listed) {
   const perch::device device = chosen.device.empty()
                                    ? perch::default_device()
                                    : perch::detail::select_device(perch::devices(), chosen.device);
   report results(device.name(), hardware_of(device).getInfo<CL_DRIVER_VERSION>(), chosen.json,
                  chosen.html);
+  if (listed.headed == heading::by_program) {
+    results.print_heading();
+  }
   const race_rules rules{chosen.rounds, std::chrono::milliseconds(device.is_gpu() ? 0 : 100)};
-  command({chosen, device, {device.context(), hardware_of(device)}, rules, results});
+  listed.run({chosen, device, {device.context(), hardware_of(device)}, rules, results});
 }
 
 void add_measurement(CLI::App& app, const command& listed, options& chosen) {
@@ -49,7 +52,7 @@ void add_measurement(CLI::App& app, const command& listed, options& chosen) {
   added->add_option("--json", chosen.json, "Also save the results to this file");
   added->add_option("--html", chosen.html, "Also write them as a page of charts");
   listed.add_options(*added, chosen);
-  added->callback([&chosen, &listed] { run(chosen, listed.run); });
+  added->callback([&chosen, &listed] { run(chosen, listed); });
 }
 
 /// The arguments of the subcommands that work on saved results.

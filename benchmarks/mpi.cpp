@@ -113,6 +113,9 @@ void race_scaling(const setting& bench) {
   const communicator world = bench.chosen.device.empty()
                                  ? communicator(MPI_COMM_WORLD)
                                  : communicator(MPI_COMM_WORLD, bench.device);
+  if (world.rank() == 0) {
+    bench.results.print_heading();
+  }
   std::map<int, std::optional<communicator>, std::greater<>> groups;
   for (int size = world.size(); size > 0; size /= 2) {
     MPI_Comm first = MPI_COMM_NULL;
@@ -169,15 +172,16 @@ void run_mpi(const setting& bench) {
   MPI_Finalize();
 }
 
+void add_mpi_options(CLI::App& app, options& chosen) {
+  app.add_option("-n,--size", chosen.sizes, "The product's rows, and the side of CG's cube")
+      ->delimiter(',')
+      ->expected(2)
+      ->check(CLI::Range(2, 46340));
+  chosen.offer_mib(app);
+}
+
 const command mpi_command("mpi", "Under mpirun: a product and CG on all ranks, on half, and so on",
-                          run_mpi, [](CLI::App& app, options& chosen) {
-                            app.add_option("-n,--size", chosen.sizes,
-                                           "The product's rows, and the side of CG's cube")
-                                ->delimiter(',')
-                                ->expected(2)
-                                ->check(CLI::Range(2, 46340));
-                            chosen.offer_mib(app);
-                          });
+                          run_mpi, add_mpi_options, nullptr, heading::by_command);
 
 }  // namespace
 }  // namespace bench

@@ -126,8 +126,9 @@ report::report(std::string device, std::string driver, std::string json_path, st
       check_writable(path);
     }
   }
-  print_device(run_);
 }
+
+void report::print_heading() const { print_device(run_); }
 
 void report::add(comparison finished) {
   erase_status();

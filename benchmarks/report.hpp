@@ -60,6 +60,8 @@ class report {
   /// Each path is where to save, or empty. It is tried at once, and not changed before `add`.
   report(std::string device, std::string driver, std::string json_path, std::string html_path);
 
+  void print_heading() const;
+
   /// Each prints its argument, and saves all so far.
   void add(comparison finished);
   void add_ceiling(ceiling measured);
