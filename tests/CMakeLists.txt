@@ -79,20 +79,6 @@ foreach(module IN LISTS modules)
   add_subdirectory(${folder})
 endforeach()
 
-add_library(perch-test-plugin MODULE process/plugin.cpp)
-set_target_properties(perch-test-plugin PROPERTIES CXX_VISIBILITY_PRESET hidden)
-add_executable(perch-process-tests process/scenarios.cpp process/other_unit.cpp)
-foreach(target perch-test-plugin perch-process-tests)
-  target_link_libraries(${target} PRIVATE perch_strict ${CMAKE_DL_LIBS})
-  target_compile_options(${target} PRIVATE -O0)
-endforeach()
-foreach(scenario exit two_units plugin fork no_driver device_variable)
-  add_test(NAME process_${scenario}
-    COMMAND perch-process-tests ${scenario} $<TARGET_FILE:perch-test-plugin>)
-endforeach()
-add_test(NAME process_trace COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:perch-process-tests>
-  -P ${CMAKE_CURRENT_SOURCE_DIR}/process/check_trace.cmake)
-
 set(includes "$<TARGET_PROPERTY:perch,INTERFACE_INCLUDE_DIRECTORIES>;${Boost_INCLUDE_DIRS}")
 add_test(NAME mistakes COMMAND ${CMAKE_COMMAND} -DCOMPILER=${CMAKE_CXX_COMPILER}
   "-DFLAGS=-I$<JOIN:${includes},;-I>" -P ${CMAKE_CURRENT_SOURCE_DIR}/check_mistakes.cmake)

@@ -1,0 +1,14 @@
+# What only a whole process can show: its exit, its forks and its plugins.
+add_library(perch-test-plugin MODULE plugin.cpp)
+set_target_properties(perch-test-plugin PROPERTIES CXX_VISIBILITY_PRESET hidden)
+add_executable(perch-process-tests scenarios.cpp other_unit.cpp)
+foreach(target perch-test-plugin perch-process-tests)
+  target_link_libraries(${target} PRIVATE perch_strict ${CMAKE_DL_LIBS})
+  target_compile_options(${target} PRIVATE -O0)
+endforeach()
+foreach(scenario exit two_units plugin fork no_driver device_variable)
+  add_test(NAME process_${scenario}
+    COMMAND perch-process-tests ${scenario} $<TARGET_FILE:perch-test-plugin>)
+endforeach()
+add_test(NAME process_trace COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:perch-process-tests>
+  -P ${CMAKE_CURRENT_SOURCE_DIR}/check_trace.cmake)
