@@ -37,6 +37,7 @@ include(cmake/mpi.cmake)
 
 if(PERCH_BUILD_TESTS)
   enable_testing()
+  include(cmake/skips.cmake)
   add_subdirectory(tests)
 endif()
 if(PERCH_BUILD_BENCHMARKS)

@@ -153,9 +153,6 @@ TEST_CASE_TEMPLATE("larger products of 16-bit floats are exact on whole numbers"
 
 TEST_CASE_TEMPLATE("batches of 16-bit floats use the tensor cores", Layout, row_major,
                    column_major) {
-  if (context_of(small_gpu()).link.can.nvidia_sm != 90 && !is_thorough()) {
-    return;
-  }
   using perch::half;
   const host<float> b = whole_numbers<float>(3 * 130, 70);
   const host<float> c = whole_numbers<float>(3 * 70, 270);

@@ -47,9 +47,6 @@ TEST_CASE_TEMPLATE("matrices reduce whole, by row and by column", Layout, row_ma
 }
 
 TEST_CASE_TEMPLATE("extremes report the first of equal indices", Layout, row_major, column_major) {
-  if (std::same_as<Layout, row_major> && !is_thorough()) {
-    return;
-  }
   for (const device place : kernel_devices()) {
     host<int> a = whole_numbers<int>(300, 500);
     a(200, 3) = a(17, 499) = a(17, 40) = 9;

@@ -83,6 +83,29 @@ inline const std::vector<device>& kernel_devices() {
 /// Whether to run the tests that compile too many kernels for every run.
 inline bool is_thorough() { return std::getenv("PERCH_TEST_THOROUGH") != nullptr; }
 
+/// Skips a case that lacks something, and says what: `TEST_CASE("name" * needs(has_it, "it"))`.
+/// It is evaluated before `main`, so its condition may not look at devices.
+class needs {
+ public:
+  needs(bool is_met, const char* what) : is_met_(is_met), what_(what) {}
+
+  void fill(doctest::TestCaseData& test_case) const {
+    test_case.m_skip = !is_met_;
+    test_case.m_description = what_;
+  }
+
+ private:
+  bool is_met_;
+  const char* what_;
+};
+
+inline needs needs_thorough() { return {is_thorough(), "PERCH_TEST_THOROUGH"}; }
+
+/// The folder of public Matrix Market files, for a case that `needs_matrices()`.
+inline const char* matrices_folder() { return std::getenv("PERCH_TEST_MATRICES"); }
+
+inline needs needs_matrices() { return {matrices_folder() != nullptr, "PERCH_TEST_MATRICES"}; }
+
 inline std::mt19937_64& generator() {
   static thread_local std::mt19937_64 engine(20261225);
   return engine;

@@ -198,12 +198,8 @@ TEST_CASE("each system of a batch is solved stably, whatever its neighbours' sca
   });
 }
 
-TEST_CASE("public matrices are solved stably") {
-  const char* const folder = std::getenv("PERCH_TEST_MATRICES");
-  if (folder == nullptr) {
-    MESSAGE("skipped: PERCH_TEST_MATRICES is not set");
-    return;
-  }
+TEST_CASE("public matrices are solved stably" * needs_matrices()) {
+  const char* const folder = matrices_folder();
   const auto load = [&]<class T>(T, const std::string& name, device place) {
     matrix<T> A(place);
     perch::io::read_matrix_market_file(A, folder + ("/" + name) + ".mtx");

@@ -7,8 +7,6 @@ endif()
 if(CLBLAST_FOUND)
   target_link_libraries(perch-interop-tests PRIVATE PkgConfig::CLBLAST)
   target_compile_definitions(perch-interop-tests PRIVATE PERCH_WITH_CLBLAST)
-else()
-  message(STATUS "CLBlast is not installed, so no buffer is lent to it")
 endif()
 
 option(PERCH_BUILD_FUZZER "Build perch-fuzz-files, which needs clang's libFuzzer" OFF)

@@ -314,12 +314,9 @@ TEST_SUITE("matrix_market") {
     fs::remove_all(folder);
   }
 
-  TEST_CASE("public files load, equal their general twins, and survive a round trip") {
-    const char* const folder = std::getenv("PERCH_TEST_MATRICES");
-    if (folder == nullptr) {
-      MESSAGE("skipped: PERCH_TEST_MATRICES is not set");
-      return;
-    }
+  TEST_CASE("public files load, equal their general twins, and survive a round trip" *
+            needs_matrices()) {
+    const char* const folder = matrices_folder();
     size_t twins = 0;
     const scratch_file file;
     for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {

@@ -129,6 +129,8 @@ TEST_SUITE("opencl_buffers") {
     y *= 2;
     CHECK(values_of(y) == floats(n, 12));
   }
+#else
+  TEST_CASE("CLBlast works on lent buffers between two statements" * needs(false, "CLBlast")) {}
 #endif
 }
 

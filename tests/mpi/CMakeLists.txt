@@ -1,5 +1,5 @@
 if(NOT TARGET perch::mpi)
-  message(STATUS "MPI is not installed, so <perch/mpi.hpp> goes untested")
+  perch_add_skip(mpi "MPI")
   return()
 endif()
 

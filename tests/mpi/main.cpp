@@ -3,13 +3,14 @@
 #include <doctest/doctest.h>
 
 #include "ranks.hpp"
+#include "run_cases.hpp"
 #include "three_devices.hpp"
 
 int main(int argc, char** argv) {
   test::ask_for_three_devices();
   const bool refused_before = test::throws<perch::error>([] { test::world(); }, {"MPI_Init"});
   MPI_Init(&argc, &argv);
-  const int status = doctest::Context(argc, argv).run();
+  const int status = test::run_cases(argc, argv);
   MPI_Finalize();
   const bool refused_after = test::throws<perch::error>(
       [] { test::mpi::distribution(1, test::world()); }, {"MPI_Finalize"});

@@ -139,8 +139,7 @@ TEST_CASE("reductions move only partial results") {
   CHECK(sum(partitioned_vector<float>(0, uneven())) == 0.F);
 }
 
-TEST_CASE("every kind of statement gives what it gives on one device" *
-          doctest::skip(!is_thorough())) {
+TEST_CASE("every kind of statement gives what it gives on one device" * needs_thorough()) {
   const host<float> a = whole_numbers<float>(23, 23);
   const host<float> x = whole_numbers<float>(23);
   const matrix<float> A = to_matrix(a);

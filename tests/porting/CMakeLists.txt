@@ -2,7 +2,7 @@
 # cost more time than it saves.
 find_path(VIENNACL_INCLUDE_DIR viennacl/matrix.hpp)
 if(NOT VIENNACL_INCLUDE_DIR)
-  message(STATUS "ViennaCL is not installed, so porting is not tested")
+  perch_add_skip(porting "ViennaCL")
   return()
 endif()
 

@@ -315,12 +315,9 @@ TEST_SUITE("krylov") {
     CHECK(throws<perch::error>([] { gmres_tag(1e-8, 10, 0); }, {"Krylov"}));
   }
 
-  TEST_CASE("every system of the collection converges, or says that it did not") {
-    const char* const folder = std::getenv("PERCH_TEST_MATRICES");
-    if (folder == nullptr) {
-      MESSAGE("skipped: PERCH_TEST_MATRICES is not set");
-      return;
-    }
+  TEST_CASE("every system of the collection converges, or says that it did not" *
+            needs_matrices()) {
+    const char* const folder = matrices_folder();
     const auto load = [&]<class T>(const std::string& name, T /*type*/) {
       csr_arrays<T> rows;
       perch::io::read_matrix_market_file(rows, folder + ("/" + name + ".mtx"));
