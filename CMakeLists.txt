@@ -3,6 +3,7 @@ project(perch VERSION 0.1.0 DESCRIPTION "Linear algebra on OpenCL" LANGUAGES CXX
 
 option(PERCH_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(PERCH_BUILD_BENCHMARKS "Build perch-bench" ${PROJECT_IS_TOP_LEVEL})
+option(PERCH_BENCH_PEERS "Time other libraries beside Perch, where they are installed" ON)
 option(PERCH_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(PERCH_INSTALL "Add the rules that install and package Perch" ${PROJECT_IS_TOP_LEVEL})
 option(PERCH_WARNINGS_AS_ERRORS "Fail on warnings in Perch's own programs" OFF)
@@ -34,6 +35,9 @@ endif()
 
 include(cmake/warnings.cmake)
 include(cmake/mpi.cmake)
+if(PERCH_BUILD_TESTS OR (PERCH_BUILD_BENCHMARKS AND PERCH_BENCH_PEERS))
+  include(cmake/peers.cmake)
+endif()
 
 if(PERCH_BUILD_TESTS)
   enable_testing()

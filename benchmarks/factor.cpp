@@ -87,7 +87,7 @@ std::vector<factorizer> peer_factorizers(const hardware& place, const factor_pro
 #ifdef PERCH_WITH_CUSOLVER
       cusolver_factorizers,
 #endif
-#ifdef PERCH_WITH_OPENBLAS
+#ifdef PERCH_WITH_LAPACK
       openblas_factorizers,
 #endif
 #ifdef PERCH_WITH_VIENNACL

@@ -10,11 +10,6 @@ install(DIRECTORY docs TYPE DOC)
 install(TARGETS perch EXPORT perch-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(EXPORT perch-targets NAMESPACE perch:: DESTINATION ${package_folder})
 
-if(TARGET perch_mpi)
-  set_target_properties(perch_mpi PROPERTIES EXPORT_NAME mpi)
-  install(TARGETS perch_mpi EXPORT perch-mpi-targets)
-  install(EXPORT perch-mpi-targets NAMESPACE perch:: DESTINATION ${package_folder})
-endif()
 if(TARGET perch-bench)
   set_target_properties(perch-bench PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS perch-bench)
@@ -23,8 +18,8 @@ endif()
 # A program written against one release works with every later one.
 write_basic_package_version_file(perch-config-version.cmake
   COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
-install(FILES cmake/perch-config.cmake ${PROJECT_BINARY_DIR}/perch-config-version.cmake
-  DESTINATION ${package_folder})
+install(FILES cmake/perch-config.cmake cmake/perch-find-mpi.cmake
+  ${PROJECT_BINARY_DIR}/perch-config-version.cmake DESTINATION ${package_folder})
 
 file(RELATIVE_PATH headers_from_pc
   ${CMAKE_INSTALL_FULL_DATADIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})

@@ -60,7 +60,7 @@ perch_report_skips(perch-fault-tests)
 add_test(NAME faults COMMAND perch-fault-tests)
 
 # Runs a suite under Oclgrind instead, as the smallest GPU that Perch supports.
-find_program(OCLGRIND oclgrind)
+find_program(OCLGRIND oclgrind NO_CACHE)
 function(perch_add_oclgrind program suite)
   if(NOT OCLGRIND)
     perch_add_skip(oclgrind_${suite} "Oclgrind")

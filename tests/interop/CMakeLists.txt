@@ -1,11 +1,7 @@
 perch_add_suites(perch-interop-tests matrix_market npy host_types opencl_buffers manual)
 
-find_package(PkgConfig QUIET)
-if(PKG_CONFIG_FOUND)
-  pkg_check_modules(CLBLAST QUIET IMPORTED_TARGET clblast)
-endif()
-if(CLBLAST_FOUND)
-  target_link_libraries(perch-interop-tests PRIVATE PkgConfig::CLBLAST)
+if(TARGET peer::CLBlast)
+  target_link_libraries(perch-interop-tests PRIVATE peer::CLBlast)
   target_compile_definitions(perch-interop-tests PRIVATE PERCH_WITH_CLBLAST)
 endif()
 

@@ -7,7 +7,7 @@ function(consume folder)
   foreach(package Eigen3 doctest CLI11 nlohmann_json)
     list(APPEND ARGN -DCMAKE_DISABLE_FIND_PACKAGE_${package}=ON)
   endforeach()
-  run(${CMAKE_COMMAND} -S ${CMAKE_CURRENT_LIST_DIR}/consumer -B ${folder} -G Ninja
+  run(${CMAKE_COMMAND} -S ${CMAKE_CURRENT_LIST_DIR}/consumer -B ${folder} -G ${GENERATOR}
     -DCMAKE_CXX_COMPILER=${COMPILER} ${ARGN})
   run(${CMAKE_COMMAND} --build ${folder})
   run(${WORK}/${folder}/app)

@@ -1,7 +1,6 @@
 # One program in ViennaCL's terms, built against ViennaCL and against Perch. Optimising either would
 # cost more time than it saves.
-find_path(VIENNACL_INCLUDE_DIR viennacl/matrix.hpp)
-if(NOT VIENNACL_INCLUDE_DIR)
+if(NOT TARGET peer::ViennaCL)
   perch_add_skip(porting "ViennaCL")
   return()
 endif()
@@ -11,8 +10,7 @@ target_link_libraries(perch-ported PRIVATE perch_strict)
 target_compile_options(perch-ported PRIVATE -O0)
 
 add_executable(perch-unported program.cpp)
-target_include_directories(perch-unported SYSTEM PRIVATE ${VIENNACL_INCLUDE_DIR})
-target_link_libraries(perch-unported PRIVATE Boost::headers)
+target_link_libraries(perch-unported PRIVATE peer::ViennaCL Boost::headers)
 target_compile_definitions(perch-unported PRIVATE WITH_VIENNACL)
 target_compile_options(perch-unported PRIVATE -O0 -w)
 set_target_properties(perch-unported PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
