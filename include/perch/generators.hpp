@@ -10,7 +10,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <type_traits>
 
 namespace perch {
 namespace detail {
@@ -126,11 +125,11 @@ inline namespace linalg {
 
 /// The vector `start`, `start + step`, `start + 2 * step`, ...
 template <element T>
-[[nodiscard]] auto iota(std::size_t size, std::type_identity_t<T> start = T(0),
-                        std::type_identity_t<T> step = T(1)) {
-  using Working = detail::working_of<T>;
-  const auto counted = element_cast<Working>(detail::make_positions<1>({0, size, 1, 1, 0}));
-  return element_cast<T>(start + step * counted);
+[[nodiscard]] auto iota(std::size_t size, detail::promoted<T> start = 0,
+                        detail::promoted<T> step = 1) {
+  const auto counted =
+      element_cast<detail::promoted<T>>(detail::make_positions<1>({0, size, 1, 1, 0}));
+  return detail::unrounded_as<T>(start + step * counted);
 }
 
 /// Uniform numbers in [0, 1). Each depends only on `seed` and its index, and is the same to the bit

@@ -4,8 +4,31 @@
 
 #include <bit>
 #include <cstdint>
+#include <type_traits>
 
 namespace perch {
+namespace detail {
+
+template <class Number>
+concept arithmetic = std::is_arithmetic_v<Number>;
+
+/// The float beside `value` whose last bit is set, unless `value` is a float. Rounding that to a
+/// narrower type is like rounding `value` itself, where the nearest float might fall on a tie.
+template <arithmetic Number>
+constexpr float rounded_to_odd(Number value) noexcept {
+  using exact_type = std::conditional_t<std::is_floating_point_v<Number>, Number, long double>;
+  const auto exact = static_cast<exact_type>(value);
+  const auto nearest = static_cast<float>(value);
+  const auto bits = std::bit_cast<std::uint32_t>(nearest);
+  const bool is_nan = (bits & 0x7fffffffU) > 0x7f800000U;
+  if (is_nan || nearest == exact) {
+    return nearest;
+  }
+  const bool is_too_large = exact < 0 ? nearest < exact : nearest > exact;
+  return std::bit_cast<float>((is_too_large ? bits - 1 : bits) | 1U);
+}
+
+}  // namespace detail
 
 /// IEEE 754 binary16: 11 significant bits, up to 65504. Conversion rounds to the nearest even.
 class half {
@@ -26,6 +49,9 @@ class half {
     }
     bits_ = static_cast<std::uint16_t>((bits >> 16 & 0x8000U) | narrow);
   }
+
+  template <detail::arithmetic Number>
+  constexpr half(Number value) noexcept : half(detail::rounded_to_odd(value)) {}
 
   constexpr operator float() const noexcept {
     const std::uint32_t size = bits_ & 0x7fffU;
@@ -53,6 +79,9 @@ class bfloat16 {
     bits_ = static_cast<std::uint16_t>(
         (is_nan ? bits | 0x400000U : bits + 0x7fffU + (bits >> 16 & 1U)) >> 16);
   }
+
+  template <detail::arithmetic Number>
+  constexpr bfloat16(Number value) noexcept : bfloat16(detail::rounded_to_odd(value)) {}
 
   constexpr operator float() const noexcept {
     return std::bit_cast<float>(static_cast<std::uint32_t>(bits_) << 16);

@@ -91,11 +91,35 @@ auto euclidean_norm_of(const X& x, Each... each) {
   }
 }
 
-/// The largest of some sizes, which is zero if there are none.
-template <class X, class... Each>
-auto largest_size(const X& sizes, Each... each) {
-  return started_reduction(reduce<reducer::max_size>(sizes, each...));
+/// Absolute values, in a type that also holds that of the least integer.
+template <class X>
+auto magnitudes(const X& x) {
+  using T = promoted<value_of<X>>;
+  if constexpr (std::signed_integral<T>) {
+    return element_cast<std::make_unsigned_t<T>>(element_abs(x));
+  } else {
+    return element_abs(x);
+  }
 }
+
+/// The largest of some magnitudes of `X`, which is zero if there are none.
+template <class X, class Sizes, class... Each>
+auto largest_size(const Sizes& sizes, Each... each) {
+  const auto largest = reduce<reducer::max_size>(sizes, each...);
+  using T = real_of<value_of<X>>;
+  if constexpr (std::same_as<value_of<Sizes>, T>) {
+    return started_reduction(largest);
+  } else {
+    return started_reduction(unrounded_as<T>(element_cast<promoted<T>>(largest)));
+  }
+}
+
+namespace spellings {
+
+inline constexpr function real_is_nonzero = cheap("CHOOSE(T, a != (A)(0), (T)(1), (T)(0))");
+inline constexpr spelling is_nonzero{real_is_nonzero, cheap("any(a != (A)(0))"), real_is_nonzero};
+
+}  // namespace spellings
 
 template <class X, class Y>
 auto conjugated_product(const X& x, const Y& y) {
@@ -124,6 +148,14 @@ template <matrix_operand X>
 template <matrix_operand X>
 [[nodiscard]] auto column_sum(const X& a) {
   return sum(a, each_column);
+}
+
+/// How many elements are not zero, as a `std::uint64_t`. NaN counts.
+template <class X, class... Each>
+  requires detail::reducible<X, Each...>
+[[nodiscard]] auto count(const X& condition, Each... each) {
+  const auto& is_nonzero = detail::spellings::is_nonzero.of(detail::type_of<detail::value_of<X>>);
+  return sum(detail::make_call<std::uint64_t>(detail::call_of(is_nonzero), condition), each...);
 }
 
 /// NaN for no elements.
@@ -168,7 +200,7 @@ template <class X, class... Each>
 template <class X, class... Each>
   requires detail::reducible<X, Each...>
 [[nodiscard]] auto index_norm_inf(const X& x, Each... each) {
-  return index_max(element_abs(x), each...);
+  return index_max(detail::magnitudes(x), each...);
 }
 
 /// The sum of absolute values. For a whole matrix, the greatest such sum of a column.
@@ -176,7 +208,7 @@ template <class X, class... Each>
   requires detail::reducible<X, Each...>
 [[nodiscard]] auto norm_1(const X& x, Each... each) {
   if constexpr (matrix_operand<X> && sizeof...(Each) == 0) {
-    return detail::largest_size(column_sum(element_abs(x)));
+    return detail::largest_size<X>(column_sum(detail::magnitudes(x)));
   } else {
     return sum(element_abs(x), each...);
   }
@@ -187,9 +219,9 @@ template <class X, class... Each>
   requires detail::reducible<X, Each...>
 [[nodiscard]] auto norm_inf(const X& x, Each... each) {
   if constexpr (matrix_operand<X> && sizeof...(Each) == 0) {
-    return detail::largest_size(row_sum(element_abs(x)));
+    return detail::largest_size<X>(row_sum(detail::magnitudes(x)));
   } else {
-    return detail::largest_size(element_abs(x), each...);
+    return detail::largest_size<X>(detail::magnitudes(x), each...);
   }
 }
 

@@ -35,9 +35,14 @@ constexpr spelling everywhere(const function& same) { return {same, same, same};
 namespace spellings {
 
 inline constexpr spelling multiply{cheap("a * b", linearity::in_each),
-                                   cheap("OP(multiply)(a, b)", linearity::in_each),
-                                   cheap("a * b", linearity::in_each)};
+                                   cheap("OP(product)(a, b)", linearity::in_each),
+                                   cheap("WRAPPING(a, *, b)", linearity::in_each)};
+
+/// A term of a matrix-vector product. The sum rounds anyway, so complex terms take no extra care.
+inline constexpr spelling product_term{multiply.real, cheap("OP(multiply)(a, b)"),
+                                       multiply.integer};
 inline constexpr function times_i = cheap("OP(times_i)(a)");
+inline constexpr function same = cheap("a");
 inline constexpr function convert = cheap("OP(as_stored)(CONVERT(T)(a))");
 
 }  // namespace spellings

@@ -93,22 +93,23 @@ class planner {
     plan_.targets = plan_.slots.size();
 
     const bool alone = wanted.size() == 1 + last.result.sums && !first.indices;
-    const auto value_of = [&](node_index root) {
+    const auto value_of = [&](node_index root, element_type kept_as) {
       if (nodes_.size() > most_operands_ / 2) {
         fit(root, alone && last.result.sums == 0 ? most_operands_ : most_operands_ / 2);
       }
-      set_apart_[root] = through_temporaries ? 1 : 0;
-      return emit(last.result, root, to, alone ? &last : nullptr);
+      return through_temporaries ? load_temporary(last.result, root, to, kept_as)
+                                 : emit(last.result, root, to, alone ? &last : nullptr);
     };
     for (const assignment& each : wanted) {
       if (each.summed_by != nullptr) {
         stored_ = first.target;
       }
-      last.result.values.push_back(stored_ != nullptr ? emit(last.result, each.root, to, nullptr)
-                                                      : value_of(each.root));
+      last.result.values.push_back(stored_ != nullptr
+                                       ? emit(last.result, each.root, to, nullptr)
+                                       : value_of(each.root, each.target->type.element));
     }
     if (first.indices) {
-      last.result.index = value_of(*first.indices);
+      last.result.index = value_of(*first.indices, unrounded_type(*first.indices));
     }
     if (last.kind == job_kind::product && first.changed != triangle::both) {
       last.wanted = (first.changed == triangle::lower) != last.side_by_side ? triangle::lower
@@ -130,12 +131,12 @@ class planner {
   }
 
   /// Gives a node a job of its own. A broadcast stays one, with a single copy stored.
-  [[gnu::cold]] operand materialize(node_index index, bool column_major) {
+  [[gnu::cold]] operand materialize(node_index index, bool column_major, element_type kept_as) {
     const node& value = nodes_[index];
     const bool any_rows = value.at.rows == any_extent;
     const bool any_cols = value.at.cols == any_extent;
-    operand stored = temporary(value.op.type, any_rows ? 1 : value.at.rows,
-                               any_cols ? 1 : value.at.cols, column_major);
+    operand stored = temporary(kept_as, any_rows ? 1 : value.at.rows, any_cols ? 1 : value.at.cols,
+                               column_major);
 
     job own;
     const axes to = orient(own.result, stored.at, value.op.rank);
@@ -150,10 +151,12 @@ class planner {
   }
 
   /// A node's elements in memory, where they are if it is a container.
-  operand in_memory(node_index index) {
+  operand in_memory(node_index index) { return in_memory(index, nodes_[index].op.type); }
+
+  operand in_memory(node_index index, element_type if_computed) {
     const node& value = nodes_[index];
     if (value.op.kind == node_kind::transpose) {
-      operand stored = in_memory(value.child[0]);
+      operand stored = in_memory(value.child[0], if_computed);
       stored.at = stored.at.transposed();
       return stored;
     }
@@ -161,7 +164,7 @@ class planner {
       plan_.slots.push_back({value.source});
       return {plan_.slots.size() - 1, value.at, value.op.type};
     }
-    return materialize(index, runs_down(index));
+    return materialize(index, runs_down(index), if_computed);
   }
 
   operand temporary(element_type type, std::size_t rows, std::size_t cols, bool column_major) {
@@ -188,6 +191,10 @@ class planner {
     return add(to, {term_kind::load, stored});
   }
 
+  term_index load_temporary(formula& to, node_index index, axes walk, element_type kept_as) {
+    return add_load(to, materialize(index, walk.rows == axes::axis::j, kept_as), walk);
+  }
+
   static term_index add_call(formula& to, const function& applied, element_type type,
                              std::initializer_list<term_index> arguments) {
     term call{
@@ -205,7 +212,7 @@ class planner {
       return emit(to, index, {}, nullptr);
     }
     if (set_apart_[index] != 0) {
-      return add_load(to, materialize(index, walk.rows == axes::axis::j), walk);
+      return load_temporary(to, index, walk, unrounded_type(index));
     }
     term made{term_kind::constant, {0, {}, value.op.type}, value.value};
     switch (value.op.kind) {
@@ -235,7 +242,7 @@ class planner {
       case node_kind::gather:
         if (!nodes_[value.child[0]].at.empty()) {
           made = {term_kind::gather,
-                  in_memory(value.child[0]),
+                  in_memory(value.child[0], unrounded_type(value.child[0])),
                   {},
                   nullptr,
                   1,
@@ -247,7 +254,7 @@ class planner {
           break;
         }
         if (host == nullptr || !has_room(*host, value)) {
-          return add_load(to, materialize(index, walk.rows == axes::axis::j), walk);
+          return load_temporary(to, index, walk, unrounded_type(index));
         }
         fuse(*host, value, walk);
         made.kind = term_kind::fused;
@@ -292,7 +299,7 @@ class planner {
       const term_index row = emit(body, value.child[0], over, nullptr);
       const term_index vector = emit_broadcast(body, value.child[1], axes::axis::j);
       body.values.push_back(
-          add_call(body, spellings::multiply.of(value.op.type), value.op.type, {row, vector}));
+          add_call(body, spellings::product_term.of(value.op.type), value.op.type, {row, vector}));
       return;
     }
     for (const node_index child : value.children()) {
@@ -335,7 +342,8 @@ class planner {
       return;
     }
     const bool in_place = is_stored_along(left, turned);
-    host.left = as_real(as_seen(in_place ? in_memory(left) : materialize(left, turned)));
+    host.left =
+        as_real(as_seen(in_place ? in_memory(left) : materialize(left, turned, value.op.type)));
     host.right = as_real(with_rotated_rows(right, turned));
   }
 
@@ -367,6 +375,11 @@ class planner {
   }
 
   // Questions about nodes.
+
+  /// The type of a temporary that gives the same result as fusing the node would.
+  [[nodiscard]] element_type unrounded_type(node_index index) const {
+    return working_type(nodes_[index].op.type);
+  }
 
   [[nodiscard]] bool sums_nothing(const node& value) const {
     return nodes_[value.child[0]].at.empty();

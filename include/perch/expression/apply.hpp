@@ -2,6 +2,7 @@
 /// Applying a function element by element: which types and ranks may meet, and what results.
 #pragma once
 
+#include <perch/backend/operations/kernel_sources.hpp>
 #include <perch/evaluation/functions.hpp>
 #include <perch/expression/concepts.hpp>
 #include <perch/expression/expression.hpp>
@@ -32,8 +33,26 @@ using common_element = value_of<typename leader<Xs...>::type>;
 
 namespace spellings {
 
-inline constexpr function saturate = cheap("SATURATE(T)(a != a ? (A)(0) : a)");
+inline constexpr function saturate = cheap("SATURATE(T, a != a ? (A)(0) : a)");
 inline constexpr function to_complex = cheap("(T)((OP(part))a, 0)");
+inline constexpr spelling round_once{
+    .real = costly("OP(as_stored)(ROUNDED_TO_ODD(a, CONVERT(A)))", sources::round_to_odd),
+    .integer =
+        costly("OP(as_stored)(ROUNDED_TO_ODD(a, JOIN(CONVERT(A), _sat)))", sources::round_to_odd)};
+
+template <element To, element From>
+constexpr const function& conversion() {
+  if (complex_element<To> && !complex_element<From>) {
+    return to_complex;
+  }
+  if (integer_element<To> && real_element<From>) {
+    return saturate;
+  }
+  if (short_float<To> && !std::same_as<promoted<From>, float>) {
+    return round_once.of(type_of<From>);
+  }
+  return convert;
+}
 
 }  // namespace spellings
 
@@ -43,15 +62,20 @@ auto cast_elements(const X& source) {
   static_assert(
       complex_element<To> || !complex_element<From>,
       "perch: a complex number has no cast to a real type; use real, imag or element_abs");
-  const function& conversion = complex_element<To> && !complex_element<From> ? spellings::to_complex
-                               : integer_element<To> && real_element<From>   ? spellings::saturate
-                                                                             : spellings::convert;
-  return make_node<To, X::rank>({.kind = node_kind::apply, .applied = &conversion}, source);
+  return make_node<To, X::rank>(
+      {.kind = node_kind::apply, .applied = &spellings::conversion<To, From>()}, source);
+}
+
+/// Calls the elements a `To`, which computes as they do. They are rounded only when stored.
+template <element To, perch::operand X>
+  requires std::same_as<promoted<To>, value_of<X>>
+auto unrounded_as(const X& source) {
+  return make_node<To, X::rank>({.kind = node_kind::apply, .applied = &spellings::same}, source);
 }
 
 /// A host number in the type in which a device computes with `T`.
 template <class T, host_number X>
-working_of<T> host_value(const X& number) {
+promoted<T> host_value(const X& number) {
   if constexpr (requires { typename X::perch_element; }) {
     return host_value<T>(static_cast<typename X::perch_element>(number));
   } else if constexpr (complex_element<X>) {
@@ -67,6 +91,9 @@ working_of<T> host_value(const X& number) {
         fail<error>({"the number ", std::to_string(+number),
                      " is out of range for the operands' element type; use element_cast"});
       }
+    } else if constexpr (short_float<T> && arithmetic<X>) {
+      // The float may have fallen on a tie of `T`, and would then be stored as the wrong neighbour.
+      return T(value) == T(number) ? value : rounded_to_odd(number);
     }
     return value;
   }

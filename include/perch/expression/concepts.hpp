@@ -106,9 +106,16 @@ using real_of = typename real_part<T>::type;
 template <class T>
 using double_of = std::conditional_t<complex_element<T>, std::complex<double>, double>;
 
+template <class T>
+concept short_float = std::same_as<T, half> || std::same_as<T, bfloat16>;
+
+/// The built-in type that holds the values of `T`.
+template <class T>
+using working_of = std::conditional_t<short_float<T>, float, T>;
+
 /// The type in which a device computes with `T`.
 template <class T>
-using working_of = std::conditional_t<std::same_as<T, half> || std::same_as<T, bfloat16>, float, T>;
+using promoted = std::conditional_t<integer_element<T> && sizeof(T) < 4, int, working_of<T>>;
 
 template <element T>
 inline constexpr element_type type_of = [] {

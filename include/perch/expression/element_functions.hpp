@@ -2,6 +2,7 @@
 /// Functions that apply to each element. A scalar may stand for any argument but one.
 #pragma once
 
+#include <perch/backend/operations/kernel_sources.hpp>
 #include <perch/evaluation/functions.hpp>
 #include <perch/expression/apply.hpp>
 #include <perch/expression/concepts.hpp>
@@ -9,20 +10,24 @@
 
 #include <complex>
 #include <concepts>
+#include <string_view>
 #include <type_traits>
 
 namespace perch {
 namespace detail::spellings {
 
+/// A function whose built-in is at fault on some driver.
+constexpr function mended(std::string_view code) { return costly(code, sources::mended_builtins); }
+
 inline constexpr spelling absolute{cheap("fabs(a)"), costly("hypot(a.x, a.y)"),
-                                   cheap("CONVERT(T)(abs(a))")};
+                                   cheap("a < (T)(0) ? WRAPPING((T)(0), -, a) : a")};
 inline constexpr spelling conjugate{cheap("a"), cheap("(T)(a.x, -a.y)"), cheap("a")};
 inline constexpr spelling real_part{cheap("a"), cheap("a.x"), cheap("a")};
 inline constexpr spelling imaginary_part{cheap("(T)(0)"), cheap("a.y"), cheap("(T)(0)")};
 inline constexpr spelling phase{costly("atan2((T)(0), a)"), costly("atan2(a.y, a.x)")};
 inline constexpr spelling smaller = ordering("b < a || b != b ? b : a");
 inline constexpr spelling larger = ordering("b > a || b != b ? b : a");
-inline constexpr spelling clamped = ordering("a < b ? b : a > c ? c : a");
+inline constexpr spelling clamped = ordering("c != c ? c : a < b || b != b ? b : a > c ? c : a");
 inline constexpr spelling signum = ordering("a > (T)(0) ? (T)(1) : a < (T)(0) ? (T)(-1) : a");
 inline constexpr spelling is_nan{cheap("a != a ? (T)(1) : (T)(0)")};
 inline constexpr spelling is_infinite{cheap("fabs(a) == INFINITY ? (T)(1) : (T)(0)")};
@@ -57,13 +62,13 @@ inline constexpr function from_parts = cheap("(T)(a, b)");
 PERCH_COMPLEX(sqrt)
 PERCH_COMPLEX(exp)
 PERCH_COMPLEX(log)
-PERCH_COMPLEX(sin)
-PERCH_COMPLEX(cos)
-PERCH_COMPLEX(tan)
+PERCH_SPELLED(sin, 1, mended("MENDED(sin)(a)"), costly("OP(sin)(a)"))
+PERCH_SPELLED(cos, 1, mended("MENDED(cos)(a)"), costly("OP(cos)(a)"))
+PERCH_SPELLED(tan, 1, mended("MENDED(tan)(a)"), costly("OP(tan)(a)"))
 PERCH_COMPLEX(sinh)
 PERCH_COMPLEX(cosh)
 PERCH_COMPLEX(tanh)
-PERCH_SPELLED(pow, 2, costly("pow(a, b)"), costly("OP(pow)(a, b)"))
+PERCH_SPELLED(pow, 2, mended("MENDED(pow)(a, b)"), costly("OP(pow)(a, b)"))
 
 // For real elements, as OpenCL defines them.
 PERCH_REAL(acos, costly)
@@ -82,7 +87,7 @@ PERCH_REAL(log10, costly)
 PERCH_REAL(log1p, costly)
 PERCH_REAL(erf, costly)
 PERCH_REAL(erfc, costly)
-PERCH_REAL(tgamma, costly)
+PERCH_SPELLED(tgamma, 1, mended("MENDED(tgamma)(a)"))
 PERCH_REAL(lgamma, costly)
 PERCH_REAL(fabs, cheap)
 PERCH_REAL(ceil, cheap)
@@ -92,8 +97,8 @@ PERCH_REAL(rint, cheap)
 PERCH_REAL(trunc, cheap)
 PERCH_REAL_2(atan2, costly)
 PERCH_REAL_2(hypot, costly)
-PERCH_REAL_2(fmod, costly)
-PERCH_REAL_2(remainder, costly)
+PERCH_SPELLED(fmod, 2, mended("MENDED(fmod)(a, b)"))
+PERCH_SPELLED(remainder, 2, mended("MENDED(remainder)(a, b)"))
 PERCH_REAL_2(copysign, cheap)
 PERCH_REAL_2(fdim, cheap)
 PERCH_REAL_2(fmin, cheap)

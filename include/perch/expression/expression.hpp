@@ -122,7 +122,7 @@ auto make_node(Operation callee, const Xs&... operands) {
 }
 
 template <element T, int Rank = 0>
-auto make_constant(working_of<T> value, std::size_t rows = 1, std::size_t cols = 1) {
+auto make_constant(promoted<T> value, std::size_t rows = 1, std::size_t cols = 1) {
   literal leaf{node_kind::constant, type_of<T>, Rank, {0, rows, cols}};
   std::memcpy(leaf.value.bytes.data(), &value, sizeof value);
   return as_expression<T, Rank>(leaf_tree(leaf));

@@ -3,6 +3,7 @@
 /// side.
 #pragma once
 
+#include <perch/backend/floating.hpp>
 #include <perch/evaluation/functions.hpp>
 #include <perch/expression/apply.hpp>
 #include <perch/expression/concepts.hpp>
@@ -12,15 +13,26 @@
 namespace perch {
 namespace detail::spellings {
 
-inline constexpr spelling add = everywhere(cheap("a + b"));
-inline constexpr spelling subtract = everywhere(cheap("a - b"));
-inline constexpr spelling negate = everywhere(cheap("-a", linearity::in_first));
+inline constexpr spelling add{cheap("a + b"), cheap("a + b"), cheap("WRAPPING(a, +, b)")};
+inline constexpr spelling subtract{cheap("a - b"), cheap("a - b"), cheap("WRAPPING(a, -, b)")};
+inline constexpr spelling negate{cheap("-a", linearity::in_first), cheap("-a", linearity::in_first),
+                                 cheap("WRAPPING((T)(0), -, a)", linearity::in_first)};
 
 /// Integer division never traps: a divisor of 0 gives 0, and one of -1 only negates.
 inline constexpr spelling divide{
     cheap("a / b", linearity::in_first), cheap("OP(divide)(a, b)", linearity::in_first),
-    cheap("b == (T)(0) || (b < (T)(0) && b == (T)(-1)) ? a * b"
+    cheap("b == (T)(0) || (b < (T)(0) && b == (T)(-1)) ? WRAPPING(a, *, b)"
           " : a / (b == (T)(0) || (b < (T)(0) && b == (T)(-1)) ? (T)(1) : b)")};
+
+/// A real factor scales each part of a complex number alone, so an infinite part spoils no other.
+inline constexpr spelling real_times{multiply.real, cheap("a.x * b", linearity::in_each),
+                                     multiply.integer};
+inline constexpr spelling times_real{multiply.real, cheap("a * b.x", linearity::in_each),
+                                     multiply.integer};
+
+/// The sign of `a - b`, which is also zero if `a` is `c`.
+inline constexpr spelling sign_of_difference{
+    cheap("a == b || a == c ? (T)(0) : a < b ? (T)(-1) : a > b ? (T)(1) : (T)(NAN)")};
 
 constexpr spelling ordering(std::string_view code) { return {cheap(code), {}, cheap(code)}; }
 
@@ -34,6 +46,14 @@ inline constexpr spelling greater = ordering("a > b ? (T)(1) : (T)(0)");
 inline constexpr spelling greater_equal = ordering("a >= b ? (T)(1) : (T)(0)");
 
 }  // namespace detail::spellings
+
+namespace detail {
+
+/// A real or integer number, on the host or on a device.
+template <class X>
+concept real_number = arithmetic<X> || (scalar_operand<X> && !complex_element<value_of<X>>);
+
+}  // namespace detail
 
 template <class X, class Y>
   requires element_arguments<X, Y>
@@ -59,7 +79,13 @@ template <class X, class Y>
   static_assert(!(array_operand<X> && array_operand<Y>),
                 "perch: * only scales; use prod for the matrix product, element_prod for the "
                 "element-wise one, or inner_prod");
-  return detail::apply<detail::spellings::multiply>(x, y);
+  if constexpr (detail::real_number<X>) {
+    return detail::apply<detail::spellings::real_times>(x, y);
+  } else if constexpr (detail::real_number<Y>) {
+    return detail::apply<detail::spellings::times_real>(x, y);
+  } else {
+    return detail::apply<detail::spellings::multiply>(x, y);
+  }
 }
 
 /// Divides every element by a scalar, or a scalar by every element.
@@ -77,6 +103,28 @@ namespace detail {
 template <class X, class Y>
 concept mask_arguments = element_arguments<X, Y> && (array_operand<X> || array_operand<Y>);
 
+/// How 16-bit floats stand to a host number. They equal it also if they hold what storing it would
+/// give, unless that is only because it is beyond their range.
+template <perch::operand X, host_number Y>
+auto order_beside(const X& x, const Y& number) {
+  using T = value_of<X>;
+  const float given = host_value<T>(number);
+  const float stored = T(given);
+  const bool is_in_range = is_finite(stored) && stored != 0;
+  return apply<spellings::sign_of_difference>(x, given, is_in_range ? stored : given);
+}
+
+template <const spelling& Relation, class X, class Y>
+auto compare(const X& x, const Y& y) {
+  if constexpr (short_float<common_element<X, Y>> && host_number<Y>) {
+    return apply<Relation>(order_beside(x, y), 0);
+  } else if constexpr (short_float<common_element<X, Y>> && host_number<X>) {
+    return apply<Relation>(0, order_beside(y, x));
+  } else {
+    return apply<Relation>(x, y);
+  }
+}
+
 }  // namespace detail
 
 /// \cond
@@ -84,7 +132,7 @@ concept mask_arguments = element_arguments<X, Y> && (array_operand<X> || array_o
   template <class X, class Y>                                  \
     requires detail::mask_arguments<X, Y>                      \
   [[nodiscard]] auto operator symbol(const X& x, const Y& y) { \
-    return detail::apply<detail::spellings::name>(x, y);       \
+    return detail::compare<detail::spellings::name>(x, y);     \
   }
 /// \endcond
 

@@ -32,6 +32,11 @@ typedef struct {
 
 // Conversions between the two forms of a variable that has N lanes. N is empty for one.
 #define AS_IS(N, from, to) to = from
+#define TO_INT(N, from, to) to = JOIN(convert_int, N)(from)
+#define TO_CHAR(N, from, to) to = JOIN(convert_char, N)(from)
+#define TO_UCHAR(N, from, to) to = JOIN(convert_uchar, N)(from)
+#define TO_SHORT(N, from, to) to = JOIN(convert_short, N)(from)
+#define TO_USHORT(N, from, to) to = JOIN(convert_ushort, N)(from)
 #define FROM_HALF(N, from, to) to = JOIN(vload_half, N)(0, (const half*)&from)
 #define TO_HALF(N, from, to) JOIN(JOIN(vstore_half, N), _rte)(from, 0, (half*)&to)
 #define FROM_BFLOAT(N, from, to) to = JOIN(as_float, N)(JOIN(convert_uint, N)(from) << 16)
@@ -48,16 +53,26 @@ typedef struct {
 #define bf16_row ushort,  float,   FROM_BFLOAT, TO_BFLOAT, -INFINITY, INFINITY
 #define c32_row  float2,  float2,  AS_IS,       AS_IS,     0,         0
 #define c64_row  double2, double2, AS_IS,       AS_IS,     0,         0
-#define i8_row   char,    char,    AS_IS,       AS_IS,     SCHAR_MIN, SCHAR_MAX
-#define u8_row   uchar,   uchar,   AS_IS,       AS_IS,     0,         UCHAR_MAX
-#define i16_row  short,   short,   AS_IS,       AS_IS,     SHRT_MIN,  SHRT_MAX
-#define u16_row  ushort,  ushort,  AS_IS,       AS_IS,     0,         USHRT_MAX
+#define i8_row   char,    int,     TO_INT,      TO_CHAR,   INT_MIN,   INT_MAX
+#define u8_row   uchar,   int,     TO_INT,      TO_UCHAR,  INT_MIN,   INT_MAX
+#define i16_row  short,   int,     TO_INT,      TO_SHORT,  INT_MIN,   INT_MAX
+#define u16_row  ushort,  int,     TO_INT,      TO_USHORT, INT_MIN,   INT_MAX
 #define i32_row  int,     int,     AS_IS,       AS_IS,     INT_MIN,   INT_MAX
 #define u32_row  uint,    uint,    AS_IS,       AS_IS,     0,         UINT_MAX
 #define i64_row  long,    long,    AS_IS,       AS_IS,     LONG_MIN,  LONG_MAX
 #define u64_row  ulong,   ulong,   AS_IS,       AS_IS,     0,         ULONG_MAX
-#define c32_part float
-#define c64_part double
+
+// The parts of the complex types, and their range.
+#define c32_part         float
+#define c32_least_normal FLT_MIN
+#define c32_moderate     0x1p50f
+#define c32_log_of_most  88
+#define c32_log_of_2     M_LN2_F
+#define c64_part         double
+#define c64_least_normal DBL_MIN
+#define c64_moderate     0x1p480
+#define c64_log_of_most  709
+#define c64_log_of_2     M_LN2
 
 #define PICK_STORED(stored, working, decode, encode, lowest, highest) stored
 #define PICK_WORKING(stored, working, decode, encode, lowest, highest) working
@@ -74,7 +89,15 @@ typedef struct {
 #define LOWEST(type) (type)((WORKING(type))PICK(PICK_LOWEST, OF(type, row)))
 #define HIGHEST(type) (type)((WORKING(type))PICK(PICK_HIGHEST, OF(type, row)))
 #define CONVERT(type) WIDE(JOIN(convert_, WORKING(type)))
-#define SATURATE(type) JOIN(CONVERT(type), _sat)
+#define SATURATE(type, x) CONVERT(type)(JOIN(WIDE(JOIN(convert_, STORED(type))), _sat)(x))
+
+// Integer arithmetic of the type T that wraps, which signed arithmetic need not.
+#define unsigned_int uint
+#define unsigned_uint uint
+#define unsigned_long ulong
+#define unsigned_ulong ulong
+#define UNSIGNED(x) WIDE(JOIN(as_, JOIN(unsigned_, WORKING(T))))(x)
+#define WRAPPING(a, operator, b) CONVERT(T)(UNSIGNED(a) operator UNSIGNED(b))
 
 // A vector of a type's stored form that needs only the alignment of its elements.
 #define LOOSE(type, N, name) \
@@ -146,6 +169,9 @@ DEFINE_ELEMENT(u64)
 #endif
 
 INLINE u64 positions(ulong first, ulong stride) { return first + LANE_NUMBERS(ulong) * stride; }
+
+// Exactly what was lost when a + b was rounded to `sum`, by Knuth's method.
+#define ROUNDING_ERROR(a, b, sum) (((a) - ((sum) - ((sum) - (a)))) + ((b) - ((sum) - (a))))
 
 // Takes `then` in the lanes where a comparison holds, even one of a type of another size.
 #if LANES == 1

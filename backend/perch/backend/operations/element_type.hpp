@@ -20,7 +20,7 @@ enum class number_kind : std::uint8_t { real, complex, integer };
 struct element_facts {
   std::string_view name;      ///< In kernels.
   std::size_t bytes;          ///< In memory.
-  std::size_t working_bytes;  ///< In registers and arguments, where half precision is float.
+  std::size_t working_bytes;  ///< In registers and arguments, where narrow types are float or int.
   number_kind kind;
 };
 
@@ -31,10 +31,10 @@ inline constexpr std::array<element_facts, 14> element_table{{
     {"bf16", 2, 4, number_kind::real},
     {"c32", 8, 8, number_kind::complex},
     {"c64", 16, 16, number_kind::complex},
-    {"i8", 1, 1, number_kind::integer},
-    {"u8", 1, 1, number_kind::integer},
-    {"i16", 2, 2, number_kind::integer},
-    {"u16", 2, 2, number_kind::integer},
+    {"i8", 1, 4, number_kind::integer},
+    {"u8", 1, 4, number_kind::integer},
+    {"i16", 2, 4, number_kind::integer},
+    {"u16", 2, 4, number_kind::integer},
     {"i32", 4, 4, number_kind::integer},
     {"u32", 4, 4, number_kind::integer},
     {"i64", 8, 8, number_kind::integer},
@@ -46,6 +46,14 @@ constexpr const element_facts& facts(element_type type) {
 }
 
 constexpr bool is_complex(element_type type) { return facts(type).kind == number_kind::complex; }
+
+/// The type in which kernels compute with `type`.
+constexpr element_type working_type(element_type type) {
+  if (facts(type).bytes == facts(type).working_bytes) {
+    return type;
+  }
+  return facts(type).kind == number_kind::real ? element_type::f32 : element_type::i32;
+}
 
 constexpr bool needs_double(element_type type) {
   return type == element_type::f64 || type == element_type::c64;

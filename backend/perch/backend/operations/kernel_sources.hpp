@@ -16,8 +16,17 @@ namespace sources {
 inline constexpr const char* elements =
 #include <perch/kernels/elements.cl>
 ;
+inline constexpr const char* mended_builtins =
+#include <perch/kernels/mended_builtins.cl>
+;
+inline constexpr const char* round_to_odd =
+#include <perch/kernels/round_to_odd.cl>
+;
 inline constexpr const char* complex =
 #include <perch/kernels/complex.cl>
+;
+inline constexpr const char* complex_functions =
+#include <perch/kernels/complex_functions.cl>
 ;
 inline constexpr const char* random =
 #include <perch/kernels/random.cl>

@@ -117,7 +117,8 @@ struct recipe {
         append(out, {"DEFINE_ELEMENT(", type.name, ")\n"});
       }
       if (used[index] && type.kind == number_kind::complex) {
-        append(out, {"#define T ", type.name, "\n", sources::complex, "#undef T\n"});
+        append(out, {"#define T ", type.name, "\n", sources::complex, sources::complex_functions,
+                     "#undef T\n"});
       }
     }
   }
