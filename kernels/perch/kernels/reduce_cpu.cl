@@ -1,6 +1,9 @@
 R"cl(
 // Reductions on a CPU. A work-item takes a tile and reads it row by row, LANES elements at a time.
 
+// Terms that are added plainly, one after another, before their sum enters a tally.
+#define BUNCH 32
+
 #if KEEP == KEEP_COLUMNS
 #define OUTPUT_LANES LANES
 #else
@@ -23,34 +26,46 @@ INLINE void deliver(state total, ulong output, uint lanes, global state* partial
 INLINE void add_rows(state* totals, tile own, ulong i, const uint count BODY_PARAMETERS) {
   ulong j = own.left;
   for (; j + LANES <= own.right; j += LANES, ++totals) {
-    state total = *totals;
-    UNROLLED for (uint n = 0; n < count; ++n) {
+    state total = read_state(i, j, LANES BODY_ARGUMENTS);
+    UNROLLED for (uint n = 1; n < count; ++n) {
       total = merge(total, read_state(i + n, j, LANES BODY_ARGUMENTS));
     }
-    *totals = total;
+    *totals = merge(*totals, total);
   }
-  ROLLED for (uint n = 0; n < count && j < own.right; ++n) {
-    *totals = merge(*totals, read_state(i + n, j, own.right - j BODY_ARGUMENTS));
+  if (j < own.right) {
+    state total = nothing();
+    ROLLED for (uint n = 0; n < count; ++n) {
+      total = merge(total, read_state(i + n, j, own.right - j BODY_ARGUMENTS));
+    }
+    *totals = merge(*totals, total);
   }
 }
 
 INLINE void reduce_tile(tile own, global state* partials,
                         ulong first_of_split BODY_PARAMETERS RESULT_PARAMETERS) {
-  state totals[STRIP];
+  state bunches[STRIP];
+  tally totals[STRIP];
   const uint count = (own.right - own.left + LANES - 1) / LANES;
   for (uint n = 0; n < count; ++n) {
-    totals[n] = nothing();
+    bunches[n] = nothing();
+    totals[n] = empty_tally();
   }
-  ulong i = own.top;
-  for (; i + UNROLL <= own.bottom; i += UNROLL) {
-    add_rows(totals, own, i, UNROLL BODY_ARGUMENTS);
-  }
-  for (; i < own.bottom; ++i) {
-    add_rows(totals, own, i, 1 BODY_ARGUMENTS);
+  for (ulong i = own.top; i < own.bottom;) {
+    const ulong end = min(i + BUNCH * UNROLL, own.bottom);
+    for (; i + UNROLL <= end; i += UNROLL) {
+      add_rows(bunches, own, i, UNROLL BODY_ARGUMENTS);
+    }
+    for (; i < end; ++i) {
+      add_rows(bunches, own, i, 1 BODY_ARGUMENTS);
+    }
+    for (uint n = 0; n < count; ++n) {
+      totals[n] = added(totals[n], bunches[n]);
+      bunches[n] = nothing();
+    }
   }
   for (uint n = 0; n < count; ++n) {
     const ulong j = own.left + n * LANES;
-    deliver(totals[n], j, min(own.right - j, (ulong)LANES), partials,
+    deliver(total_of(totals[n]), j, min(own.right - j, (ulong)LANES), partials,
             first_of_split RESULT_ARGUMENTS);
   }
 }
@@ -89,18 +104,17 @@ INLINE state merge_lanes(state s) {
 }
 
 // Keeps UNROLL totals, so that an addition never waits for the one before.
-INLINE state reduce_row(ulong i, tile own BODY_PARAMETERS) {
+INLINE state reduce_bunch(ulong i, ulong j, ulong end BODY_PARAMETERS) {
   state totals[UNROLL];
   UNROLLED for (uint n = 0; n < UNROLL; ++n) { totals[n] = nothing(); }
-  ulong j = own.left;
-  for (; j + UNROLL * LANES <= own.right; j += UNROLL * LANES) {
+  ROLLED for (; j + UNROLL * LANES <= end; j += UNROLL * LANES) {
     UNROLLED for (uint n = 0; n < UNROLL; ++n) {
       totals[n] = merge(totals[n], read_state(i, j + n * LANES, LANES BODY_ARGUMENTS));
     }
   }
   UNROLLED for (uint n = 1; n < UNROLL; ++n) { totals[0] = merge(totals[0], totals[n]); }
-  ROLLED for (; j < own.right; j += LANES) {
-    const uint lanes = min(own.right - j, (ulong)LANES);
+  ROLLED for (; j < end; j += LANES) {
+    const uint lanes = min(end - j, (ulong)LANES);
     totals[0] = merge(totals[0], first_lanes(read_state(i, j, lanes BODY_ARGUMENTS), lanes));
   }
   return totals[0];
@@ -108,17 +122,19 @@ INLINE state reduce_row(ulong i, tile own BODY_PARAMETERS) {
 
 INLINE void reduce_tile(tile own, global state* partials,
                         ulong first_of_split BODY_PARAMETERS RESULT_PARAMETERS) {
-  state total = nothing();
+  const ulong step = BUNCH * UNROLL * LANES;
+  tally total = empty_tally();
   for (ulong i = own.top; i < own.bottom; ++i) {
-    const state row = reduce_row(i, own BODY_ARGUMENTS);
+    ROLLED for (ulong j = own.left; j < own.right; j += step) {
+      total = added(total, reduce_bunch(i, j, min(j + step, own.right) BODY_ARGUMENTS));
+    }
     if (KEEP == KEEP_ROWS) {
-      deliver(merge_lanes(row), i, 1, partials, first_of_split RESULT_ARGUMENTS);
-    } else {
-      total = merge(total, row);
+      deliver(merge_lanes(total_of(total)), i, 1, partials, first_of_split RESULT_ARGUMENTS);
+      total = empty_tally();
     }
   }
   if (KEEP == KEEP_NOTHING) {
-    deliver(merge_lanes(total), 0, 1, partials, first_of_split RESULT_ARGUMENTS);
+    deliver(merge_lanes(total_of(total)), 0, 1, partials, first_of_split RESULT_ARGUMENTS);
   }
 }
 
@@ -131,22 +147,15 @@ kernel void reduce(ulong rows, ulong cols, ulong tile_rows, ulong tile_cols, ulo
   reduce_tile(own, partials, own.split * pitch BODY_ARGUMENTS RESULT_ARGUMENTS);
 }
 
-// Merges in bunches, which keeps the rounding error of very many splits small.
-#define BUNCH 256
-
 kernel void merge_partials(ulong outputs, ulong pitch, ulong splits, ulong width_exponent,
                            global const state* partials BODY_PARAMETERS RESULT_PARAMETERS) {
   const ulong first = get_group_id(0) << width_exponent;
   for (ulong n = first; n < min(first + (1UL << width_exponent), pitch); ++n) {
-    state total = nothing();
-    for (ulong start = 0; start < splits; start += BUNCH) {
-      state bunch = nothing();
-      for (ulong split = start; split < min(start + BUNCH, splits); ++split) {
-        bunch = merge(bunch, partials[split * pitch + n]);
-      }
-      total = merge(total, bunch);
+    tally total = empty_tally();
+    for (ulong split = 0; split < splits; ++split) {
+      total = added(total, partials[split * pitch + n]);
     }
-    emit(total, n * OUTPUT_LANES,
+    emit(total_of(total), n * OUTPUT_LANES,
          min(outputs - n * OUTPUT_LANES, (ulong)OUTPUT_LANES) RESULT_ARGUMENTS);
   }
 }

@@ -18,7 +18,7 @@ INLINE state merge_in_group(local state* states, state own, uint rank, uint coun
 }
 
 // Adds elements from (i, j) on, `step` apart along the reduced direction, and short of `end`.
-INLINE state reduce_line(state total, ulong i, ulong j, uint step, ulong end BODY_PARAMETERS) {
+INLINE tally reduce_line(tally total, ulong i, ulong j, uint step, ulong end BODY_PARAMETERS) {
 #if KEEP == KEEP_COLUMNS
 #define AT(position) position, j
   ulong next = i;
@@ -31,10 +31,12 @@ INLINE state reduce_line(state total, ulong i, ulong j, uint step, ulong end BOD
     UNROLLED for (uint n = 0; n < UNROLL; ++n) {
       values[n] = body_compute(AT(next + n * step), 1 BODY_ARGUMENTS);
     }
-    UNROLLED for (uint n = 0; n < UNROLL; ++n) { total = merge(total, from(values[n])); }
+    state bunch = from(values[0]);
+    UNROLLED for (uint n = 1; n < UNROLL; ++n) { bunch = merge(bunch, from(values[n])); }
+    total = added(total, bunch);
   }
   ROLLED for (; next < end; next += step) {
-    total = merge(total, read_state(AT(next), 1 BODY_ARGUMENTS));
+    total = added(total, read_state(AT(next), 1 BODY_ARGUMENTS));
   }
   return total;
 }
@@ -47,22 +49,22 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void reduce(
   const uint item = get_local_id(0), x = item & (width - 1), y = item >> shift;
   const tile own = own_tile(rows, cols, tile_rows, tile_cols, tiles_across);
 
-  state total = nothing();
+  tally share = empty_tally();
 #if KEEP == KEEP_COLUMNS
   const ulong output = own.left + x;
   const uint rank = y, sharers = height, step = width;
   if (output < cols) {
-    total = reduce_line(total, own.top + y, output, height, own.bottom BODY_ARGUMENTS);
+    share = reduce_line(share, own.top + y, output, height, own.bottom BODY_ARGUMENTS);
   }
 #else
   const ulong output = KEEP == KEEP_ROWS ? own.top + y : 0;
   const uint rank = KEEP == KEEP_ROWS ? x : item, sharers = KEEP == KEEP_ROWS ? width : GROUP,
              step = 1;
   for (ulong i = own.top + y; i < own.bottom; i += height) {
-    total = reduce_line(total, i, own.left + x, width, own.right BODY_ARGUMENTS);
+    share = reduce_line(share, i, own.left + x, width, own.right BODY_ARGUMENTS);
   }
 #endif
-  total = merge_in_group(states, total, rank, sharers, step);
+  const state total = merge_in_group(states, total_of(share), rank, sharers, step);
 
   if (rank == 0 && output < outputs) {
     if (partials) {
@@ -81,13 +83,13 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void merge_partials(
   const uint y = get_local_id(0) >> shift;
   const ulong output = get_group_id(0) * width + (get_local_id(0) & (width - 1));
 
-  state total = nothing();
+  tally share = empty_tally();
   if (output < outputs) {
     for (ulong split = y; split < splits; split += height) {
-      total = merge(total, partials[split * pitch + output]);
+      share = added(share, partials[split * pitch + output]);
     }
   }
-  total = merge_in_group(states, total, y, height, width);
+  const state total = merge_in_group(states, total_of(share), y, height, width);
   if (y == 0 && output < outputs) {
     emit(total, output, 1 RESULT_ARGUMENTS);
   }

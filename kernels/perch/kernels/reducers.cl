@@ -109,6 +109,46 @@ INLINE state merge(state a, state b) {
   return a;
 }
 
+// A total of many states. A sum also keeps what each addition lost to rounding, so its error grows
+// neither with its length nor with the direction in which it runs.
+typedef struct {
+  state total;
+#if ADDS
+  state lost;
+#endif
+} tally;
+
+INLINE tally empty_tally(void) {
+  tally empty;
+  empty.total = nothing();
+#if ADDS
+  empty.lost = nothing();
+#endif
+  return empty;
+}
+
+INLINE tally added(tally so_far, state more) {
+  const state total = merge(so_far.total, more);
+#if ADDS
+  UNROLLED for (int n = 0; n < STATE_PARTS; ++n) {
+    so_far.lost.part[n] += ROUNDING_ERROR(so_far.total.part[n], more.part[n], total.part[n]);
+  }
+#endif
+  so_far.total = total;
+  return so_far;
+}
+
+INLINE state total_of(tally so_far) {
+#if ADDS
+  UNROLLED for (int n = 0; n < STATE_PARTS; ++n) {
+    // Beside an infinity, what was lost is NaN.
+    const BODY lost = so_far.lost.part[n];
+    so_far.total.part[n] += lost - lost == NEUTRAL ? lost : NEUTRAL;
+  }
+#endif
+  return so_far.total;
+}
+
 INLINE state read_state(ulong i, ulong j, uint lanes BODY_PARAMETERS) {
   return from(body_compute(i, j, lanes BODY_ARGUMENTS));
 }

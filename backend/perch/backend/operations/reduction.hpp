@@ -25,7 +25,7 @@ struct reduction_tiles {
   std::size_t width = 1;  ///< Of a GPU's work-group.
 };
 
-/// Tiles are small enough that no float sums more terms in a row than it can count.
+/// Tiles are large enough to repay their launch, and small enough to even out between the cores.
 [[gnu::cold]] inline reduction_tiles cpu_reduction_tiles(const formula& body, kept keep,
                                                          std::size_t strip,
                                                          const capabilities& can) {
