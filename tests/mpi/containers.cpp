@@ -32,6 +32,21 @@ TEST_CASE("scatter and gather go through any root") {
   CHECK(collected == (world().rank() == 0 ? all : std::vector<double>()));
 }
 
+TEST_CASE("ranks with different kinds of device get the same bits from a reduction") {
+  const mpi::communicator mixed(MPI_COMM_WORLD, kernel_devices()[world().rank() == 1 ? 1 : 0]);
+  distributed_vector<float> x(mpi::distribution(1000, mixed));
+  distributed_matrix<float> A(mpi::distribution(1000, mixed), 3);
+  for (std::uint64_t seed = 0; seed < 16; ++seed) {
+    x = perch::random_uniform<float>(1000, seed);
+    A = as_columns(x);
+    std::vector<float> own = values_of(vector<float>(column_sum(A)));
+    own.insert(own.end(), {sum(x), mean(x), norm_2(x)});
+    std::vector<float> of_first = own;
+    MPI_Bcast(of_first.data(), static_cast<int>(own.size()), MPI_FLOAT, 0, MPI_COMM_WORLD);
+    CHECK(own == of_first);
+  }
+}
+
 TEST_CASE("statements and reductions give what one device gives") {
   host<double> x = whole_numbers<double>(31);
   x(25) = x(30) = 9;

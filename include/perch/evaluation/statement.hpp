@@ -38,6 +38,7 @@ enum class node_kind : std::uint8_t {
 };
 
 struct statement;
+class divided;
 using node_index = std::uint16_t;
 
 /// A value that takes more than kernels in a row, such as the solution of a system. It is computed
@@ -56,6 +57,9 @@ class procedure {
   /// `results`, so that it need not be brought together.
   virtual void spread(statement& /*work*/, node_index /*root*/, device_context& /*device*/,
                       sequence<tensor>& /*results*/) const {}
+
+  /// Itself, if its rows are divided among devices.
+  [[nodiscard]] virtual const divided* as_divided() const { return nullptr; }
 };
 
 /// What an inner node does. Each kind reads only the members that name it.

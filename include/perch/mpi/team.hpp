@@ -122,10 +122,9 @@ class mpi_team final : public team {
   }
 
   [[nodiscard]] bool is(const team& other) const override {
-    const auto* const same_kind = dynamic_cast<const mpi_team*>(&other);
-    int likeness = same_kind == this ? MPI_IDENT : MPI_UNEQUAL;
-    if (same_kind != nullptr && same_kind != this) {
-      MPI_Comm_compare(comm(), same_kind->comm_, &likeness);
+    int likeness = MPI_IDENT;
+    if (&other != this) {
+      MPI_Comm_compare(comm(), static_cast<const mpi_team&>(other).comm_, &likeness);
     }
     return likeness == MPI_IDENT || likeness == MPI_CONGRUENT;
   }

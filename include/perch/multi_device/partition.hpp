@@ -2,6 +2,7 @@
 /// How rows are shared among devices.
 #pragma once
 
+#include <perch/backend/floating.hpp>
 #include <perch/device.hpp>
 #include <perch/evaluation/divided/division.hpp>
 
@@ -32,10 +33,12 @@ class partition {
       detail::fail<shape_error>({"a partition needs devices and a weight for each, but got ",
                                  devices_.size(), " devices and ", weights_.size(), " weights"});
     }
+    bool any_negative = false;
     for (const double weight : weights_) {
-      total_ += weight >= 0 ? weight : NAN;
+      total_ += weight;
+      any_negative = any_negative || weight < 0;
     }
-    if (!std::isfinite(total_) || total_ == 0) {
+    if (any_negative || !detail::is_finite(total_) || total_ == 0) {
       detail::fail<shape_error>(
           {"a partition's weights must be finite and not negative, and one must be positive"});
     }

@@ -1,72 +1,21 @@
 /// \file
 /// Reductions and products that sum across a division. Each device reduces the rows that it has,
-/// and only the partial results move. They are merged in a fixed order, so every run and every
-/// member of a team gets the same bits.
+/// and only the partial results move.
 #pragma once
 
 #include <perch/backend/sequence.hpp>
 #include <perch/evaluation/divided/division.hpp>
 #include <perch/evaluation/divided/narrow.hpp>
+#include <perch/evaluation/divided/partial_results.hpp>
 #include <perch/evaluation/host_copy.hpp>
 #include <perch/evaluation/launch.hpp>
 #include <perch/evaluation/validate.hpp>
 
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
-#include <string>
 #include <utility>
 
 namespace perch::detail {
-
-/// The partial results of the pieces, on the host: a row for each piece that has rows.
-class partial_results {
- public:
-  /// \param own This process's, which are all still being computed.
-  partial_results(const sequence<tensor>& own, const division& leader, element_type type,
-                  std::size_t size)
-      : type_(type), size_(size), row_bytes_(size * facts(type).bytes) {
-    sequence<std::size_t> counts;
-    std::size_t before = 0;
-    for (const share& each : leader.members ? leader.shares : sequence<share>()) {
-      before = each.device != nullptr ? rows_ : before;
-      rows_ += counts.push_back(each.count != 0 ? 1 : 0);
-    }
-    rows_ = leader.members ? rows_ : own.size();
-    bytes_.resize(rows_ * row_bytes_);
-    for (const tensor& partial : own) {
-      copy_to_host(partial, row(before++));
-    }
-    if (leader.members) {
-      leader.members->complete(row(0), counts, row_bytes_);
-    }
-  }
-
-  [[nodiscard]] std::size_t rows() const { return rows_; }
-
-  [[nodiscard]] std::byte* row(std::size_t piece) {
-    return reinterpret_cast<std::byte*>(bytes_.data()) + piece * row_bytes_;
-  }
-
-  /// The vector that `how` makes of the rows.
-  [[nodiscard]] tensor merged(reducer how, element_type result, device_context& device) {
-    const tensor stack = allocate_tensor(device, {type_, 2, true}, size_, rows_);
-    copy_from_host(row(0), stack);
-    statement work;
-    const node_index root =
-        work.add({.kind = node_kind::reduce_rows, .type = result, .rank = 1, .reduce = how},
-                 {work.add(stack)});
-    infer_shapes(work);
-    return evaluate_node(work, root, device);
-  }
-
- private:
-  element_type type_;
-  std::size_t size_;
-  std::size_t row_bytes_;
-  std::size_t rows_ = 0;
-  std::string bytes_;
-};
 
 /// A node that sums along the rows of a divided leaf, if `is_divided()`.
 class contraction {
@@ -88,6 +37,7 @@ class contraction {
     return !divisions_.empty() && !first().at.empty() && !node_.at.empty();
   }
 
+  /// In the type in which it is computed.
   [[nodiscard]] tensor value_on(device_context& device) const {
     tensor value = finds_index() ? best_indices(device) : merged_values(device);
     value.at = dense_window(node_.at.rows, node_.at.cols, false);
@@ -135,7 +85,8 @@ class contraction {
       if (piece.count != 0) {
         const node_index root = part.add(top);
         infer_shapes(part);
-        made.push_back(evaluate_node(part, root, *piece.device));
+        const node_index wide = unrounded(part, root);
+        made.push_back(evaluate_node(part, wide, *piece.device));
       }
     }
     return made;
@@ -146,8 +97,16 @@ class contraction {
     if (own.size() == 1 && !leader().members) {
       return std::move(own.front());
     }
-    return partial_results(own, leader(), node_.op.type, node_.at.size())
-        .merged(node_.op.reduce, node_.op.type, device);
+    const element_type type = working_type(node_.op.type);
+    partial_results values(own, leader(), type, node_.at.size());
+    return uploaded(values.merge(node_.op.reduce), type, device);
+  }
+
+  [[nodiscard]] tensor uploaded(const void* values, element_type type,
+                                device_context& device) const {
+    tensor result = allocate_tensor(device, {type, 1}, node_.at.size(), 1);
+    copy_from_host(values, result);
+    return result;
   }
 
   /// Finds the piece with the best value for each result, and takes that piece's index.
@@ -157,9 +116,8 @@ class contraction {
     extreme.type = first().op.type;
     extreme.reduce = node_.op.reduce == reducer::index_of_min ? reducer::min : reducer::max;
     const sequence<tensor> own_values = partials(extreme);
-    partial_results indices(partials(node_.op), leader(), element_type::u64, size);
-    tensor best = partial_results(own_values, leader(), extreme.type, size)
-                      .merged(node_.op.reduce, element_type::u64, device);
+    const partial_results indices(partials(node_.op), leader(), element_type::u64, size);
+    const partial_results values(own_values, leader(), working_type(extreme.type), size);
 
     sequence<std::size_t> starts;
     for (const share& piece :
@@ -169,14 +127,11 @@ class contraction {
       }
     }
     sequence<std::uint64_t> chosen(size);
-    copy_to_host(best, chosen.begin());
     for (std::size_t n = 0; n < size; ++n) {
-      const std::size_t piece = chosen[n];
-      std::memcpy(&chosen[n], indices.row(piece) + n * sizeof chosen[n], sizeof chosen[n]);
-      chosen[n] += starts[piece];
+      const std::size_t piece = values.best_row(extreme.reduce, n);
+      chosen[n] = starts[piece] + indices.at<std::uint64_t>(piece, n);
     }
-    copy_from_host(chosen.begin(), best);
-    return best;
+    return uploaded(chosen.begin(), element_type::u64, device);
   }
 
   const statement& work_;

@@ -15,6 +15,7 @@
 namespace perch::detail {
 
 /// Processes that run the same statements. Each call is made by all of them, in the same order.
+/// Only `mpi_team` derives from this, which keeps MPI out of the other headers.
 class team {
  public:
   virtual ~team() = default;
@@ -169,6 +170,11 @@ class divided : public procedure {
   virtual node_index lower_part(const area& part, device_context& device, statement& out,
                                 piece_inputs& inputs) const = 0;
 
+  /// Whether the rows lie in memory, and are not computed when they are read.
+  [[nodiscard]] virtual bool is_stored() const { return false; }
+
+  [[nodiscard]] const divided* as_divided() const final { return this; }
+
   [[nodiscard]] device_context& home() const override {
     const division& own = rows();
     return own.shares.empty() ? context_of(default_device()) : *own.shares[own.home()].device;
@@ -176,7 +182,7 @@ class divided : public procedure {
 };
 
 inline const divided* as_divided(const node& value) {
-  return dynamic_cast<const divided*>(value.op.steps);
+  return value.op.steps != nullptr ? value.op.steps->as_divided() : nullptr;
 }
 
 }  // namespace perch::detail

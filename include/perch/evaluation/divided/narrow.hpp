@@ -4,6 +4,7 @@
 
 #include <perch/backend/sequence.hpp>
 #include <perch/evaluation/divided/division.hpp>
+#include <perch/evaluation/functions.hpp>
 #include <perch/evaluation/statement.hpp>
 
 #include <algorithm>
@@ -104,6 +105,28 @@ inline sequence<share> pieces_of(const division& leader, const sequence<const di
     }
   }
   return pieces;
+}
+
+/// Puts a node of a narrow type behind one of the type in which it is computed, so that storing its
+/// value on the way rounds nothing.
+/// \return The node to store.
+inline node_index unrounded(statement& work, node_index index) {
+  const node value = work.nodes[index];
+  if (value.arity == 0 || working_type(value.op.type) == value.op.type) {
+    return index;
+  }
+  const auto retyped = [&](node_index child, element_type type) {
+    return node{.op = {.kind = node_kind::apply,
+                       .type = type,
+                       .rank = value.op.rank,
+                       .applied = &spellings::same},
+                .at = value.at,
+                .arity = 1,
+                .child = {child}};
+  };
+  const node_index wide = work.add(retyped(work.add(value), working_type(value.op.type)));
+  work.nodes[index] = retyped(wide, value.op.type);
+  return wide;
 }
 
 /// Adds to `out` the nodes that give `part` of a node, all of whose descendants are divisible.

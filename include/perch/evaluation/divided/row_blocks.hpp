@@ -40,6 +40,7 @@ class row_blocks : public divided {
   }
 
   [[nodiscard]] const division& rows() const override { return rows_; }
+  [[nodiscard]] bool is_stored() const override { return true; }
   [[nodiscard]] window shape() const { return {0, rows_.rows(), cols_}; }
   [[nodiscard]] tensor_type type() const { return type_; }
 

@@ -29,12 +29,14 @@ class spreader {
 
   /// Writes the value of a node to the blocks of `target`.
   void assign(const row_blocks& target, node_index root) {
+    root_ = root;
     make_divisible(root);
     fill(target, root);
   }
 
   /// Leaves no divided leaf under `root`, for an ordinary target.
   void bring_together(node_index root) {
+    root_ = root;
     make_divisible(root);
     collect(root);
   }
@@ -56,7 +58,8 @@ class spreader {
       }
     }
     if (const contraction sums(work_, index); sums.is_divided()) {
-      replace(index, sums.value_on(device_));
+      tensor merged = sums.value_on(device_);
+      replace(unrounded(work_, index), std::move(merged));
     } else if (!is_divisible(value)) {
       for (const node_index child : value.children()) {
         collect(child);
@@ -65,7 +68,8 @@ class spreader {
       agreed(value.op.kind == node_kind::gather ? members_ : nullptr,
              [&] { settle(work_, index, device_, results_); });
       if (at(index).op.kind != node_kind::load) {
-        replace(index, evaluate_node(work_, index, device_));
+        const node_index stored = to_store(index);
+        replace(stored, evaluate_node(work_, stored, device_));
       }
     } else if (value.op.kind == node_kind::product || value.op.kind == node_kind::as_rows) {
       // Every piece needs all of this operand, so its own devices compute it, and only once.
@@ -73,13 +77,18 @@ class spreader {
     }
   }
 
-  void store_divided(node_index index) {
-    const node value = at(index);
-    const sequence<const division*> found = divisions_of(work_, index, along::rows);
-    if (found.empty() || !is_definite(value) ||
-        dynamic_cast<const row_blocks*>(value.op.steps) != nullptr) {
-      return;
+  /// Only the root of the statement is rounded to its type.
+  node_index to_store(node_index index) { return index == root_ ? index : unrounded(work_, index); }
+
+  /// \return The leaf that stands for the node's value, if that is divided.
+  node_index store_divided(node_index wanted) {
+    const sequence<const division*> found = divisions_of(work_, wanted, along::rows);
+    const divided* const leaf = as_divided(at(wanted));
+    if (found.empty() || !is_definite(at(wanted)) || (leaf != nullptr && leaf->is_stored())) {
+      return wanted;
     }
+    const node_index index = to_store(wanted);
+    const node value = at(index);
     const auto stored = std::make_shared<const row_blocks>(
         *found.front(), value.at.cols, tensor_type{value.op.type, value.op.rank});
     fill(*temporaries_.push_back(stored), index);
@@ -89,6 +98,7 @@ class spreader {
                                  .rank = value.op.rank,
                                  .steps = stored.get()},
                           .at = stored->shape()};
+    return index;
   }
 
   void fill(const row_blocks& target, node_index root) {
@@ -114,10 +124,11 @@ class spreader {
     const node value = at(index);
     const sequence<const division*> found = divisions_of(work_, index, along::rows);
     if (is_definite(value) && !found.empty() && found.front()->members) {
-      store_divided(index);
-      replace(index, at(index).op.steps->run(device_));
+      const node_index leaf = store_divided(index);
+      replace(leaf, at(leaf).op.steps->run(device_));
     } else if (is_definite(value) && !found.empty()) {
-      replace(index, computed_here(index, found));
+      const node_index stored = to_store(index);
+      replace(stored, computed_here(stored, found));
     } else if (as_divided(value) != nullptr) {
       replace(index, value.op.steps->run(device_));
     } else {
@@ -163,6 +174,7 @@ class spreader {
   device_context& device_;
   sequence<tensor>& results_;
   const team* members_;
+  node_index root_ = 0;
   sequence<std::shared_ptr<const row_blocks>> temporaries_;
 };
 
