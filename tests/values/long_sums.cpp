@@ -1,0 +1,49 @@
+#include "support.hpp"
+
+namespace test {
+TEST_SUITE_BEGIN("long_sums");
+
+/// Equal terms are the worst case, since their rounding errors do not cancel.
+template <class X>
+double epsilons_from(const X& results, double exact) {
+  if constexpr (X::rank == 0) {
+    return std::abs(static_cast<float>(results) / exact - 1) / 0x1p-23;
+  } else {
+    return (fetch(results).template cast<double>().array() / exact - 1).abs().maxCoeff() / 0x1p-23;
+  }
+}
+
+TEST_CASE("a sum is as accurate in every layout and direction") {
+  constexpr float term = 283.7F;
+  constexpr double bound = 4;
+  for (const device place : kernel_devices()) {
+    for (const auto& [rows, cols] :
+         {std::pair<size_t, size_t>{20'000'000, 2}, {300'001, 37}, {5000, 3000}}) {
+      INFO(place.name(), ": ", rows, "x", cols);
+      const matrix<float> a(perch::scalar_matrix<float>(rows, cols, term), place);
+      const auto height = static_cast<double>(rows);
+      const auto width = static_cast<double>(cols);
+      CHECK(epsilons_from(mean(a, perch::each_column), term) <= bound);
+      CHECK(epsilons_from(row_sum(a), term * width) <= bound);
+      CHECK(epsilons_from(prod(trans(a), column(a, 0)), height * term * term) <= bound);
+      CHECK(epsilons_from(norm_2(a, perch::each_column), std::sqrt(height) * term) <= bound);
+      CHECK(epsilons_from(sum(a), term * height * width) <= bound);
+      CHECK(epsilons_from(sum(project(a, range(0, rows), range(1, cols))),
+                          term * height * (width - 1)) <= bound);
+    }
+  }
+}
+
+TEST_CASE("a sum with an infinite term is infinite") {
+  for (const device place : kernel_devices()) {
+    matrix<float> a(perch::scalar_matrix<float>(100'000, 2, 0.1F), place);
+    a(7, 0) = -INFINITY;
+    CHECK(sum(a) == -INFINITY);
+    const std::vector<float> means = values_of(mean(a, perch::each_column));
+    CHECK(means[0] == -INFINITY);
+    CHECK(std::abs(means[1] / 0.1F - 1) <= 4 * 0x1p-23F);
+  }
+}
+
+TEST_SUITE_END();
+}  // namespace test
