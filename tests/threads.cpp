@@ -2,8 +2,13 @@
 
 #include <atomic>
 #include <barrier>
+#include <functional>
 #include <future>
+#include <mutex>
+#include <set>
 #include <thread>
+
+#include "gate.hpp"
 
 namespace test {
 TEST_SUITE_BEGIN("threads");
@@ -25,21 +30,6 @@ void together(size_t count, Work work) {
     thread.get();
   }
 }
-
-/// Holds up a device's queue, from the application's side, until it is opened.
-class gate {
- public:
-  explicit gate(device place) : event_(place.context()) {
-    const std::vector<cl::Event> after{event_};
-    place.queue().enqueueBarrierWithWaitList(&after);
-  }
-  gate(const gate&) = delete;
-  gate& operator=(const gate&) = delete;
-  ~gate() { event_.setStatus(CL_COMPLETE); }
-
- private:
-  cl::UserEvent event_;
-};
 
 }  // namespace
 
@@ -159,6 +149,113 @@ TEST_CASE("completions chain, and carry exceptions along") {
       perch::completion().then([] { throw std::logic_error("mine"); }).then([&] { ran = true; });
   CHECK(throws<std::logic_error>([&] { failed.wait(); }, {"mine"}));
   CHECK(!ran);
+}
+
+TEST_CASE("the callbacks of one completion run in order, but one may wait for a later one") {
+  held_copies copies(fresh_device());
+  const perch::completion copied = copies.start();
+  std::string order;
+  perch::completion later;
+  copied.then([&] { order += 'a'; }).then([&] { order += 'b'; });
+  copied.then([&] {
+    later.wait();
+    order += 'e';
+  });
+  later = copied.then([&] { order += 'c'; }).then([&] { order += 'd'; });
+  const perch::completion last = copied.then([&] { order += 'f'; });
+  copies.release();
+  last.wait();
+  CHECK(order == "abcdef");
+}
+
+TEST_CASE("callbacks that wait for themselves, or for each other, are told so") {
+  held_copies copies(fresh_device());
+  perch::completion itself;
+  perch::completion follower;
+  perch::completion one;
+  perch::completion other;
+  itself = copies.start().then([&] { itself.wait(); });
+  follower = copies.start().then([&] { follower.wait(); }).then([] {});
+  one = copies.start().then([&] { other.wait(); });
+  other = copies.start().then([&] { one.wait(); });
+  copies.release();
+  for (const perch::completion& circular : {itself, follower, one, other}) {
+    CHECK(throws<perch::error>([&] { circular.wait(); }, {"callback cannot wait"}));
+  }
+}
+
+TEST_CASE("a row of callbacks that each wait for the next finishes, or is refused as too long") {
+  for (const size_t count : {size_t{500}, size_t{20'000}}) {
+    held_copies copies(fresh_device());
+    const perch::completion copied = copies.start();
+    std::vector<perch::completion> row(count + 1);
+    for (size_t n = 0; n < count; ++n) {
+      row[n] = copied.then([&, n] { row[n + 1].wait(); });
+    }
+    const perch::completion last = copied.then([] {});
+    copies.release();
+    last.wait();
+    CHECK(throws<perch::error>([&] { row[0].wait(); }, {"in a row"}) == (count > 1000));
+  }
+}
+
+TEST_CASE("long chains of callbacks need no deep stack") {
+  constexpr int length = 50'000;
+  held_copies copies(fresh_device());
+  int links = 0;
+  perch::completion chain = copies.start();
+  perch::completion failing = chain.then([] { throw std::logic_error("first"); });
+  for (int link = 0; link < length; ++link) {
+    chain = chain.then([&links, earlier = chain] { ++links; });
+    failing = failing.then([&] { ++links; });
+  }
+  copies.release();
+  chain.wait();
+  CHECK(throws<std::logic_error>([&] { failing.wait(); }, {"first"}));
+  CHECK(links == length);
+
+  // Each link adds the next to a completion that is ready.
+  const auto ended = std::make_shared<std::promise<void>>();
+  std::future<void> end = ended->get_future();
+  const auto step = [ended](const auto& self, int left) -> void {
+    if (left == 0) {
+      ended->set_value();
+    } else {
+      perch::completion().then([self, left] { self(self, left - 1); });
+    }
+  };
+  step(step, length);
+  end.get();
+}
+
+TEST_CASE("callbacks share a bounded pool, and hold up no transfer") {
+  constexpr size_t most_threads = perch::detail::task_graph::most_threads;
+  const device place = fresh_device();
+  std::promise<void> all_copied;
+  const std::shared_future<void> go = all_copied.get_future();
+  std::mutex mutex;
+  std::set<std::thread::id> threads;
+  std::vector<perch::completion> callbacks;
+  held_copies ready(real_device(1));
+  ready.release();
+  for (int round = 0; round < 6; ++round) {
+    held_copies copies(place);
+    for (int copy = 0; copy < 50; ++copy) {
+      callbacks.push_back(copies.start().then([&, go] {
+        go.wait();
+        ready.start().then([] {}).wait();
+        const std::lock_guard lock(mutex);
+        threads.insert(std::this_thread::get_id());
+      }));
+    }
+    copies.release();
+    place.finish();
+  }
+  all_copied.set_value();
+  for (const perch::completion& callback : callbacks) {
+    callback.wait();
+  }
+  CHECK(threads.size() <= most_threads);
 }
 
 TEST_SUITE_END();

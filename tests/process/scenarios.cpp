@@ -16,6 +16,7 @@
 #include <vector>
 
 #include "../three_devices.hpp"
+#include "exits.hpp"
 
 float sum_in_other_unit(const perch::vector<float>& x);
 
@@ -120,13 +121,15 @@ bool traced(const char* /*unused*/) {
 
 int main(int argc, char** argv) try {
   test::ask_for_three_devices();
-  const std::map<std::string, bool (*)(const char*)> scenarios{{"exit", exit_with_work_in_flight},
-                                                               {"two_units", two_units},
-                                                               {"plugin", plugin},
-                                                               {"fork", forked_child},
-                                                               {"no_driver", no_driver},
-                                                               {"device_variable", device_variable},
-                                                               {"trace", traced}};
+  const std::map<std::string, bool (*)(const char*)> scenarios{
+      {"exit", exit_with_work_in_flight},
+      {"exit_status", test::exits::ends_with_its_status},
+      {"two_units", two_units},
+      {"plugin", plugin},
+      {"fork", forked_child},
+      {"no_driver", no_driver},
+      {"device_variable", device_variable},
+      {"trace", traced}};
   return argc >= 2 && scenarios.at(argv[1])(argv[2]) ? 0 : 1;
 } catch (const std::exception& failure) {
   std::puts(failure.what());

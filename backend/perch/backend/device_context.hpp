@@ -41,7 +41,7 @@ class device_context {
 
   void finish() {
     refuse_if_forked();
-    this_process().background.wait_for_transfers(*this);
+    this_process().transfers.wait_for(*this);
     if (queue.is_shared()) {
       cl::Event marker;
       link.check(clEnqueueMarkerWithWaitList(link.queue()(), 0, nullptr, &marker()), "a marker");

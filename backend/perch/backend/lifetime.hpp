@@ -4,34 +4,47 @@
 
 #include <perch/backend/capabilities.hpp>
 #include <perch/backend/device_context.hpp>
+#include <perch/backend/exit_watch.hpp>
 #include <perch/backend/process.hpp>
 #include <perch/backend/sequence.hpp>
 
 #include <pthread.h>
 
 #include <cstdlib>
-#include <exception>
 #include <mutex>
+#include <thread>
 #include <utility>
 
 namespace perch::detail {
 
-/// Lets all enqueued and background work end, so that no driver is torn down under it.
+/// Lets all enqueued and background work end, so that no driver is torn down under it. An exit runs
+/// this several times, and so also covers what the destructors of statics enqueue.
 [[gnu::cold]] inline void drain_process() noexcept {
-  process* const state = perch_process_1;
-  if (state == nullptr || state->forked) {
+  process& state = this_process();
+  // A driver or a signal handler may call `exit` in the middle of a build, which then never ends.
+  if (state.forked || exit_gate::this_thread_is_passing) {
     return;
   }
-  state->background.wait_for_all();
-  std::unique_lock lock(state->mutex);
-  const sequence<device_context*> opened = state->opened;
+  // While the main thread waits for callbacks, one of them may call `exit`, and its status counts.
+  const bool orderly = state.main_thread == std::this_thread::get_id();
+  if (orderly) {
+    state.tasks.wait_at_exit(true);
+    state.gate.claim();
+  } else {
+    state.gate.claim();
+    state.tasks.wait_at_exit(false);
+  }
+  std::unique_lock lock(state.mutex);
+  const sequence<device_context*> opened = state.opened;
   lock.unlock();
   for (device_context* device : opened) {
-    try {
-      device->queue.drain();
-    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): nobody is left to tell.
-    }
+    state.transfers.wait_for(*device);
   }
+  state.gate.close();
+  for (device_context* device : opened) {
+    failure_of([&] { device->queue.drain(); });  // Nobody is left to tell.
+  }
+  state.gate.open_after_grace();
 }
 
 [[gnu::cold]] inline void at_exit() {
@@ -43,20 +56,6 @@ namespace perch::detail {
   }
 }
 
-/// PoCL compiles on its own threads, with statics that are created after any handler of ours is
-/// registered and so destroyed before it runs. The main thread's thread-locals go earlier still.
-struct drain_at_thread_exit {
-  drain_at_thread_exit() = default;
-  drain_at_thread_exit(const drain_at_thread_exit&) = delete;
-  drain_at_thread_exit& operator=(const drain_at_thread_exit&) = delete;
-  ~drain_at_thread_exit() { drain_process(); }
-};
-
-inline const bool main_thread_drains = []() noexcept {
-  static thread_local const drain_at_thread_exit guard;
-  return true;
-}();
-
 /// Adds a device to the process. The caller holds `state.mutex`.
 [[gnu::cold]] inline device_context& open_device(process& state, const device_handles& handles,
                                                  capabilities can) {
@@ -66,6 +65,7 @@ inline const bool main_thread_drains = []() noexcept {
     }
     pthread_atfork(nullptr, nullptr, [] { this_process().forked = true; });
     std::atexit(at_exit);
+    state.exit_handler = drain_process;
   }
   const auto ordinal = static_cast<unsigned>(state.opened.size());
   if (state.trace != nullptr) {

@@ -66,13 +66,13 @@ class piecework {
         std::clamp<std::size_t>(std::thread::hardware_concurrency() / 2, 2, 8);
     sequence<pthread_t> helpers(std::clamp<std::size_t>(all_.size() / 2, 1, most_threads) - 1);
     std::size_t started = 0;
-    while (started < helpers.size() &&
-           pthread_create(&helpers[started], nullptr, work, this) == 0) {
+    while (started < helpers.size() && start_helper(helpers[started])) {
       ++started;
     }
     work(this);
     while (started > 0) {
       pthread_join(helpers[--started], nullptr);
+      --all_helpers;
     }
     if (failure_) {
       std::rethrow_exception(failure_);
@@ -83,7 +83,19 @@ class piecework {
   ~piecework() = default;
 
  private:
+  /// Of all transfers together.
+  static constexpr std::size_t most_helpers = 64;
+  static inline std::atomic<std::size_t> all_helpers{0};
+
   virtual void move(const region& piece, std::size_t packed_offset) const = 0;
+
+  bool start_helper(pthread_t& helper) {
+    if (++all_helpers <= most_helpers && pthread_create(&helper, nullptr, work, this) == 0) {
+      return true;
+    }
+    --all_helpers;
+    return false;
+  }
 
   [[gnu::cold]] static void* work(void* shared) noexcept {
     piecework& self = *static_cast<piecework*>(shared);

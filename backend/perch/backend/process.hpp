@@ -4,12 +4,16 @@
 
 #include <perch/backend/background.hpp>
 #include <perch/backend/error.hpp>
+#include <perch/backend/exit_gate.hpp>
 #include <perch/backend/sequence.hpp>
+#include <perch/backend/task_graph.hpp>
 #include <perch/backend/text.hpp>
 #include <perch/backend/tracer.hpp>
 
 #include <atomic>
+#include <cstddef>
 #include <mutex>
+#include <thread>
 #include <vector>
 
 namespace perch {
@@ -22,7 +26,14 @@ namespace detail {
 struct process {
   std::atomic<bool> forked{false};   ///< This is a child, which has none of the drivers' threads.
   std::atomic<bool> exiting{false};  ///< The drivers may be shutting down: release nothing.
-  background_tasks background;
+
+  exit_gate gate;
+  std::atomic<void (*)()> exit_handler{nullptr};
+  std::atomic<std::size_t> exit_renewals{0};
+  std::atomic<std::thread::id> main_thread{std::thread::id()};  ///< Known once it exits.
+
+  background_transfers transfers;
+  task_graph tasks{gate};
 
   std::mutex mutex;  ///< Guards the members below while they are set.
   tracer* trace = nullptr;
@@ -31,8 +42,8 @@ struct process {
   std::atomic<device_context*> preferred{nullptr};
 };
 
-/// The one symbol that shared libraries must have in common. Its number changes with the layout of
-/// anything that `process` leads to.
+/// The one symbol that shared libraries must have in common. Users' link flags name it, so it
+/// keeps its name from one release to the next.
 extern "C" {
 [[gnu::visibility("default")]] inline std::atomic<process*> perch_process_1{nullptr};
 }

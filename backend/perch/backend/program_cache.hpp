@@ -3,6 +3,7 @@
 #pragma once
 
 #include <perch/backend/connection.hpp>
+#include <perch/backend/exit_watch.hpp>
 #include <perch/backend/launch.hpp>
 #include <perch/backend/opencl.hpp>
 #include <perch/backend/sequence.hpp>
@@ -139,6 +140,7 @@ class program_cache {
   }
 
   [[gnu::cold]] sequence<kernel> build(const program_source& source) {
+    const exit_gate::passage inside = enter_driver();
     const trace_scope traced(link_, "compile", source.kernel_names.front());
     const cl::Program compiled = compile(source);
     cl_int status = CL_SUCCESS;
@@ -151,6 +153,7 @@ class program_cache {
       }
     }
     ++link_.counted.programs_built;
+    renew_exit_handler(this_process());  // For an exit from a thread that nothing watches.
     return kernels;
   }
 

@@ -4,6 +4,7 @@
 
 #include <perch/backend/block.hpp>
 #include <perch/backend/connection.hpp>
+#include <perch/backend/exit_watch.hpp>
 #include <perch/backend/launch.hpp>
 #include <perch/backend/opencl.hpp>
 #include <perch/backend/sequence.hpp>
@@ -56,6 +57,7 @@ class timeline {
 
   /// Enqueues `work`, or throws and leaves it as it was.
   void submit(launch& work) {
+    const exit_gate::passage inside = enter_driver();
     const cl::CommandQueue& queue = link_.queue();
     const std::uint64_t enqueued_ns = link_.trace != nullptr ? now_ns() : 0;
     bool with_event = true;
