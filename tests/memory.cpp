@@ -64,6 +64,41 @@ TEST_CASE("freed blocks count against the budget until their kernels have ended"
   }
 }
 
+TEST_CASE("sizes that keep growing leave a small multiple of the last in the pool") {
+  const device place = fresh_device();
+  std::vector<std::weak_ptr<perch::detail::block>> blocks;
+  vector<std::int8_t> growing(place);
+  for (size_t mib = 1; mib <= 40; ++mib) {
+    growing.resize(mib << 20, false);
+    blocks.push_back(tensor_of(growing).data->home().held->memory);
+  }
+  size_t bytes = 0;
+  for (const auto& known : blocks) {
+    const auto block = known.lock();
+    bytes += block ? block->capacity : 0;
+  }
+  CHECK(bytes <= 6 * growing.size());
+  place.trim_memory();
+}
+
+TEST_CASE("a loop over many sizes soon allocates nothing, on the device or pinned") {
+  const device place = fresh_discrete_device();
+  perch::pinned_allocator<char> pinned(place);
+  const std::vector<size_t> sizes{16 << 20, 18 << 20, 20 << 20, 22 << 20, 24 << 20};
+  const auto allocations_of_a_round = [&] {
+    const counter counted(place);
+    for (const size_t size : sizes) {
+      const vector<std::int8_t> temporary(size, place);
+      pinned.deallocate(pinned.allocate(size), size);
+    }
+    return counted.allocations();
+  };
+  CHECK(allocations_of_a_round() == 10);
+  CHECK(allocations_of_a_round() == 4);  // Each pool had freed the first two.
+  CHECK(allocations_of_a_round() == 0);
+  place.trim_memory();
+}
+
 TEST_CASE("trimming gives replicas and pooled blocks back") {
   const device place = fresh_discrete_device();
   const vector<float> x(100);

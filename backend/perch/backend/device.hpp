@@ -63,7 +63,7 @@ class device {
   PERCH_ENTRY void trim_memory() const {
     detail::refuse_if_forked();
     context_->memory.trim();
-    context_->pinned.trim_to(0);
+    context_->pinned.trim();
   }
 
   friend bool operator==(const device&, const device&) = default;

@@ -4,6 +4,7 @@
 
 #include <perch/backend/block.hpp>
 #include <perch/backend/connection.hpp>
+#include <perch/backend/pool_limit.hpp>
 #include <perch/backend/process.hpp>
 #include <perch/backend/sequence.hpp>
 #include <perch/backend/sizes.hpp>
@@ -14,32 +15,37 @@
 #include <algorithm>
 #include <atomic>
 #include <cstddef>
-#include <cstdint>
 #include <cstdlib>
+#include <deque>
+#include <list>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <utility>
 
 namespace perch::detail {
 
 class memory_pool;
+struct allocation;
+
+using lease = std::shared_ptr<allocation>;
 
 /// The right to use a block. Once the last holder has enqueued its work and let go, the block can
 /// be handed out again, because the next holder's kernels queue behind that work.
 struct allocation {
   std::shared_ptr<block> memory;
   std::size_t bytes = 0;
-  memory_pool* pool = nullptr;            ///< Null for memory that is not the pool's.
-  std::shared_ptr<allocation> aliased;    ///< What an alias shows, and must keep from reuse.
-  std::atomic<std::uint64_t> read_at{0};  ///< Orders replicas for eviction.
+  memory_pool* pool = nullptr;          ///< Null for memory that is not the pool's.
+  std::shared_ptr<allocation> aliased;  ///< What an alias shows, and must keep from reuse.
+
+  /// Its place among the replicas that a pool keeps, under that pool's mutex.
+  std::optional<std::list<lease>::iterator> kept_at;
 
   allocation() = default;
   allocation(const allocation&) = delete;
   allocation& operator=(const allocation&) = delete;
   ~allocation();
 };
-
-using lease = std::shared_ptr<allocation>;
 
 class memory_pool {
  public:
@@ -48,13 +54,18 @@ class memory_pool {
   memory_pool(connection& link, timeline& queue)
       : link_(link), queue_(queue), budget_(link.can.memory_bytes) {}
 
-  /// Memory of unspecified contents. Throws `out_of_memory` once there is nothing left to evict.
-  /// \param for_transfer Whether a transfer fills it, which must wait for the block's last kernel.
-  [[gnu::cold]] lease allocate(std::size_t bytes, bool for_transfer = false) {
+  /// Throws `out_of_memory` for a buffer that could not be had even if all others were freed.
+  void require_room(std::size_t bytes) const {
     if (bytes > link_.can.buffer_bytes) {
       fail<out_of_memory>({"cannot allocate ", bytes, " bytes on ", link_.can.name,
                            ", whose largest buffer is ", link_.can.buffer_bytes, " bytes"});
     }
+  }
+
+  /// Memory of unspecified contents. Throws `out_of_memory` once there is nothing left to evict.
+  /// \param for_transfer Whether a transfer fills it, which must wait for the block's last kernel.
+  [[gnu::cold]] lease allocate(std::size_t bytes, bool for_transfer = false) {
+    require_room(bytes);
     lease granted = std::make_shared<allocation>();
     granted->memory = obtain(std::min(size_class(bytes), link_.can.buffer_bytes), for_transfer);
     granted->bytes = bytes;
@@ -71,18 +82,22 @@ class memory_pool {
 
   /// Keeps a replica alive until it is dropped or evicted. Its storage refers to it weakly.
   void keep(const lease& replica) {
-    touch(*replica);
     const std::lock_guard lock(mutex_);
-    replicas_.push_back(replica);
+    replica->kept_at = replicas_.insert(replicas_.end(), replica);
   }
 
-  void touch(allocation& replica) { replica.read_at = ++clock_; }
+  /// Makes a replica the last to be evicted.
+  void touch(const allocation& replica) {
+    const std::lock_guard lock(mutex_);
+    if (replica.kept_at) {
+      replicas_.splice(replicas_.end(), replicas_, *replica.kept_at);
+    }
+  }
 
   void drop(const lease& replica) {
     const std::lock_guard lock(mutex_);
-    const std::size_t index = replicas_.find([&](const lease& kept) { return kept == replica; });
-    if (index < replicas_.size()) {
-      replicas_.erase(index);
+    if (const auto kept_at = std::exchange(replica->kept_at, std::nullopt)) {
+      replicas_.erase(*kept_at);
     }
   }
 
@@ -98,6 +113,8 @@ class memory_pool {
   [[gnu::cold]] void trim() {
     while (free_one() || evict_one()) {
     }
+    const std::lock_guard lock(mutex_);
+    limit_ = {};
   }
 
   /// Runs `attempt` again after a `trim` if the driver, which allocates lazily, ran out of memory.
@@ -113,6 +130,7 @@ class memory_pool {
 
  private:
   friend allocation;
+  using blocks = std::deque<std::shared_ptr<block>>;
 
   std::shared_ptr<block> obtain(std::size_t capacity, bool for_transfer) {
     while (true) {
@@ -120,6 +138,7 @@ class memory_pool {
         return reused;
       }
       if (reserve(capacity)) {
+        shrink_to_limit(capacity);
         return create_reserved(capacity);
       }
       if (capacity > budget_ || !(free_one() || evict_one())) {
@@ -135,20 +154,22 @@ class memory_pool {
     const std::lock_guard lock(mutex_);
     const auto fits = [&](const auto& idle) { return idle->capacity == capacity; };
     std::size_t busy = 0;
-    const std::size_t found = idle_.find([&](const auto& idle) {
+    const auto found = std::find_if(idle_.begin(), idle_.end(), [&](const auto& idle) {
       const bool ready =
           fits(idle) && aliases_are_idle(*idle) && (!for_transfer || queue_.is_idle(*idle));
       busy += fits(idle) && !ready ? 1U : 0U;
       return ready;
     });
-    if (found < idle_.size()) {
+    if (found != idle_.end()) {
       return take(found);
     }
-    return busy >= (held_ + capacity <= budget_ ? 2U : 1U) ? take(idle_.find(fits)) : nullptr;
+    const std::size_t most_busy = held_ + capacity <= budget_ ? 2 : 1;
+    return busy >= most_busy ? take(std::find_if(idle_.begin(), idle_.end(), fits)) : nullptr;
   }
 
-  std::shared_ptr<block> take(std::size_t index) {
-    std::shared_ptr<block> taken = idle_.take(index);
+  std::shared_ptr<block> take(const blocks::iterator& idle) {
+    std::shared_ptr<block> taken = std::move(*idle);
+    idle_.erase(idle);
     idle_bytes_ -= taken->capacity;
     return taken;
   }
@@ -158,6 +179,18 @@ class memory_pool {
     const bool fits = held_ + capacity <= budget_;
     held_ += fits ? capacity : 0;
     return fits;
+  }
+
+  /// Frees idle blocks to make up for a new one, which has been reserved.
+  void shrink_to_limit(std::size_t capacity) {
+    std::unique_lock lock(mutex_);
+    limit_.note_miss(capacity, held_ - idle_bytes_);
+    while (held_ > limit_.bytes() && !idle_.empty()) {
+      limit_.note_freed(idle_.front()->capacity);
+      lock.unlock();
+      free_one();
+      lock.lock();
+    }
   }
 
   [[gnu::cold]] std::shared_ptr<block> create_reserved(std::size_t capacity) {
@@ -210,7 +243,7 @@ class memory_pool {
     if (idle_.empty()) {
       return false;
     }
-    const std::shared_ptr<block> freed = take(0);
+    const std::shared_ptr<block> freed = take(idle_.begin());
     held_ -= freed->capacity;
     lock.unlock();
     queue_.wait_for_uses(*freed);
@@ -221,15 +254,12 @@ class memory_pool {
   [[gnu::cold]] bool evict_one() {
     lease evicted;  // Declared before the lock, which its destructor takes.
     const std::lock_guard lock(mutex_);
-    const lease* oldest = nullptr;
-    for (const lease& replica : replicas_) {
-      if (replica.use_count() == 1 &&
-          (oldest == nullptr || replica->read_at < (*oldest)->read_at)) {
-        oldest = &replica;
-      }
-    }
-    if (oldest != nullptr) {
-      evicted = replicas_.take(static_cast<std::size_t>(oldest - replicas_.begin()));
+    const auto oldest = std::find_if(replicas_.begin(), replicas_.end(),
+                                     [](const lease& replica) { return replica.use_count() == 1; });
+    if (oldest != replicas_.end()) {
+      evicted = std::move(*oldest);
+      evicted->kept_at.reset();
+      replicas_.erase(oldest);
     }
     return evicted != nullptr;
   }
@@ -247,7 +277,7 @@ class memory_pool {
         (idle_.size() > most_idle_blocks || idle_bytes_ - idle_.back()->capacity > budget_ / 4) &&
         queue_.is_idle(*idle_.front())) {
       held_ -= idle_.front()->capacity;
-      surplus.push_back(take(0));
+      surplus.push_back(take(idle_.begin()));
     }
   }
 
@@ -255,12 +285,12 @@ class memory_pool {
   timeline& queue_;
   std::atomic<std::size_t> budget_;
   std::atomic<std::size_t> held_{0};  ///< The capacity of all blocks, leased or idle.
-  std::atomic<std::uint64_t> clock_{0};
 
   std::mutex mutex_;
-  sequence<std::shared_ptr<block>> idle_;  ///< Oldest first.
+  pool_limit limit_;
+  blocks idle_;  ///< Oldest first.
   std::size_t idle_bytes_ = 0;
-  sequence<lease> replicas_;
+  std::list<lease> replicas_;  ///< The one that was read longest ago is first.
 };
 
 inline allocation::~allocation() {

@@ -4,6 +4,7 @@
 
 #include <perch/backend/connection.hpp>
 #include <perch/backend/entry.hpp>
+#include <perch/backend/pool_limit.hpp>
 #include <perch/backend/process.hpp>
 #include <perch/backend/sequence.hpp>
 #include <perch/backend/sizes.hpp>
@@ -11,6 +12,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <functional>
+#include <map>
 #include <mutex>
 #include <utility>
 
@@ -35,14 +37,14 @@ class pinned_pool {
         idle_.find([&](const array& idle) { return idle.capacity == capacity; });
     if (index < idle_.size()) {
       idle_bytes_ -= capacity;
-      used_.push_back(idle_.take(index));
-    } else {
-      lock.unlock();
-      array created = pin(capacity);
-      lock.lock();
-      used_.push_back(std::move(created));
+      return hand_out(idle_.take(index));
     }
-    return used_.back().data;
+    const std::size_t allowed = idle_bytes_beside(capacity);
+    lock.unlock();
+    unpin_beyond(allowed);
+    array created = pin(capacity);
+    lock.lock();
+    return hand_out(std::move(created));
   }
 
   PERCH_ENTRY void deallocate(const std::byte* data) noexcept {
@@ -50,23 +52,56 @@ class pinned_pool {
       return;
     }
     std::unique_lock lock(mutex_);
-    idle_.push_back(used_.take(used_.find([&](const array& used) { return used.data == data; })));
+    idle_.push_back(std::move(used_.extract(data).mapped()));
+    used_bytes_ -= idle_.back().capacity;
     idle_bytes_ += idle_.back().capacity;
     const std::size_t allowed = most_idle_bytes + idle_.back().capacity;
     lock.unlock();
-    trim_to(allowed);
+    unpin_beyond(allowed);
   }
 
   /// Whether `data` points into an array of this pool.
   [[nodiscard]] bool holds(const std::byte* data) {
     const std::lock_guard lock(mutex_);
-    return used_.any([&](const array& used) {
-      return !std::less{}(data, used.data) && std::less{}(data, used.data + used.capacity);
-    });
+    const auto below = used_.lower_bound(data);
+    return below != used_.end() && std::less{}(data, below->first + below->second.capacity);
+  }
+
+  /// Unpins every idle array.
+  PERCH_ENTRY void trim() {
+    unpin_beyond(0);
+    const std::lock_guard lock(mutex_);
+    limit_ = {};
+  }
+
+ private:
+  struct array {
+    cl::Buffer buffer;
+    std::byte* data;
+    std::size_t capacity;
+  };
+
+  std::byte* hand_out(array given) {
+    std::byte* const data = given.data;
+    used_bytes_ += given.capacity;
+    used_.emplace(data, std::move(given));
+    return data;
+  }
+
+  /// The idle bytes that the limit leaves room for, beside a new array.
+  std::size_t idle_bytes_beside(std::size_t capacity) {
+    limit_.note_miss(capacity, used_bytes_ + capacity);
+    std::size_t kept = idle_bytes_;
+    for (const array* oldest = idle_.begin(); used_bytes_ + capacity + kept > limit_.bytes();
+         ++oldest) {
+      limit_.note_freed(oldest->capacity);
+      kept -= oldest->capacity;
+    }
+    return kept;
   }
 
   /// Unpins the oldest idle arrays until at most `bytes` of them remain.
-  PERCH_ENTRY void trim_to(std::size_t bytes) noexcept {
+  void unpin_beyond(std::size_t bytes) noexcept {
     sequence<array> surplus;
     std::unique_lock lock(mutex_);
     while (idle_bytes_ > bytes || idle_.size() > most_idle_arrays) {
@@ -79,13 +114,6 @@ class pinned_pool {
       clFinish(queue_());
     }
   }
-
- private:
-  struct array {
-    cl::Buffer buffer;
-    std::byte* data;
-    std::size_t capacity;
-  };
 
   [[gnu::cold]] array pin(std::size_t capacity) {
     const trace_scope traced(link_, "memory", "pin", capacity);
@@ -114,7 +142,9 @@ class pinned_pool {
   cl::CommandQueue queue_;
 
   std::mutex mutex_;
-  sequence<array> used_;
+  pool_limit limit_;
+  std::map<const std::byte*, array, std::greater<>> used_;  ///< By address, the highest first.
+  std::size_t used_bytes_ = 0;
   sequence<array> idle_;  ///< Oldest first.
   std::size_t idle_bytes_ = 0;
 };
