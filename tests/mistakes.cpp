@@ -10,6 +10,7 @@ struct operands {
   perch::vector<float> x;
   const perch::vector<double> y;
   perch::vector<int> n;
+  perch::compressed_matrix<float> sparse;
   std::vector<float> host;
   std::list<float> scattered;
 
@@ -25,6 +26,7 @@ struct operands {
     n = 0.5 * n;                         // a floating-point number needs
     n = element_exp(n);                  // not defined for the operands
     project(y, perch::range(0, 1)) = y;  // is read-only
+    x = solve(sparse, x);                // a sparse system needs a method
     x = 0;                               // assign a scalar_vector
     x = host;                            // use copy
     a[0][1] = 2;                         // write A

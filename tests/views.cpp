@@ -134,5 +134,34 @@ TEST_CASE("views swap their elements, and vectors rotate, on one device or two")
   }
 }
 
+TEST_CASE("a negative size, stride or index is refused, and shown as it was given") {
+  constexpr auto minus_one = static_cast<size_t>(-1);
+  matrix<float> a(3, 3);
+  const auto refused = [](const auto& action, const std::string& shown) {
+    return throws<perch::shape_error>(action, {shown});
+  };
+  CHECK(refused([] { (void)slice(9, minus_one, 10); }, "slice(9, -1, 10)"));
+  CHECK(refused([] { (void)slice(minus_one, 1, 2); }, "slice(-1, 1, 2)"));
+  CHECK(refused([] { (void)slice(0, 1, minus_one); }, "slice(0, 1, -1)"));
+  CHECK(refused([] { (void)range(0, minus_one); }, "range(0, -1) has a negative"));
+  CHECK(refused([&] { (void)row(a, minus_one); }, "row -1 "));
+  CHECK(refused([&] { a(0, minus_one) = 1; }, "(0, -1)"));
+  CHECK(refused([&] { a.resize(minus_one, 2); }, "-1x2"));
+}
+
+TEST_CASE("masks combine element by element") {
+  for (const device place : kernel_devices()) {
+    using values = std::vector<float>;
+    const vector<float> x = vector_of<float>({-1, 0, 0.5, 2, not_a_number<float>}, place);
+    CHECK(values_of((x > 0 && x < 1) + 2 * (x < 0 || x > 1) + 4 * !x + 8 * (x && 3)) ==
+          values{10, 4, 9, 10, 8});
+  }
+  const vector<std::int8_t> n = vector_of<std::int8_t>({0, 2, -3});
+  CHECK(values_of((n && n > 0) + 2 * (!n || n < 0)) == std::vector<std::int8_t>{2, 1, 2});
+  using number = std::complex<float>;
+  const vector<number> z = vector_of<number>({{0, 0}, {0, 1}, {2, 0}});
+  CHECK(values_of((z && z != 2) + 2 * !z + 4 * (z || 0)) == std::vector<number>{2, 5, 4});
+}
+
 TEST_SUITE_END();
 }  // namespace test

@@ -27,7 +27,7 @@ struct user_function {
   /// renamed, so that different sources can give their functions one name.
   PERCH_ENTRY user_function(std::string_view name, std::string_view source, std::size_t arity) {
     require_identifier(name);
-    const std::string guard = join({"user_", fingerprint(source)});
+    const std::string guard = "user_" + std::to_string(fingerprint(source));
     const std::string unique = join({guard, "_", name});
     library = join({"#ifndef ", guard, "\n#define ", guard, "\n#define ", name, " ", unique,
                     "\n#line 1\n", source, "\n\n#undef ", name, "\n#else\n#define ", unique, " ",

@@ -6,5 +6,6 @@
 #include <perch/sparse/csr_arrays.hpp>
 #include <perch/sparse/expression.hpp>
 #include <perch/sparse/matrices.hpp>
+#include <perch/sparse/mistakes.hpp>
 #include <perch/sparse/multiply.hpp>
 #include <perch/sparse/triangular.hpp>

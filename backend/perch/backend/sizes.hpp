@@ -8,6 +8,9 @@
 
 namespace perch::detail {
 
+/// Whether a size or an index was negative before it became unsigned.
+constexpr bool is_negative(std::size_t value) { return static_cast<std::ptrdiff_t>(value) < 0; }
+
 constexpr std::size_t divide_up(std::size_t value, std::size_t step) {
   return value / step + (value % step != 0 ? 1 : 0);
 }

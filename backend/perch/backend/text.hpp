@@ -11,7 +11,8 @@
 
 namespace perch::detail {
 
-/// Some text or a non-negative number.
+/// Some text or a number. A size or an index that has wrapped round shows as the negative number
+/// that the user gave.
 class phrase {
  public:
   phrase(const char* text) noexcept : text_(text), amount_(up_to_null) {}
@@ -24,7 +25,7 @@ class phrase {
 
   void append_to(std::string& out) const {
     if (text_ == nullptr) {
-      out += std::to_string(amount_);
+      out += std::to_string(static_cast<std::int64_t>(amount_));
     } else if (amount_ == up_to_null) {
       out += text_;
     } else {

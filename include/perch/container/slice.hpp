@@ -2,6 +2,7 @@
 /// Ranges and slices of indices, and the parts of a tensor that they select.
 #pragma once
 
+#include <perch/backend/sizes.hpp>
 #include <perch/error.hpp>
 #include <perch/evaluation/tensor.hpp>
 
@@ -17,6 +18,10 @@ class range {
   range() = default;
 
   range(std::size_t start, std::size_t stop) : start_(start), size_(stop - start) {
+    if (detail::is_negative(start) || detail::is_negative(stop)) {
+      detail::fail<shape_error>(
+          {"range(", start, ", ", stop, ") has a negative index; indices count from the start"});
+    }
     if (stop < start) {
       detail::fail<shape_error>({"range(", start, ", ", stop, ") stops before it starts"});
     }
@@ -38,8 +43,14 @@ class slice {
 
   slice(std::size_t start, std::size_t stride, std::size_t size)
       : start_(start), stride_(stride), size_(size) {
-    if (stride == 0) {
-      detail::fail<shape_error>({"the stride of a slice must be at least 1"});
+    const auto refuse = [&](const char* cause) {
+      detail::fail<shape_error>({"slice(", start, ", ", stride, ", ", size, "): ", cause});
+    };
+    if (detail::is_negative(start) || detail::is_negative(size)) {
+      refuse("the start and the size of a slice cannot be negative");
+    }
+    if (stride == 0 || (detail::is_negative(stride) && size > 1)) {
+      refuse("the stride of a slice must be at least 1; to go backwards, use gather");
     }
   }
 

@@ -1,6 +1,6 @@
 /// \file
-/// Arithmetic and comparison operators. A scalar, on the host or a device, may stand on either
-/// side.
+/// Arithmetic, comparison and logical operators. A scalar, on the host or a device, may stand on
+/// either side.
 #pragma once
 
 #include <perch/backend/floating.hpp>
@@ -44,6 +44,17 @@ inline constexpr spelling unequal{cheap("a != b ? (T)(1) : (T)(0)"), cheap("(T)(
                                   cheap("a != b ? (T)(1) : (T)(0)")};
 inline constexpr spelling greater = ordering("a > b ? (T)(1) : (T)(0)");
 inline constexpr spelling greater_equal = ordering("a >= b ? (T)(1) : (T)(0)");
+
+constexpr spelling logical(std::string_view real, std::string_view complex) {
+  return {cheap(real), cheap(complex), cheap(real)};
+}
+
+inline constexpr spelling logical_and = logical("a != (T)(0) && b != (T)(0) ? (T)(1) : (T)(0)",
+                                                "(T)(any(a != (T)(0)) && any(b != (T)(0)), 0)");
+inline constexpr spelling logical_or = logical("a != (T)(0) || b != (T)(0) ? (T)(1) : (T)(0)",
+                                               "(T)(any(a != (T)(0)) || any(b != (T)(0)), 0)");
+inline constexpr spelling logical_not =
+    logical("a == (T)(0) ? (T)(1) : (T)(0)", "(T)(all(a == (T)(0)), 0)");
 
 }  // namespace detail::spellings
 
@@ -128,7 +139,7 @@ auto compare(const X& x, const Y& y) {
 }  // namespace detail
 
 /// \cond
-#define PERCH_COMPARISON(symbol, name)                         \
+#define PERCH_MASK_OPERATOR(symbol, name)                      \
   template <class X, class Y>                                  \
     requires detail::mask_arguments<X, Y>                      \
   [[nodiscard]] auto operator symbol(const X& x, const Y& y) { \
@@ -139,14 +150,27 @@ auto compare(const X& x, const Y& y) {
 /// \name Comparisons
 /// Each gives 1 where it holds and 0 elsewhere, in the operands' element type.
 /// \{
-PERCH_COMPARISON(<, less)
-PERCH_COMPARISON(<=, less_equal)
-PERCH_COMPARISON(>, greater)
-PERCH_COMPARISON(>=, greater_equal)
-PERCH_COMPARISON(==, equal)
-PERCH_COMPARISON(!=, unequal)
+PERCH_MASK_OPERATOR(<, less)
+PERCH_MASK_OPERATOR(<=, less_equal)
+PERCH_MASK_OPERATOR(>, greater)
+PERCH_MASK_OPERATOR(>=, greater_equal)
+PERCH_MASK_OPERATOR(==, equal)
+PERCH_MASK_OPERATOR(!=, unequal)
 /// \}
 
-#undef PERCH_COMPARISON
+/// \name Logic
+/// Any element but zero counts as true, and each gives 1 or 0 in the operands' element type. Both
+/// sides are always evaluated.
+/// \{
+PERCH_MASK_OPERATOR(&&, logical_and)
+PERCH_MASK_OPERATOR(||, logical_or)
+
+template <array_operand X>
+[[nodiscard]] auto operator!(const X& x) {
+  return detail::apply<detail::spellings::logical_not>(x);
+}
+/// \}
+
+#undef PERCH_MASK_OPERATOR
 
 }  // namespace perch
