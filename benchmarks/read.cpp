@@ -1,4 +1,5 @@
 // The subcommand read: the time and memory that a Matrix Market file takes to load.
+#include <perch/backend/os/output_file.hpp>
 #include <perch/io.hpp>
 #include <perch/sparse.hpp>
 

@@ -1,5 +1,7 @@
 #include "report.hpp"
 
+#include <perch/backend/os/output_file.hpp>
+
 #include <unistd.h>
 
 #include <algorithm>
@@ -7,8 +9,8 @@
 #include <cstddef>
 #include <cstdio>
 #include <filesystem>
-#include <fstream>
 #include <stdexcept>
+#include <system_error>
 #include <utility>
 
 #include "charts.hpp"
@@ -47,13 +49,10 @@ const char* verdict(const series& before, const series& after, bool higher_is_be
   return !higher && !lower ? "same" : higher == higher_is_better ? "better" : "WORSE";
 }
 
+/// A pipe is left alone, since its reader would take the closing for the end.
 void check_writable(const std::string& path) {
-  const bool existed = std::filesystem::exists(std::filesystem::symlink_status(path));
-  if (!std::ofstream(path, std::ios::app)) {
-    throw std::runtime_error("cannot write to " + path);
-  }
-  if (!existed) {
-    std::filesystem::remove(path);
+  if (std::error_code unknown; !std::filesystem::is_fifo(path, unknown)) {
+    const perch::detail::output_file unfinished(path);
   }
 }
 

@@ -1,6 +1,8 @@
 #include "saved.hpp"
 
+#include <perch/backend/os/output_file.hpp>
 #include <perch/io/file.hpp>
+#include <perch/io/signatures.hpp>
 
 #include <nlohmann/json.hpp>
 
@@ -99,6 +101,9 @@ saved_run load_run(const std::string& path) {
   std::string text;
   const bool too_long = perch::detail::input_file(path).read(text, (most_mib << 20) + 1);
   try {
+    if (const std::string cause = perch::detail::why_not_text(text); !cause.empty()) {
+      throw std::runtime_error(cause);
+    }
     if (too_long) {
       throw std::runtime_error("it is above the limit of " + std::to_string(most_mib) + " MiB");
     }
@@ -106,7 +111,8 @@ saved_run load_run(const std::string& path) {
       return depth <= deepest ? true : throw std::runtime_error("it is nested too deeply");
     }));
   } catch (const std::exception& failure) {
-    throw std::runtime_error(path + " holds no results that --json saved: " + failure.what());
+    throw std::runtime_error(
+        path + " holds no results that --json saved: " + perch::detail::printable(failure.what()));
   }
 }
 

@@ -5,7 +5,6 @@
 #include <cmath>
 #include <cstdio>
 #include <filesystem>
-#include <fstream>
 #include <map>
 #include <sstream>
 #include <stdexcept>
@@ -14,6 +13,7 @@
 
 #include "commands.hpp"
 #include "gemm.hpp"
+#include "saved.hpp"
 
 namespace bench {
 namespace {
@@ -180,12 +180,7 @@ void run_tune(const setting& bench) {
     }
   }
 
-  // A reader sees the old file or the new one, and never half of it.
-  const std::filesystem::path unfinished = path.string() + ".new";
-  if (!(std::ofstream(unfinished) << text.str() << "end\n" << std::flush)) {
-    throw std::runtime_error("cannot write to " + unfinished.string());
-  }
-  std::filesystem::rename(unfinished, path);
+  write_text(path, text.str() + "end\n");
   std::printf("Saved %s\n", path.c_str());
 }
 

@@ -1,4 +1,4 @@
-perch_add_suites(perch-interop-tests matrix_market npy host_types opencl_buffers manual)
+perch_add_suites(perch-interop-tests matrix_market npy output_files host_types opencl_buffers manual)
 
 if(TARGET peer::CLBlast)
   target_link_libraries(perch-interop-tests PRIVATE peer::CLBlast)

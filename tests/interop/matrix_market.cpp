@@ -188,6 +188,54 @@ TEST_SUITE("matrix_market") {
     CHECK(a.size() == 10000);
   }
 
+  TEST_CASE("a shape that no memory holds is refused at once, in every sparse format") {
+    const scratch_file hollow(real_banner + "260000000 260000000 1\n1 1 1\n");
+    const auto refuses = [&]<class Matrix>(Matrix a) {
+      constexpr size_t absurd = size_t{1} << 40;
+      CHECK_THROWS_AS(Matrix(absurd, absurd), perch::out_of_memory);
+      CHECK_THROWS_AS(a.resize(absurd << 22, 1), perch::out_of_memory);
+      CHECK(throws<perch::shape_error>([] { Matrix(2, static_cast<size_t>(-2)); }, {"-2 columns"}));
+      CHECK(throws<perch::parse_error>([&] { io::read_matrix_market_file(a, hollow.path()); },
+                                       {"rows are empty", "max_bytes"}));
+    };
+    refuses(perch::compressed_matrix<double>());
+    refuses(perch::coordinate_matrix<double>());
+    refuses(perch::sliced_ell_matrix<double>());
+    const std::vector<perch::triplet<double>> none;
+    CHECK_THROWS_AS((void)perch::to_csr<std::uint64_t>(size_t{1} << 50, 1, none),
+                    perch::out_of_memory);
+
+    // A file with a hole is long enough for any claim.
+    const scratch_file long_file(real_banner + "9 9 1000000000000\n");
+    std::filesystem::resize_file(long_file.path(), size_t{1} << 43);
+    CHECK_THROWS_AS(csr_from(long_file.path()), perch::out_of_memory);
+  }
+
+  TEST_CASE("a compressed or binary file is named as such, and none of its bytes is shown") {
+    using namespace std::string_literals;
+    const std::map<std::string, std::string> starts{
+        {"gzip", "\x1f\x8b\x08\x08\n\xfe"},
+        {"bzip2", "BZh91AY&SY\xe0"},
+        {"xz", "\xfd\x37zXZ\0\0"s},
+        {"zstd", "\x28\xb5\x2f\xfd"},
+        {"zip archive", "PK\3\4\x14"},
+        {"tar archive", "a.mtx" + std::string(252, '\0') + "ustar"},
+        {"UTF-16", "\xff\xfe%\0%\0"s},
+        {"UTF-16 text", "\0%\0%"s},
+        {"read_npy_file", "\x93NUMPY\1\0"s},
+        {"binary data", "\x7f\x45LF\2\1"}};
+    for (const auto& [name, start] : starts) {
+      CHECK(refused(start, 1, name));
+      try {
+        csr_from(scratch_file(start).path());
+      } catch (const perch::parse_error& refusal) {
+        const std::string message = refusal.what();
+        CHECK((message == perch::detail::printable(message) &&
+               message.find('?') == std::string::npos));
+      }
+    }
+  }
+
   TEST_CASE("random matrices of every kind come back exactly, however the file is laid out") {
     const std::locale before = std::locale::global({std::locale(), new decimal_comma});
     const scratch_file file;

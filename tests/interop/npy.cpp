@@ -1,6 +1,7 @@
 #include <perch/io.hpp>
 
 #include <cstring>
+#include <filesystem>
 
 #include "scratch_file.hpp"
 #include "support.hpp"
@@ -85,6 +86,10 @@ TEST_SUITE("npy") {
     CHECK(refuses(with("'<f8'", "(1000000000000,)"), "truncated"));
     CHECK(refuses(with("'<f8'", "(2305843009213693952,)"), "no file can hold"));
     CHECK(refuses("PK\3\4 and so on", "unzipped"));
+    CHECK(refuses("\x1f\x8b\x08 and so on", "gzip"));
+    const scratch_file hollow(with("'<f8'", "(1000000000000,)"));
+    std::filesystem::resize_file(hollow.path(), size_t{1} << 43);
+    CHECK_THROWS_AS(read_npy_file(x, hollow.path()), perch::out_of_memory);
     CHECK(refuses.operator()<perch::shape_error>(with("'<f8'", "(1, 2, 3)"), "ndim 3"));
     CHECK(refuses.operator()<perch::shape_error>(with("'<f8'", "(2, 3)"), "2x3 matrix"));
     const std::string whole = with("'<f8'", "(6,)");

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <perch/backend/os/output_file.hpp>
 #include <perch/io/file.hpp>
 
 #include <sys/mman.h>

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <perch/backend/error.hpp>
+#include <perch/backend/floating.hpp>
 #include <perch/backend/text.hpp>
 #include <perch/io/file.hpp>
 
@@ -199,11 +200,12 @@ class line_reader {
       refuse({"expected ", what, ", but found ", excerpt(given),
               punctuated ? "; numbers have a decimal point, and only blanks between them" : ""});
     }
-    if (std::integral<Number> && wide != std::trunc(wide)) {
+    if (std::integral<Number> && (is_nan(static_cast<double>(wide)) || wide != std::trunc(wide))) {
       refuse({"expected a whole number as ", what, ", but found ", excerpt(given)});
     }
     using limits = std::numeric_limits<Number>;
-    if (status != std::errc() || wide < static_cast<long double>(limits::lowest()) ||
+    if (status != std::errc() || !is_finite(static_cast<double>(wide)) ||
+        wide < static_cast<long double>(limits::lowest()) ||
         wide > static_cast<long double>(limits::max())) {
       refuse({excerpt(given), " is out of range for ", what});
     }

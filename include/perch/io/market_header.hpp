@@ -2,6 +2,7 @@
 /// What the first lines of a Matrix Market file say, and the options of reading and writing one.
 #pragma once
 
+#include <perch/backend/floating.hpp>
 #include <perch/expression/concepts.hpp>
 
 #include <array>
@@ -12,6 +13,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <type_traits>
 
 namespace perch {
 namespace io {
@@ -43,6 +45,7 @@ struct read_options {
 
   /// The most memory that the shape alone may call for: all elements of a dense matrix, or the
   /// row starts of a sparse one. By default 1 GiB, or 1024 times the file's size if that is more.
+  /// Unless it is set, a sparse matrix of over 2^24 rows also needs an entry for every 1024 rows.
   std::optional<std::size_t> max_bytes = {};
 };
 
@@ -106,6 +109,27 @@ template <element T>
 bool is_implied_zero(T value) {
   using bytes = std::array<std::byte, sizeof(T)>;
   return std::bit_cast<bytes>(value) == bytes{};
+}
+
+/// `a == b`, even where the compiler's flags disregard NaN and the processor subnormal numbers.
+template <element T>
+bool is_same_value(T a, T b) {
+  if constexpr (complex_element<T>) {
+    return is_same_value(a.real(), b.real()) && is_same_value(a.imag(), b.imag());
+  } else if constexpr (integer_element<T>) {
+    return a == b;
+  } else {
+    using bits = std::conditional_t<sizeof(T) == 8, std::uint64_t, std::uint32_t>;
+    const volatile auto first = std::bit_cast<bits>(working_of<T>(a));
+    const volatile auto second = std::bit_cast<bits>(working_of<T>(b));
+    const bool both_zero = (first | second) << 1 == 0;
+    return both_zero || (first == second && !is_nan(working_of<T>(a)));
+  }
+}
+
+template <element T>
+bool is_zero_value(T value) {
+  return is_same_value(value, T{});
 }
 
 }  // namespace detail

@@ -4,11 +4,14 @@
 
 #include <perch/backend/entry.hpp>
 #include <perch/backend/error.hpp>
+#include <perch/backend/floating.hpp>
+#include <perch/backend/os/memory.hpp>
 #include <perch/backend/pieces.hpp>
 #include <perch/expression/concepts.hpp>
 #include <perch/io/file.hpp>
 #include <perch/io/lines.hpp>
 #include <perch/io/market_header.hpp>
+#include <perch/io/signatures.hpp>
 
 #include <sys/mman.h>
 
@@ -97,6 +100,8 @@ class market_parser {
     }
     market_entries<T> all;
     if (file_.size()) {
+      require_host_room(header_.entries, (has_positions() ? sizeof(market_position) : 0) +
+                                             (has_values() ? sizeof(T) : 0));
       reserve_huge(all.positions, has_positions() ? header_.entries : 0);
       reserve_huge(all.values, has_values() ? header_.entries : 0);
     }
@@ -151,14 +156,17 @@ class market_parser {
   }
 
   [[gnu::cold]] void read_banner() {
+    const std::string start(in_.rest().substr(0, signature_bytes));
     std::string word = lower_case_word();
     for (; word.empty() && (!in_.rest().empty() || next_block()); word = lower_case_word()) {
       in_.skip_line();
     }
     if (word != "%%matrixmarket" && word != "%matrixmarket") {
-      in_.refuse({"expected \"%%MatrixMarket\" first, but found ",
-                  word.empty() ? "nothing" : excerpt(word),
-                  "; the file must be plain text in ASCII or UTF-8, and not compressed"});
+      // A banner that is only misspelt has the signature of this very format.
+      const std::string cause = start.starts_with("%%") ? "" : why_not_text(start);
+      in_.refuse({"expected \"%%MatrixMarket\" first, but ",
+                  !cause.empty() ? cause : "found " + (word.empty() ? "nothing" : excerpt(word)),
+                  " (the file must be plain text in ASCII or UTF-8, and not compressed)"});
     }
     banner_line_ = in_.line();
     constexpr std::array<std::string_view, 2> objects{"matrix", "vector"};
@@ -285,10 +293,10 @@ class market_parser {
       return static_cast<T>(in.number<typename plain::type>(what));
     } else {
       const auto value = in.number<working_of<T>>(what);
-      if (header_.field == io::field::integer && value != std::trunc(value)) {
+      if (header_.field == io::field::integer && (is_nan(value) || value != std::trunc(value))) {
         in.refuse({"this value is not whole, but line ", banner_line_, " says \"integer\""});
       }
-      if (sizeof(T) == 2 && std::isinf(working_of<T>(T(value))) && !std::isinf(value)) {
+      if (sizeof(T) == 2 && is_infinite(working_of<T>(T(value))) && !is_infinite(value)) {
         in.refuse({"this number is out of range for ", what});
       }
       return value;
@@ -297,7 +305,7 @@ class market_parser {
 
   template <element T>
   static void check_skew(const line_reader& in, T value, bool on_diagonal) {
-    if (on_diagonal && value != T{}) {
+    if (on_diagonal && !is_zero_value(value)) {
       in.refuse({"the diagonal of a skew-symmetric matrix must be zero"});
     }
     if constexpr (integer_element<T>) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <perch/backend/operations/window.hpp>
+#include <perch/backend/os/memory.hpp>
 #include <perch/io/market_header.hpp>
 #include <perch/io/market_parser.hpp>
 #include <perch/sparse/csr_arrays.hpp>
@@ -26,6 +27,19 @@ inline void check_claim(const market_parser& file, const io::read_options& optio
     file.refuse_sizes({"a ", file.header().rows, "x", file.header().cols,
                        " matrix of the target's type needs more than the limit of ", limit,
                        " bytes; if that shape is meant, raise read_options::max_bytes"});
+  }
+  require_host_room(count, each);
+}
+
+/// Every row takes time, empty or not. So a short file may not keep its reader busy for long.
+inline void check_empty_rows(const market_parser& file, const io::read_options& options) {
+  constexpr std::size_t always_allowed = std::size_t{1} << 24;
+  constexpr std::size_t most_for_each_entry = 1024;
+  const io::matrix_market_header& header = file.header();
+  if (!options.max_bytes && header.rows > always_allowed &&
+      header.rows / most_for_each_entry > header.entries) {
+    file.refuse_sizes({"nearly all of these ", header.rows,
+                       " rows are empty; if that shape is meant, set read_options::max_bytes"});
   }
 }
 
@@ -72,7 +86,7 @@ void drop_mirror_images(const market_parser& file, market_entries<T>& entries) {
       sum = sum_of_repeats(file, sum.value_or(T{}),
                            mirror ? mirrored(value, file.header().symmetry) : value);
     }
-    if (sums[0] && sums[1] && sums[0] != sums[1]) {
+    if (sums[0] && sums[1] && !is_same_value(*sums[0], *sums[1])) {
       file.refuse_banner({"the entries of row ", lower.row + 1, ", column ", lower.column + 1,
                           " and of row ", lower.column + 1, ", column ", lower.row + 1,
                           " contradict this line's symmetry; was \"general\" meant?"});
@@ -134,11 +148,12 @@ template <element T, sparse_index Index>
 csr_arrays<T, Index> read_csr(market_parser& file, const io::read_options& options,
                               std::size_t row_bytes = sizeof(Index)) {
   const io::matrix_market_header& header = file.header();
+  check_empty_rows(file, options);
   check_claim(file, options, header.rows, row_bytes);
   const market_entries<T> entries = distinct_entries<T>(file);
   auto made = assemble<T, Index>(header.rows, header.cols, [&](const auto& add) {
     for_each_entry(header, entries, [&](std::size_t i, std::size_t j, T value) {
-      if (header.format == io::format::coordinate || value != T{}) {
+      if (header.format == io::format::coordinate || !is_zero_value(value)) {
         add(i, j, value);
       }
     });

@@ -2,8 +2,9 @@
 /// From a matrix on the host to a Matrix Market file that reads back exactly.
 #pragma once
 
+#include <perch/backend/floating.hpp>
 #include <perch/backend/operations/window.hpp>
-#include <perch/io/file.hpp>
+#include <perch/backend/os/output_file.hpp>
 #include <perch/io/lines.hpp>
 #include <perch/io/market_header.hpp>
 #include <perch/sparse/csr_arrays.hpp>
@@ -84,10 +85,10 @@ template <element T>
 bool fits_field(T value, io::field field) {
   if constexpr (complex_element<T>) {
     return field == io::field::complex || field == io::field::pattern ||
-           (value.imag() == 0 && fits_field(value.real(), field));
+           (is_zero_value(value.imag()) && fits_field(value.real(), field));
   } else if constexpr (real_element<T>) {
     const working_of<T> number = value;
-    return field != io::field::integer || (std::isfinite(number) && number == std::trunc(number));
+    return field != io::field::integer || (is_finite(number) && number == std::trunc(number));
   } else {
     return true;
   }
@@ -138,9 +139,9 @@ io::matrix_market_header checked_header(const Listing& a, const io::write_option
   const auto has_mirror_image = [&](std::size_t i, std::size_t j, T value) {
     const std::optional<T> found = a.find(j, i);
     const T other = found.value_or(T{});
-    const bool both_nan = i != j && value != value && other != other;  // NOLINT(misc-redundant-*)
+    const bool both_nan = i != j && !is_same_value(value, value) && !is_same_value(other, other);
     return pattern ? found.has_value()
-                   : other == mirrored(value, kind) || both_nan ||
+                   : is_same_value(other, mirrored(value, kind)) || both_nan ||
                          (i == j && kind == io::symmetry::symmetric);
   };
   a.for_each([&](std::size_t i, std::size_t j, T value) {
@@ -176,10 +177,8 @@ void write_market(const Listing& a, const std::string& path, const io::write_opt
   std::string text = header_text(header, options.comment);
   const auto end_entry = [&](T value) {
     append_value(text, value, header.field);
-    if (text.size() >= std::size_t{1} << 16) {
-      file.write(text);
-      text.clear();
-    }
+    file.write(text);
+    text.clear();
   };
   if (header.format == io::format::coordinate) {
     a.for_each([&](std::size_t i, std::size_t j, T value) {

@@ -2,6 +2,7 @@
 /// Matrix Market files, to and from dense and sparse types alike.
 #pragma once
 
+#include <perch/backend/os/memory.hpp>
 #include <perch/io/dense_access.hpp>
 #include <perch/io/market_header.hpp>
 #include <perch/io/market_reader.hpp>
@@ -59,6 +60,8 @@ void read_market_into(csr_arrays<T, Index>& a, market_parser& file,
 /// Repeats are summed only later, so the choice of indices allows for every entry and its mirror.
 template <sparse_matrix M>
 void read_market_into(M& a, market_parser& file, const io::read_options& options) {
+  check_empty_rows(file, options);
+  require_room_for_rows(file.header().rows, file.header().cols, a.device());
   if (file.header().entries < UINT32_MAX / 2) {
     copy(read_csr<value_of<M>, std::uint32_t>(file, options), a);
   } else {
@@ -153,7 +156,7 @@ template <detail::matrix_market_target M>
 long read_matrix_market_file(M&& target, const std::string& path,
                              const read_options& options = {}) {
   detail::market_parser file(path, options.index_base);
-  read_market_into(target, file, options);
+  detail::within_host_memory({path}, [&] { read_market_into(target, file, options); });
   return static_cast<long>(file.last_line());
 }
 
@@ -169,7 +172,8 @@ long read_matrix_market_file(M&& target, const std::string& path, Base index_bas
 template <detail::matrix_market_source M>
 void write_matrix_market_file(const M& source, const std::string& path,
                               const write_options& options = {}) {
-  write_market_from(source, detail::market_output{path, options});
+  detail::within_host_memory(
+      {path}, [&] { write_market_from(source, detail::market_output{path, options}); });
 }
 
 /// The same, with rows and columns numbered from `index_base`.

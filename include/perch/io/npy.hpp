@@ -2,6 +2,8 @@
 /// NumPy's `.npy` files, to and from dense types.
 #pragma once
 
+#include <perch/backend/os/memory.hpp>
+#include <perch/backend/os/output_file.hpp>
 #include <perch/io/dense_access.hpp>
 #include <perch/io/file.hpp>
 #include <perch/io/npy_header.hpp>
@@ -48,11 +50,16 @@ std::string npy_type() {
 
 /// The bytes of the elements. They are taken a block at a time, so that memory is spent only on
 /// what the file really holds.
-inline std::string read_npy_elements(input_file& file, std::size_t bytes) {
+inline std::string read_npy_elements(input_file& file, std::size_t bytes,
+                                     const device_context& receiver) {
   constexpr std::size_t block = std::size_t{16} << 20;
   std::string elements;
   const bool may_fit = bytes <= file.size().value_or(SIZE_MAX);
-  elements.reserve(may_fit && file.size() ? bytes : 0);
+  if (may_fit) {
+    receiver.memory.require_room(bytes);
+    require_host_room(bytes, 1);
+    elements.reserve(file.size() ? bytes : 0);
+  }
   while (may_fit && elements.size() < bytes &&
          file.read(elements, std::min(block, bytes - elements.size()))) {
   }
@@ -95,7 +102,9 @@ void read_npy_file(X&& target, const std::string& path) {
   if (std::max(rows, cols) > PTRDIFF_MAX || (cols != 0 && rows > PTRDIFF_MAX / sizeof(T) / cols)) {
     detail::refuse_npy(file, {"no file can hold ", rows, "x", cols, " elements"});
   }
-  std::string bytes = detail::read_npy_elements(file, shape.size() * sizeof(T));
+  std::string bytes = detail::within_host_memory({path}, [&] {
+    return detail::read_npy_elements(file, shape.size() * sizeof(T), tensor_of(target).device());
+  });
   if (header.type[0] == (detail::native_order == '<' ? '>' : '<')) {
     for (auto part = bytes.begin(); part != bytes.end(); part += sizeof(detail::real_of<T>)) {
       std::reverse(part, part + sizeof(detail::real_of<T>));
@@ -122,7 +131,8 @@ void write_npy_file(const X& source, const std::string& path) {
                             X::rank == 2 && value.type.column_major,
                             {value.at.rows, value.at.cols}};
   header.shape.resize(X::rank);
-  std::string bytes(value.bytes(), '\0');
+  std::string bytes =
+      detail::within_host_memory({path}, [&] { return std::string(value.bytes(), '\0'); });
   detail::copy_to_host(value, bytes.data());
   detail::output_file file(path);
   file.write(detail::npy_header_text(header));

@@ -7,6 +7,7 @@
 #include <perch/backend/sizes.hpp>
 #include <perch/backend/text.hpp>
 #include <perch/io/file.hpp>
+#include <perch/io/signatures.hpp>
 
 #include <algorithm>
 #include <charconv>
@@ -67,7 +68,9 @@ inline sequence<std::size_t> npy_shape(const input_file& file, std::string_view 
     return text;
   };
   if (std::string start; !file.read(start, npy_magic.size()) || start != npy_magic) {
-    refuse_npy(file, {"this is no .npy file; an .npz archive must be unzipped first"});
+    file.read(start, signature_bytes);
+    const std::string cause = known_other_format(start);
+    refuse_npy(file, {"this is no .npy file", cause.empty() ? "" : ": ", cause});
   }
   const auto version = static_cast<unsigned char>(next(2)[0]);
   if (version < 1 || version > 3) {

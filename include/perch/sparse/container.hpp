@@ -90,10 +90,7 @@ class sparse_container {
   /// From entries in any order. Those at one position are summed.
   sparse_container(size_type rows, size_type cols, const std::vector<triplet<T>>& entries,
                    perch::device place = default_device())
-      : stored_(std::max({rows, cols, entries.size()}) < UINT32_MAX
-                    ? upload_rows<Format>(to_csr(rows, cols, entries), place)
-                    : check_and_upload<Format>(to_csr<std::uint64_t>(rows, cols, entries), place)) {
-  }
+      : stored_(assemble_and_upload<Format>(rows, cols, entries, place)) {}
 
   /// From compressed rows. Columns may be in any order, and those that repeat are summed.
   /// \throws shape_error if the arrays describe no matrix.

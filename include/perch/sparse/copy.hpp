@@ -66,6 +66,7 @@ void copy(const std::vector<Row>& rows, M& a) {
 /// Copies to a map for each row, and replaces what `rows` held.
 template <sparse_operand X, detail::mapped_row_of<detail::value_of<X>> Row>
 void copy(const X& a, std::vector<Row>& rows) {
+  detail::require_host_room(a.size1(), sizeof(Row));
   std::vector<Row> made(a.size1());
   detail::for_each_entry(detail::download_rows<std::uint64_t>(a), [&](std::size_t i, std::size_t j,
                                                                       const auto& value) {

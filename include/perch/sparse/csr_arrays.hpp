@@ -3,6 +3,8 @@
 #pragma once
 
 #include <perch/backend/error.hpp>
+#include <perch/backend/os/memory.hpp>
+#include <perch/backend/sizes.hpp>
 #include <perch/backend/text.hpp>
 
 #include <algorithm>
@@ -51,9 +53,9 @@ namespace detail {
 
 template <sparse_index Index>
 void check_fits(std::size_t count, const char* what) {
-  if (count >= std::numeric_limits<Index>::max()) {
-    fail<shape_error>(
-        {count, " ", what, " are too many for indices of ", 8 * sizeof(Index), " bits"});
+  if (is_negative(count) || count >= std::numeric_limits<Index>::max()) {
+    fail<shape_error>({count, " ", what, " are too many for indices of ", 8 * sizeof(Index),
+                       " bits", is_negative(count) ? "; was a size negative?" : ""});
   }
 }
 
@@ -130,13 +132,9 @@ void sort_and_merge(csr_arrays<T, Index>& a) {
   a.values.resize(kept);
 }
 
-/// Assembles entries in any order, in linear time and with no copy of them but the result.
-/// \param each_entry Is called twice with a function `add`, and calls `add(row, column, value)` for
-///        the same entries each time.
-template <class T, sparse_index Index = std::uint32_t, class Entries>
-csr_arrays<T, Index> assemble(std::size_t rows, std::size_t cols, const Entries& each_entry) {
-  check_fits<Index>(rows, "rows");
-  check_fits<Index>(cols, "columns");
+/// Puts each entry into its row, by counting.
+template <class T, sparse_index Index, class Entries>
+csr_arrays<T, Index> unsorted_rows(std::size_t rows, std::size_t cols, const Entries& each_entry) {
   // While entries are placed, row_starts[i + 1] is where the next one of row i goes.
   csr_arrays<T, Index> made{rows, cols, std::vector<Index>(rows + 2)};
   std::size_t count = 0;
@@ -157,14 +155,29 @@ csr_arrays<T, Index> assemble(std::size_t rows, std::size_t cols, const Entries&
     made.columns[at] = static_cast<Index>(column);
     made.values[at] = value;
   });
-  sort_and_merge(made);
   return made;
+}
+
+/// Assembles entries in any order, in linear time and with no copy of them but the result.
+/// \param each_entry Is called twice with a function `add`, and calls `add(row, column, value)` for
+///        the same entries each time.
+template <class T, sparse_index Index = std::uint32_t, class Entries>
+csr_arrays<T, Index> assemble(std::size_t rows, std::size_t cols, const Entries& each_entry) {
+  check_fits<Index>(rows, "rows");
+  check_fits<Index>(cols, "columns");
+  require_host_room(rows, sizeof(Index));
+  return within_host_memory({"a sparse matrix of ", rows, " rows"}, [&] {
+    csr_arrays<T, Index> made = unsorted_rows<T, Index>(rows, cols, each_entry);
+    sort_and_merge(made);
+    return made;
+  });
 }
 
 }  // namespace detail
 
 /// Compresses a range of `triplet`s in any order, in linear time. Those at one position are summed.
-/// \throws shape_error for an entry out of range, or a matrix too large for `Index`.
+/// \throws shape_error for an entry out of range, or a matrix too large for `Index`, and
+///         `out_of_memory` for one too large for the host.
 template <sparse_index Index = std::uint32_t, class Triplets,
           class T = decltype(Triplets::value_type::value)>
 [[nodiscard]] csr_arrays<T, Index> to_csr(std::size_t rows, std::size_t cols,

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <perch/backend/operations/sparse/slices.hpp>
+#include <perch/backend/os/memory.hpp>
 #include <perch/sparse/csr_arrays.hpp>
 #include <perch/sparse/device_arrays.hpp>
 #include <perch/sparse/expression.hpp>
@@ -130,6 +131,27 @@ stored_rows<T> check_and_upload(const csr_arrays<T, Index>& a, device place) {
     }
   }
   return upload_rows<Format>(a, place);
+}
+
+/// Refuses a shape whose row starts `place` could not hold, before the host spends time on them.
+inline void require_room_for_rows(std::size_t rows, std::size_t cols, device place) {
+  check_fits<std::uint64_t>(rows, "rows");
+  check_fits<std::uint64_t>(cols, "columns");
+  const std::size_t index_bytes = std::max(rows, cols) < UINT32_MAX ? 4 : 8;
+  require_host_room(rows, index_bytes);
+  context_of(place).memory.require_room(rows * index_bytes);
+}
+
+/// Takes entries in any order.
+template <sparse_format Format, solver_element T>
+stored_rows<T> assemble_and_upload(std::size_t rows, std::size_t cols,
+                                   const std::vector<triplet<T>>& entries, device place) {
+  require_room_for_rows(rows, cols, place);
+  return within_host_memory({"a sparse matrix of ", rows, " rows"}, [&] {
+    return std::max({rows, cols, entries.size()}) < UINT32_MAX
+               ? upload_rows<Format>(to_csr(rows, cols, entries), place)
+               : check_and_upload<Format>(to_csr<std::uint64_t>(rows, cols, entries), place);
+  });
 }
 
 }  // namespace perch::detail

@@ -32,6 +32,9 @@ class compressed_matrix : public detail::sparse_container<T, detail::sparse_form
   void set(const Index* row_starts, const Index* columns, const T* values, std::size_t rows,
            std::size_t cols, std::size_t nnz) {
     using Stored = std::conditional_t<sizeof(Index) == 8, std::uint64_t, std::uint32_t>;
+    detail::require_room_for_rows(rows, cols, this->device());
+    detail::check_fits<Stored>(nnz, "entries");
+    detail::require_host_room(nnz, sizeof(Stored) + sizeof(T));
     *this = compressed_matrix(csr_arrays<T, Stored>{rows,
                                                     cols,
                                                     {row_starts, row_starts + rows + 1},
