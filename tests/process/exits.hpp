@@ -86,6 +86,7 @@ inline int from_worker_while_others_compile() {
 
 inline int from_thread_that_never_used_perch() {
   const perch::vector<float> x(1000);
+  std::this_thread::sleep_for(std::chrono::milliseconds(100));
   std::thread(leave).join();
   return 1;
 }

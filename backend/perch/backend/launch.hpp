@@ -19,6 +19,7 @@ namespace perch::detail {
 struct kernel {
   std::string name;
   cl::Kernel handle;
+  mutable bool was_launched = false;  ///< Under the lock of its device's timeline.
 };
 
 struct program;

@@ -61,6 +61,7 @@ class timeline {
     const cl::CommandQueue& queue = link_.queue();
     const std::uint64_t enqueued_ns = link_.trace != nullptr ? now_ns() : 0;
     bool with_event = true;
+    cl::Event compiling;
     {
       const std::lock_guard lock(mutex_);
       if (!work.brief) {
@@ -69,6 +70,10 @@ class timeline {
         with_event = issued_ == retired_ || without_event_ == most_without_event;
       }
       cl::Event event = enqueue(queue, work, with_event);
+      const bool is_first = !std::exchange(work.code->was_launched, true);
+      if (is_first && link_.can.is_cpu && issued_ == retired_ && !shared_) {
+        compiling = event;
+      }
       without_event_ = with_event ? 0 : without_event_ + 1;
       const ticket place = ++issued_;
       for (const use& used : work.uses) {
@@ -83,6 +88,9 @@ class timeline {
     ++link_.counted.kernel_launches;
     if (with_event) {
       clFlush(queue());  // If this fails, so does the launch, and its readers hear of that.
+    }
+    if (compiling() != nullptr) {
+      wait_for_compiler(compiling);
     }
   }
 
@@ -131,6 +139,13 @@ class timeline {
     std::thread::id thread;
     std::uint64_t enqueued_ns;
   };
+
+  /// PoCL finishes compiling a kernel just before it first runs it. If no other work is in the way,
+  /// the statement waits for that too, so that any thread may call `exit` once it has returned.
+  static void wait_for_compiler(const cl::Event& first_launch) {
+    poll(first_launch, CL_RUNNING);
+    renew_exit_handler(this_process());
+  }
 
   void refuse_if_spoiled(const block& memory) const {
     if (memory.failure != CL_SUCCESS && memory.last_write <= retired_) {

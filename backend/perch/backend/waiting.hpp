@@ -21,10 +21,10 @@ inline cl_int status_of(const cl::Event& event) {
 
 /// Spins briefly, and then sleeps between polls. Sleeps grow with the time waited, so that they
 /// add about 1% to it.
-inline void poll(const cl::Event& event) {
+inline void poll(const cl::Event& event, cl_int until = CL_COMPLETE) {
   using namespace std::chrono_literals;
   const auto start = std::chrono::steady_clock::now();
-  while (status_of(event) > CL_COMPLETE) {
+  while (status_of(event) > until) {
     const std::chrono::nanoseconds waited = std::chrono::steady_clock::now() - start;
     if (waited > 500us) {
       std::this_thread::sleep_for(std::min<std::chrono::nanoseconds>(waited / 100, 1ms));

@@ -13,6 +13,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -25,7 +26,8 @@ inline void check_claim(const market_parser& file, const io::read_options& optio
       std::max(std::size_t{1} << 20, file.file().size().value_or(0)) << 10);
   if (count > limit / each) {
     file.refuse_sizes({"a ", file.header().rows, "x", file.header().cols,
-                       " matrix of the target's type needs more than the limit of ", limit,
+                       " matrix of the target's type needs more than the limit of ",
+                       std::to_string(limit),
                        " bytes; if that shape is meant, raise read_options::max_bytes"});
   }
   require_host_room(count, each);
@@ -135,7 +137,9 @@ std::vector<T> dense_values(const market_parser& file, const market_entries<T>& 
                             bool column_major) {
   const io::matrix_market_header& header = file.header();
   const window at = dense_window(header.rows, header.cols, column_major);
-  std::vector<T> values(at.size());
+  std::vector<T> values;
+  reserve_huge(values, at.size());
+  values.resize(at.size());
   for_each_entry(header, entries, [&](std::size_t i, std::size_t j, T value) {
     T& sum = values[i * at.down + j * at.across];
     sum = header.field == io::field::pattern ? value : sum_of_repeats(file, sum, value);
