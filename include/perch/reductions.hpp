@@ -102,15 +102,19 @@ auto magnitudes(const X& x) {
   }
 }
 
-/// The largest of some magnitudes of `X`, which is zero if there are none.
+/// The largest of some sizes, which is zero if there are none.
+template <class X, class... Each>
+auto largest_size(const X& sizes, Each... each) {
+  return started_reduction(reduce<reducer::max_size>(sizes, each...));
+}
+
+/// The largest of some `magnitudes` of `X`, in the type of its norms.
 template <class X, class Sizes, class... Each>
-auto largest_size(const Sizes& sizes, Each... each) {
-  const auto largest = reduce<reducer::max_size>(sizes, each...);
-  using T = real_of<value_of<X>>;
-  if constexpr (std::same_as<value_of<Sizes>, T>) {
-    return started_reduction(largest);
+auto largest_norm(const Sizes& sizes, Each... each) {
+  if constexpr (integer_element<value_of<X>>) {
+    return started_reduction(element_cast<value_of<X>>(reduce<reducer::max_size>(sizes, each...)));
   } else {
-    return started_reduction(unrounded_as<T>(element_cast<promoted<T>>(largest)));
+    return largest_size(sizes, each...);
   }
 }
 
@@ -208,7 +212,7 @@ template <class X, class... Each>
   requires detail::reducible<X, Each...>
 [[nodiscard]] auto norm_1(const X& x, Each... each) {
   if constexpr (matrix_operand<X> && sizeof...(Each) == 0) {
-    return detail::largest_size<X>(column_sum(detail::magnitudes(x)));
+    return detail::largest_norm<X>(column_sum(detail::magnitudes(x)));
   } else {
     return sum(element_abs(x), each...);
   }
@@ -219,9 +223,9 @@ template <class X, class... Each>
   requires detail::reducible<X, Each...>
 [[nodiscard]] auto norm_inf(const X& x, Each... each) {
   if constexpr (matrix_operand<X> && sizeof...(Each) == 0) {
-    return detail::largest_size<X>(row_sum(detail::magnitudes(x)));
+    return detail::largest_norm<X>(row_sum(detail::magnitudes(x)));
   } else {
-    return detail::largest_size<X>(detail::magnitudes(x), each...);
+    return detail::largest_norm<X>(detail::magnitudes(x), each...);
   }
 }
 
