@@ -5,6 +5,7 @@
 
 #include <perch/backend/operations/dense/factor.hpp>
 #include <perch/backend/sizes.hpp>
+#include <perch/container/arrays.hpp>
 #include <perch/evaluation/launch.hpp>
 #include <perch/evaluation/statement.hpp>
 #include <perch/evaluation/tensor.hpp>
@@ -14,7 +15,9 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <utility>
+#include <vector>
 
 namespace perch::detail::dense {
 
@@ -76,6 +79,9 @@ struct copy_options {
   const tensor* order = nullptr;       ///< For each row, the one from which it is copied.
   const tensor* row_scales = nullptr;  ///< A factor for each row.
   const tensor* col_scales = nullptr;
+  /// After those factors, each element gets two to the sum of its row's and its column's exponent.
+  std::span<const int> row_exponents = {};
+  std::span<const int> col_exponents = {};
 };
 
 /// The two may be the same elements, unless those are reordered or mirrored.
@@ -87,8 +93,13 @@ inline void copy_part(const tensor& to, const tensor& from, const copy_options& 
   const auto given = [&](const tensor* list) {
     return list != nullptr ? placed(*list, device) : resident();
   };
-  launch_copy(placed(to), placed(from, device), how.taken, given(how.order), given(how.row_scales),
-              given(how.col_scales));
+  const auto sent = [&](std::span<const int> list) {
+    return list.empty() ? resident()
+                        : placed(uploaded(std::vector(list.begin(), list.end()), device));
+  };
+  launch_copy(placed(to), placed(from, device), how.taken, given(how.order),
+              {given(how.row_scales), sent(how.row_exponents)},
+              {given(how.col_scales), sent(how.col_exponents)});
 }
 
 inline void set_identity(const tensor& to) { copy_part(to, tensor(to.type), {part::identity}); }

@@ -5,10 +5,14 @@
 #include <perch/dense/blocks.hpp>
 #include <perch/dense/determinant.hpp>
 #include <perch/dense/operands.hpp>
+#include <perch/dense/solution.hpp>
 #include <perch/dense/triangular.hpp>
 #include <perch/generators.hpp>
 
+#include <algorithm>
 #include <cstddef>
+#include <memory>
+#include <vector>
 
 namespace perch {
 namespace detail::dense {
@@ -35,6 +39,85 @@ inline void factorize_cholesky(const tensor& a) {
   }
 }
 
+/// `S A S = L adjoint(L)`, where the diagonal S has powers of two. It is the identity unless A
+/// itself fails, or has pivots that show signs of underflow.
+template <solver_element T>
+class cholesky_factors {
+ public:
+  /// \param a Square.
+  cholesky_factors(const statement& a, device_context& device) {
+    std::vector<T> roots = factorize(a, device);
+    if (!std::all_of(roots.begin(), roots.end(), is_positive) || least_pivot_ < marks::faint) {
+      scales = scales_for(diagonal_on_host<T>(in_memory(a, device), device));
+    }
+    if (!scales.empty()) {
+      roots = factorize(a, device);
+    }
+    for (std::size_t index = 0; index < roots.size(); ++index) {
+      require_positive(roots[index], index);
+      determinant.multiply(roots[index], -exponent_at(scales, index));
+      determinant.multiply(roots[index], -exponent_at(scales, index));
+    }
+  }
+
+  tensor lower{tensor_type{}};
+  exponents scales;  ///< Of S.
+  long_product<T> determinant;
+
+  /// A solution in a new workspace on `device`.
+  [[nodiscard]] tensor solved(const statement& b, device_context& device) const {
+    const auto run = [&](const statement& sides) {
+      tensor x = working_copy(sides, device, false);
+      rescale(x, scales, {});
+      substitute(lower, form_of<lower_tag>, x);
+      substitute_adjoint(lower, form_of<lower_tag>, x);
+      return x;
+    };
+    return substitution<T>{run, least_pivot_, scales}.solve(b, device);
+  }
+
+ private:
+  using marks = exponent_marks<T>;
+
+  /// \return The diagonal of L.
+  std::vector<T> factorize(const statement& a, device_context& device) {
+    lower = tensor(lower.type);  // Makes room for the next.
+    lower = working_copy(a, device, true);
+    rescale(lower, scales, scales);
+    factorize_cholesky(transposed(lower));
+    std::vector<T> roots = diagonal_on_host<T>(lower, device);
+    least_pivot_ = 2 * range_of(exponents_of(roots)).least;
+    return roots;
+  }
+
+  /// Takes the elements of the diagonal that are small, or close to overflow, to about one.
+  static exponents scales_for(const std::vector<T>& diagonal) {
+    exponents made;
+    for (const T value : diagonal) {
+      const int size = exponent_of(std::real(value));
+      const bool is_extreme = size < -marks::digits || size > marks::levels.front();
+      made.push_back(is_extreme && is_positive(std::real(value)) ? -size / 2 : 0);
+    }
+    return unless_trivial(made);
+  }
+
+  static bool is_positive(T value) {
+    return is_finite(value) && !is_zero(value) && !unpacked(std::real(value)).negative;
+  }
+
+  static void require_positive(T root, std::size_t index) {
+    if (!is_finite(root)) {
+      refuse_non_finite("pivot", index);
+    }
+    if (!is_positive(root)) {
+      fail<numerical_error>({"the matrix is not positive definite: pivot ", index,
+                             is_zero(root) ? " is zero" : " is negative"});
+    }
+  }
+
+  int least_pivot_ = 0;  ///< Its exponent.
+};
+
 }  // namespace detail::dense
 
 /// `A = L adjoint(L)`, for a symmetric or Hermitian matrix that is positive definite. It never
@@ -50,55 +133,40 @@ class cholesky_factorization {
 
   template <solver_matrix A>
     requires std::same_as<detail::value_of<A>, T>
-  cholesky_factorization(const A& a, perch::device place) : lower_(detail::tensor_type{}) {
-    namespace dense = detail::dense;
-    dense::require_square(detail::shape_of(a), "a Cholesky factorization");
-    lower_ = dense::working_copy(a, context_of(place), true);
-    dense::factorize_cholesky(dense::transposed(lower_));
-    for (std::size_t index = 0;
-         const T root : dense::diagonal_on_host<T>(lower_, context_of(place))) {
-      if (!dense::is_finite(root)) {
-        dense::refuse_non_finite("pivot", index);
-      }
-      if (std::real(root) <= 0) {
-        detail::fail<numerical_error>({"the matrix is not positive definite: pivot ", index,
-                                       root == T(0) ? " is zero" : " is negative"});
-      }
-      determinant_.multiply(root);
-      determinant_.multiply(root);
-      ++index;
-    }
+  cholesky_factorization(const A& a, perch::device place) {
+    detail::dense::require_square(detail::shape_of(a), "a Cholesky factorization");
+    factors_ = std::make_shared<const detail::dense::cholesky_factors<T>>(detail::lowered(a),
+                                                                          context_of(place));
   }
 
-  [[nodiscard]] perch::device device() const { return perch::device(lower_.device()); }
+  [[nodiscard]] perch::device device() const { return perch::device(factors_->lower.device()); }
 
   /// The lazy solution of `A x = b`.
   template <right_sides_of<T> B>
   [[nodiscard]] auto solve(const B& b) const {
-    namespace dense = detail::dense;
-    return dense::solution(lower_.at, b, dense::home_at(lower_),
-                           [lower = lower_](const auto& sides, auto& place) {
-                             detail::tensor x = dense::working_copy(sides, place, false);
-                             dense::substitute(lower, dense::form_of<lower_tag>, x);
-                             dense::substitute_adjoint(lower, dense::form_of<lower_tag>, x);
-                             return x;
-                           });
+    return detail::dense::solution(
+        factors_->lower.at, b, detail::dense::home_at(factors_->lower),
+        [kept = factors_](const auto& sides, auto& place) { return kept->solved(sides, place); });
   }
 
   /// The lazy inverse of `A`.
-  [[nodiscard]] auto inverse() const { return solve(identity_matrix<T>(lower_.at.rows)); }
+  [[nodiscard]] auto inverse() const { return solve(identity_matrix<T>(factors_->lower.at.rows)); }
 
   /// Lower triangular, with a positive diagonal.
   [[nodiscard]] matrix<T> L() const {
-    return detail::dense::matrix_of<T>(lower_, {detail::dense::part::lower});
+    namespace dense = detail::dense;
+    return dense::matrix_of<T>(
+        factors_->lower,
+        {.taken = dense::part::lower, .row_exponents = dense::negated(factors_->scales)});
   }
 
-  [[nodiscard]] T determinant() const { return determinant_.value(); }
-  [[nodiscard]] signed_logarithm<T> log_determinant() const { return determinant_.logarithm(); }
+  [[nodiscard]] T determinant() const { return factors_->determinant.value(); }
+  [[nodiscard]] signed_logarithm<T> log_determinant() const {
+    return factors_->determinant.logarithm();
+  }
 
  private:
-  detail::tensor lower_;
-  detail::dense::long_product<T> determinant_;
+  std::shared_ptr<const detail::dense::cholesky_factors<T>> factors_;
 };
 
 template <solver_matrix A, class... Device>

@@ -102,7 +102,7 @@ struct real_band {
       const bool on_diagonal = elements.size() % 2 == 0;
       (on_diagonal ? col_phases : row_phases).push_back(phase);
       const bool turned = bidiagonal || !on_diagonal;
-      elements.push_back(turned ? std::abs(value) : std::real(value));
+      elements.push_back(turned ? modulus_of(value) : std::real(value));
       phase = turned ? phase_of(phase * phase_of(value)) : phase;
     }
   }
@@ -123,20 +123,6 @@ void restore_vectors(const tensor& to, const tensor& of_band,
   const reflectors q(reflected);
   q.compute_grams();
   q.apply(to);
-}
-
-/// Scales a matrix by the power of two that takes its largest element to about one, and returns
-/// that.
-template <solver_element T>
-real_of<T> normalize(const tensor& a) {
-  const real_of<T> largest = largest_of<T>(a);
-  if (!std::isfinite(largest)) {
-    fail<numerical_error>({"the matrix is not finite: it holds a NaN or an infinity"});
-  }
-  const real_of<T> scale = scale_for(largest);
-  const tensor col_scales = uploaded(std::vector<T>(a.at.cols, T(scale)), a.device());
-  copy_part(a, a, {.col_scales = &col_scales});
-  return scale;
 }
 
 }  // namespace perch::detail::dense

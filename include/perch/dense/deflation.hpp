@@ -76,6 +76,9 @@ class deflation {
  private:
   static constexpr double tolerance = 4.0 * std::numeric_limits<Real>::epsilon();
 
+  /// Weights below this are negligible, and may have lost the digits that give their angle.
+  static constexpr double least_length = std::numeric_limits<double>::min() / tolerance;
+
   /// Scales the block to about one, by a power of two. \return The norm of the weights then.
   double normalize(std::vector<pole>& poles, bool singular) {
     double largest = 0;
@@ -97,8 +100,9 @@ class deflation {
   /// Moves the weight of `from` to `to`, if that changes the matrix negligibly or `always`.
   bool rotate(pole from, pole& to, bool always) {
     const double length = std::hypot(from.weight, to.weight);
-    const double cosine = length > 0 ? to.weight / length : 1;
-    const double sine = length > 0 ? from.weight / length : 0;
+    const bool has_angle = length > least_length;
+    const double cosine = has_angle ? to.weight / length : 1;
+    const double sine = has_angle ? from.weight / length : 0;
     const double gap = to.value - from.value;
     if (!always && std::abs(gap * cosine * sine) > tolerance) {
       return false;

@@ -2,11 +2,11 @@
 /// Determinants from the pivots of a factorization.
 #pragma once
 
-#include <perch/dense/operands.hpp>
+#include <perch/dense/exponents.hpp>
 
+#include <algorithm>
 #include <cmath>
 #include <complex>
-#include <concepts>
 #include <numbers>
 
 namespace perch {
@@ -24,37 +24,34 @@ namespace detail::dense {
 template <solver_element T>
 class long_product {
  public:
-  void multiply(T term) { fraction_ = normalized(fraction_ * normalized(term)); }
+  /// Multiplies by `term` times 2^`shift`.
+  void multiply(T term, int shift = 0) {
+    fraction_ = normalized(fraction_ * normalized(term));
+    exponent_ += shift;
+  }
 
   [[nodiscard]] T value() const {
-    return static_cast<T>(
-        shifted(fraction_, static_cast<int>(std::clamp(exponent_, -9999L, 9999L))));
+    return shifted<T>(fraction_, static_cast<int>(std::clamp(exponent_, -9999L, 9999L)));
   }
 
   [[nodiscard]] signed_logarithm<T> logarithm() const {
-    const double size = std::abs(fraction_);
-    return {static_cast<T>(size > 0 ? fraction_ / size : fraction_),
-            static_cast<real_of<T>>(std::log(size) +
-                                    static_cast<double>(exponent_) * std::numbers::ln2)};
+    if (is_zero(fraction_)) {
+      return {0, infinity_of<real_of<T>>(true)};
+    }
+    const double log_abs =
+        std::log(std::abs(fraction_)) + static_cast<double>(exponent_) * std::numbers::ln2;
+    return {static_cast<T>(phase_of(fraction_)), static_cast<real_of<T>>(log_abs)};
   }
 
  private:
   using wide = double_of<T>;
 
-  static wide shifted(wide value, int exponent) {
-    if constexpr (complex_element<T>) {
-      return {std::ldexp(value.real(), exponent), std::ldexp(value.imag(), exponent)};
-    } else {
-      return std::ldexp(value, exponent);
-    }
-  }
-
-  /// Moves a value's power of two into `exponent_`.
-  wide normalized(wide value) {
-    const double size = std::max(std::abs(std::real(value)), std::abs(std::imag(value)));
-    const int exponent = size > 0 ? std::ilogb(size) : 0;
+  /// Moves a value's power of two into `exponent_`, and leaves its larger part between 1 and 2.
+  template <solver_element Term>
+  wide normalized(Term value) {
+    const int exponent = is_zero(value) ? 0 : exponent_of(value) - 1;
     exponent_ += exponent;
-    return shifted(value, -exponent);
+    return shifted<wide>(value, -exponent);
   }
 
   wide fraction_ = 1;

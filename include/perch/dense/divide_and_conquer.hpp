@@ -65,15 +65,13 @@ class divide_and_conquer {
     return columns;
   }
 
-  /// In `order()`, for the matrix as it was before it was multiplied by `scale`.
-  [[nodiscard]] vector<Real> values(double scale) const {
-    std::vector<Real> sorted;
+  /// In `order()`.
+  [[nodiscard]] std::vector<double> values() const {
+    std::vector<double> sorted;
     for (const std::uint32_t column : order()) {
-      sorted.push_back(static_cast<Real>(values_[column] / scale));
+      sorted.push_back(values_[column]);
     }
-    vector<Real> made;
-    adopt_elements(made, uploaded(sorted, right.device()));
-    return made;
+    return sorted;
   }
 
  private:
@@ -162,5 +160,16 @@ class divide_and_conquer {
   std::vector<merge_entry<Real>> plan_;
   std::vector<merge_root<Real>> roots_;
 };
+
+/// The `values` of a matrix as it was before it was multiplied by 2^`scale`.
+template <std::floating_point Real>
+vector<Real> unscaled_values(const std::vector<double>& values, int scale, device_context& device) {
+  std::vector<Real> unscaled(values.size());
+  std::transform(values.begin(), values.end(), unscaled.begin(),
+                 [&](double value) { return shifted<Real>(value, -scale); });
+  vector<Real> made;
+  adopt_elements(made, uploaded(unscaled, device));
+  return made;
+}
 
 }  // namespace perch::detail::dense

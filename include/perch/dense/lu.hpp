@@ -2,153 +2,18 @@
 /// LU factorization, and what rests on it: general systems, inverses and determinants.
 #pragma once
 
-#include <perch/dense/blocks.hpp>
-#include <perch/dense/condition.hpp>
-#include <perch/dense/determinant.hpp>
-#include <perch/dense/operands.hpp>
+#include <perch/dense/elimination.hpp>
+#include <perch/dense/lu_factors.hpp>
+#include <perch/dense/solution.hpp>
 #include <perch/dense/triangular.hpp>
 #include <perch/generators.hpp>
 
-#include <algorithm>
-#include <cmath>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <limits>
 #include <memory>
-#include <numeric>
-#include <utility>
-#include <vector>
 
 namespace perch {
-namespace detail::dense {
-
-/// Overwrites a square row-major matrix with L and U. Within a block, each panel and its rows of U
-/// are updated only when their turn comes, as in Crout's method, which takes the fewest launches.
-/// \return For each row, the one with which it was exchanged, counted from the start of its panel.
-inline tensor factorize_lu(const tensor& a, bool pivoting) {
-  device_context& device = a.device();
-  const std::size_t size = a.at.rows;
-  const std::size_t width = block_for(device.link.can, size);
-  tensor exchanges = allocate_tensor(device, {element_type::u32, 1}, size, 1);
-  panel_launcher panels(placed(zeros_like(a, 1)));
-  for (std::size_t start = 0; start < size; start += width) {
-    const span block{start, start + width};
-    for (std::size_t j = start; j < std::min(block.end, size); j += leaf) {
-      const span done{start, j};
-      const span own{j, j + leaf};
-      const tensor panel = block_of(a, {j}, own);
-      const resident own_exchanges = placed(block_of(exchanges, own));
-      subtract_product(panel, block_of(a, {j}, done), block_of(a, done, own));
-      panels.lu(placed(panel), own_exchanges, pivoting);
-      if (pivoting && size > leaf) {
-        launch_exchanges(placed(block_of(a, {j})), j, own_exchanges);
-      }
-      const tensor beside = block_of(a, own, {own.end});
-      subtract_product(beside, block_of(a, own, done), block_of(a, done, {own.end}));
-      substitute(block_of(a, own, own), form_of<unit_lower_tag>, beside);
-    }
-    const span rest{block.end};
-    subtract_product(block_of(a, rest, rest), block_of(a, rest, block), block_of(a, block, rest));
-  }
-  return exchanges;
-}
-
-/// The factors of a matrix that may be singular.
-template <solver_element T>
-struct lu_factors {
-  /// \param a Square and row-major. It is overwritten.
-  explicit lu_factors(tensor a) : packed(std::move(a)), norm(norm_1(viewed_as<T>(packed))) {
-    device_context& device = packed.device();
-    const tensor exchanges = factorize_lu(packed, true);
-    pivots = diagonal_on_host<T>(packed, device);
-    singular = first_zero(pivots) < pivots.size();
-
-    std::vector<std::uint32_t> rows(pivots.size());
-    std::iota(rows.begin(), rows.end(), 0U);
-    for (std::size_t i = 0; const std::uint32_t exchange : downloaded<std::uint32_t>(exchanges)) {
-      const std::size_t other = i / leaf * leaf + exchange;
-      determinant.multiply(other == i ? pivots[i] : -pivots[i]);
-      std::swap(rows[i++], rows[other]);
-    }
-    order = uploaded(rows, device);
-  }
-
-  /// Rounding seldom leaves a singular matrix an exact zero, so this also refuses a pivot that is
-  /// smaller than the rounding error of what was subtracted from it. Scaling does not affect that.
-  void require_solvable() const {
-    using Real = real_of<T>;
-    constexpr Real epsilon = std::numeric_limits<Real>::epsilon();
-    require_regular(pivots);
-    const Real suspect = std::sqrt(epsilon) * static_cast<Real>(norm);
-    if (std::none_of(pivots.begin(), pivots.end(),
-                     [&](T each) { return std::abs(each) < suspect; })) {
-      return;
-    }
-    const std::size_t size = pivots.size();
-    const auto sizes = element_abs(viewed_as<T>(packed));
-    const vector<Real> subtracted =
-        row_sum(where(row_numbers(size, size) > column_numbers(size, size),
-                      element_prod(sizes, trans(sizes)), 0));
-    for (std::size_t index = 0; const Real terms : downloaded<Real>(tensor_of(subtracted))) {
-      if (std::abs(pivots[index]) < epsilon * terms) {
-        fail<numerical_error>({"the matrix is singular to working precision: pivot ", index,
-                               " is only rounding error"});
-      }
-      ++index;
-    }
-  }
-
-  /// A solution in a new workspace on `device`.
-  template <array_operand B>
-  [[nodiscard]] tensor solved(const B& b, device_context& device) const {
-    const tensor sides = in_memory(b, device);
-    tensor x = workspace(device, type_of<T>, sides.at.rows, sides.at.cols, false);
-    copy_part(x, sides, {.order = &order});
-    substitute(packed, form_of<unit_lower_tag>, x);
-    substitute(packed, form_of<upper_tag>, x);
-    return x;
-  }
-
-  /// Exchanges of rows leave the inverse's 1-norm alone. Scaling the probes by the matrix's norm
-  /// keeps them in range whenever the condition number is.
-  [[nodiscard]] real_of<T> condition() const {
-    if (singular || pivots.empty()) {
-      return singular ? std::numeric_limits<real_of<T>>::infinity() : 1;
-    }
-    const real_of<T> size = norm;
-    const real_of<T> scale = std::min<real_of<T>>(size, 1);
-    return size / scale * estimate_norm<T>(pivots.size(), [&](std::vector<T> probe, bool adjoint) {
-             for (T& value : probe) {
-               value *= scale;
-             }
-             const tensor x = uploaded(probe, packed.device());
-             if (adjoint) {
-               substitute_adjoint(packed, form_of<upper_tag>, x);
-               substitute_adjoint(packed, form_of<unit_lower_tag>, x);
-             } else {
-               substitute(packed, form_of<unit_lower_tag>, x);
-               substitute(packed, form_of<upper_tag>, x);
-             }
-             return downloaded<T>(x);
-           });
-  }
-
-  tensor packed;
-  scalar<real_of<T>> norm;
-  tensor order{tensor_type{}};
-  std::vector<T> pivots;
-  long_product<T> determinant;
-  bool singular = false;
-};
-
-template <solver_matrix A>
-lu_factors<value_of<A>> lu_of(const A& a, device place, const char* user) {
-  require_square(shape_of(a), user);
-  return lu_factors<value_of<A>>(working_copy(a, context_of(place), false));
-}
-
-}  // namespace detail::dense
 
 /// `P A = L U`, by Gaussian elimination with partial pivoting. It never changes once it is made, so
 /// copies share its factors, and any number of threads may use it.
@@ -189,9 +54,8 @@ class lu_factorization {
     return detail::dense::matrix_of<T>(factors_->packed, {detail::dense::part::unit_lower});
   }
 
-  [[nodiscard]] matrix<T> U() const {
-    return detail::dense::matrix_of<T>(factors_->packed, {detail::dense::part::upper});
-  }
+  /// Upper triangular. An element beyond the range of `T` is infinite.
+  [[nodiscard]] matrix<T> U() const { return factors_->upper(); }
 
   /// Row `i` of `L U` is row `permutation()(i)` of `A`.
   [[nodiscard]] vector<std::uint32_t> permutation() const {
@@ -269,22 +133,20 @@ void lu_factorize(A&& a) {
   namespace dense = detail::dense;
   using T = detail::value_of<A>;
   const std::size_t size = dense::require_square(detail::shape_of(a), "lu_factorize");
-  const detail::tensor packed = dense::working_copy(a, context_of(a.device()), false);
-  dense::factorize_lu(packed, false);
-  const std::vector<T> pivots = dense::diagonal_on_host<T>(packed, packed.device());
-  if (const std::size_t zero = dense::first_zero(pivots); zero < size) {
+  const dense::elimination<T> factors(detail::lowered(a), context_of(a.device()), false);
+  if (const std::size_t zero = dense::first_zero(factors.pivots); zero < size) {
     detail::fail<numerical_error>(
         {"pivot ", zero,
          " is zero, and lu_factorize exchanges no rows: use solve, or an lu_factorization"});
   }
-  a = dense::viewed_as<T>(packed);
+  a = dense::viewed_as<T>(factors.unscaled());
 }
 
 /// Overwrites `b` with the solution, given what `lu_factorize` left in `a`.
 template <solver_matrix A, writable_operand B>
   requires right_sides_of<B, detail::value_of<A>>
 void lu_substitute(const A& a, B&& b) {
-  b = solve(a, solve(a, b, unit_lower_tag()), upper_tag());
+  b = detail::dense::triangular_solution<unit_lower_tag, upper_tag>(a, b);
 }
 
 }  // namespace linalg

@@ -5,10 +5,12 @@
 #include <perch/dense/blocks.hpp>
 #include <perch/dense/operands.hpp>
 #include <perch/dense/reflectors.hpp>
+#include <perch/dense/solution.hpp>
 #include <perch/dense/triangular.hpp>
 
 #include <algorithm>
 #include <cstddef>
+#include <functional>
 #include <limits>
 #include <memory>
 #include <vector>
@@ -79,65 +81,76 @@ struct qr_factors {
         parts(a),
         pivots(diagonal_on_host<T>(parts.corners, a.device())) {}
 
-  std::vector<T> scales;
+  exponents scales;  ///< Of S.
   householder parts;
   std::vector<T> pivots;  ///< The diagonal of R.
 
   /// R for the matrix itself, with each row times its element of `row_scales`.
   [[nodiscard]] tensor unscaled_r(const tensor& row_scales) const {
-    device_context& device = parts.packed.device();
-    std::vector<T> undoing = scales;
-    for (T& each : undoing) {
-      each = 1 / std::real(each);
-    }
-    const tensor col_scales = uploaded(undoing, device);
-    tensor r = parts.r(device);
-    copy_part(r, r, {.row_scales = &row_scales, .col_scales = &col_scales});
+    tensor r = parts.r(parts.packed.device());
+    copy_part(r, r, {.row_scales = &row_scales, .col_exponents = negated(scales)});
     return r;
   }
 
   /// The `x` for which `A x` is nearest to `b`, if A is not wide.
-  template <array_operand B>
-  [[nodiscard]] tensor nearest(const B& b, device_context& device) const {
+  [[nodiscard]] tensor nearest(const statement& b, device_context& device) const {
     require_full_rank("column");
-    const tensor sides = working_copy(b, device, true);
-    parts.q.apply_adjoint(sides);
-    tensor x = block_of(sides, {0, pivots.size()});
-    substitute(parts.r(device), form_of<upper_tag>, x);
-    const tensor row_scales = uploaded(scales, device);
-    copy_part(x, x, {.row_scales = &row_scales});
-    return x;
+    const auto run = [&](const statement& given) {
+      const tensor sides = working_copy(given, device, true);
+      parts.q.apply_adjoint(sides);
+      tensor x = block_of(sides, {0, pivots.size()});
+      substitute(parts.r(device), form_of<upper_tag>, x);
+      return x;
+    };
+    return substitution<T>{run, least_pivot(), scales}.solve(b, device);
   }
 
   /// The shortest `x` for which `adjoint(A) x = b`, if A is not wide.
-  template <array_operand B>
-  [[nodiscard]] tensor shortest(const B& b, device_context& device) const {
+  [[nodiscard]] tensor shortest(const statement& b, device_context& device) const {
     require_full_rank("row");
-    const tensor sides = in_memory(b, device);
-    tensor x = workspace(device, type_of<T>, parts.packed.at.rows, sides.at.cols, true);
-    const tensor top = block_of(x, {0, pivots.size()});
-    const tensor row_scales = uploaded(scales, device);
-    set_zero(x);
-    copy_part(top, sides, {.row_scales = &row_scales});
-    substitute_adjoint(parts.r(device), form_of<upper_tag>, top);
-    parts.q.apply(x);
-    return x;
+    const auto run = [&](const statement& given) {
+      const tensor sides = in_memory(given, device);
+      tensor x = workspace(device, type_of<T>, parts.packed.at.rows, sides.at.cols, true);
+      const tensor top = block_of(x, {0, pivots.size()});
+      set_zero(x);
+      copy_part(top, sides, {.row_exponents = scales});
+      substitute_adjoint(parts.r(device), form_of<upper_tag>, top);
+      parts.q.apply(x);
+      return x;
+    };
+    return substitution<T>{run, least_pivot()}.solve(b, device);
   }
 
  private:
-  static std::vector<T> normalize_columns(const tensor& a) {
+  static exponents norms_of(const tensor& a) {
     const vector<Real> norms = norm_2(viewed_as<T>(a), each_column);
-    std::vector<T> made;
-    for (const Real norm : downloaded<Real>(tensor_of(norms))) {
-      if (!std::isfinite(norm)) {
-        refuse_non_finite("the norm of column", made.size());
-      }
-      made.emplace_back(scale_for(norm));
+    return exponents_of(downloaded<Real>(tensor_of(norms)));
+  }
+
+  static exponents normalize_columns(const tensor& a) {
+    exponents norms = norms_of(a);
+    exponents steps_down(norms.size());
+    if (range_of(norms).greatest == exponent_of_non_finite) {
+      // Finite elements can have a norm that is not, but then this step down is far enough.
+      std::transform(norms.begin(), norms.end(), steps_down.begin(), [](int norm) {
+        return norm == exponent_of_non_finite ? -2 * exponent_marks<T>::digits : 0;
+      });
+      rescale_columns<T>(a, steps_down);
+      norms = norms_of(a);
     }
-    const tensor col_scales = uploaded(made, a.device());
-    copy_part(a, a, {.col_scales = &col_scales});
+    exponents made(norms.size());
+    for (std::size_t j = 0; j < norms.size(); ++j) {
+      if (norms[j] == exponent_of_non_finite) {
+        refuse_non_finite("the norm of column", j);
+      }
+      made[j] = norms[j] == exponent_of_zero ? 0 : -norms[j];
+    }
+    rescale_columns<T>(a, made);
+    std::transform(made.begin(), made.end(), steps_down.begin(), made.begin(), std::plus());
     return made;
   }
+
+  [[nodiscard]] int least_pivot() const { return range_of(exponents_of(pivots)).least; }
 
   /// A pivot is its column's distance from those before it, relative to its norm.
   void require_full_rank(const char* line) const {
@@ -191,7 +204,7 @@ class qr_factorization {
   [[nodiscard]] matrix<T> full_Q() const { return columns_of_q(packed().at.rows); }
 
   /// Upper triangular, with a row for each column of `Q()` and a real diagonal that is not
-  /// negative.
+  /// negative. An element beyond the range of `T` is infinite.
   [[nodiscard]] matrix<T> R() const {
     namespace dense = detail::dense;
     const detail::tensor turns = phases(factors_->pivots.size(), true);

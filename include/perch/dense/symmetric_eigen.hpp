@@ -5,8 +5,10 @@
 #include <perch/dense/condense.hpp>
 #include <perch/dense/divide_and_conquer.hpp>
 #include <perch/dense/operands.hpp>
+#include <perch/dense/scaling.hpp>
 
 #include <cstddef>
+#include <utility>
 
 namespace perch {
 
@@ -28,16 +30,17 @@ eigen_decomposition<T> decompose_hermitian(const tensor& given, device_context& 
   }
   const tensor a = workspace(device, type_of<T>, size, size, true);
   copy_part(a, given, {part::hermitian});
-  const real_of<T> scale = normalize<T>(a);
+  const int scale = normalize<T>(a);
   const real_band<T> band(tridiagonalize(a), false);
   const divide_and_conquer<real_of<T>> solved(device, band.elements, false, false);
+  auto values = unscaled_values<real_of<T>>(solved.values(), scale, device);
   if (!with_vectors) {
-    return {solved.values(scale), {}};
+    return {std::move(values), {}};
   }
   const tensor vectors = workspace_like(a, size, size, true);
   restore_vectors(vectors, solved.right, solved.order(), band.col_phases,
                   block_of(a, all, {0, size - 1}));
-  return {solved.values(scale), matrix_of<T>(vectors)};
+  return {std::move(values), matrix_of<T>(vectors)};
 }
 
 }  // namespace detail::dense

@@ -4,10 +4,13 @@
 
 #include <perch/dense/blocks.hpp>
 #include <perch/dense/operands.hpp>
+#include <perch/dense/solution.hpp>
 #include <perch/triangles.hpp>
 
 #include <bit>
 #include <cstddef>
+#include <initializer_list>
+#include <vector>
 
 namespace perch {
 namespace detail::dense {
@@ -40,6 +43,39 @@ template <triangle_tag Tag>
 inline constexpr triangle_form form_of{
     !is_lower<Tag>, has_unit_diagonal<Tag> ? diagonal_kind::unit : diagonal_kind::stored};
 
+/// The solution, in a new workspace on `device`, for the product of some triangles of `t`.
+template <solver_element T>
+tensor solve_triangles(const tensor& t, std::initializer_list<triangle_form> forms,
+                       const statement& b, device_context& device) {
+  std::vector<T> pivots;
+  for (const triangle_form& form : forms) {
+    if (form.diagonal == diagonal_kind::stored) {
+      pivots = diagonal_on_host<T>(t, device);
+      require_regular(pivots);
+    }
+  }
+  const auto run = [&](const statement& sides) {
+    tensor x = working_copy(sides, device, false);
+    for (const triangle_form& form : forms) {
+      substitute(t, form, x);
+    }
+    return x;
+  };
+  return substitution<T>{run, range_of(exponents_of(pivots)).least}.solve(b, device);
+}
+
+/// The same, lazily.
+template <triangle_tag... Tags, solver_matrix A, array_operand B>
+auto triangular_solution(const A& a, const B& b) {
+  const window shape = shape_of(a);
+  require_square(shape, "a triangular solve");
+  return solution(shape, b, home_with(a),
+                  [kept = shared_operand(a)](const statement& sides, device_context& device) {
+                    return solve_triangles<value_of<A>>(in_memory(kept, device), {form_of<Tags>...},
+                                                        sides, device);
+                  });
+}
+
 }  // namespace detail::dense
 
 inline namespace linalg {
@@ -49,20 +85,7 @@ inline namespace linalg {
 ///   finite.
 template <solver_matrix A, right_sides_of<detail::value_of<A>> B, triangle_tag Tag>
 [[nodiscard]] auto solve(const A& a, const B& b, Tag /*triangle*/) {
-  namespace dense = detail::dense;
-  const detail::window shape = detail::shape_of(a);
-  dense::require_square(shape, "a triangular solve");
-  return dense::solution(
-      shape, b, dense::home_with(a),
-      [kept = detail::shared_operand(a)](const auto& sides, detail::device_context& device) {
-        const detail::tensor t = dense::in_memory(kept, device);
-        if constexpr (!detail::has_unit_diagonal<Tag>) {
-          dense::require_regular(dense::diagonal_on_host<detail::value_of<A>>(t, device));
-        }
-        detail::tensor x = dense::working_copy(sides, device, false);
-        dense::substitute(t, dense::form_of<Tag>, x);
-        return x;
-      });
+  return detail::dense::triangular_solution<Tag>(a, b);
 }
 
 /// `b = solve(a, b, triangle)`. If it throws, `b` is unchanged.

@@ -1,16 +1,44 @@
 R"cl(
-// Solves a stack of small systems in place, one for each group. Both stacks are row-major.
-//
-// A `definite` matrix is read from its lower triangle, and gets Cholesky's method without square
-// roots. `failure` is lowered to the row, in the stack, of each pivot that cannot be used.
-KERNEL solve_stack(ulong size, ulong sides, ulong definite, MATRIX(a), MATRIX(b),
-                   ARRAY(uint, failure)) {
-  local candidate spare[GROUP];
-  const int n = size, width = sides, a_pitch = a_at.down, b_pitch = b_at.down;
-  global number* const m = &AT(a, get_group_id(0) * size, 0);
-  global number* const x = &AT(b, get_group_id(0) * size, 0);
+// Stacks of small systems, with a row-major matrix `a` and right sides `b`. A `definite` matrix is
+// read from its lower triangle.
+
+#define STACK_PARAMETERS ulong count, ulong size, ulong sides, ulong definite, MATRIX(a), MATRIX(b)
+#define TAKE_SYSTEM(index)                                                     \
+  const int n = size, width = sides, a_pitch = a_at.down, b_pitch = b_at.down; \
+  const ulong system = (index), top = system * size;                           \
+  global number* const m = &AT(a, top, 0);                                     \
+  global number* const x = &AT(b, top, 0)
 #define M(i, k) m[(i) * a_pitch + (k)]
 #define X(i, k) x[(i) * b_pitch + (k)]
+
+// The elements of a report: the first row in the stack whose pivot cannot be used, and whether any
+// system shows signs of underflow, or has a solution that is not finite.
+enum { FAILED_ROW, UNDERFLOWS, OVERFLOWS };
+
+// Below this, underflow in a number's terms might show in its digits.
+#define FAINT (SMALL / EPSILON)
+
+INLINE real measure_of(number pivot, bool definite) {
+  return definite ? real_part(pivot) : rough_size(pivot);
+}
+
+INLINE bool is_usable(real measure) { return measure > 0 && measure < INFINITY; }
+
+// The largest size in a column. NaN counts as infinite.
+INLINE real largest_of(global const number* column, int n, int pitch) {
+  real largest = 0;
+  for (int i = 0; i < n; ++i) {
+    largest = max(largest, candidate_at(column[i * pitch], i).size);
+  }
+  return largest;
+}
+
+// Solves in place, a system for each group. A definite one gets Cholesky's method without square
+// roots.
+KERNEL solve_stack(STACK_PARAMETERS, ARRAY(uint, report)) {
+  local candidate spare[GROUP];
+  TAKE_SYSTEM(get_group_id(0));
+  real least_pivot = 1;
 
   for (int j = 0; j < n; ++j) {
     candidate best = candidate_at(M(j, j), j);
@@ -27,9 +55,10 @@ KERNEL solve_stack(ulong size, ulong sides, ulong definite, MATRIX(a), MATRIX(b)
     SYNC;
 
     const number pivot = definite ? from_real(real_part(M(j, j))) : M(j, j);
-    const real measure = definite ? real_part(pivot) : best.size;
-    if (ITEM == 0 && !(measure > 0 && measure < INFINITY)) {
-      atomic_min(failure_data, get_group_id(0) * n + j);
+    const real measure = measure_of(pivot, definite);
+    least_pivot = fmin(least_pivot, measure);
+    if (ITEM == 0 && !is_usable(measure)) {
+      atomic_min(report_data + FAILED_ROW, top + j);
     }
     FOR_ITEMS(i, j + 1, n) {
       if (definite) {
@@ -50,9 +79,14 @@ KERNEL solve_stack(ulong size, ulong sides, ulong definite, MATRIX(a), MATRIX(b)
     SYNC;
   }
 
+  bool underflows = least_pivot < FAINT;
   for (int j = n - 1; j >= 0; --j) {
     const number pivot = definite ? from_real(real_part(M(j, j))) : M(j, j);
-    FOR_ITEMS(k, 0, width) { X(j, k) = over(X(j, k), pivot); }
+    FOR_ITEMS(k, 0, width) {
+      const number sum = X(j, k), unknown = over(sum, pivot);
+      underflows |= rough_size(unknown) == 0 && rough_size(sum) != 0;
+      X(j, k) = unknown;
+    }
     SYNC;
     FOR_ITEMS(i, 0, j) {
       for (int k = 0; k < width; ++k) {
@@ -60,6 +94,79 @@ KERNEL solve_stack(ulong size, ulong sides, ulong definite, MATRIX(a), MATRIX(b)
       }
     }
     SYNC;
+  }
+
+  FOR_ITEMS(k, 0, width) {
+    const real largest = largest_of(&X(0, k), n, b_pitch);
+    underflows |= largest != 0 && largest * least_pivot < FAINT;
+    if (largest == INFINITY) {
+      atomic_or(report_data + OVERFLOWS, 1);
+    }
+  }
+  if (underflows && ITEM < max(width, 1)) {
+    atomic_or(report_data + UNDERFLOWS, 1);
+  }
+}
+
+// The exponents of zero and of what is not finite lie this far below and above all others.
+#define FAR (1 << 20)
+
+INLINE int exponent_of(number a) { return clamp(ilogb(larger_part(a)), -FAR, FAR); }
+
+// Prepares a further attempt, a system for each work-item. Its columns, and if it is definite its
+// rows, go to about one, and its right sides to `level`. But what did not fail in the first
+// attempt, which left `factors` and `solutions`, is only ever raised, since that loses nothing.
+KERNEL scale_stack(STACK_PARAMETERS, long level, MATRIX(factors), MATRIX(solutions),
+                   ARRAY(int, scales)) {
+  if (get_global_id(0) >= count) {
+    return;
+  }
+  TAKE_SYSTEM(get_global_id(0));
+  global int* const scales = &AT(scales, system, 0);
+  bool failed = false;
+  for (int j = 0; j < n; ++j) {
+    failed |= !is_usable(measure_of(AT(factors, top + j, j), definite));
+  }
+
+  for (int j = 0; j < n; ++j) {
+    int largest = definite ? exponent_of(from_real(real_part(M(j, j)))) / 2 : -FAR;
+    for (int i = 0; i < n && !definite; ++i) {
+      largest = max(largest, exponent_of(M(i, j)));
+    }
+    scales[j] = failed ? -largest : max(-largest, 0);
+  }
+  for (int i = 0; i < n; ++i) {
+    for (int j = 0; j < n; ++j) {
+      M(i, j) = shifted(M(i, j), scales[j] + (definite ? scales[i] : 0));
+    }
+  }
+
+  for (int k = 0; k < width; ++k) {
+    const bool solved = !failed && largest_of(&AT(solutions, top, k), n, b_pitch) < INFINITY;
+    int largest = -FAR;
+    for (int i = 0; i < n; ++i) {
+      largest = max(largest, exponent_of(X(i, k)) + (definite ? scales[i] : 0));
+      if (solved) {
+        largest = max(largest, exponent_of(AT(solutions, top + i, k)) - scales[i]);
+      }
+    }
+    scales[n + k] = solved ? max((int)level - largest, 0) : (int)level - largest;
+    for (int i = 0; i < n; ++i) {
+      X(i, k) = shifted(X(i, k), scales[n + k] + (definite ? scales[i] : 0));
+    }
+  }
+}
+
+// Takes the solutions of the scaled systems to those of the given ones.
+KERNEL unscale_stack(STACK_PARAMETERS, ARRAY(int, scales)) {
+  if (get_global_id(0) >= count) {
+    return;
+  }
+  TAKE_SYSTEM(get_global_id(0));
+  for (int i = 0; i < n; ++i) {
+    for (int k = 0; k < width; ++k) {
+      X(i, k) = shifted(X(i, k), AT(scales, system, i) - AT(scales, system, n + k));
+    }
   }
 }
 )cl"

@@ -20,6 +20,7 @@ INLINE number over(number a, number b) { return OP(divide)(a, b); }
 INLINE real squared(number a) { return a.x * a.x + a.y * a.y; }
 INLINE real modulus(number a) { return hypot(a.x, a.y); }
 INLINE real rough_size(number a) { return fabs(a.x) + fabs(a.y); }
+INLINE real larger_part(number a) { return fmax(fabs(a.x), fabs(a.y)); }
 #else
 INLINE number from_real(real a) { return a; }
 INLINE real real_part(number a) { return a; }
@@ -29,12 +30,31 @@ INLINE number over(number a, number b) { return a / b; }
 INLINE real squared(number a) { return a * a; }
 INLINE real modulus(number a) { return fabs(a); }
 INLINE real rough_size(number a) { return fabs(a); }
+INLINE real larger_part(number a) { return fabs(a); }
 #endif
 
 #define ZERO from_real(0)
 #define ONE from_real(1)
 
 INLINE number conjugate_if(bool wanted, number a) { return wanted ? conjugate(a) : a; }
+
+// The exponents of normal numbers.
+#define LEAST_POWER (JOIN(LIMITS, _MIN_EXP) - 1)
+#define GREATEST_POWER (JOIN(LIMITS, _MAX_EXP) - 1)
+
+#if GREATEST_POWER == 127
+INLINE real two_to(int power) { return as_float((power + GREATEST_POWER) << 23); }
+#else
+INLINE real two_to(int power) { return as_double((long)(power + GREATEST_POWER) << 52); }
+#endif
+
+// ldexp for a real or complex number. The largest step comes last, so only it can round.
+INLINE number shifted(number a, int power) {
+  const int last = clamp(power, LEAST_POWER, GREATEST_POWER);
+  const int middle = clamp(power - last, LEAST_POWER, GREATEST_POWER);
+  const int first = clamp(power - last - middle, LEAST_POWER, GREATEST_POWER);
+  return a * two_to(first) * two_to(middle) * two_to(last);
+}
 
 // Every buffer is passed with a window.
 #define ARRAY(type, name) global type *name##_data, window name##_at

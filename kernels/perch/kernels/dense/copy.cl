@@ -30,9 +30,10 @@ INLINE number element_of(ulong part, ulong i, ulong j, MATRIX(from), ARRAY(uint,
 }
 
 // A group takes a square of LEAF x LEAF through local memory, so that the two matrices may run
-// different ways. `order` and the scales may be null.
+// different ways. `order`, the scales and the exponents may be null.
 KERNEL copy_part(ulong rows, ulong cols, ulong part, MATRIX(to), MATRIX(from), ARRAY(uint, order),
-                 MATRIX(row_scales), MATRIX(col_scales)) {
+                 MATRIX(row_scales), MATRIX(col_scales), ARRAY(int, row_exponents),
+                 ARRAY(int, col_exponents)) {
   local number square[LEAF][LEAF + 1];
   const ulong squares_down = (rows + LEAF - 1) / LEAF;
   const ulong top = get_group_id(0) % squares_down * LEAF;
@@ -50,6 +51,13 @@ KERNEL copy_part(ulong rows, ulong cols, ulong part, MATRIX(to), MATRIX(from), A
   }
   FOR_TEAMS(y, 0, col_scales_data ? height : 0) {
     FOR_LANES(x, 0, width) { square[y][x] = times(square[y][x], AT(col_scales, left + x, 0)); }
+  }
+  FOR_TEAMS(y, 0, row_exponents_data || col_exponents_data ? height : 0) {
+    const int of_row = row_exponents_data ? AT(row_exponents, top + y, 0) : 0;
+    FOR_LANES(x, 0, width) {
+      const int of_column = col_exponents_data ? AT(col_exponents, left + x, 0) : 0;
+      square[y][x] = shifted(square[y][x], of_row + of_column);
+    }
   }
   SYNC;
   FOR_SQUARE(to_at, AT(to, top + y, left + x) = square[y][x])

@@ -36,10 +36,6 @@ inline constexpr family factor_family{
 ,
 #include <perch/kernels/dense/qr.cl>
     }};
-
-inline constexpr family batched_family{101, {"solve_stack"}, {
-#include <perch/kernels/dense/batched.cl>
-    }};
 // clang-format on
 
 /// The columns that a factorization finishes before it updates the rest of the matrix, by a product
@@ -52,8 +48,14 @@ inline std::size_t block_for(const capabilities& can, std::size_t size) {
 /// triangle.
 enum class part : std::uint8_t { whole, lower, upper, unit_lower, hermitian, identity, nothing };
 
+/// What a copy does to each row, or to each column. Either list may be absent.
+struct line_scaling {
+  resident factors;
+  resident exponents;
+};
+
 inline void launch_copy(const resident& to, const resident& from, part taken, const resident& order,
-                        const resident& row_scales, const resident& col_scales) {
+                        const line_scaling& rows, const line_scaling& cols) {
   const bool all = to.at.size() * facts(to.type).bytes == to.held->bytes;
   kernel_set(factor_family, to)
       .enqueue("copy_part",
@@ -64,8 +66,10 @@ inline void launch_copy(const resident& to, const resident& from, part taken, co
                 {to, all ? access::overwrite : access::update},
                 from,
                 order,
-                row_scales,
-                col_scales});
+                rows.factors,
+                cols.factors,
+                rows.exponents,
+                cols.exponents});
 }
 
 inline bool is_small_product(const window& c, std::size_t depth) {
@@ -205,22 +209,6 @@ inline void launch_exchanges(const resident& rows, std::size_t panel_left, const
   kernels.enqueue(
       "exchange_rows", {divide_up(rows.at.cols, width), true},
       {pivots.at.rows, panel_left, rows.at.cols, width, {rows, access::update}, pivots});
-}
-
-inline void launch_stack_solve(const resident& a, const resident& b, bool definite,
-                               const resident& failure) {
-  kernel_set kernels(batched_family, a);
-  const std::size_t size = a.at.cols;
-  if (size <= kernels.shape.team) {
-    kernels.shape.group = kernels.shape.team;
-  }
-  kernels.enqueue("solve_stack", {a.at.rows / size},
-                  {size,
-                   b.at.cols,
-                   definite,
-                   {a, access::update},
-                   {b, access::update},
-                   {failure, access::update}});
 }
 
 }  // namespace perch::detail::dense

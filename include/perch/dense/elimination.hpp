@@ -1,0 +1,142 @@
+/// \file
+/// Gaussian elimination, on a matrix of any scale.
+#pragma once
+
+#include <perch/dense/blocks.hpp>
+#include <perch/dense/operands.hpp>
+#include <perch/dense/scaling.hpp>
+#include <perch/dense/triangular.hpp>
+#include <perch/generators.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <limits>
+#include <utility>
+#include <vector>
+
+namespace perch::detail::dense {
+
+/// Overwrites a square row-major matrix with L and U. Within a block, each panel and its rows of U
+/// are updated only when their turn comes, as in Crout's method, which takes the fewest launches.
+/// \return For each row, the one with which it was exchanged, counted from the start of its panel.
+inline tensor factorize_lu(const tensor& a, bool pivoting) {
+  device_context& device = a.device();
+  const std::size_t size = a.at.rows;
+  const std::size_t width = block_for(device.link.can, size);
+  tensor exchanges = allocate_tensor(device, {element_type::u32, 1}, size, 1);
+  panel_launcher panels(placed(zeros_like(a, 1)));
+  for (std::size_t start = 0; start < size; start += width) {
+    const span block{start, start + width};
+    for (std::size_t j = start; j < std::min(block.end, size); j += leaf) {
+      const span done{start, j};
+      const span own{j, j + leaf};
+      const tensor panel = block_of(a, {j}, own);
+      const resident own_exchanges = placed(block_of(exchanges, own));
+      subtract_product(panel, block_of(a, {j}, done), block_of(a, done, own));
+      panels.lu(placed(panel), own_exchanges, pivoting);
+      if (pivoting && size > leaf) {
+        launch_exchanges(placed(block_of(a, {j})), j, own_exchanges);
+      }
+      const tensor beside = block_of(a, own, {own.end});
+      subtract_product(beside, block_of(a, own, done), block_of(a, done, {own.end}));
+      substitute(block_of(a, own, own), form_of<unit_lower_tag>, beside);
+    }
+    const span rest{block.end};
+    subtract_product(block_of(a, rest, rest), block_of(a, rest, block), block_of(a, block, rest));
+  }
+  return exchanges;
+}
+
+/// `P A S = L U`, where the diagonal S has powers of two. Those change neither P nor L.
+///
+/// S is the identity unless the pivots of A itself show signs of overflow or underflow.
+template <solver_element T>
+struct elimination {
+  using Real = real_of<T>;
+
+  /// \param a Square.
+  elimination(const statement& a, device_context& device, bool pivoting) {
+    eliminate(a, device, pivoting);
+    if (!overflows() && pivot_sizes.least >= marks::faint) {
+      return;
+    }
+    const exponents sizes = column_exponents<T>(in_memory(a, device));
+    if (range_of(sizes).greatest == exponent_of_non_finite) {
+      return;
+    }
+    const auto try_below = [&](int ceiling) {
+      if (exponents next = scales_for(sizes, ceiling); next != scales) {
+        scales = std::move(next);
+        eliminate(a, device, pivoting);
+      }
+    };
+    try_below(marks::greatest);
+    for (const int level : marks::levels) {
+      if (overflows()) {
+        try_below(level);
+      }
+    }
+  }
+
+  tensor packed{tensor_type{}};     ///< L and U.
+  tensor exchanges{tensor_type{}};  ///< As `factorize_lu` gives them.
+  exponents scales;                 ///< Of S.
+  std::vector<T> pivots;
+  exponent_range pivot_sizes;
+
+  /// The 1-norm of each column of `A S`, times epsilon so that none overflows. Only with pivoting.
+  vector<Real> column_errors;
+
+  /// U for the matrix itself.
+  [[nodiscard]] matrix<T> upper() const {
+    return matrix_of<T>(packed, {.taken = part::upper, .col_exponents = negated(scales)});
+  }
+
+  /// `packed` for the matrix itself.
+  /// \throws numerical_error if U is then beyond the range of `T`.
+  [[nodiscard]] tensor unscaled() const {
+    if (scales.empty()) {
+      return packed;
+    }
+    const std::size_t size = pivots.size();
+    matrix<T> both = upper();
+    both = where(row_numbers(size, size) > column_numbers(size, size), viewed_as<T>(packed), both);
+    if (largest_exponent<T>(tensor_of(both)) == exponent_of_non_finite) {
+      fail<numerical_error>({"the factor U is not finite: it overflows"});
+    }
+    require_regular(diagonal_on_host<T>(tensor_of(both), packed.device()));
+    return tensor_of(both);
+  }
+
+ private:
+  using marks = exponent_marks<T>;
+
+  void eliminate(const statement& a, device_context& device, bool pivoting) {
+    packed = tensor(packed.type);  // Makes room for the next.
+    packed = working_copy(a, device, false);
+    rescale(packed, {}, scales);
+    if (pivoting) {
+      column_errors =
+          column_sum(element_abs(std::numeric_limits<Real>::epsilon() * viewed_as<T>(packed)));
+    }
+    exchanges = factorize_lu(packed, pivoting);
+    pivots = diagonal_on_host<T>(packed, device);
+    pivot_sizes = range_of(exponents_of(pivots));
+  }
+
+  /// Any overflow reaches a pivot. The search for a complex one adds the sizes of its parts.
+  [[nodiscard]] bool overflows() const {
+    return pivot_sizes.greatest > marks::greatest - (complex_element<T> ? 1 : 0);
+  }
+
+  /// Raises small columns to about one, and lowers none further than to `ceiling`.
+  static exponents scales_for(exponents sizes, int ceiling) {
+    for (int& size : sizes) {
+      const int wanted = std::min(size < -marks::digits ? 0 : size, ceiling);
+      size = size == exponent_of_zero ? 0 : wanted - size;
+    }
+    return unless_trivial(std::move(sizes));
+  }
+};
+
+}  // namespace perch::detail::dense
