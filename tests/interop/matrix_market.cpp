@@ -1,6 +1,9 @@
 #include <perch/io.hpp>
 
 #include <sys/stat.h>
+#ifdef __SSE__
+#include <xmmintrin.h>
+#endif
 
 #include <bit>
 #include <cstdlib>
@@ -282,6 +285,20 @@ TEST_SUITE("matrix_market") {
       CHECK(same_bits(values_of(x), extremes));
     }
   }
+
+#ifdef __SSE__
+  TEST_CASE("a processor that flushes subnormal numbers loses none in a file") {
+    constexpr unsigned flush_inputs_and_results = 0x8040;  // As -ffast-math sets at the start.
+    const csr_arrays<double> tiny{1, 1, {0, 1}, {0}, {1e-320}};
+    const scratch_file file;
+    const unsigned before = _mm_getcsr();
+    _mm_setcsr(before | flush_inputs_and_results);
+    io::write_matrix_market_file(tiny, file.path(), {io::format::array});
+    const csr_arrays<double> read = csr_from(file.path());
+    _mm_setcsr(before);
+    CHECK(same_bits(read.values, tiny.values));
+  }
+#endif
 
   TEST_CASE("a large file is read in pieces, and its first error keeps its line") {
     constexpr size_t count = 600'000;

@@ -72,7 +72,7 @@ completion in_background(const device_context& device, Transfer transfer) {
   if (!state->ended) {
     shared.transfers.start(device, [&shared, work, state] {
       const std::exception_ptr failure = failure_of(**work);
-      work->reset();
+      (*work).reset();
       shared.tasks.end_transfer(*state, failure);
     });
   }

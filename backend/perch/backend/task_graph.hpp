@@ -82,7 +82,8 @@ class task_graph {
       return added;
     }
     added->failure = before ? before->failure : nullptr;
-    if (const task* const caller = running_(); caller && caller->depth >= most_immediate_depth) {
+    if (const task* const caller = running_();
+        caller != nullptr && caller->depth >= most_immediate_depth) {
       post({added}, lock);
     } else {
       run(*added, lock);

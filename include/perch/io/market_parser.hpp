@@ -293,7 +293,7 @@ class market_parser {
       return static_cast<T>(in.number<typename plain::type>(what));
     } else {
       const auto value = in.number<working_of<T>>(what);
-      if (header_.field == io::field::integer && (is_nan(value) || value != std::trunc(value))) {
+      if (header_.field == io::field::integer && !is_same_value(value, std::trunc(value))) {
         in.refuse({"this value is not whole, but line ", banner_line_, " says \"integer\""});
       }
       if (sizeof(T) == 2 && is_infinite(working_of<T>(T(value))) && !is_infinite(value)) {

@@ -88,13 +88,14 @@ void drop_mirror_images(const market_parser& file, market_entries<T>& entries) {
       sum = sum_of_repeats(file, sum.value_or(T{}),
                            mirror ? mirrored(value, file.header().symmetry) : value);
     }
-    if (sums[0] && sums[1] && !is_same_value(*sums[0], *sums[1])) {
+    const T either = sums[0].value_or(sums[1].value_or(T{}));
+    if (sums[0] && sums[1] && !is_same_value(either, sums[1].value_or(either))) {
       file.refuse_banner({"the entries of row ", lower.row + 1, ", column ", lower.column + 1,
                           " and of row ", lower.column + 1, ", column ", lower.row + 1,
                           " contradict this line's symmetry; was \"general\" meant?"});
     }
     kept.positions.push_back(lower);
-    kept.values.push_back(sums[0].value_or(sums[1].value_or(T{})));
+    kept.values.push_back(either);
   }
   entries = std::move(kept);
 }

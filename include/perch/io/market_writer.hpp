@@ -13,10 +13,12 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <concepts>
 #include <cstddef>
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 
 namespace perch::detail {
 
@@ -76,7 +78,18 @@ struct sparse_listing {
 template <class Number, class... Style>
 void append_number(std::string& out, Number number, char after, Style... style) {
   std::array<char, 320> digits;  // The largest double, written as an integer, has 309.
-  out.append(digits.data(), std::to_chars(digits.begin(), digits.end(), number, style...).ptr);
+  const auto text_of = [&](auto value) {
+    return std::string_view(digits.data(),
+                            std::to_chars(digits.begin(), digits.end(), value, style...).ptr);
+  };
+  std::string_view text = text_of(number);
+  if constexpr (std::floating_point<Number>) {
+    // A processor that has been told to flush subnormal numbers still keeps them in long double.
+    if ((text == "0" || text == "-0") && !is_zero_value(number)) {
+      text = text_of(static_cast<long double>(number));
+    }
+  }
+  out += text;
   out += after;
 }
 
@@ -88,7 +101,8 @@ bool fits_field(T value, io::field field) {
            (is_zero_value(value.imag()) && fits_field(value.real(), field));
   } else if constexpr (real_element<T>) {
     const working_of<T> number = value;
-    return field != io::field::integer || (is_finite(number) && number == std::trunc(number));
+    return field != io::field::integer ||
+           (is_finite(number) && is_same_value(number, std::trunc(number)));
   } else {
     return true;
   }
