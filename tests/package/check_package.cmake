@@ -19,6 +19,8 @@ file(GLOB tarball ${WORK}/perch-${VERSION}-*.tar.gz)
 file(ARCHIVE_EXTRACT INPUT ${tarball} DESTINATION ${WORK}/unpacked)
 file(GLOB prefix ${WORK}/unpacked/*)
 consume(installed -DCMAKE_PREFIX_PATH=${prefix})
+run(${CMAKE_COMMAND} -S ${SOURCE}/tests/release/0.1.0 -B released -G ${GENERATOR}
+  -DCMAKE_CXX_COMPILER=${COMPILER} -DCMAKE_PREFIX_PATH=${prefix})
 if(WITH_BENCH)
   run(${prefix}/bin/perch-bench --version)
   expect("^${VERSION}$")

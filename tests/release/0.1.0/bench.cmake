@@ -1,0 +1,53 @@
+# BENCH must keep the subcommands and options of perch-bench 0.1.0, and open what that saved.
+cmake_minimum_required(VERSION 3.22)
+set(saved ${CMAKE_CURRENT_LIST_DIR}/saved)
+
+# Runs BENCH with these arguments. It must succeed, and print each of the words.
+function(expect arguments)
+  execute_process(COMMAND ${BENCH} ${arguments} OUTPUT_VARIABLE said COMMAND_ERROR_IS_FATAL ANY)
+  foreach(word IN LISTS ARGN)
+    if(NOT said MATCHES "(^|[^-a-z0-9])${word}($|[^-a-z0-9])")
+      message(FATAL_ERROR "perch-bench ${arguments} does not say ${word}:\n${said}")
+    endif()
+  endforeach()
+endfunction()
+
+function(expect_measurement subcommand)
+  expect("${subcommand};--help" -d --device --rounds --json --html ${ARGN})
+endfunction()
+
+expect(--version "[0-9]+\\.[0-9]+\\.[0-9]+")
+expect(devices 0:)
+expect_measurement(all --list --no-peers)
+expect_measurement(gemm -n --size --suite --activation --no-peers --data uniform positive scaled
+  --type float double split tf32 half bfloat16 complex)
+foreach(subcommand gemv stream)
+  expect_measurement(${subcommand} --mib --no-peers --type float double)
+endforeach()
+foreach(subcommand ceilings transfer threads)
+  expect_measurement(${subcommand} --mib)
+endforeach()
+expect_measurement(ingest)
+expect_measurement(latency)
+expect_measurement(factor -n --size --workspace --no-peers --only lu cholesky qr eigen svd update)
+expect_measurement(out-of-core -n --size --mib)
+expect_measurement(read --entries --no-peers)
+expect_measurement(split -n --size)
+expect_measurement(spmv -n --size --no-peers)
+expect_measurement(solve -n --size --no-peers --tolerance --max-iterations --krylov-dim --rhs -o
+  --output --method cg minres bicgstab gmres --preconditioner none jacobi ichol0 ilu0 ilut amg)
+expect("tune;--help" -d --device --rounds -n --size)
+if(WITH_MPI)
+  expect_measurement(mpi -n --size --mib)
+endif()
+
+expect("show;${saved}/gemm.json;${saved}/ceilings.json" 32x32x32 0.84 5.89 50.23)
+file(REMOVE page.html picture.svg)
+expect("show;${saved}/stream.json;--only;norm_2;--html;page.html;--svg;picture.svg" 3.89 6.12)
+if(NOT EXISTS page.html OR NOT EXISTS picture.svg)
+  message(FATAL_ERROR "perch-bench show drew nothing")
+endif()
+
+expect("gemm;-d;0;-n;32,64;--type;float;--rounds;1;--no-peers;--json;today.json" Perch)
+expect("compare;${saved}/gemm.json;today.json" "0.84 +[0-9.]+" "5.89 +[0-9.]+")
+expect("solve;${saved}/symmetric.mtx;--method;cg;--preconditioner;none;--rounds;1;--no-peers" Perch)
