@@ -9,6 +9,7 @@
 #include <cstddef>
 #include <cstdio>
 #include <filesystem>
+#include <ranges>
 #include <stdexcept>
 #include <system_error>
 #include <utility>
@@ -28,13 +29,20 @@ void print_ceiling(const ceiling& measured) {
               measured.unit.c_str());
 }
 
+double perch_ratio(const comparison& result, const series& contender) {
+  return median_of(result.contenders.front()) / median_of(contender);
+}
+
+double percent_change(double before, double after) {
+  return after == before ? 0 : 100 * (after / before - 1);
+}
+
 void print_comparison(const comparison& result) {
   std::printf("\n%s\n  %-26s %12s %8s %14s\n", result.work.c_str(), "", result.unit.c_str(),
               "spread", "Perch / this");
   for (const series& measured : result.contenders) {
     std::printf("  %-26s %12.2f %7.1f%% %14.2f", measured.name.c_str(), median_of(measured),
-                100 * spread_of(measured),
-                median_of(result.contenders.front()) / median_of(measured));
+                100 * spread_of(measured), perch_ratio(result, measured));
     if (measured.error) {
       std::printf("   error %.1e", *measured.error);
     }
@@ -47,6 +55,19 @@ const char* verdict(const series& before, const series& after, bool higher_is_be
   const bool higher = quantile(after.samples, 0) > quantile(before.samples, 1);
   const bool lower = quantile(after.samples, 1) < quantile(before.samples, 0);
   return !higher && !lower ? "same" : higher == higher_is_better ? "better" : "WORSE";
+}
+
+/// Perch's ratio to each other contender of both runs. A machine's drift cancels out of it.
+void print_ratio_changes(const comparison& before, const comparison& after) {
+  for (const series& other : after.contenders | std::views::drop(1)) {
+    const auto old = std::ranges::find(before.contenders, other.name, &series::name);
+    if (old != before.contenders.end()) {
+      const double then = perch_ratio(before, *old);
+      const double now = perch_ratio(after, other);
+      std::printf("%12.3f %12.3f %+7.1f%%  %-7s  Perch / %s\n", then, now,
+                  percent_change(then, now), "", other.name.c_str());
+    }
+  }
 }
 
 /// A pipe is left alone, since its reader would take the closing for the end.
@@ -98,17 +119,17 @@ void print_change(const saved_run& before, const saved_run& after) {
     const auto old = std::find_if(unmatched.begin(), unmatched.end(), [&](const comparison& each) {
       return each.work == result.work && each.unit == result.unit;
     });
+    const std::string title = result.work + " (" + result.unit + ")";
     if (old == unmatched.end()) {
-      std::printf("%12s %12.2f %8s  %-7s", "", median_of(now), "", "new");
-    } else {
-      const series& then = old->contenders.front();
-      std::printf(
-          "%12.2f %12.2f %+7.1f%%  %-7s", median_of(then), median_of(now),
-          median_of(now) == median_of(then) ? 0 : 100 * (median_of(now) / median_of(then) - 1),
-          verdict(then, now, result.higher_is_better));
-      unmatched.erase(old);
+      std::printf("%12s %12.2f %8s  %-7s%s\n", "", median_of(now), "", "new", title.c_str());
+      continue;
     }
-    std::printf("%s (%s)\n", result.work.c_str(), result.unit.c_str());
+    const series& then = old->contenders.front();
+    std::printf("%12.2f %12.2f %+7.1f%%  %-7s%s\n", median_of(then), median_of(now),
+                percent_change(median_of(then), median_of(now)),
+                verdict(then, now, result.higher_is_better), title.c_str());
+    print_ratio_changes(*old, result);
+    unmatched.erase(old);
   }
   for (const comparison& result : unmatched) {
     std::printf("%12.2f %12s %8s  %-7s%s (%s)\n", median_of(result.contenders.front()), "", "",
