@@ -3,7 +3,7 @@
 # Stands in for a test that lacks something.
 function(perch_add_skip name needed)
   add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "Skipped: needs ${needed}")
-  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "^Skipped")
+  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "^Skipped" LABELS absent)
 endfunction()
 
 # Gives each case that a doctest program skips a line of its own. The program is asked whenever

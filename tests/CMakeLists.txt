@@ -60,13 +60,16 @@ perch_report_skips(perch-fault-tests)
 add_test(NAME faults COMMAND perch-fault-tests)
 
 # Runs a suite under Oclgrind instead, as the smallest GPU that Perch supports.
+option(PERCH_TEST_SAFETY_NATIVELY "Run the suites that are for Oclgrind on the devices too" OFF)
 find_program(OCLGRIND oclgrind NO_CACHE)
 function(perch_add_oclgrind program suite)
   if(NOT OCLGRIND)
     perch_add_skip(oclgrind_${suite} "Oclgrind")
     return()
   endif()
-  set_tests_properties(${suite} PROPERTIES DISABLED ON)
+  if(NOT PERCH_TEST_SAFETY_NATIVELY)
+    set_tests_properties(${suite} PROPERTIES DISABLED ON)
+  endif()
   add_test(NAME oclgrind_${suite} COMMAND ${OCLGRIND} --data-races --check-api --max-wgsize 256
     --local-mem-size 32768 $<TARGET_FILE:${program}> --test-suite=${suite})
   set_tests_properties(oclgrind_${suite} PROPERTIES
@@ -81,6 +84,11 @@ foreach(module IN LISTS modules)
   add_subdirectory(${folder})
 endforeach()
 
+option(PERCH_TEST_EVERY_TYPE "Compile the iterative solvers' tests for every element type" OFF)
+if(PERCH_TEST_EVERY_TYPE)
+  set_property(DIRECTORY sparse APPEND PROPERTY COMPILE_DEFINITIONS PERCH_TEST_EVERY_TYPE)
+endif()
+
 set(includes "$<TARGET_PROPERTY:perch,INTERFACE_INCLUDE_DIRECTORIES>;${Boost_INCLUDE_DIRS}")
 add_test(NAME mistakes COMMAND ${CMAKE_COMMAND} -DCOMPILER=${CMAKE_CXX_COMPILER}
   "-DFLAGS=-I$<JOIN:${includes},;-I>" -P ${CMAKE_CURRENT_SOURCE_DIR}/check_mistakes.cmake)
@@ -88,6 +96,11 @@ add_test(NAME mistakes COMMAND ${CMAKE_COMMAND} -DCOMPILER=${CMAKE_CXX_COMPILER}
 if(PERCH_BUILD_BENCHMARKS)
   add_test(NAME bench COMMAND ${CMAKE_COMMAND} -DBENCH=$<TARGET_FILE:perch-bench>
     -P ${CMAKE_CURRENT_SOURCE_DIR}/check_bench.cmake)
+  if(PERCH_BENCH_PEERS)
+    add_test(NAME bench_peers COMMAND ${CMAKE_COMMAND} -DBENCH=$<TARGET_FILE:perch-bench>
+      "-DPEERS=$<TARGET_PROPERTY:perch-bench,PERCH_PEERS>" -P ${CMAKE_CURRENT_SOURCE_DIR}/check_peers.cmake)
+    set_tests_properties(bench_peers PROPERTIES SKIP_REGULAR_EXPRESSION "^Skipped")
+  endif()
 endif()
 
 # Each module's header is compiled alone, to show that it includes what it needs.

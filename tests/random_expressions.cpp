@@ -187,13 +187,18 @@ class random_statement {
   detail::statement work_;
 };
 
+size_t number_in(const char* variable, size_t otherwise) {
+  const char* const text = std::getenv(variable);
+  return text != nullptr ? std::stoul(text) : otherwise;
+}
+
 }  // namespace
 
 TEST_CASE_TEMPLATE("random trees over random views agree with Eigen", T, double, std::int64_t,
                    std::complex<double>) {
-  const char* const wanted = std::getenv("PERCH_TEST_TREES");
-  const size_t trees = wanted != nullptr ? std::stoul(wanted) : 8;
-  for (size_t seed = 0; seed < trees; ++seed) {
+  const size_t first = number_in("PERCH_TEST_FIRST_TREE", 0);
+  const size_t trees = number_in("PERCH_TEST_TREES", 8);
+  for (size_t seed = first; seed < first + trees; ++seed) {
     const device place = kernel_devices()[seed % 4 == 3 || !is_cpu(real_device(0)) ? 1 : 0];
     INFO("seed ", seed, " on ", place.name());
     generator().seed(100 * seed + static_cast<size_t>(detail::type_of<T>));
