@@ -33,12 +33,12 @@ class partition {
       detail::fail<shape_error>({"a partition needs devices and a weight for each, but got ",
                                  devices_.size(), " devices and ", weights_.size(), " weights"});
     }
-    bool any_negative = false;
+    bool any_invalid = false;
     for (const double weight : weights_) {
       total_ += weight;
-      any_negative = any_negative || weight < 0;
+      any_invalid = any_invalid || !detail::is_finite(weight) || weight < 0;
     }
-    if (any_negative || !detail::is_finite(total_) || total_ == 0) {
+    if (any_invalid || total_ == 0) {
       detail::fail<shape_error>(
           {"a partition's weights must be finite and not negative, and one must be positive"});
     }
