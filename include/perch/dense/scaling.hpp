@@ -80,7 +80,7 @@ auto sizes_of(const tensor& elements) {
 /// The exponent of the largest element. It waits, as do the next two.
 template <solver_element T>
 int largest_exponent(const tensor& elements) {
-  return exponent_of<real_of<T>>(largest_size<matrix<T>>(sizes_of<T>(elements)));
+  return exponent_of<real_of<T>>(largest_size(sizes_of<T>(elements)));
 }
 
 /// The exponent of the largest element of each column.
