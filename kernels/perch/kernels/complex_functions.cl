@@ -79,7 +79,10 @@ INLINE T OP(pow)(T a, T b) {
   if (a.x == 0 && a.y == 0 && b.x > 0) {
     return (T)(0, 0);
   }
-  if (b.y == 0 && fabs(b.x) <= 64 && b.x == trunc(b.x) && OP(is_finite)(a)) {
+  // Near 1, the logarithm is small and gives the more accurate power.
+  const bool is_whole = b.y == 0 && fabs(b.x) <= 64 && b.x == trunc(b.x);
+  const bool is_near_one = fabs(a.x - 1) + fabs(a.y) < 0.5f;
+  if (is_whole && OP(is_finite)(a) && (fabs(b.x) <= 2 || !is_near_one)) {
     return OP(whole_power)(a, (int)b.x);
   }
   // A real power of the size is accurate, where the exponential would magnify the logarithm's
