@@ -14,12 +14,13 @@ double epsilons_from(const X& results, double exact) {
 }
 
 TEST_CASE("a sum is as accurate in every layout and direction") {
-  constexpr float term = 283.7F;
-  constexpr double bound = 4;
+  // A chain of 32 equal terms can lose 8 epsilon, and the steps around it about 2.
+  constexpr double bound = 10;
   for (const device place : kernel_devices()) {
     for (const auto& [rows, cols] :
          {std::pair<size_t, size_t>{20'000'000, 2}, {300'001, 37}, {5000, 3000}}) {
-      INFO(place.name(), ": ", rows, "x", cols);
+      const float term = cols == 2 ? 283.7F : 2 + random_host<float>(1)(0);
+      INFO(place.name(), ": ", rows, "x", cols, " of ", term);
       const matrix<float> a(perch::scalar_matrix<float>(rows, cols, term), place);
       const auto height = static_cast<double>(rows);
       const auto width = static_cast<double>(cols);
@@ -41,7 +42,7 @@ TEST_CASE("a sum with an infinite term is infinite") {
     CHECK(sum(a) == -INFINITY);
     const std::vector<float> means = values_of(mean(a, perch::each_column));
     CHECK(means[0] == -INFINITY);
-    CHECK(std::abs(means[1] / 0.1F - 1) <= 4 * 0x1p-23F);
+    CHECK(std::abs(means[1] / 0.1F - 1) <= 10 * 0x1p-23F);
   }
 }
 

@@ -111,7 +111,8 @@ class sweep {
         swayed_case = described(given, among_others, among_like);
       }
     }
-    INFO(function.name, " on ", place_.name(), std::string(is_cpu(place_) ? "" : ", with the GPU's kernels"));
+    INFO(function.name, " on ", place_.name(),
+         std::string(is_cpu(place_) ? "" : ", with the GPU's kernels"));
     CHECK_MESSAGE(worst <= function.bound, worst_case);
     CHECK_MESSAGE(swayed_case.empty(), "among other neighbours, ", swayed_case);
   }

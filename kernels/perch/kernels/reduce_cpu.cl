@@ -1,8 +1,8 @@
 R"cl(
 // Reductions on a CPU. A work-item takes a tile and reads it row by row, LANES elements at a time.
 
-// Terms that are added plainly, one after another, before their sum enters a tally.
-#define BUNCH 32
+// Additions that are made plainly, one after another, before their sum enters a tally.
+#define RUN 16
 
 #if KEEP == KEEP_COLUMNS
 #define OUTPUT_LANES LANES
@@ -43,24 +43,24 @@ INLINE void add_rows(state* totals, tile own, ulong i, const uint count BODY_PAR
 
 INLINE void reduce_tile(tile own, global state* partials,
                         ulong first_of_split BODY_PARAMETERS RESULT_PARAMETERS) {
-  state bunches[STRIP];
+  state runs[STRIP];
   tally totals[STRIP];
   const uint count = (own.right - own.left + LANES - 1) / LANES;
   for (uint n = 0; n < count; ++n) {
-    bunches[n] = nothing();
+    runs[n] = nothing();
     totals[n] = empty_tally();
   }
   for (ulong i = own.top; i < own.bottom;) {
-    const ulong end = min(i + BUNCH * UNROLL, own.bottom);
+    const ulong end = min(i + RUN * UNROLL, own.bottom);
     for (; i + UNROLL <= end; i += UNROLL) {
-      add_rows(bunches, own, i, UNROLL BODY_ARGUMENTS);
+      add_rows(runs, own, i, UNROLL BODY_ARGUMENTS);
     }
     for (; i < end; ++i) {
-      add_rows(bunches, own, i, 1 BODY_ARGUMENTS);
+      add_rows(runs, own, i, 1 BODY_ARGUMENTS);
     }
     for (uint n = 0; n < count; ++n) {
-      totals[n] = added(totals[n], bunches[n]);
-      bunches[n] = nothing();
+      totals[n] = added(totals[n], runs[n]);
+      runs[n] = nothing();
     }
   }
   for (uint n = 0; n < count; ++n) {
@@ -104,7 +104,7 @@ INLINE state merge_lanes(state s) {
 }
 
 // Keeps UNROLL totals, so that an addition never waits for the one before.
-INLINE state reduce_bunch(ulong i, ulong j, ulong end BODY_PARAMETERS) {
+INLINE state reduce_run(ulong i, ulong j, ulong end BODY_PARAMETERS) {
   state totals[UNROLL];
   UNROLLED for (uint n = 0; n < UNROLL; ++n) { totals[n] = nothing(); }
   ROLLED for (; j + UNROLL * LANES <= end; j += UNROLL * LANES) {
@@ -122,11 +122,11 @@ INLINE state reduce_bunch(ulong i, ulong j, ulong end BODY_PARAMETERS) {
 
 INLINE void reduce_tile(tile own, global state* partials,
                         ulong first_of_split BODY_PARAMETERS RESULT_PARAMETERS) {
-  const ulong step = BUNCH * UNROLL * LANES;
+  const ulong step = RUN * UNROLL * LANES;
   tally total = empty_tally();
   for (ulong i = own.top; i < own.bottom; ++i) {
     ROLLED for (ulong j = own.left; j < own.right; j += step) {
-      total = added(total, reduce_bunch(i, j, min(j + step, own.right) BODY_ARGUMENTS));
+      total = added(total, reduce_run(i, j, min(j + step, own.right) BODY_ARGUMENTS));
     }
     if (KEEP == KEEP_ROWS) {
       deliver(merge_lanes(total_of(total)), i, 1, partials, first_of_split RESULT_ARGUMENTS);

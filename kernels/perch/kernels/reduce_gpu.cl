@@ -1,6 +1,8 @@
 R"cl(
 // Reductions on a GPU. A group is `width` work-items wide. Each reduces its share of the tile in
 // registers, and those that share a result then merge in local memory.
+//
+// A tally would take registers that cost occupancy, so the launcher keeps each share short instead.
 
 // Merges the states of `count` work-items that lie `step` apart into the first of them.
 INLINE state merge_in_group(local state* states, state own, uint rank, uint count, uint step) {
@@ -17,8 +19,21 @@ INLINE state merge_in_group(local state* states, state own, uint rank, uint coun
   return own;
 }
 
+// Merges UNROLL values into `total`, each BUNCH of them first among themselves, in pairs.
+INLINE state merge_in_bunches(state total, const body_values* values) {
+  state states[UNROLL];
+  UNROLLED for (uint n = 0; n < UNROLL; ++n) { states[n] = from(values[n]); }
+  UNROLLED for (uint reach = 1; reach < BUNCH; reach *= 2) {
+    UNROLLED for (uint n = 0; n < UNROLL; n += 2 * reach) {
+      states[n] = merge(states[n], states[n + reach]);
+    }
+  }
+  UNROLLED for (uint n = 0; n < UNROLL; n += BUNCH) { total = merge(total, states[n]); }
+  return total;
+}
+
 // Adds elements from (i, j) on, `step` apart along the reduced direction, and short of `end`.
-INLINE tally reduce_line(tally total, ulong i, ulong j, uint step, ulong end BODY_PARAMETERS) {
+INLINE state reduce_line(state total, ulong i, ulong j, uint step, ulong end BODY_PARAMETERS) {
 #if KEEP == KEEP_COLUMNS
 #define AT(position) position, j
   ulong next = i;
@@ -31,12 +46,10 @@ INLINE tally reduce_line(tally total, ulong i, ulong j, uint step, ulong end BOD
     UNROLLED for (uint n = 0; n < UNROLL; ++n) {
       values[n] = body_compute(AT(next + n * step), 1 BODY_ARGUMENTS);
     }
-    state bunch = from(values[0]);
-    UNROLLED for (uint n = 1; n < UNROLL; ++n) { bunch = merge(bunch, from(values[n])); }
-    total = added(total, bunch);
+    total = merge_in_bunches(total, values);
   }
   ROLLED for (; next < end; next += step) {
-    total = added(total, read_state(AT(next), 1 BODY_ARGUMENTS));
+    total = merge(total, read_state(AT(next), 1 BODY_ARGUMENTS));
   }
   return total;
 }
@@ -49,22 +62,22 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void reduce(
   const uint item = get_local_id(0), x = item & (width - 1), y = item >> shift;
   const tile own = own_tile(rows, cols, tile_rows, tile_cols, tiles_across);
 
-  tally share = empty_tally();
+  state total = nothing();
 #if KEEP == KEEP_COLUMNS
   const ulong output = own.left + x;
   const uint rank = y, sharers = height, step = width;
   if (output < cols) {
-    share = reduce_line(share, own.top + y, output, height, own.bottom BODY_ARGUMENTS);
+    total = reduce_line(total, own.top + y, output, height, own.bottom BODY_ARGUMENTS);
   }
 #else
   const ulong output = KEEP == KEEP_ROWS ? own.top + y : 0;
   const uint rank = KEEP == KEEP_ROWS ? x : item, sharers = KEEP == KEEP_ROWS ? width : GROUP,
              step = 1;
   for (ulong i = own.top + y; i < own.bottom; i += height) {
-    share = reduce_line(share, i, own.left + x, width, own.right BODY_ARGUMENTS);
+    total = reduce_line(total, i, own.left + x, width, own.right BODY_ARGUMENTS);
   }
 #endif
-  const state total = merge_in_group(states, total_of(share), rank, sharers, step);
+  total = merge_in_group(states, total, rank, sharers, step);
 
   if (rank == 0 && output < outputs) {
     if (partials) {

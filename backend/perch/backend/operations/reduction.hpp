@@ -39,31 +39,59 @@ struct reduction_tiles {
   return {tile_elements / cols, cols};
 }
 
-/// Splits the reduced direction only as far as it takes to fill the device.
+/// The terms that a GPU's work-item merges among themselves, before they join its total. That
+/// shortens the chain of additions, but an H100 reads columns of floats 5% faster without it.
+inline std::size_t gpu_bunch(const formula& body, kept keep, const tuning& tuned) {
+  const bool is_single = facts(body.type()).working_bytes <= sizeof(float) && !body.index;
+  return keep == kept::columns && is_single ? 1 : tuned.reduce_unroll;
+}
+
+/// Splits the reduced direction as far as it takes to fill the device, and to keep a work-item's
+/// chain of additions so short that its rounding errors stay small.
 [[gnu::cold]] inline reduction_tiles gpu_reduction_tiles(const formula& body, kept keep,
                                                          const tuning& tuned,
                                                          const capabilities& can) {
+  constexpr std::size_t most_additions = 32;
+  const std::size_t most_terms = most_additions * gpu_bunch(body, keep, tuned);
   const std::size_t wanted_groups = can.compute_units * tuned.reduce_groups_each;
   const auto share = [&](std::size_t length, std::size_t step, std::size_t groups) {
-    const std::size_t least = 4 * step * tuned.reduce_unroll;
-    return round_up(
-        std::clamp(divide_up(length, divide_up(wanted_groups, groups)), least, least << 10),
-        step * tuned.reduce_unroll);
+    const std::size_t at_once = step * tuned.reduce_unroll;
+    const std::size_t least_splits = divide_up(length, most_terms * step);
+    const std::size_t splits = std::max(divide_up(wanted_groups, groups), least_splits);
+    return round_up(std::max(divide_up(length, splits), 4 * at_once), at_once);
   };
   std::size_t width = std::min(std::bit_ceil(body.cols), tuned.group);
   if (keep == kept::columns) {
     width = std::min(width, tuned.column_width);
     return {share(body.rows, tuned.group / width, divide_up(body.cols, width)), width, width};
   }
-  const std::size_t narrowest =
-      body.loads_running(true) > 0 ? tuned.crossing_width : tuned.row_width;
+  const std::size_t for_whole_row = std::bit_ceil(divide_up(body.cols, most_terms));
+  const std::size_t narrowest = body.loads_running(true) > 0
+                                    ? tuned.crossing_width
+                                    : std::max(tuned.row_width, for_whole_row);
   while (width > narrowest && body.rows * width / 2 >= wanted_groups * tuned.group / 4) {
     width /= 2;
   }
   const std::size_t height = tuned.group / width;
   const std::size_t bands = divide_up(body.rows, height);
-  const std::size_t rows = keep == kept::rows ? height : height * divide_up(bands, wanted_groups);
+  const std::size_t additions_in_row = divide_up(body.cols, width * tuned.reduce_unroll);
+  const std::size_t most_bands =
+      keep == kept::rows ? 1 : divide_up(most_additions, additions_in_row);
+  const std::size_t rows = height * std::min(divide_up(bands, wanted_groups), most_bands);
   return {rows, share(body.cols, width, divide_up(body.rows, rows)), width};
+}
+
+/// How many results a group merges side by side. On a GPU, few results of many splits each get a
+/// group of their own.
+inline std::size_t merge_width(std::size_t states, std::size_t splits, std::size_t group,
+                               const capabilities& can) {
+  const std::size_t widest = std::min<std::size_t>(std::bit_ceil(states), 32);
+  if (can.is_cpu) {
+    return widest;
+  }
+  const std::size_t to_fill_device = std::bit_floor(divide_up(states, can.compute_units));
+  const std::size_t to_fill_group = group / std::bit_ceil(splits);
+  return std::min({std::max(to_fill_device, to_fill_group), widest, group});
 }
 
 /// Turns the body so that its rows lie along memory.
@@ -104,6 +132,7 @@ struct reduction_tiles {
                     {"KEEP", static_cast<std::size_t>(keep)},
                     {"GROUP", group},
                     {"UNROLL", cpu ? 4 : tuned.reduce_unroll},
+                    {"BUNCH", cpu ? 1 : gpu_bunch(body, keep, tuned)},
                     {"STRIP", strip}}};
 
   const reduction_tiles tile = cpu ? cpu_reduction_tiles(body, keep, strip * lanes, out.can())
@@ -126,7 +155,7 @@ struct reduction_tiles {
                 .scratch = partials,
                 .stores = !partials});
   if (partials) {
-    const std::size_t width = std::min({std::bit_ceil(states), std::size_t{32}, cpu ? 32 : group});
+    const std::size_t width = merge_width(states, splits, group, out.can());
     out.add(how, {.kernel = 1,
                   .groups = divide_up(states, width),
                   .group_size = group,

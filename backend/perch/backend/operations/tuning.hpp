@@ -112,9 +112,9 @@ struct tuning {
   std::size_t crossing_width = 8;   ///< Of a group, where an operand runs the other way.
   std::size_t crossing_rows = 256;  ///< Of a CPU's tile, in the same case.
   std::size_t crossing_cols = 1024;
-  std::size_t reduce_unroll = 4;
+  std::size_t reduce_unroll = 4;        ///< A power of two.
   std::size_t row_width = 32;           ///< Work-items that share a row in a reduction.
-  std::size_t column_width = 64;        ///< Columns that a group reduces side by side.
+  std::size_t column_width = 32;        ///< Columns that a group reduces side by side.
   std::size_t reduce_groups_each = 32;  ///< Groups that keep one compute unit busy.
 
   std::span<const tile_shape> narrow_tiles = tiles::narrow;  ///< For elements of up to 4 bytes.
