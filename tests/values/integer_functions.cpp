@@ -24,16 +24,16 @@ void sweep_integers(device place) {
   };
 
   // clang-format off
-  swept.template check<4>(std::vector{
+  swept.template check<5>(std::vector{
       SWEPT(-x, wide(-bits(a))), SWEPT(element_abs(x), std::cmp_less(a, 0) ? wide(-bits(a)) : a),
-      SWEPT(element_sign(x), std::cmp_less(a, 0) ? -1 : a > 0), SWEPT(conj(x), a)}, wrapped);
-  swept.template check<6>(std::vector{
+      SWEPT(element_sign(x), std::cmp_less(a, 0) ? -1 : a > 0), SWEPT(conj(x), a), SWEPT(!x, a == 0)}, wrapped);
+  swept.template check<7>(std::vector{
       SWEPT(x + y, wide(bits(a) + bits(b))), SWEPT(x - y, wide(bits(a) - bits(b))),
       SWEPT(element_prod(x, y), wide(bits(a) * bits(b))),
       SWEPT(element_div(x, y), b == 0 ? 0 : std::cmp_equal(b, -1) ? wide(-bits(a)) : a / b),
       SWEPT(element_min(x, y), std::min(a, b)), SWEPT(element_max(x, y), std::max(a, b)),
       SWEPT(x < y, a < b), SWEPT(x <= y, a <= b), SWEPT(x > y, a > b), SWEPT(x >= y, a >= b),
-      SWEPT(x == y, a == b), SWEPT(x != y, a != b)}, wrapped);
+      SWEPT(x == y, a == b), SWEPT(x != y, a != b), SWEPT(x && y, a != 0 && b != 0), SWEPT(x || y, a != 0 || b != 0)}, wrapped);
   swept.template check<2>(std::vector{
       SWEPT(element_clamp(x, y, z), a < b ? b : a > c ? c : a), SWEPT(where(x, y, z), a != 0 ? b : c)}, wrapped);
   // clang-format on

@@ -43,6 +43,7 @@ TEST_CASE("a 16-bit float equals the host number from which it was rounded") {
   CHECK(orders(x, 100000) == std::vector<float>{less, less, less, greater, 8});
   CHECK(sum(vector_of<half>({0.1, 0.1, 0.1, 0.1}) == 0.1) == 4);
   CHECK(count(vector_of<bfloat16>({1, 0.1}) / 10 == 0.1) == 1);
+  CHECK(count(x && 1) == 4);
   CHECK(count(vector_of<half>({2048}) + 1 > 2048) == 1);
 }
 

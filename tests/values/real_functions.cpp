@@ -53,17 +53,18 @@ void sweep_reals(device place) {
       OF_X(atanh, ulps(5)), OF_X(erf, ulps(16)), OF_X(erfc, ulps(16)),
       SWEPT(element_arg(x), std::atan2(0.L, a), ulps(6)), OF_X(fabs, 0), OF_X(abs, 0), OF_X(ceil, 0),
       OF_X(floor, 0), OF_X(round, 0), OF_X(rint, 0), OF_X(trunc, 0), OF_X(isnan, 0), OF_X(isinf, 0),
-      OF_X(isfinite, 0), SWEPT(-x, -a), SWEPT(conj(x), a),
+      OF_X(isfinite, 0), SWEPT(-x, -a), SWEPT(conj(x), a), SWEPT(!x, a == 0),
       SWEPT(element_sign(x), a > 0 ? 1 : a < 0 ? -1 : a)}, in_ulps);
   swept.template check<7>(std::vector{
       SWEPT(x + y, a + b, rounded), SWEPT(x - y, a - b, rounded), SWEPT(element_prod(x, y), a * b, rounded),
       SWEPT(element_div(x, y), a / b, rounded), OF_XY(pow, ulps(16)), OF_XY(atan2, ulps(6)),
       OF_XY(hypot, ulps(4)), OF_XY(fmod, 0), OF_XY(remainder, 0), OF_XY(fdim, rounded),
       SWEPT(x < y, a < b), SWEPT(x <= y, a <= b), SWEPT(x > y, a > b), SWEPT(x >= y, a >= b)}, in_ulps);
-  swept.template check<7>(std::vector{
+  swept.template check<5>(std::vector{
       SWEPT(x == y, a == b), SWEPT(x != y, a != b), OF_XY(copysign, 0), OF_XY(fmin, 0), OF_XY(fmax, 0),
       SWEPT(element_min(x, y), std::isnan(b) ? b : std::min(a, b)),
-      SWEPT(element_max(x, y), std::isnan(b) ? b : std::max(a, b))}, either_zero);
+      SWEPT(element_max(x, y), std::isnan(b) ? b : std::max(a, b)),
+      SWEPT(x && y, a != 0 && b != 0), SWEPT(x || y, a != 0 || b != 0)}, either_zero);
   swept.template check<1>(std::vector{OF_X(tgamma, ulps(16))}, either_zero);
   swept.template check<3>(std::vector{
       SWEPT(element_fma(x, y, z), std::fma(a, b, c), rounded), SWEPT(where(x, y, z), a != 0 ? b : c),

@@ -139,31 +139,31 @@ auto compare(const X& x, const Y& y) {
 }  // namespace detail
 
 /// \cond
-#define PERCH_MASK_OPERATOR(symbol, name)                      \
+#define PERCH_MASK_OPERATOR(symbol, how, name)                 \
   template <class X, class Y>                                  \
     requires detail::mask_arguments<X, Y>                      \
   [[nodiscard]] auto operator symbol(const X& x, const Y& y) { \
-    return detail::compare<detail::spellings::name>(x, y);     \
+    return detail::how<detail::spellings::name>(x, y);         \
   }
 /// \endcond
 
 /// \name Comparisons
 /// Each gives 1 where it holds and 0 elsewhere, in the operands' element type.
 /// \{
-PERCH_MASK_OPERATOR(<, less)
-PERCH_MASK_OPERATOR(<=, less_equal)
-PERCH_MASK_OPERATOR(>, greater)
-PERCH_MASK_OPERATOR(>=, greater_equal)
-PERCH_MASK_OPERATOR(==, equal)
-PERCH_MASK_OPERATOR(!=, unequal)
+PERCH_MASK_OPERATOR(<, compare, less)
+PERCH_MASK_OPERATOR(<=, compare, less_equal)
+PERCH_MASK_OPERATOR(>, compare, greater)
+PERCH_MASK_OPERATOR(>=, compare, greater_equal)
+PERCH_MASK_OPERATOR(==, compare, equal)
+PERCH_MASK_OPERATOR(!=, compare, unequal)
 /// \}
 
 /// \name Logic
 /// Any element but zero counts as true, and each gives 1 or 0 in the operands' element type. Both
 /// sides are always evaluated.
 /// \{
-PERCH_MASK_OPERATOR(&&, logical_and)
-PERCH_MASK_OPERATOR(||, logical_or)
+PERCH_MASK_OPERATOR(&&, apply, logical_and)
+PERCH_MASK_OPERATOR(||, apply, logical_or)
 
 template <array_operand X>
 [[nodiscard]] auto operator!(const X& x) {
