@@ -16,7 +16,10 @@ void check_small_problems(device place) {
   check_eigen<T>(exact::Ones(4, 4) + identity(4), place);
   check_svd<T>(test_matrix(kind::random, 6, 4, type), place);
 
-  const exact a = test_matrix(kind::random, 4, 4, type, true);
+  // So small that each solver makes a second, scaled attempt.
+  const exact a = test_matrix(kind::tiny, 4, 4, type, true);
+  check_lu<T>(a, place);
+  check_cholesky<T>(a, place);
   const matrix<T> A = on_device<T>(a.rowwise().reverse(), place);
   const matrix<T> definite = on_device<T>(a, place);
   CHECK(solution_residual(on_host(A), on_host(matrix<T>(batched_solve(A, A, 1))), on_host(A),

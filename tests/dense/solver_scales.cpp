@@ -344,6 +344,15 @@ TEST_CASE("elements at both ends of the range in one system keep their digits") 
   CHECK(values_of(solve(apart, sides)) == numbers{1, 1});
   CHECK(values_of(batched_solve(apart, sides, 1)) == numbers{1, 1});
   CHECK(determinant(apart) == 3);
+
+  const double least = std::numeric_limits<double>::denorm_min();
+  const matrix<double> blocks =
+      real(exact{{1, 0, 0}, {0, 5 * least, 2 * least}, {0, 2 * least, 3 * least}});
+  const matrix<double> b = real(exact{{1}, {least}, {0}});
+  for (const parts& x : {parts_of(solve(blocks, b)), parts_of(batched_solve(blocks, b, 1)),
+                         parts_of(perch::cholesky_factorization(blocks).solve(b))}) {
+    CHECK(is_scaled<double>(x, {1, 0, 3.0L / 11, 0, -2.0L / 11, 0}, 0));
+  }
   const matrix<double> faint = real(exact{{1, 0}, {0, 0x1p-1060}});
   CHECK(values_of(least_squares(faint, faint, 0)) == numbers{1, 0, 0, 1});
 }

@@ -44,7 +44,7 @@ struct substitution {
       return x;
     }
     const exponent_range sizes = range_of_columns<T>(x);
-    const bool is_sound = sizes.greatest != exponent_of_non_finite && !is_faint(sizes.least);
+    const bool is_sound = sizes.greatest != exponent_of_non_finite && sizes.least >= least_sound();
     const exponents side_scales = is_sound ? exponents() : solve_scaled(x, sides, device);
     rescale(x, unknown_scales, negated(side_scales));
     if (!side_scales.empty() ||
@@ -57,9 +57,11 @@ struct substitution {
  private:
   using marks = exponent_marks<T>;
 
-  /// Whether underflow may have spoilt unknowns of this size, or the sums that they came from.
-  [[nodiscard]] bool is_faint(int size) const {
-    return size + std::min(least_pivot, 0) < marks::faint;
+  /// If the largest unknown has an exponent below this, underflow may have spoilt the sums that it
+  /// came from, or a smaller unknown that its scale will bring to the fore.
+  [[nodiscard]] int least_sound() const {
+    const exponent_range scales = range_of(unknown_scales);
+    return marks::faint - std::min(least_pivot, 0) + (scales.greatest - scales.least);
   }
 
   /// Replaces `x` by the finite unknowns of scaled right sides. A side that did not overflow as it
@@ -71,6 +73,7 @@ struct substitution {
       refuse_solution();
     }
     const exponents first_sizes = column_exponents<T>(x);
+    const int sound = least_sound();
     exponents sizes = first_sizes;
     exponents scales(sizes.size());
     for (const int level : marks::levels) {
@@ -82,7 +85,7 @@ struct substitution {
         }
         if (first_sizes[j] == exponent_of_non_finite) {
           scales[j] = overflows ? std::min(level - side_sizes[j], 0) : scales[j];
-        } else if (overflows || (scales[j] == 0 && is_faint(sizes[j]))) {
+        } else if (overflows || (scales[j] == 0 && sizes[j] < sound)) {
           scales[j] = std::max(level - std::max(side_sizes[j], first_sizes[j]), 0);
         }
       }
