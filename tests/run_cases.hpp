@@ -13,12 +13,12 @@ namespace test {
 /// The exit status by which CTest knows a skip.
 inline constexpr int all_skipped = 77;
 
-using cases = std::vector<const doctest::TestCaseData*>;
+using case_list = std::vector<const doctest::TestCaseData*>;
 
 /// Notes what doctest's summary leaves out.
 struct case_listener : doctest::IReporter {
   /// The cases of the latest listing.
-  static inline cases listed;
+  static inline case_list listed;
   static inline bool has_run_case = false;
   static inline bool has_idle_case = false;
 
@@ -51,7 +51,7 @@ struct case_listener : doctest::IReporter {
 };
 
 /// The cases that a command line selects, with some more options.
-inline cases listed_cases(int argc, char** argv, std::vector<const char*> options) {
+inline case_list listed_cases(int argc, char** argv, std::vector<const char*> options) {
   options.insert(options.end(), {"--list-test-cases", "--quiet"});
   doctest::Context listing(argc, argv);
   listing.applyCommandLine(static_cast<int>(options.size()), options.data());
@@ -62,8 +62,8 @@ inline cases listed_cases(int argc, char** argv, std::vector<const char*> option
 /// Runs the selected cases and names the skipped ones. Selecting none is a failure.
 inline int run_cases(int argc, char** argv) {
   doctest::registerReporter<case_listener>("cases", 0, false);
-  const cases selected = listed_cases(argc, argv, {"--no-skip"});
-  const cases runnable = listed_cases(argc, argv, {});
+  const case_list selected = listed_cases(argc, argv, {"--no-skip"});
+  const case_list runnable = listed_cases(argc, argv, {});
   doctest::Context context(argc, argv);
   const bool is_query = context.shouldExit();
   if (selected.empty() && !is_query) {
