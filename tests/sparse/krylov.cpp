@@ -17,14 +17,6 @@ using perch::gmres_tag;
 using perch::minres_tag;
 using perch::solve_status;
 
-template <class Action>
-void for_each_method(double tolerance, size_t iterations, const Action& action) {
-  action(cg_tag(tolerance, iterations));
-  action(minres_tag(tolerance, iterations));
-  action(bicgstab_tag(tolerance, iterations));
-  action(gmres_tag(tolerance, iterations));
-}
-
 /// The iterations of CG as any textbook has it.
 size_t textbook_iterations(const test_system<double>& system, double tolerance) {
   host<double> r = system.right;

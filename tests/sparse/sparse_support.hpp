@@ -128,6 +128,23 @@ inline csr_arrays<double> neumann_stencil(const std::vector<size_t>& sides) {
   return a;
 }
 
+template <class T>
+csr_arrays<T> diagonal_rows(const std::vector<T>& diagonal) {
+  std::vector<triplet<T>> entries(diagonal.size());
+  for (size_t i = 0; i < diagonal.size(); ++i) {
+    entries[i] = {i, i, diagonal[i]};
+  }
+  return perch::to_csr(diagonal.size(), diagonal.size(), entries);
+}
+
+template <class Action>
+void for_each_method(double tolerance, size_t iterations, const Action& action) {
+  action(perch::cg_tag(tolerance, iterations));
+  action(perch::minres_tag(tolerance, iterations));
+  action(perch::bicgstab_tag(tolerance, iterations));
+  action(perch::gmres_tag(tolerance, iterations));
+}
+
 /// A system with a random right side, whose solutions are judged on the host.
 template <class T>
 struct test_system {

@@ -2,6 +2,7 @@
 /// Algebraic multigrid by smoothed aggregation, as a preconditioner.
 #pragma once
 
+#include <perch/solvers/balanced.hpp>
 #include <perch/solvers/multigrid.hpp>
 #include <perch/solvers/tags.hpp>
 #include <perch/sparse/expression.hpp>
@@ -9,6 +10,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <utility>
 
 namespace perch {
 inline namespace linalg {
@@ -85,8 +87,9 @@ class amg_precond {
   /// \throws numerical_error for a zero on the diagonal, unless `a` is small enough to invert.
   explicit amg_precond(const Matrix& a, const amg_tag& tag = {}) {
     detail::require_square(a.size1(), a.size2(), "AMG");
-    levels_ = std::make_shared<const detail::multigrid<T>>(detail::snapshot(a, a.device()),
-                                                           settings_of(tag));
+    auto [finest, shift] = detail::balanced_snapshot(a);
+    levels_ = std::make_shared<const detail::multigrid<T>>(std::move(finest), settings_of(tag));
+    shift_ = shift;
   }
 
   /// Has nothing left to do. ViennaCL's programs call it.
@@ -111,7 +114,10 @@ class amg_precond {
 
   template <stored_operand X, writable_operand Y>
   void apply(const X& x, Y&& y) const {
-    y = detail::shared_operand(levels_->cycle(x, y.device()));
+    const device place = y.device();
+    y = detail::shared_operand(
+        shift_ == 0 ? levels_->cycle(x, place)
+                    : levels_->cycle(detail::shifted_copy<T>(x, shift_, place), place));
   }
 
   /// \cond
@@ -120,6 +126,7 @@ class amg_precond {
 
  private:
   std::shared_ptr<const detail::multigrid<T>> levels_;
+  int shift_ = 0;
 };
 
 }  // namespace linalg

@@ -2,6 +2,7 @@
 /// An orthonormal basis that grows a vector at a time.
 #pragma once
 
+#include <perch/backend/floating.hpp>
 #include <perch/copy.hpp>
 #include <perch/matrix.hpp>
 #include <perch/reductions.hpp>
@@ -13,7 +14,7 @@
 #include <cmath>
 #include <complex>
 #include <cstddef>
-#include <limits>
+#include <optional>
 #include <type_traits>
 #include <vector>
 
@@ -101,7 +102,7 @@ class orthonormal_basis
                                 basis_list<Vector>> {
   using T = value_of<Vector>;
   using base = std::conditional_t<stored_operand<Vector>, basis_rows<T>, basis_list<Vector>>;
-  static constexpr double epsilon = std::numeric_limits<real_of<T>>::epsilon();
+  static constexpr double epsilon = epsilon_of<T>;
 
  public:
   /// \param slack The power of epsilon to which the vectors must stay orthogonal.
@@ -111,17 +112,21 @@ class orthonormal_basis
   /// Makes `w` orthogonal to the first `count` vectors. Cancellation magnifies what orthogonality
   /// they have lost, and a second pass is made only when that would grow too large.
   /// \return The parts of `w` along them, and last the norm of the rest: zero if that is rounding.
-  std::vector<double_of<T>> orthogonalize(Vector& w, std::size_t count) {
+  /// There is no result for an infinity or NaN.
+  std::optional<std::vector<double_of<T>>> orthogonalize(Vector& w, std::size_t count) {
     std::vector<T> parts(count);
     double rest = this->project_out(w, parts);
+    if (!is_finite(rest)) {
+      return std::nullopt;
+    }
     std::vector<double_of<T>> column(parts.begin(), parts.end());
     double whole = rest;
     for (const double_of<T> part : column) {
       whole = std::hypot(whole, std::abs(part));
     }
     loss_ = count == 1 ? epsilon : loss_;
-    if (const double loss = (loss_ + epsilon) * whole / rest; loss <= most_loss_) {
-      loss_ = loss;
+    if (const double error = (loss_ + epsilon) * whole; error < most_loss_ * rest) {
+      loss_ = error / rest;
     } else {
       rest = this->project_out(w, parts);
       for (std::size_t k = 0; k < count; ++k) {

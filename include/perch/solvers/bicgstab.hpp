@@ -17,8 +17,8 @@ void run_method(const bicgstab_tag& tag, const M& m, iteration<Operator, Vector>
   Vector v = vector_like(r);
   Vector s = vector_like(r);
   Vector t = vector_like(r);
-  preconditioned<M, Vector> precondition_p(m);
-  preconditioned<M, Vector> precondition_s(m);
+  preconditioned<M, Vector> precondition_p(m, system.preconditioner_shift());
+  preconditioned<M, Vector> precondition_s(m, system.preconditioner_shift());
   scalar<value_of<Vector>> rho(r.device());
   auto next_rho = rho;
   auto shadow_v = rho;
@@ -32,12 +32,12 @@ void run_method(const bicgstab_tag& tag, const M& m, iteration<Operator, Vector>
     rho = inner_prod(shadow, r);
     do {
       const Vector& y = precondition_p(p);
-      apply_operator(system.a, y, v, dot{shadow_v, shadow, v});
+      system.a.multiply(y, v, dot{shadow_v, shadow, v});
       const auto alpha = rho / shadow_v;
       s = r - alpha * v;
 
       const Vector& z = precondition_s(s);
-      apply_operator(system.a, z, t, dot{t_s, t, s}, dot{t_t, t, t});
+      system.a.multiply(z, t, dot{t_s, t, s}, dot{t_t, t, t});
       const auto omega = finite_part(t_s / t_t);  // If s is zero, half a step was enough.
       update_with_dots(r, s - omega * t, dot{r_r, r, r}, dot{next_rho, shadow, r});
 
@@ -45,7 +45,7 @@ void run_method(const bicgstab_tag& tag, const M& m, iteration<Operator, Vector>
       update_both(x, x + finite_part(system.scale() * (alpha * y + omega * z)),  //
                   p, r + beta * (p - omega * v));
       swap(rho, next_rho);
-    } while (system.advance(r_r) && system.steps() < tag.max_iterations_before_restart());
+    } while (system.advance_by_square(r_r) && system.steps() < tag.max_iterations_before_restart());
   }
 }
 

@@ -3,10 +3,12 @@
 /// applied on the device.
 #pragma once
 
+#include <perch/solvers/balanced.hpp>
 #include <perch/solvers/incomplete_factors.hpp>
 #include <perch/solvers/tags.hpp>
 #include <perch/sparse/triangular.hpp>
 
+#include <concepts>
 #include <cstddef>
 #include <memory>
 #include <utility>
@@ -27,7 +29,7 @@ class factored_preconditioner {
 
   template <vector_operand X, writable_operand Y>
   void apply(const X& x, Y&& y) const {
-    y = shared_operand(upper_->solved(lower_->solved({x, y.device()})));
+    y = shared_operand(upper_->solved(lower_->solved(shifted_copy<T>(x, shift_, y.device()))));
   }
 
   /// \cond
@@ -35,13 +37,21 @@ class factored_preconditioner {
   /// \endcond
 
  protected:
-  factored_preconditioner(const csr_arrays<T>& factors, device place)
-      : lower_(std::make_shared<const level_schedule<T>>(factors, true, true, place)),
-        upper_(std::make_shared<const level_schedule<T>>(factors, false, false, place)) {}
+  /// \param factor Turns the rows of a matrix into those of both factors.
+  template <sparse_operand Matrix, std::invocable<csr_arrays<T>> Factor>
+  factored_preconditioner(const Matrix& a, const char* method, const Factor& factor) {
+    require_square(a.size1(), a.size2(), method);
+    auto [rows, shift] = download_balanced(a);
+    const csr_arrays<T> factors = factor(std::move(rows));
+    lower_ = std::make_shared<const level_schedule<T>>(factors, true, true, a.device());
+    upper_ = std::make_shared<const level_schedule<T>>(factors, false, false, a.device());
+    shift_ = shift;
+  }
 
  private:
   std::shared_ptr<const level_schedule<T>> lower_;
   std::shared_ptr<const level_schedule<T>> upper_;
+  int shift_ = 0;
 };
 
 }  // namespace detail
@@ -61,8 +71,8 @@ class ilu0_precond : public detail::factored_preconditioner<detail::value_of<Mat
  public:
   /// \throws numerical_error for a missing diagonal entry or a zero pivot, and names the row.
   explicit ilu0_precond(const Matrix& a, ilu0_tag /*tag*/ = {})
-      : ilu0_precond::factored_preconditioner(
-            detail::factor_ilu0(detail::download_square(a, "ILU(0)")), a.device()) {}
+      : ilu0_precond::factored_preconditioner(a, "ILU(0)",
+                                              &detail::factor_ilu0<detail::value_of<Matrix>>) {}
 };
 
 struct ichol0_tag {};
@@ -74,8 +84,8 @@ class ichol0_precond : public detail::factored_preconditioner<detail::value_of<M
   /// \throws numerical_error for a pivot that is not positive, which even a definite matrix can
   /// have.
   explicit ichol0_precond(const Matrix& a, ichol0_tag /*tag*/ = {})
-      : ichol0_precond::factored_preconditioner(
-            detail::factor_ichol0(detail::download_square(a, "IC(0)")), a.device()) {}
+      : ichol0_precond::factored_preconditioner(a, "IC(0)",
+                                                &detail::factor_ichol0<detail::value_of<Matrix>>) {}
 };
 
 class ilut_tag {
@@ -108,10 +118,9 @@ class ilut_precond : public detail::factored_preconditioner<detail::value_of<Mat
  public:
   /// \throws numerical_error for a row of zeros, or one that overflows.
   explicit ilut_precond(const Matrix& a, const ilut_tag& tag = {})
-      : ilut_precond::factored_preconditioner(
-            detail::factor_ilut(detail::download_square(a, "ILUT"), tag.get_entries_per_row(),
-                                tag.get_drop_tolerance()),
-            a.device()) {}
+      : ilut_precond::factored_preconditioner(a, "ILUT", [&](const auto& rows) {
+          return detail::factor_ilut(rows, tag.get_entries_per_row(), tag.get_drop_tolerance());
+        }) {}
 };
 
 }  // namespace linalg

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <perch/backend/error.hpp>
+#include <perch/backend/floating.hpp>
 #include <perch/solvers/rotation.hpp>
 #include <perch/sparse/csr_arrays.hpp>
 
@@ -36,7 +37,7 @@ std::vector<std::uint32_t> diagonal_entries(const csr_arrays<T>& a, const char* 
 
 template <class T>
 void check_pivot(T pivot, std::size_t row, const char* method) {
-  if (pivot == T() || !std::isfinite(std::abs(pivot))) {
+  if (!is_finite(pivot) || pivot == T()) {
     fail<numerical_error>({method, " met a pivot that is zero or not finite in row ", row});
   }
 }
@@ -89,7 +90,7 @@ csr_arrays<T> factor_ichol0(const csr_arrays<T>& a) {
   };
   return eliminate_in_pattern(
       assemble<T>(a.rows, a.cols, mirrored), "IC(0)", [](T pivot, std::size_t row) {
-        if (!(std::real(pivot) > 0)) {
+        if (!is_finite(pivot) || std::real(pivot) <= 0) {
           fail<numerical_error>({"IC(0) met a pivot that is not positive in row ", row});
         }
       });
@@ -175,8 +176,11 @@ csr_arrays<T> factor_ilut(const csr_arrays<T>& a, std::size_t most, double toler
       row.add(a.columns[k], a.values[k]);
       norm = std::hypot(norm, std::abs(a.values[k]));
     }
+    const auto is_kept = [least = tolerance * norm](const entry& candidate) {
+      return !is_nan(candidate.size) && candidate.size > least;
+    };
     while (row.has_lower()) {
-      if (entry next = row.take_leftmost(); next.size > tolerance * norm) {
+      if (entry next = row.take_leftmost(); is_kept(next)) {
         next.value /= factors.values[diagonal[next.column]];
         for (std::size_t k = diagonal[next.column] + 1; k < factors.row_starts[next.column + 1];
              ++k) {
@@ -189,12 +193,12 @@ csr_arrays<T> factor_ilut(const csr_arrays<T>& a, std::size_t most, double toler
 
     const T pivot = row.at(i).value != T() ? row.at(i).value
                                            : T(static_cast<real_of<T>>((1e-4 + tolerance) * norm));
-    check_pivot(std::isfinite(norm) ? pivot : T(), i, "ILUT");
+    check_pivot(is_finite(norm) ? pivot : T(), i, "ILUT");
     diagonal[i] = factors.nnz();
     factors.columns.push_back(i);
     factors.values.push_back(pivot);
     for (const std::uint32_t column : row.upper()) {
-      if (const entry next = row.at(column); next.size > tolerance * norm) {
+      if (const entry next = row.at(column); is_kept(next)) {
         kept.push_back(next);
       }
     }

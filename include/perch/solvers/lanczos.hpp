@@ -2,27 +2,29 @@
 /// The greatest eigenvalues of a Hermitian matrix, by the Lanczos method with thick restarts.
 #pragma once
 
+#include <perch/backend/floating.hpp>
 #include <perch/matrix.hpp>
-#include <perch/solvers/basis.hpp>
+#include <perch/reductions.hpp>
+#include <perch/solvers/lanczos_search.hpp>
 #include <perch/solvers/power_iteration.hpp>
-#include <perch/solvers/small_symmetric.hpp>
+#include <perch/solvers/powers_of_two.hpp>
+#include <perch/solvers/scaled_operator.hpp>
 #include <perch/solvers/steps.hpp>
 #include <perch/solvers/tags.hpp>
+#include <perch/view.hpp>
 
 #include <algorithm>
 #include <cmath>
-#include <complex>
 #include <cstddef>
 #include <cstdint>
-#include <limits>
-#include <utility>
+#include <optional>
 #include <vector>
 
 namespace perch {
 inline namespace linalg {
 
-/// Afterwards, `iters()` counts the products, and `error()` is the largest residual of the wanted
-/// eigenpairs, relative to the norm of the matrix.
+/// Afterwards, `iters()` counts the steps, each of which is a product. `error()` is the largest
+/// residual of the eigenpairs, computed afresh, relative to the norm of the matrix.
 class lanczos_tag : public detail::reporting_tag {
  public:
   /// ViennaCL's methods. Every one gives full reorthogonalisation.
@@ -53,133 +55,139 @@ class lanczos_tag : public detail::reporting_tag {
   [[nodiscard]] std::size_t krylov_size() const noexcept { return krylov_size_; }
   void krylov_size(std::size_t size) noexcept { krylov_size_ = size; }
 
-  /// No restart is made after so many products. At first 10000.
-  [[nodiscard]] std::size_t max_iterations() const noexcept { return max_iterations_; }
+  /// No restart is made after so many products. Until it is set, each round of the search for
+  /// repeated eigenvalues may take 10000.
+  [[nodiscard]] std::size_t max_iterations() const noexcept {
+    return max_iterations_.value_or(10000);
+  }
   void max_iterations(std::size_t most) noexcept { max_iterations_ = most; }
+
+  /// \cond
+  friend detail::lanczos_settings settings_of(const lanczos_tag& tag) {
+    const std::size_t rounds = tag.max_iterations_ ? 1 : tag.num_eigenvalues_ + 1;
+    return {.wanted = tag.num_eigenvalues_,
+            .krylov_size = tag.krylov_size_,
+            .most_steps = rounds * tag.max_iterations(),
+            .most_steps_in_round = tag.max_iterations()};
+  }
+  /// \endcond
 
  private:
   double factor_;
   std::size_t num_eigenvalues_;
   int method_;
   std::size_t krylov_size_;
-  std::size_t max_iterations_ = 10000;
+  std::optional<std::size_t> max_iterations_;
 };
 
 }  // namespace linalg
 
 namespace detail {
 
+/// Searches until no copy of an eigenvalue can be missing, and then checks the pairs against the
+/// operator. Those that fail are sought again, from their own sum, for as long as that helps.
 template <element T, class Operator>
 class lanczos {
  public:
   lanczos(const Operator& a, const lanczos_tag& tag)
-      : a_(a),
-        wanted_(tag.num_eigenvalues()),
-        w_(vector_for<T>(a, "the Lanczos method")),
-        v_(vector_like(w_)),
-        size_(std::min(std::max(tag.krylov_size(), 2 * wanted_ + 2), w_.size())),
-        basis_(w_, size_, 0.9),
-        projected_(size_) {
-    if (wanted_ > w_.size()) {
-      fail<shape_error>(
-          {"cannot find ", wanted_, " eigenvalues of ", describe_shape(2, w_.size(), w_.size())});
-    }
-    const double goal = std::pow(double{std::numeric_limits<real_of<T>>::epsilon()}, tag.factor());
-    for (std::size_t kept = 0; wanted_ > 0; kept = restart()) {
-      extend(kept);
-      report_.residual = largest_residual();
-      if (report_.residual <= goal || report_.iterations >= tag.max_iterations()) {
-        break;
-      }
-    }
-    report_.status =
-        report_.residual <= goal ? solve_status::converged : solve_status::out_of_iterations;
-    record(tag, report_);
+      : w_(checked_vector(a, tag.num_eigenvalues())),
+        a_(at_safe_size(a, w_)),
+        goal_(std::pow(epsilon_of<T>, tag.factor())),
+        search_(a_, w_, settings_of(tag), goal_) {
+    const solve_status status = tag.num_eigenvalues() == 0 ? solve_status::converged : run();
+    record(tag, {status, search_.steps(), residual_});
   }
 
   [[nodiscard]] std::vector<real_of<T>> eigenvalues() const {
-    std::vector<real_of<T>> values(wanted_);
-    for (std::size_t k = 0; k < wanted_; ++k) {
-      values[k] = static_cast<real_of<T>>(pairs_[k].value);
+    std::vector<real_of<T>> values;
+    for (const auto& pair : search_.locked()) {
+      values.push_back(in_callers_units(pair.value));
     }
     return values;
   }
 
-  /// The first `count` Ritz vectors, as rows.
-  [[nodiscard]] matrix<T> eigenvectors(std::size_t count) {
-    matrix<T> rows(count, v_.size(), v_.device());
-    std::vector<T> weights(size_);
-    for (std::size_t k = 0; k < count; ++k) {
-      for (std::size_t n = 0; n < size_; ++n) {
-        weights[n] = static_cast<real_of<T>>(pairs_[k].vector[n]);
-      }
-      basis_.combine(weights, v_);
-      row(rows, k) = v_;
+  /// As rows.
+  [[nodiscard]] matrix<T> eigenvectors() const {
+    matrix<T> rows(search_.locked().size(), w_.size(), w_.device());
+    for (std::size_t k = 0; k < rows.size1(); ++k) {
+      row(rows, k) = search_.locked()[k].vector;
     }
     return rows;
   }
 
  private:
-  /// Fills the basis from vector `first` on. Where it spans an invariant subspace, noise goes on.
-  void extend(std::size_t first) {
-    for (std::size_t k = first; k < size_; ++k, ++report_.iterations) {
-      for (std::uint64_t seed = report_.iterations; rest_ == 0; seed += size_) {
-        w_ = noise_vector<T>(w_.size(), seed);
-        rest_ = k == 0 ? real_value(norm_2(w_)) : std::real(basis_.orthogonalize(w_, k).back());
-      }
-      basis_.store(k, v_, w_ / rest_);
-      apply_operator(a_, v_, w_);
-      const auto column = basis_.orthogonalize(w_, k + 1);
-      rest_ = std::real(column.back());
-      if (!std::isfinite(rest_ + std::abs(column[k]))) {
-        fail<numerical_error>({"the Lanczos method met an infinity or NaN"});
-      }
-      projected_.set(k, k, std::real(column[k]));
-      if (k + 1 < size_) {
-        projected_.set(k + 1, k, rest_);
-      }
+  static vector<T> checked_vector(const Operator& a, std::size_t wanted) {
+    vector<T> made = vector_for<T>(a, "the Lanczos method");
+    if (wanted > made.size()) {
+      fail<shape_error>({"cannot find ", wanted, " eigenvalues of ",
+                         describe_shape(2, made.size(), made.size())});
     }
-    pairs_ = std::exchange(projected_, small_symmetric<double>(size_)).eigenpairs();
+    return made;
   }
 
-  [[nodiscard]] double largest_residual() const {
-    double largest = 0;
-    for (std::size_t k = 0; k < wanted_ && size_ < w_.size(); ++k) {
-      largest = std::max(largest, std::abs(rest_ * pairs_[k].vector.back()));
+  solve_status run() {
+    std::optional<double> last_residual;
+    while (true) {
+      const bool is_complete = search_.complete();
+      const std::vector<std::size_t> failed = check_pairs();
+      if (!is_finite(residual_)) {
+        return solve_status::broke_down;
+      }
+      if (is_complete && failed.empty()) {
+        return solve_status::converged;
+      }
+      if (is_complete && last_residual && residual_ > *last_residual / 2) {
+        return solve_status::stagnated;
+      }
+      if (!search_.has_steps_left()) {
+        return solve_status::out_of_iterations;
+      }
+      last_residual = residual_;
+      search_.unlock(failed);
     }
-    return largest == 0 ? 0 : largest / std::max(pairs_.front().value, -pairs_.back().value);
   }
 
-  /// Keeps the best Ritz vectors, to all of which the next vector is coupled.
-  std::size_t restart() {
-    const std::size_t kept = wanted_ + (size_ - wanted_) / 4;
-    const matrix<T> rows = eigenvectors(kept);
-    for (std::size_t k = 0; k < kept; ++k) {
-      basis_.store(k, v_, row(rows, k));
-      projected_.set(k, k, pairs_[k].value);
-      projected_.set(kept, k, rest_ * pairs_[k].vector.back());
+  /// Sets `residual_`, for the eigenvalues as the caller will get them.
+  /// \return The pairs that miss the goal.
+  std::vector<std::size_t> check_pairs() {
+    std::vector<std::size_t> failed;
+    residual_ = 0;
+    for (std::size_t k = 0; k < search_.locked().size(); ++k) {
+      const auto& [value, v] = search_.locked()[k];
+      a_.multiply(v, w_);
+      const double norm =
+          real_value(norm_2(w_ - shifted_number(in_callers_units(value), a_.shift()) * v));
+      if (!is_finite(norm)) {
+        residual_ = norm;
+        break;
+      }
+      // Only a matrix that is not Hermitian can have a residual beyond its estimated norm.
+      const double relative = norm == 0 ? 0 : norm / std::max(norm, search_.matrix_norm());
+      residual_ = std::max(residual_, relative);
+      if (relative > goal_) {
+        failed.push_back(k);
+      }
     }
-    return kept;
+    return failed;
   }
 
-  const Operator& a_;
-  std::size_t wanted_;
-  vector<T> w_;      ///< What the last product has beyond the basis,
-  double rest_ = 0;  ///< and its norm.
-  vector<T> v_;
-  std::size_t size_;
-  orthonormal_basis<vector<T>> basis_;
-  small_symmetric<double> projected_;
-  std::vector<eigenpair<double>> pairs_;
-  solve_report report_;
+  [[nodiscard]] real_of<T> in_callers_units(double value) const {
+    return shifted_number(static_cast<real_of<T>>(value), -a_.shift());
+  }
+
+  vector<T> w_;
+  scaled_operator<Operator, vector<T>> a_;
+  double goal_;
+  lanczos_search<T, Operator> search_;
+  double residual_ = 0;
 };
 
 }  // namespace detail
 
 inline namespace linalg {
 
-/// The greatest eigenvalues of a Hermitian matrix, in descending order. One that is repeated may
-/// come fewer times than it should.
+/// The greatest eigenvalues of a Hermitian matrix, in descending order, each as often as it is
+/// repeated. The tag tells whether they converged.
 /// \throws numerical_error if a product is not finite.
 template <class Operator>
   requires linear_operator<Operator, vector<detail::value_of<Operator>>>
@@ -193,7 +201,7 @@ auto eig(const Operator& a, matrix<T, Layout>& eigenvectors, const lanczos_tag& 
          bool compute_eigenvectors = true) {
   detail::lanczos<T, Operator> method(a, tag);
   if (compute_eigenvectors) {
-    eigenvectors = trans(method.eigenvectors(tag.num_eigenvalues()));
+    eigenvectors = trans(method.eigenvectors());
   }
   return method.eigenvalues();
 }

@@ -2,6 +2,7 @@
 /// The levels of algebraic multigrid, and its V-cycle.
 #pragma once
 
+#include <perch/backend/floating.hpp>
 #include <perch/reductions.hpp>
 #include <perch/solvers/aggregation.hpp>
 #include <perch/solvers/rotation.hpp>
@@ -14,7 +15,6 @@
 #include <cmath>
 #include <complex>
 #include <cstddef>
-#include <limits>
 #include <utility>
 #include <vector>
 
@@ -41,7 +41,7 @@ csr_arrays<T> small_inverse(const csr_arrays<T>& a) {
   });
   // What cancels this far is rounding. Unlike a least pivot, that is the same however `a` is
   // scaled.
-  const double noise = std::pow(double{std::numeric_limits<real_of<T>>::epsilon()}, 0.7);
+  const double noise = std::pow(epsilon_of<T>, 0.7);
   std::vector<std::size_t> pivot_columns;
   for (std::size_t j = 0; j < n; ++j) {
     const std::size_t top = pivot_columns.size();
@@ -162,7 +162,7 @@ class multigrid {
     const vector<T> diagonal(diag(a), place);
     own.inverse_diagonal =
         levels_.size() == 1
-            ? reciprocals(diagonal, "zero or NaN on the diagonal, by which AMG divides")
+            ? quotients(1, diagonal, "zero or NaN on the diagonal, by which AMG divides")
             : vector<T>(finite_part(1 / diagonal));
     const auto noise = noise_vector<T>(own.size(), 1);
     vector<T> v(
@@ -173,7 +173,8 @@ class multigrid {
       v = vector<T>(element_prod(own.inverse_diagonal, prod(a, v)) / norm, place);
       norm = norm_2(v);
     }
-    own.radius = std::max(1.0, 1.05 * real_value(norm));
+    const double estimate = real_value(norm);
+    own.radius = is_finite(estimate) ? std::max(1.0, 1.05 * estimate) : 1;
   }
 
   /// Returns false if the level does not coarsen.

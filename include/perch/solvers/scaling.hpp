@@ -2,8 +2,11 @@
 /// The preconditioners that divide each row by a number: Jacobi and row scaling.
 #pragma once
 
+#include <perch/backend/floating.hpp>
 #include <perch/matrix.hpp>
 #include <perch/reductions.hpp>
+#include <perch/solvers/balanced.hpp>
+#include <perch/solvers/powers_of_two.hpp>
 #include <perch/solvers/steps.hpp>
 #include <perch/sparse/expression.hpp>
 #include <perch/view.hpp>
@@ -20,16 +23,22 @@
 namespace perch {
 namespace detail {
 
+/// `numerator` over each of the `divisors`.
 /// \param what Completes "row 3 has ...".
 template <class Vector>
-Vector reciprocals(Vector divisors, const char* what) {
-  if (divisors.size() != 0 && !(real_value(min(element_abs(divisors))) > 0)) {
-    fail<numerical_error>({"row ", std::uint64_t{index_min(element_abs(divisors))}, " has ", what});
+Vector quotients(double numerator, Vector divisors, const char* what) {
+  if (divisors.size() != 0) {
+    const auto is_divisor = element_abs(divisors) > 0;
+    if (real_value(min(is_divisor)) == 0) {
+      fail<numerical_error>({"row ", std::uint64_t{index_min(is_divisor)}, " has ", what});
+    }
   }
-  divisors = 1 / divisors;
+  divisors = numerator / divisors;
   return divisors;
 }
 
+/// The reciprocal of an extreme divisor may be out of range, so the factors hold only half of the
+/// divisors' shift, and the argument gets the rest.
 template <class Vector>
 class diagonal_preconditioner {
  public:
@@ -37,23 +46,26 @@ class diagonal_preconditioner {
 
   template <vector_operand X>
   void apply(X&& x) const {
-    x = element_prod(*factors_, x);
+    x = lazily_applied(*this, x, 0);
   }
 
   /// \cond
   using perch_shares_state = void;
 
   template <vector_operand X>
-  friend auto lazily_applied(const diagonal_preconditioner& self, const X& x) {
-    return element_prod(x, *self.factors_);
+  friend auto lazily_applied(const diagonal_preconditioner& self, const X& x, int shift) {
+    return element_prod(power_of_two<value_type>(self.shift_ + shift) * x, *self.factors_);
   }
   /// \endcond
 
  protected:
-  diagonal_preconditioner(Vector divisors, const char* what)
-      : factors_(std::make_shared<const Vector>(reciprocals(std::move(divisors), what))) {}
+  diagonal_preconditioner(balanced<Vector> divisors, const char* what)
+      : shift_(divisors.shift / 2),
+        factors_(std::make_shared<const Vector>(quotients(
+            power_of_two<value_type>(divisors.shift - shift_), std::move(divisors.value), what))) {}
 
  private:
+  int shift_;
   std::shared_ptr<const Vector> factors_;
 };
 
@@ -61,26 +73,33 @@ template <class Matrix>
 using diagonal_of_matrix = workspace_for<decltype(diag(std::declval<const Matrix&>()))>;
 
 /// \param norm 1, 2, or 0 for the largest size.
-template <class Matrix>
-vector<value_of<Matrix>> row_norms(const Matrix& a, unsigned norm) {
-  using T = value_of<Matrix>;
-  if constexpr (sparse_operand<Matrix>) {
-    std::vector<T> norms(a.size1());
-    for_each_entry(download_rows(a), [&](std::size_t i, std::size_t /*j*/, T value) {
-      const real_of<T> so_far = std::real(norms[i]);
-      const real_of<T> size = std::abs(value);
-      norms[i] = norm == 0   ? std::max(so_far, size)
-                 : norm == 1 ? so_far + size
-                             : std::hypot(so_far, size);
-    });
-    return as_vector<T>(uploaded(norms, a.device()));
-  } else if (norm == 0) {
-    return cast_elements<T>(norm_inf(a, each_row));
-  } else if (norm == 1) {
-    return cast_elements<T>(norm_1(a, each_row));
-  } else {
-    return cast_elements<T>(norm_2(a, each_row));
+template <sparse_operand Matrix, class T = value_of<Matrix>>
+balanced<vector<T>> row_norms(const Matrix& a, unsigned norm) {
+  const auto [rows, shift] = download_balanced(a);
+  std::vector<T> norms(a.size1());
+  for_each_entry(rows, [&](std::size_t i, std::size_t /*j*/, T value) {
+    const real_of<T> so_far = std::real(norms[i]);
+    const real_of<T> size = std::abs(value);
+    if (norm == 1 || is_nan(so_far) || is_nan(size)) {
+      norms[i] = so_far + size;
+    } else {
+      norms[i] = norm == 0 ? std::max(so_far, size) : std::hypot(so_far, size);
+    }
+  });
+  return {as_vector<T>(uploaded(norms, a.device())), shift};
+}
+
+template <matrix_operand Matrix, class T = value_of<Matrix>>
+balanced<vector<T>> row_norms(const Matrix& a, unsigned norm) {
+  const int shift = balancing_shift(a);
+  const auto rows = times_power_of_two(a, shift);
+  if (norm == 0) {
+    return {cast_elements<T>(norm_inf(rows, each_row)), shift};
   }
+  if (norm == 1) {
+    return {cast_elements<T>(norm_1(rows, each_row)), shift};
+  }
+  return {cast_elements<T>(norm_2(rows, each_row)), shift};
 }
 
 }  // namespace detail
@@ -96,7 +115,8 @@ class jacobi_precond : public detail::diagonal_preconditioner<detail::diagonal_o
   /// \throws numerical_error for a zero on the diagonal.
   explicit jacobi_precond(const Matrix& a, jacobi_tag /*tag*/ = {})
       : jacobi_precond::diagonal_preconditioner(
-            diag(a), "zero or NaN on the diagonal, by which Jacobi divides") {}
+            detail::balance<detail::diagonal_of_matrix<Matrix>>(diag(a)),
+            "zero or NaN on the diagonal, by which Jacobi divides") {}
 };
 
 class row_scaling_tag {

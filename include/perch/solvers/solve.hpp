@@ -8,6 +8,8 @@
 #include <perch/solvers/gmres.hpp>
 #include <perch/solvers/iteration.hpp>
 #include <perch/solvers/minres.hpp>
+#include <perch/solvers/mixed_cg.hpp>
+#include <perch/solvers/scaled_system.hpp>
 #include <perch/solvers/steps.hpp>
 #include <perch/solvers/tags.hpp>
 #include <perch/sparse/container.hpp>
@@ -59,11 +61,15 @@ void check_system(const Operator& a, std::size_t size) {
 
 /// `b` and `x` are distinct, of one size, and laid out alike.
 template <class Operator, class Vector, class Tag, class M>
-solve_report run_solver(const Operator& a, const Vector& b, Vector& x, const Tag& tag, const M& m,
-                        const monitor_function& monitor) {
+solve_report run_solver(const Operator& a, const Vector& b, Vector& x, starting_point start,
+                        const Tag& tag, const M& m, const monitor_function& monitor) {
   static_assert(solver_element<value_of<Vector>>,
                 "perch: iterative solvers need float, double or complex elements");
-  iteration<Operator, Vector> system(a, b, x, tag, monitor);
+  if (start == starting_point::zero) {
+    x.clear();
+  }
+  scaled_system<Operator, Vector> scaled(a, b, x, units_for(tag, a, b, m));
+  iteration<Operator, Vector> system(scaled, start, tag, monitor);
   run_method(tag, m, system);
   record(tag, system.report());
   return system.report();
@@ -74,8 +80,7 @@ template <class Operator, class Vector, class Tag, class M>
 Vector solution_of(const Operator& a, const Vector& b, const Tag& tag, const M& m) {
   check_system(a, b.size());
   Vector x = vector_like(b);
-  x.clear();
-  run_solver(a, b, x, tag, m, {});
+  run_solver(a, b, x, starting_point::zero, tag, m, {});
   return x;
 }
 
@@ -120,10 +125,8 @@ solve_report iterative_solve(const Operator& a, const B& b, X&& x, const Tag& ta
     }
     Vector right = detail::vector_like(x);
     right = b;  // Other kinds of vector check the sizes here, on all ranks together.
-    if (!has_guess) {
-      x.clear();
-    }
-    return detail::run_solver(a, right, x, tag, m, detail::as_monitor(monitor));
+    const auto start = has_guess ? detail::starting_point::guess : detail::starting_point::zero;
+    return detail::run_solver(a, right, x, start, tag, m, detail::as_monitor(monitor));
   } else {
     Vector whole = x;
     const solve_report report = iterative_solve(a, b, whole, tag, m, monitor);

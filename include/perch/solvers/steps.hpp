@@ -9,9 +9,9 @@
 #include <perch/generators.hpp>
 #include <perch/reductions.hpp>
 #include <perch/scalar.hpp>
+#include <perch/solvers/powers_of_two.hpp>
 #include <perch/vector.hpp>
 
-#include <complex>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -30,7 +30,7 @@ struct no_precond {
   using perch_shares_state = void;
 
   template <class Vector>
-  friend const Vector& lazily_applied(no_precond /*self*/, const Vector& x) {
+  friend const Vector& lazily_applied(no_precond /*self*/, const Vector& x, int /*shift*/) {
     return x;
   }
   /// \endcond
@@ -77,12 +77,6 @@ Vector vector_like(const Vector& x) {
   } else {
     return x;
   }
-}
-
-/// Waits for a device scalar that is real but for rounding.
-template <element T>
-double real_value(const scalar<T>& number) {
-  return static_cast<double>(std::real(static_cast<T>(number)));
 }
 
 namespace spellings {
@@ -162,7 +156,7 @@ void apply_operator(const A& a, const Vector& x, Vector& y, const Dots&... dots)
   }
 }
 
-/// A preconditioner, and room for its result.
+/// A preconditioner times a power of two, and room for its result.
 template <class M, class Vector>
 class preconditioned {
   static_assert(preconditioner_for<M, Vector>,
@@ -170,9 +164,10 @@ class preconditioned {
 
  public:
   /// Whether it works element by element, so that its result need not be stored.
-  static constexpr bool is_lazy = requires(const M& m, const Vector& x) { lazily_applied(m, x); };
+  static constexpr bool is_lazy =
+      requires(const M& m, const Vector& x) { lazily_applied(m, x, 0); };
 
-  explicit preconditioned(const M& m) : m_(m) {}
+  preconditioned(const M& m, int shift) : m_(m), shift_(shift) {}
 
   /// The result for `x`, which is valid until the next call.
   const Vector& operator()(const Vector& x) {
@@ -181,7 +176,12 @@ class preconditioned {
     } else {
       Vector& result = result_ ? *result_ : result_.emplace(vector_like(x));
       if constexpr (is_lazy) {
-        result = lazily_applied(m_, x);
+        result = lazily_applied(m_, x, shift_);
+      } else if (shift_ != 0) {
+        const split_power<value_of<Vector>> power(shift_);
+        result = power.before * x;
+        m_.apply(result);
+        result *= power.after;
       } else if constexpr (requires { m_.apply(x, result); }) {
         m_.apply(x, result);
       } else {
@@ -197,8 +197,8 @@ class preconditioned {
   template <class Value, element T>
   decltype(auto) after_update(Vector& r, const Value& value, scalar<T>& r_r, scalar<T>& r_z) {
     if constexpr (is_lazy) {
-      update_with_dots(r, value, dot{r_r, r, r}, dot{r_z, r, lazily_applied(m_, r)});
-      return lazily_applied(m_, r);
+      update_with_dots(r, value, dot{r_r, r, r}, dot{r_z, r, lazily_applied(m_, r, shift_)});
+      return lazily_applied(m_, r, shift_);
     } else {
       update_with_dots(r, value, dot{r_r, r, r});
       const Vector& z = (*this)(r);
@@ -209,6 +209,7 @@ class preconditioned {
 
  private:
   const M& m_;
+  int shift_;
   std::optional<Vector> result_;
 };
 

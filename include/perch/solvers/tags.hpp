@@ -3,12 +3,13 @@
 #pragma once
 
 #include <perch/backend/error.hpp>
+#include <perch/backend/floating.hpp>
 #include <perch/backend/text.hpp>
 
+#include <bit>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <limits>
 #include <memory>
 #include <mutex>
 
@@ -51,7 +52,7 @@ struct solve_report {
 namespace detail {
 
 inline double checked_tolerance(double tolerance) {
-  if (tolerance >= 0) {
+  if (!is_nan(tolerance) && tolerance >= 0) {
     return tolerance;
   }
   fail<error>({"a tolerance cannot be negative or NaN"});
@@ -83,9 +84,11 @@ class reporting_tag {
   /// \endcond
 
  private:
+  static constexpr auto infinity = std::bit_cast<double>(infinity_bits);
+
   struct outcome {
     std::mutex mutex;
-    solve_report report{.residual = std::numeric_limits<double>::infinity()};
+    solve_report report{.residual = infinity};
   };
 
   std::shared_ptr<outcome> last_ = std::make_shared<outcome>();
