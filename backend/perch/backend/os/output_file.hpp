@@ -4,13 +4,13 @@
 
 #include <perch/backend/error.hpp>
 #include <perch/backend/os/descriptor.hpp>
+#include <perch/backend/os/draft.hpp>
 #include <perch/backend/text.hpp>
 
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <atomic>
 #include <cerrno>
 #include <climits>
 #include <cstddef>
@@ -87,15 +87,6 @@ class output_file {
     }
   }
 
-  output_file(const output_file&) = delete;
-  output_file& operator=(const output_file&) = delete;
-
-  ~output_file() {
-    if (!draft_.empty()) {
-      unlinkat(target_.folder.number(), draft_.c_str(), 0);
-    }
-  }
-
   [[nodiscard]] const descriptor& handle() const { return file_; }
 
   void write(std::string_view bytes) {
@@ -112,11 +103,9 @@ class output_file {
   void finish() {
     write_through(std::exchange(buffer_, {}));
     // A disk may refuse the data as late as this, and a crash must find one of the two files whole.
-    check(draft_.empty() || !replaces_ || fdatasync(file_.number()) == 0);
+    check(!draft_.exists() || !replaces_ || fdatasync(file_.number()) == 0);
     check(close(file_.release()) == 0);
-    const int folder = target_.folder.number();
-    check(draft_.empty() || renameat(folder, draft_.c_str(), folder, target_.name.c_str()) == 0);
-    draft_.clear();
+    check(!draft_.exists() || draft_.replace(target_.name));
   }
 
  private:
@@ -149,17 +138,11 @@ class output_file {
 
   /// The draft's name is short whatever the target's, which may be as long as any can be.
   void open_draft() {
-    static std::atomic<unsigned> drafts{0};
     check(target_.folder.is_open());
     check(!replaces_ || faccessat(AT_FDCWD, path_.c_str(), W_OK, AT_EACCESS) == 0);
-    const mode_t permissions = replaces_ ? 0600 : 0666;
-    while (!file_.is_open()) {
-      draft_ = join({".perch-", getpid(), "-", drafts++, ".part"});
-      file_ = descriptor(openat(target_.folder.number(), draft_.c_str(),
-                                O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, permissions));
-      if (!file_.is_open() && errno != EEXIST) {
-        fail_on_file(replaces_ ? "write a new file beside" : "write", path_);
-      }
+    file_ = draft_.create(target_.folder, ".part", replaces_ ? 0600 : 0666);
+    if (!file_.is_open()) {
+      fail_on_file(replaces_ ? "write a new file beside" : "write", path_);
     }
     if (replaces_) {
       // Only root may give a file away, but a member of its group may keep that.
@@ -169,19 +152,13 @@ class output_file {
     }
   }
 
-  void write_through(std::string_view bytes) const {
-    while (!bytes.empty()) {
-      const ssize_t written = ::write(file_.number(), bytes.data(), bytes.size());
-      check(written >= 0 || errno == EINTR);
-      bytes.remove_prefix(written > 0 ? static_cast<std::size_t>(written) : 0);
-    }
-  }
+  void write_through(std::string_view bytes) const { check(write_all(file_, bytes)); }
 
   std::string path_;
   struct stat earlier_{};
   bool replaces_;  ///< Whether `earlier_` is there.
   folder_entry target_;
-  std::string draft_;  ///< Its name in the target's folder, for as long as it has one.
+  draft draft_;
   descriptor file_;
   std::string buffer_;
 };
