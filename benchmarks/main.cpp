@@ -4,6 +4,7 @@
 
 #include <chrono>
 #include <cstdio>
+#include <cstdlib>
 #include <exception>
 #include <list>
 #include <string>
@@ -113,6 +114,7 @@ int parse_and_run(int argc, char** argv) {
 }  // namespace bench
 
 int main(int argc, char** argv) {
+  setenv("PERCH_CACHE_DIR", "", 1);  // No measurement depends on the user's cache, or fills it.
   try {
     return bench::parse_and_run(argc, argv);
   } catch (const std::exception& failure) {
