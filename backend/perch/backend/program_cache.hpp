@@ -3,11 +3,10 @@
 #pragma once
 
 #include <perch/backend/connection.hpp>
-#include <perch/backend/exit_watch.hpp>
 #include <perch/backend/launch.hpp>
-#include <perch/backend/opencl.hpp>
+#include <perch/backend/program/builder.hpp>
+#include <perch/backend/program/source.hpp>
 #include <perch/backend/sequence.hpp>
-#include <perch/backend/text.hpp>
 
 #include <algorithm>
 #include <atomic>
@@ -15,7 +14,6 @@
 #include <cstdint>
 #include <memory>
 #include <mutex>
-#include <string>
 #include <string_view>
 #include <utility>
 
@@ -33,16 +31,6 @@ constexpr std::uint64_t fingerprint(std::string_view text,
 /// Numbers that determine a program's source, and are much cheaper to gather.
 using program_key = sequence<std::uint64_t>;
 
-/// Gives a new, unbuilt program for one that has been built.
-using ptx_editor = cl::Program (*)(connection&, const cl::Program&);
-
-struct program_source {
-  std::string text;
-  std::string options;
-  sequence<std::string_view> kernel_names;
-  ptx_editor edit_ptx = nullptr;
-};
-
 struct program {
   program_key key;
   std::mutex building;
@@ -55,7 +43,7 @@ class program_cache {
  public:
   static constexpr std::size_t most_programs = 1024;
 
-  explicit program_cache(connection& link) : link_(link) {}
+  explicit program_cache(connection& link) : builder_(link) {}
 
   /// The program for `key`, which `write_source()` is asked for only if it must be built. Only the
   /// threads that want this program wait for the compiler.
@@ -65,7 +53,7 @@ class program_cache {
     if (!found->built) {
       const std::lock_guard lock(found->building);
       if (!found->built) {
-        found->kernels = build(write_source());
+        found->kernels = builder_.build(write_source());
         found->built = true;
       }
     }
@@ -110,54 +98,7 @@ class program_cache {
     return programs_.size() > most_programs ? programs_.take(oldest) : cached{};
   }
 
-  [[gnu::cold]] cl::Program compile(const program_source& source, int retries = 2) {
-    const char* text = source.text.c_str();
-    cl_int status = CL_SUCCESS;
-    cl::Program compiled(clCreateProgramWithSource(link_.context()(), 1, &text, nullptr, &status));
-    link_.check(status, "creating a program");
-
-    // PoCL before 7.0 can abort when its devices share a binary, so each gets its own.
-    const std::string options =
-        join({"-DPERCH_DEVICE=", link_.ordinal, " ", source.options,
-              link_.can.exact_division ? " -cl-fp32-correctly-rounded-divide-sqrt" : ""});
-    status = clBuildProgram(compiled(), 1, &link_.device()(), options.c_str(), nullptr, nullptr);
-    if (status == CL_SUCCESS && source.edit_ptx != nullptr) {
-      compiled = source.edit_ptx(link_, compiled);
-      status = clBuildProgram(compiled(), 1, &link_.device()(), options.c_str(), nullptr, nullptr);
-    }
-    if (status == CL_BUILD_PROGRAM_FAILURE || status == CL_INVALID_BINARY) {
-      const std::string log = compiled.getBuildInfo<CL_PROGRAM_BUILD_LOG>(link_.device());
-      // PoCL 5 fails without a cause while another process puts the same program in its cache.
-      if (retries > 0 && link_.can.is_cpu && log.find("error") == std::string::npos) {
-        return compile(source, retries - 1);
-      }
-      throw build_error(
-          join({"kernel ", source.kernel_names.front(), " did not compile on ", link_.can.name}),
-          log);
-    }
-    link_.check(status, "building a program");
-    return compiled;
-  }
-
-  [[gnu::cold]] sequence<kernel> build(const program_source& source) {
-    const exit_gate::passage inside = enter_driver();
-    const trace_scope traced(link_, "compile", source.kernel_names.front());
-    const cl::Program compiled = compile(source);
-    cl_int status = CL_SUCCESS;
-    sequence<kernel> kernels(source.kernel_names.size());
-    for (std::size_t index = 0; kernel & created : kernels) {
-      created.name = source.kernel_names[index++];
-      created.handle() = clCreateKernel(compiled(), created.name.c_str(), &status);
-      if (status != CL_SUCCESS) {
-        fail(status, {"cannot create kernel ", created.name, " on ", link_.can.name});
-      }
-    }
-    ++link_.counted.programs_built;
-    renew_exit_handler(this_process());  // For an exit from a thread that nothing watches.
-    return kernels;
-  }
-
-  connection& link_;
+  program_builder builder_;
   std::mutex mutex_;
   sequence<cached> programs_;
   std::uint64_t clock_ = 0;

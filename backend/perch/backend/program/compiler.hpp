@@ -1,0 +1,68 @@
+/// \file
+/// What the cache on disk must know of a device's compiler.
+#pragma once
+
+#include <perch/backend/capabilities.hpp>
+#include <perch/backend/opencl.hpp>
+#include <perch/backend/text.hpp>
+
+#include <cstddef>
+#include <cstdlib>
+#include <initializer_list>
+#include <string>
+
+namespace perch::detail {
+
+/// The answer of `clGetDeviceInfo` or `clGetPlatformInfo`, or empty if there is none.
+template <class Query, class Handle>
+std::string text_info(Query query, Handle handle, cl_uint name) {
+  std::size_t size = 0;
+  query(handle, name, 0, nullptr, &size);
+  std::string text(size, '\0');
+  query(handle, name, size, text.data(), nullptr);
+  return text.substr(0, text.find('\0'));
+}
+
+inline std::string platform_text(const cl::Device& device, cl_platform_info name) {
+  cl_platform_id platform = nullptr;
+  clGetDeviceInfo(device(), CL_DEVICE_PLATFORM, sizeof(cl_platform_id),
+                  static_cast<void*>(&platform), nullptr);
+  return text_info(clGetPlatformInfo, platform, name);
+}
+
+inline bool is_pocl(const cl::Device& device) {
+  return platform_text(device, CL_PLATFORM_NAME) == "Portable Computing Language";
+}
+
+/// Without its own cache, PoCL unpacks a binary into a temporary folder that the binary names.
+/// Every process that loaded it would share that folder, and the first to release it would delete
+/// it.
+inline bool pocl_has_cache() {
+  const char* const setting = std::getenv("POCL_KERNEL_CACHE");
+  return setting == nullptr || *setting == '1';
+}
+
+/// Everything besides a program's source and options that its binary depends on.
+inline std::string compiler_identity(const cl::Device& device) {
+  using names = std::initializer_list<cl_uint>;
+  std::string identity;
+  for (const cl_uint name : names{CL_PLATFORM_NAME, CL_PLATFORM_VERSION}) {
+    append(identity, {platform_text(device, name), "\n"});
+  }
+  for (const cl_uint name : names{CL_DEVICE_VENDOR, CL_DEVICE_NAME, CL_DEVICE_VERSION,
+                                  CL_DRIVER_VERSION, CL_DEVICE_EXTENSIONS}) {
+    append(identity, {text_info(clGetDeviceInfo, device(), name), "\n"});
+  }
+  // Through these, drivers take further options or change the code that they generate.
+  for (const char* const variable :
+       {"POCL_EXTRA_BUILD_FLAGS", "POCL_LLVM_CPU_NAME", "POCL_KERNELLIB_NAME",
+        "POCL_WORK_GROUP_METHOD", "AMD_OCL_BUILD_OPTIONS", "AMD_OCL_BUILD_OPTIONS_APPEND",
+        "OCLGRIND_BUILD_OPTIONS"}) {
+    if (const char* const value = std::getenv(variable)) {
+      append(identity, {variable, "=", value, "\n"});
+    }
+  }
+  return identity;
+}
+
+}  // namespace perch::detail

@@ -1,0 +1,5 @@
+if("$ENV{PERCH_TEST_CACHE_DIR}" STREQUAL "")
+  set(ENV{PERCH_CACHE_DIR} /dev/null)
+else()
+  set(ENV{PERCH_CACHE_DIR} "$ENV{PERCH_TEST_CACHE_DIR}")
+endif()
