@@ -5,7 +5,7 @@
 #include <perch/backend/entry.hpp>
 #include <perch/backend/process.hpp>
 #include <perch/backend/sequence.hpp>
-#include <perch/evaluation/functions.hpp>
+#include <perch/backend/operations/map/function.hpp>
 #include <perch/evaluation/host_copy.hpp>
 #include <perch/evaluation/launch.hpp>
 #include <perch/evaluation/overlap.hpp>

@@ -3,10 +3,10 @@
 #pragma once
 
 #include <perch/backend/operations/batch.hpp>
-#include <perch/backend/operations/map.hpp>
-#include <perch/backend/operations/product.hpp>
-#include <perch/backend/operations/reduction.hpp>
-#include <perch/backend/operations/scan.hpp>
+#include <perch/backend/operations/map/launch.hpp>
+#include <perch/backend/operations/product/launch.hpp>
+#include <perch/backend/operations/reduce/launch.hpp>
+#include <perch/backend/operations/scan/launch.hpp>
 #include <perch/backend/sequence.hpp>
 #include <perch/evaluation/migrate.hpp>
 #include <perch/evaluation/planner.hpp>

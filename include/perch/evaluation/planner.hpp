@@ -8,9 +8,9 @@
 
 #include <perch/backend/operations/job.hpp>
 #include <perch/backend/sequence.hpp>
-#include <perch/evaluation/functions.hpp>
+#include <perch/backend/operations/map/function.hpp>
 #include <perch/evaluation/plan.hpp>
-#include <perch/evaluation/simplify.hpp>
+#include <perch/backend/operations/product/simplify.hpp>
 #include <perch/evaluation/statement.hpp>
 
 #include <algorithm>

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <perch/backend/operations/kernel_sources.hpp>
-#include <perch/evaluation/functions.hpp>
+#include <perch/backend/operations/map/function.hpp>
 #include <perch/expression/apply.hpp>
 #include <perch/expression/concepts.hpp>
 #include <perch/expression/operators.hpp>

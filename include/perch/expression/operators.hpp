@@ -4,7 +4,7 @@
 #pragma once
 
 #include <perch/backend/floating.hpp>
-#include <perch/evaluation/functions.hpp>
+#include <perch/backend/operations/map/function.hpp>
 #include <perch/expression/apply.hpp>
 #include <perch/expression/concepts.hpp>
 

@@ -2,7 +2,7 @@
 /// Products, transposes and broadcasts.
 #pragma once
 
-#include <perch/backend/operations/product_wgmma.hpp>
+#include <perch/backend/operations/product/wgmma.hpp>
 #include <perch/expression/apply.hpp>
 #include <perch/expression/concepts.hpp>
 #include <perch/expression/element_functions.hpp>

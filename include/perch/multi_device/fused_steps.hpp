@@ -3,7 +3,7 @@
 /// the inner products of a step. They are found in place of those in `solvers/steps.hpp`.
 #pragma once
 
-#include <perch/backend/operations/map_sums.hpp>
+#include <perch/backend/operations/map/sums.hpp>
 #include <perch/multi_device/divided_container.hpp>
 #include <perch/reductions.hpp>
 

@@ -4,7 +4,7 @@
 #pragma once
 
 #include <perch/algorithms.hpp>
-#include <perch/backend/operations/map_sums.hpp>
+#include <perch/backend/operations/map/sums.hpp>
 #include <perch/expression/procedure.hpp>
 #include <perch/generators.hpp>
 #include <perch/reductions.hpp>

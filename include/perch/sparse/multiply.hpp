@@ -35,7 +35,7 @@ struct row_class {
   std::size_t team;
 };
 
-/// The hash tables for a class of rows, as `kernels/sparse_multiply.cl` has them, and their
+/// The hash tables for a class of rows, as `kernels/sparse/multiply.cl` has them, and their
 /// workers: enough to fill the device, unless the tables would take too much memory.
 struct row_tables {
   row_tables(const row_class& taken, std::size_t rows, std::size_t longest, const capabilities& can)

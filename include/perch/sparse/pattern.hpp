@@ -45,7 +45,7 @@ class derived_pattern {
   mutable shared_pattern made_;
 };
 
-/// Compressed rows, or slices as `kernels/sparse_slices.cl` has them.
+/// Compressed rows, or slices as `kernels/sparse/slices.cl` has them.
 struct sparse_pattern : sparse_shape {
   std::size_t nnz = 0;
   tensor starts = no_indices();

@@ -7,7 +7,7 @@
 #include <perch/backend/launch.hpp>
 #include <perch/backend/operations/formula_source.hpp>
 #include <perch/backend/operations/job.hpp>
-#include <perch/backend/operations/product_problem.hpp>
+#include <perch/backend/operations/product/problem.hpp>
 #include <perch/backend/operations/recipe.hpp>
 #include <perch/backend/operations/tuning_file.hpp>
 #include <perch/backend/sequence.hpp>

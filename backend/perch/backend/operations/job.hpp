@@ -11,7 +11,7 @@ namespace perch::detail {
 
 enum class job_kind : std::uint8_t { map, product, reduction, scan, sparse_product };
 
-/// The order is that of the numbers in `kernels/reducers.cl`.
+/// The order is that of the numbers in `kernels/reduce/common.cl`.
 enum class reducer : std::uint8_t {
   sum,
   euclidean,

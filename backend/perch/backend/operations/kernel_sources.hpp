@@ -17,55 +17,55 @@ inline constexpr const char* elements =
 #include <perch/kernels/elements.cl>
 ;
 inline constexpr const char* mended_builtins =
-#include <perch/kernels/mended_builtins.cl>
+#include <perch/kernels/map/mended_builtins.cl>
 ;
 inline constexpr const char* round_to_odd =
-#include <perch/kernels/round_to_odd.cl>
+#include <perch/kernels/map/round_to_odd.cl>
 ;
 inline constexpr const char* complex =
 #include <perch/kernels/complex.cl>
 ;
 inline constexpr const char* complex_functions =
-#include <perch/kernels/complex_functions.cl>
+#include <perch/kernels/map/complex_functions.cl>
 ;
 inline constexpr const char* random =
-#include <perch/kernels/random.cl>
+#include <perch/kernels/map/random.cl>
 ;
 inline constexpr const char* map_cpu =
-#include <perch/kernels/map_cpu.cl>
+#include <perch/kernels/map/cpu.cl>
 ;
 inline constexpr const char* map_gpu =
-#include <perch/kernels/map_gpu.cl>
+#include <perch/kernels/map/gpu.cl>
 ;
 inline constexpr const char* reducers =
-#include <perch/kernels/reducers.cl>
+#include <perch/kernels/reduce/common.cl>
 ;
 inline constexpr const char* reduce_cpu =
-#include <perch/kernels/reduce_cpu.cl>
+#include <perch/kernels/reduce/cpu.cl>
 ;
 inline constexpr const char* reduce_gpu =
-#include <perch/kernels/reduce_gpu.cl>
+#include <perch/kernels/reduce/gpu.cl>
 ;
 inline constexpr const char* scan =
-#include <perch/kernels/scan.cl>
+#include <perch/kernels/scan/scan.cl>
 ;
 inline constexpr const char* product_common =
-#include <perch/kernels/product_common.cl>
+#include <perch/kernels/product/common.cl>
 ;
 inline constexpr const char* product_gpu =
-#include <perch/kernels/product_gpu.cl>
+#include <perch/kernels/product/gpu.cl>
 ;
 inline constexpr const char* product_packed =
-#include <perch/kernels/product_packed.cl>
+#include <perch/kernels/product/packed.cl>
 ;
 inline constexpr const char* product_tiled =
-#include <perch/kernels/product_tiled.cl>
+#include <perch/kernels/product/tiled.cl>
 ;
 inline constexpr const char* product_tensor =
-#include <perch/kernels/product_tensor.cl>
+#include <perch/kernels/product/tensor.cl>
 ;
 inline constexpr const char* product_wgmma =
-#include <perch/kernels/product_wgmma.cl>
+#include <perch/kernels/product/wgmma.cl>
 ;
 // clang-format on
 

@@ -4,7 +4,7 @@
 
 #include <perch/backend/sequence.hpp>
 #include <perch/evaluation/divided/division.hpp>
-#include <perch/evaluation/functions.hpp>
+#include <perch/backend/operations/map/function.hpp>
 #include <perch/evaluation/statement.hpp>
 
 #include <algorithm>

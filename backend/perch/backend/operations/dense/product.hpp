@@ -3,8 +3,8 @@
 #pragma once
 
 #include <perch/backend/operations/batch.hpp>
-#include <perch/backend/operations/product_cpu.hpp>
-#include <perch/backend/operations/product_problem.hpp>
+#include <perch/backend/operations/product/cpu.hpp>
+#include <perch/backend/operations/product/problem.hpp>
 
 #include <algorithm>
 #include <cstddef>

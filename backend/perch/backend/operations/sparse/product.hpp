@@ -4,7 +4,7 @@
 
 #include <perch/backend/operations/batch.hpp>
 #include <perch/backend/operations/job.hpp>
-#include <perch/backend/operations/map_sums.hpp>
+#include <perch/backend/operations/map/sums.hpp>
 #include <perch/backend/operations/sparse/slices.hpp>
 #include <perch/backend/operations/sparse/tiles.hpp>
 #include <perch/backend/sizes.hpp>
@@ -20,19 +20,19 @@ namespace sources {
 
 // clang-format off
 inline constexpr const char* sparse_common =
-#include <perch/kernels/sparse_common.cl>
+#include <perch/kernels/sparse/common.cl>
 ;
 inline constexpr const char* sparse_rows_cpu =
-#include <perch/kernels/sparse_rows_cpu.cl>
+#include <perch/kernels/sparse/rows_cpu.cl>
 ;
 inline constexpr const char* sparse_rows_gpu =
-#include <perch/kernels/sparse_rows_gpu.cl>
+#include <perch/kernels/sparse/rows_gpu.cl>
 ;
 inline constexpr const char* sparse_slices =
-#include <perch/kernels/sparse_slices.cl>
+#include <perch/kernels/sparse/slices.cl>
 ;
 inline constexpr const char* sparse_matrix =
-#include <perch/kernels/sparse_matrix.cl>
+#include <perch/kernels/sparse/matrix.cl>
 ;
 // clang-format on
 

@@ -20,19 +20,19 @@ namespace sources {
 
 // clang-format off
 inline constexpr const char* sparse_routine =
-#include <perch/kernels/sparse_routine.cl>
+#include <perch/kernels/sparse/routine.cl>
 ;
 inline constexpr const char* sparse_pattern =
-#include <perch/kernels/sparse_pattern.cl>
+#include <perch/kernels/sparse/pattern.cl>
 ;
 inline constexpr const char* sparse_multiply =
-#include <perch/kernels/sparse_multiply.cl>
+#include <perch/kernels/sparse/multiply.cl>
 ;
 inline constexpr const char* sparse_triangle =
-#include <perch/kernels/sparse_triangle.cl>
+#include <perch/kernels/sparse/triangle.cl>
 ;
 inline constexpr const char* sparse_aggregate =
-#include <perch/kernels/sparse_aggregate.cl>
+#include <perch/kernels/sparse/aggregate.cl>
 ;
 // clang-format on
 

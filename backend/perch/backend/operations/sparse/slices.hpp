@@ -1,5 +1,5 @@
 /// \file
-/// Lays compressed rows out in slices, as `kernels/sparse_slices.cl` reads them, and back.
+/// Lays compressed rows out in slices, as `kernels/sparse/slices.cl` reads them, and back.
 #pragma once
 
 #include <algorithm>

@@ -8,7 +8,7 @@
 
 namespace perch::detail {
 
-/// Four numbers for each tile, as `kernels/sparse_common.cl` reads them.
+/// Four numbers for each tile, as `kernels/sparse/common.cl` reads them.
 template <class Index>
 struct row_tiles {
   /// Several rows share a tile up to these limits.

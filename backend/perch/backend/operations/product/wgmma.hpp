@@ -4,8 +4,8 @@
 
 #include <perch/backend/operations/batch.hpp>
 #include <perch/backend/operations/kernel_sources.hpp>
-#include <perch/backend/operations/product.hpp>
-#include <perch/backend/operations/product_problem.hpp>
+#include <perch/backend/operations/product/launch.hpp>
+#include <perch/backend/operations/product/problem.hpp>
 
 #include <algorithm>
 #include <cstddef>

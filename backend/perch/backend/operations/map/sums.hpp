@@ -16,10 +16,10 @@ namespace sources {
 
 // clang-format off
 inline constexpr const char* sums =
-#include <perch/kernels/sums.cl>
+#include <perch/kernels/map/sums.cl>
 ;
 inline constexpr const char* map_sums =
-#include <perch/kernels/map_sums.cl>
+#include <perch/kernels/map/with_sums.cl>
 ;
 // clang-format on
 

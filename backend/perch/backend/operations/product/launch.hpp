@@ -4,8 +4,8 @@
 
 #include <perch/backend/operations/batch.hpp>
 #include <perch/backend/operations/job.hpp>
-#include <perch/backend/operations/product_cpu.hpp>
-#include <perch/backend/operations/product_problem.hpp>
+#include <perch/backend/operations/product/cpu.hpp>
+#include <perch/backend/operations/product/problem.hpp>
 #include <perch/backend/operations/tuning.hpp>
 #include <perch/backend/sizes.hpp>
 

@@ -16,7 +16,7 @@
 
 namespace perch::detail {
 
-/// What gets an element of the result. The order is that of `kernels/reducers.cl`.
+/// What gets an element of the result. The order is that of `kernels/reduce/common.cl`.
 enum class kept : std::uint8_t { nothing, rows, columns };
 
 struct reduction_tiles {
@@ -109,7 +109,7 @@ inline std::size_t merge_width(std::size_t states, std::size_t splits, std::size
   return turn ? kept::columns : kept::rows;
 }
 
-/// At least the size of a `state` in `kernels/reducers.cl`.
+/// At least the size of a `state` in `kernels/reduce/common.cl`.
 [[gnu::cold]] inline std::size_t state_bytes(const job& work, std::size_t lanes) {
   const std::size_t parts = work.reduce == reducer::euclidean ? 3 : work.body.values.size();
   const std::size_t value_bytes = parts * facts(work.body.type()).working_bytes;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <perch/backend/operations/batch.hpp>
-#include <perch/backend/operations/product_problem.hpp>
+#include <perch/backend/operations/product/problem.hpp>
 #include <perch/backend/operations/tuning.hpp>
 #include <perch/backend/sizes.hpp>
 
