@@ -19,12 +19,13 @@ std::string steps(const Target& target, const X& source) {
   return words + std::to_string(told.temporaries.size());
 }
 
-template <int Depth, class X>
-auto doubled(const X& x) {
+/// A sum of 2^Depth operands, each a vector of its own, so that no two share a term.
+template <int Depth, class Operand>
+auto doubled(const Operand& operand) {
   if constexpr (Depth == 0) {
-    return x;
+    return operand();
   } else {
-    return doubled<Depth - 1>(x + x);
+    return doubled<Depth - 1>(operand) + doubled<Depth - 1>(operand);
   }
 }
 
@@ -49,7 +50,8 @@ TEST_CASE("temporaries are for overlap, nested products and repeated costly work
   const vector<float> y(40);
   CHECK(steps(A, prod(A, B)) == "product map 1");
   CHECK(steps(A, prod(B + B, B)) == "map product 1");
-  CHECK(steps(A, prod(B, B) + prod(B, B)) == "product product 1");
+  CHECK(steps(A, prod(B, B) + prod(B, trans(B))) == "product product 1");
+  CHECK(steps(A, prod(B, B) + prod(B, B)) == "product 0");
   CHECK(steps(y, prod(A, element_exp(x))) == "map reduce 1");
 
   const range top(0, 10);
@@ -112,10 +114,12 @@ TEST_CASE("sizes and scalars are arguments, not part of a program") {
 TEST_CASE("an expression with more operands than a kernel takes is split") {
   const device place = simulated(real_device(0), [](auto& can) { can.parameter_bytes = 1024; });
   const vector<float> x = vector_of<float>({1, 2}, place);
-  CHECK(steps(x, doubled<4>(x)) == "map 0");
-  CHECK(steps(x, doubled<6>(x)) != "map 0");
-  CHECK(values_of(doubled<6>(x)) == std::vector<float>{64, 128});
-  CHECK(values_of(doubled<5>(as_rows(x)) + matrix<float>(2, 2, place)) ==
+  const auto copy_of_x = [&] { return vector<float>(x); };
+  const auto rows_of_x = [&] { return as_rows(copy_of_x()); };
+  CHECK(steps(x, doubled<4>(copy_of_x)) == "map 0");
+  CHECK(steps(x, doubled<6>(copy_of_x)) != "map 0");
+  CHECK(values_of(doubled<6>(copy_of_x)) == std::vector<float>{64, 128});
+  CHECK(values_of(doubled<5>(rows_of_x) + matrix<float>(2, 2, place)) ==
         std::vector<float>{32, 64, 32, 64});
 }
 

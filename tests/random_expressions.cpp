@@ -3,8 +3,8 @@
 // must be exact, in whatever order they are summed.
 #include "support.hpp"
 
-#include <deque>
 #include <numeric>
+#include <optional>
 
 namespace test {
 TEST_SUITE_BEGIN("random_expressions");
@@ -13,7 +13,7 @@ namespace {
 
 namespace detail = perch::detail;
 namespace spellings = detail::spellings;
-using detail::node_kind;
+namespace operations = detail::operations;
 
 template <class T>
 class random_statement {
@@ -60,7 +60,7 @@ class random_statement {
   template <class Matrix>
   value leaf_of(const Matrix& whole, const host<T>& values, int rank, size_t rows, size_t cols) {
     const auto [elements, down, across] = random_view(whole, rank, rows, cols);
-    return {work_.add(kept_.emplace_back(elements)), values(down, across), 6};
+    return {work_.add(elements), values(down, across), 6};
   }
 
   value leaf(int rank, size_t rows, size_t cols) {
@@ -76,15 +76,31 @@ class random_statement {
     }
   }
 
-  value node(detail::operation op, int rank, std::initializer_list<detail::node_index> children,
+  template <class Callee = detail::callee>
+  value node(Callee called, int rank, std::initializer_list<detail::node_index> children,
              host<T> expected, double bound) {
-    op.type = detail::type_of<T>;
-    op.rank = static_cast<std::uint8_t>(rank);
-    return {work_.add(op, children), std::move(expected), bound};
+    called.type = detail::type_of<T>;
+    called.rank = static_cast<std::uint8_t>(rank);
+    const value made{work_.add(called, children), std::move(expected), bound};
+    inner_nodes_.push_back(made);
+    return made;
   }
 
-  static detail::operation call(const detail::spelling& spelled) {
-    return detail::call_of(spelled.of(detail::type_of<T>));
+  static detail::callee call(const detail::spelling& spelled) {
+    return {&spelled.of(detail::type_of<T>)};
+  }
+
+  /// Sometimes, a node that the tree has already.
+  std::optional<value> earlier(int rank, size_t rows, size_t cols) {
+    for (const value& made : inner_nodes_) {
+      const bool fits = work_[made.index].rank == rank &&
+                        std::cmp_equal(made.expected.rows(), rows) &&
+                        std::cmp_equal(made.expected.cols(), cols);
+      if (fits && made.bound < 1000 && between(0, 2) == 0) {
+        return made;
+      }
+    }
+    return std::nullopt;
   }
 
   value element_wise(int rank, size_t rows, size_t cols, int depth) {
@@ -97,7 +113,7 @@ class random_statement {
       const T factor = whole_numbers<T>(1)(0);
       const auto index = between(0, 1) == 0
                              ? detail::lower_operand(detail::make_constant<T>(factor), work_)
-                             : work_.add(kept_.emplace_back(tensor_of(scalar<T>(factor, place_))));
+                             : work_.add(tensor_of(scalar<T>(factor, place_)));
       return node(call(spellings::multiply), rank, {index, a.index}, factor * a.expected,
                   6 * a.bound);
     }
@@ -113,7 +129,7 @@ class random_statement {
       }
       if (choice == 6) {
         const value c = leaf(rank, rows, cols);
-        return node(detail::call_of(spellings::choose), rank, {c.index, a.index, b.index},
+        return node({&spellings::choose}, rank, {c.index, a.index, b.index},
                     (c.expected.array() != 0).select(a.expected, b.expected), a.bound + b.bound);
       }
     }
@@ -127,7 +143,7 @@ class random_statement {
     const value a = vector_first ? grow(1, inner, 1, depth) : grow(2, rows, inner, depth);
     const value b =
         vector_first ? grow(2, inner, rows, depth / 2) : grow(rank, inner, cols, depth / 2);
-    return node({node_kind::product}, rank, {a.index, b.index},
+    return node({&operations::product<>}, rank, {a.index, b.index},
                 vector_first ? host<T>(b.expected.transpose() * a.expected)
                              : host<T>(a.expected * b.expected),
                 a.bound * b.bound * static_cast<double>(inner));
@@ -136,10 +152,10 @@ class random_statement {
   value matrix_only(size_t rows, size_t cols, int depth) {
     if (between(0, 1) == 0) {
       const value a = grow(2, cols, rows, depth);
-      return node({node_kind::transpose}, 2, {a.index}, a.expected.transpose(), a.bound);
+      return node({&operations::transpose}, 2, {a.index}, a.expected.transpose(), a.bound);
     }
     const value x = grow(1, cols, 1, depth);
-    return node({.kind = node_kind::as_rows, .count = rows}, 2, {x.index},
+    return node({.op = &operations::as_rows, .rows = rows}, 2, {x.index},
                 x.expected.transpose().replicate(static_cast<Eigen::Index>(rows), 1), x.bound);
   }
 
@@ -147,22 +163,27 @@ class random_statement {
     const size_t choice = between(0, 2);
     if (choice == 0) {
       const value a = grow(2, size, between(1, 20), depth);
-      return node({node_kind::reduce_rows}, 1, {a.index}, a.expected.rowwise().sum(), 20 * a.bound);
+      return node({&operations::reduce<detail::reducers::sum, false>}, 1, {a.index},
+                  a.expected.rowwise().sum(), 20 * a.bound);
     }
     value x = grow(1, size, 1, depth);
     if (choice == 1) {
       std::partial_sum(x.expected.data(), x.expected.data() + size, x.expected.data());
-      return node({node_kind::scan}, 1, {x.index}, x.expected, 30 * x.bound);
+      return node({&operations::inclusive_scan}, 1, {x.index}, x.expected, 30 * x.bound);
     }
     std::vector<int> order(size);
     std::generate(order.begin(), order.end(),
                   [&] { return static_cast<int>(between(0, size - 1)); });
-    const auto indices = work_.add(kept_.emplace_back(tensor_of(vector_of(order, place_))));
-    return node({node_kind::gather}, 1, {x.index, indices}, x.expected(order, Eigen::all), x.bound);
+    const auto indices = work_.add(tensor_of(vector_of(order, place_)));
+    return node({&operations::gather}, 1, {x.index, indices}, x.expected(order, Eigen::all),
+                x.bound);
   }
 
   value grow(int rank, size_t rows, size_t cols, int depth) {
-    const size_t choice = between(0, 15);
+    if (const std::optional<value> shared = earlier(rank, rows, cols)) {
+      return *shared;
+    }
+    const size_t choice = between(0, 17);
     if (depth == 0 || (depth < 4 && choice < 3)) {
       return leaf(rank, rows, cols);
     }
@@ -176,14 +197,18 @@ class random_statement {
       return rank == 2 ? matrix_only(rows, cols, depth - 1) : vector_only(rows, depth - 1);
     }
     const value a = grow(rank, rows, cols, depth - 1);
-    return node({.kind = node_kind::elsewhere, .device = &context_of(real_device(1))}, rank,
-                {a.index}, a.expected, a.bound);
+    if (choice < 17) {
+      return node({&operations::reverse}, rank, {a.index}, a.expected.reverse(), a.bound);
+    }
+    return node(detail::owning_callee(
+                    std::make_shared<detail::placed_operation>(context_of(real_device(1)))),
+                rank, {a.index}, a.expected, a.bound);
   }
 
   device place_;
   host<T> shared_host_ = whole_numbers<T>(64, 64);
   matrix<T> shared_ = to_matrix(shared_host_, place_);
-  std::deque<detail::tensor> kept_;
+  std::vector<value> inner_nodes_;
   detail::statement work_;
 };
 

@@ -1,7 +1,10 @@
 /// \file
-/// Gather and scatter, scans, swaps, rotations and symmetric updates.
+/// Reversal, gather and scatter, scans, swaps, rotations and symmetric updates.
 #pragma once
 
+#include <perch/backend/operations/map/gather.hpp>
+#include <perch/backend/operations/map/reverse.hpp>
+#include <perch/backend/operations/scan/operation.hpp>
 #include <perch/container/elements.hpp>
 #include <perch/evaluation/evaluate.hpp>
 #include <perch/expression.hpp>
@@ -25,7 +28,8 @@ concept is_view = !requires(const X& x) { ownership_of(x); };
 
 template <class X>
 auto make_scan(const X& x, bool exclusive) {
-  return make_node<value_of<X>, 1>({.kind = node_kind::scan, .exclusive = exclusive}, x);
+  return make_node<value_of<X>, 1>(
+      {exclusive ? &operations::exclusive_scan : &operations::inclusive_scan}, x);
 }
 
 /// Makes `x = new_x` and `y = new_y` at once.
@@ -41,11 +45,18 @@ void assign_both(const X& x, const NewX& new_x, const Y& y, const NewY& new_y) {
 
 inline namespace linalg {
 
+/// The elements in the opposite order: for a matrix, both its rows and its columns. It moves no
+/// data.
+template <array_operand X>
+[[nodiscard]] auto reverse(const X& x) {
+  return detail::make_node<detail::value_of<X>, X::rank>({&detail::operations::reverse}, x);
+}
+
 /// The lazy vector of `x(indices(i))`. An index out of range is a `shape_error` from the statement,
 /// which waits to check; an index container is checked once after each write to it.
 template <vector_operand X, detail::index_operand I>
 [[nodiscard]] auto gather(const X& x, const I& indices) {
-  return detail::make_node<detail::value_of<X>, 1>({detail::node_kind::gather}, x, indices);
+  return detail::make_node<detail::value_of<X>, 1>({&detail::operations::gather}, x, indices);
 }
 
 /// Sets `target(indices(i)) = values(i)`, on the target's device. Indices are checked as for

@@ -34,17 +34,13 @@ struct user_function {
                     name, "\n#endif\n"});
     code = join(
         {unique, "(", std::string_view("a, b, c, d, e, f, g, h").substr(0, 3 * arity - 2), ")"});
-    described = costly(code, library);
-    described.scalar_only = true;
+    described = costly(code, library).converting();
+    described.source.scalar_only = true;
   }
 
   std::string code;
   std::string library;
   function described;
-};
-
-struct user_operation : operation {
-  std::shared_ptr<const user_function> keeps_alive;
 };
 
 template <class Container>
@@ -83,9 +79,8 @@ class element_function<Result(Parameters...)> {
   template <class... Xs>
     requires element_arguments<Xs...> && (sizeof...(Xs) == sizeof...(Parameters))
   [[nodiscard]] auto operator()(const Xs&... arguments) const {
-    return detail::make_call<Result>(
-        detail::user_operation{detail::call_of(function_->described), function_},
-        detail::as_argument<Parameters>(arguments)...);
+    return detail::make_call<Result>(detail::owning_callee({function_, &function_->described}),
+                                     detail::as_argument<Parameters>(arguments)...);
   }
 
  private:

@@ -9,6 +9,7 @@
 #include <perch/evaluation/migrate.hpp>
 
 #include <cstddef>
+#include <cstdint>
 #include <ostream>
 #include <string>
 #include <utility>
@@ -62,18 +63,23 @@ inline void explain_migrations(plan& planned, device_context& place, explanation
 /// elsewhere.
 inline void explain_assignment(statement work, node_index root, const tensor& target,
                                device_context& place, bool build, explanation& out) {
+  std::vector<std::uint8_t> seen(work.nodes().size());
   const auto explain_parts = [&](const auto& self, node_index index) -> void {
-    node& value = work.nodes[index];
-    if (value.op.kind != node_kind::elsewhere && value.op.kind != node_kind::procedure) {
+    const node value = work[index];
+    device_context* const elsewhere = value.op->placement();
+    if (std::exchange(seen[index], 1) != 0) {
+      return;
+    }
+    if (elsewhere == nullptr && value.op->as_procedure() == nullptr) {
       for (const node_index child : value.children()) {
         self(self, child);
       }
       return;
     }
-    device_context& other = value.op.device != nullptr ? *value.op.device : place;
+    device_context& other = elsewhere != nullptr ? *elsewhere : place;
     const tensor part{
-        nullptr, dense_window(value.at.rows, value.at.cols, false), {value.op.type, value.op.rank}};
-    if (value.op.kind == node_kind::elsewhere) {
+        nullptr, dense_window(value.at.rows, value.at.cols, false), {value.type, value.rank}};
+    if (elsewhere != nullptr) {
       explain_assignment(work, value.child[0], part, other, build, out);
     }
     out.temporaries.push_back(part.bytes());
@@ -81,7 +87,7 @@ inline void explain_assignment(statement work, node_index root, const tensor& ta
       out.migrations.push_back(
           {device(other), device(place), can_alias(other, place) ? 0 : part.bytes()});
     }
-    value = load_node(part);
+    work.replace(index, part);
   };
   explain_parts(explain_parts, root);
 
@@ -104,15 +110,15 @@ inline void explain_assignment(statement work, node_index root, const tensor& ta
 PERCH_ENTRY inline explanation explain_statement(statement work, tensor target, bool has_shape,
                                                  bool build) {
   refuse_if_forked();
-  infer_shapes(work);
-  const auto root = static_cast<node_index>(work.nodes.size() - 1);
+  work.validate();
+  const node_index root = work.root();
   device_context& place = target.data ? target.device() : work.leftmost_device();
   if (!has_shape) {
-    const window& shape = definite(work.nodes[root]).at;
+    const window& shape = definite(work[root]).at;
     target = {nullptr, dense_window(shape.rows, shape.cols, target.type.column_major), target.type};
   }
   work.assignments = {{&target, root}};
-  check_targets(work);
+  work.check_targets();
   explanation out{device(place)};
   explain_assignment(work, root, target, place, build, out);
   return out;

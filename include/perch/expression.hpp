@@ -8,14 +8,17 @@
 #include <perch/expression/operators.hpp>
 #include <perch/expression/products.hpp>
 
+#include <memory>
+
 namespace perch {
 inline namespace linalg {
 
 /// `x`, evaluated on `place` whatever the device of the left side. Only the result then moves.
 template <operand X>
 [[nodiscard]] auto on(device place, const X& x) {
-  return detail::make_node<detail::value_of<X>, X::rank>(
-      {.kind = detail::node_kind::elsewhere, .device = &context_of(place)}, x);
+  const detail::owning_callee placed(
+      std::make_shared<const detail::placed_operation>(context_of(place)));
+  return detail::make_node<detail::value_of<X>, X::rank>(placed, x);
 }
 
 }  // namespace linalg

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <perch/backend/operations/kernel_sources.hpp>
+#include <perch/backend/operations/map/gather.hpp>
 #include <perch/container/slice.hpp>
 #include <perch/expression.hpp>
 
@@ -46,15 +47,17 @@ inline constexpr function uniform = costly(std::same_as<T, double>  ? "UNIFORM(a
                                            : std::same_as<T, float> ? "UNIFORM(a, b, 24)"
                                            : std::same_as<T, half>  ? "UNIFORM(a, b, 11)"
                                                                     : "UNIFORM(a, b, 8)",
-                                           sources::random);
+                                           sources::random)
+                                        .converting();
 
 template <real_element T>
 inline constexpr function normal =
-    costly(std::same_as<T, double> ? "NORMAL(a, b, 53)" : "NORMAL(a, b, 24)", sources::random);
+    costly(std::same_as<T, double> ? "NORMAL(a, b, 53)" : "NORMAL(a, b, 24)", sources::random)
+        .converting();
 
 template <real_element T, int Rank>
 auto random(const function& distribution, std::size_t rows, std::size_t cols, std::uint64_t seed) {
-  return make_call<T>(call_of(distribution), make_positions<Rank>(dense_window(rows, cols, false)),
+  return make_call<T>({&distribution}, make_positions<Rank>(dense_window(rows, cols, false)),
                       make_constant<std::uint64_t>(seed));
 }
 
@@ -165,8 +168,8 @@ template <vector_operand X>
   const auto i = detail::row_numbers(size, size);
   const auto j = detail::column_numbers(size, size);
   const auto along = element_min(k < 0 ? j : i, length - 1);
-  const auto values = detail::make_node<detail::value_of<X>, 2>(
-      {.kind = detail::node_kind::gather, .trusted = true}, x, along);
+  const auto values =
+      detail::make_node<detail::value_of<X>, 2>({&detail::operations::unchecked_gather}, x, along);
   return where(i + first_col == j + first_row, values, 0);
 }
 

@@ -7,6 +7,8 @@
 /// index.
 #pragma once
 
+#include <perch/backend/operations/reduce/operation.hpp>
+#include <perch/backend/operations/reduce/product.hpp>
 #include <perch/expression.hpp>
 #include <perch/expression/procedure.hpp>
 #include <perch/scalar.hpp>
@@ -38,19 +40,19 @@ concept reducible =
      (sizeof...(Each) == 1 && matrix_operand<X> &&
       ((std::same_as<Each, each_row_tag> || std::same_as<Each, each_column_tag>) && ...)));
 
-template <reducer How, class X>
-using reduced_type = std::conditional_t<(How >= reducer::index_of_min), std::uint64_t, value_of<X>>;
+template <const reducer& How, class X>
+using reduced_type = std::conditional_t<How.gives_index_of != nullptr, std::uint64_t, value_of<X>>;
 
 /// The lazy form of a reduction, which a formula around it can still join.
-template <reducer How, class X, class... Each>
+template <const reducer& How, class X, class... Each>
 auto reduce(const X& x, Each... /*each*/) {
-  static_assert(How == reducer::sum || !complex_element<value_of<X>>,
+  static_assert(How.takes_complex || !complex_element<value_of<X>>,
                 "perch: complex numbers have no order; use element_abs");
   using T = reduced_type<How, X>;
   if constexpr (sizeof...(Each) == 0) {
-    return make_node<T, 0>({.kind = node_kind::reduce_whole, .reduce = How}, x);
+    return make_node<T, 0>({&operations::reduce<How, true>}, x);
   } else if constexpr ((std::same_as<Each, each_row_tag> && ...)) {
-    return make_node<T, 1>({.kind = node_kind::reduce_rows, .reduce = How}, x);
+    return make_node<T, 1>({&operations::reduce<How, false>}, x);
   } else {
     return reduce<How>(trans(x), each_row);
   }
@@ -85,9 +87,9 @@ auto euclidean_norm_of(const X& x, Each... each) {
   static_assert(!integer_element<value_of<X>>,
                 "perch: this norm needs floating-point elements; use element_cast");
   if constexpr (complex_element<value_of<X>>) {
-    return started_reduction(reduce<reducer::euclidean>(element_abs(x), each...));
+    return started_reduction(reduce<reducers::euclidean>(element_abs(x), each...));
   } else {
-    return started_reduction(reduce<reducer::euclidean>(x, each...));
+    return started_reduction(reduce<reducers::euclidean>(x, each...));
   }
 }
 
@@ -105,14 +107,14 @@ auto magnitudes(const X& x) {
 /// The largest of some sizes, which is zero if there are none.
 template <class X, class... Each>
 auto largest_size(const X& sizes, Each... each) {
-  return started_reduction(reduce<reducer::max_size>(sizes, each...));
+  return started_reduction(reduce<reducers::max_size>(sizes, each...));
 }
 
 /// The largest of some `magnitudes` of `X`, in the type of its norms.
 template <class X, class Sizes, class... Each>
 auto largest_norm(const Sizes& sizes, Each... each) {
   if constexpr (integer_element<value_of<X>>) {
-    return started_reduction(element_cast<value_of<X>>(reduce<reducer::max_size>(sizes, each...)));
+    return started_reduction(element_cast<value_of<X>>(reduce<reducers::max_size>(sizes, each...)));
   } else {
     return largest_size(sizes, each...);
   }
@@ -120,8 +122,10 @@ auto largest_norm(const Sizes& sizes, Each... each) {
 
 namespace spellings {
 
-inline constexpr function real_is_nonzero = cheap("CHOOSE(T, a != (A)(0), (T)(1), (T)(0))");
-inline constexpr spelling is_nonzero{real_is_nonzero, cheap("any(a != (A)(0))"), real_is_nonzero};
+inline constexpr function real_is_nonzero =
+    cheap("CHOOSE(T, a != (A)(0), (T)(1), (T)(0))").converting();
+inline constexpr spelling is_nonzero{real_is_nonzero, cheap("any(a != (A)(0))").converting(),
+                                     real_is_nonzero};
 
 }  // namespace spellings
 
@@ -141,7 +145,7 @@ inline namespace linalg {
 template <class X, class... Each>
   requires detail::reducible<X, Each...>
 [[nodiscard]] auto sum(const X& x, Each... each) {
-  return detail::started_reduction(detail::reduce<detail::reducer::sum>(x, each...));
+  return detail::started_reduction(detail::reduce<detail::reducers::sum>(x, each...));
 }
 
 template <matrix_operand X>
@@ -154,12 +158,19 @@ template <matrix_operand X>
   return sum(a, each_column);
 }
 
+/// The product of the elements, which is 1 for none. No partial product overflows or underflows.
+template <class X, class... Each>
+  requires detail::reducible<X, Each...>
+[[nodiscard]] auto prod_of(const X& x, Each... each) {
+  return detail::started_reduction(detail::reduce<detail::reducers::product>(x, each...));
+}
+
 /// How many elements are not zero, as a `std::uint64_t`. NaN counts.
 template <class X, class... Each>
   requires detail::reducible<X, Each...>
 [[nodiscard]] auto count(const X& condition, Each... each) {
   const auto& is_nonzero = detail::spellings::is_nonzero.of(detail::type_of<detail::value_of<X>>);
-  return sum(detail::make_call<std::uint64_t>(detail::call_of(is_nonzero), condition), each...);
+  return sum(detail::make_call<std::uint64_t>({&is_nonzero}, condition), each...);
 }
 
 /// NaN for no elements.
@@ -168,7 +179,7 @@ template <class X, class... Each>
 [[nodiscard]] auto mean(const X& x, Each... each) {
   static_assert(!integer_element<detail::value_of<X>>,
                 "perch: mean needs floating-point elements; use element_cast");
-  return detail::started_reduction(detail::reduce<detail::reducer::sum>(x, each...) /
+  return detail::started_reduction(detail::reduce<detail::reducers::sum>(x, each...) /
                                    detail::reduced_count(x, each...));
 }
 
@@ -176,13 +187,13 @@ template <class X, class... Each>
 template <class X, class... Each>
   requires detail::reducible<X, Each...>
 [[nodiscard]] auto min(const X& x, Each... each) {
-  return detail::started_reduction(detail::reduce<detail::reducer::min>(x, each...));
+  return detail::started_reduction(detail::reduce<detail::reducers::min>(x, each...));
 }
 
 template <class X, class... Each>
   requires detail::reducible<X, Each...>
 [[nodiscard]] auto max(const X& x, Each... each) {
-  return detail::started_reduction(detail::reduce<detail::reducer::max>(x, each...));
+  return detail::started_reduction(detail::reduce<detail::reducers::max>(x, each...));
 }
 
 /// The first index of the least element, as a `std::uint64_t`. For a whole matrix of either layout
@@ -190,14 +201,14 @@ template <class X, class... Each>
 template <class X, class... Each>
   requires detail::reducible<X, Each...>
 [[nodiscard]] auto index_min(const X& x, Each... each) {
-  return detail::started_reduction(detail::reduce<detail::reducer::index_of_min>(x, each...));
+  return detail::started_reduction(detail::reduce<detail::reducers::index_of_min>(x, each...));
 }
 
 /// The first index of the greatest element. See `index_min`.
 template <class X, class... Each>
   requires detail::reducible<X, Each...>
 [[nodiscard]] auto index_max(const X& x, Each... each) {
-  return detail::started_reduction(detail::reduce<detail::reducer::index_of_max>(x, each...));
+  return detail::started_reduction(detail::reduce<detail::reducers::index_of_max>(x, each...));
 }
 
 /// The first index of the greatest absolute value.
@@ -257,8 +268,9 @@ template <vector_operand X, vector_operand... Ys>
 [[nodiscard]] auto inner_prod(const X& x, const std::tuple<Ys...>& ys) {
   return std::apply(
       [&](const Ys&... y) {
-        return detail::make_node<detail::value_of<X>, 1>({detail::node_kind::reduce_whole},
-                                                         detail::conjugated_product(x, y)...);
+        return detail::make_node<detail::value_of<X>, 1>(
+            {&detail::operations::reduce<detail::reducers::sum, true>},
+            detail::conjugated_product(x, y)...);
       },
       ys);
 }

@@ -4,12 +4,12 @@
 #pragma once
 
 #include <perch/backend/operations/dense/factor.hpp>
+#include <perch/backend/operations/product/operation.hpp>
 #include <perch/backend/sizes.hpp>
 #include <perch/container/arrays.hpp>
 #include <perch/evaluation/launch.hpp>
 #include <perch/evaluation/statement.hpp>
 #include <perch/evaluation/tensor.hpp>
-#include <perch/evaluation/validate.hpp>
 #include <perch/expression/element_functions.hpp>
 
 #include <algorithm>
@@ -115,15 +115,10 @@ struct factor {
 
   node_index add_to(statement& work, std::uint8_t rank) const {
     node load = load_node(elements);
-    load.op.rank = rank;
+    load.rank = rank;
     const node_index plain = work.add(load);
-    const element_type type = elements.type.element;
-    return conjugated && is_complex(type) ? work.add({.kind = node_kind::apply,
-                                                      .type = type,
-                                                      .rank = rank,
-                                                      .applied = &spellings::conjugate.complex},
-                                                     {plain})
-                                          : plain;
+    const bool changes = conjugated && is_complex(load.type);
+    return changes ? work.add({&spellings::conjugate.complex, load.type, rank}, {plain}) : plain;
   }
 };
 
@@ -144,20 +139,14 @@ inline factor adjoint_of(const tensor& elements) { return {transposed(elements),
   c.type.rank = c.at.cols == 1 ? 1 : 2;
   statement work;
   const node_index left = a.add_to(work, 2);
-  node_index root = work.add({.kind = node_kind::product,
-                              .type = type,
-                              .rank = c.type.rank,
-                              .method = launch_lean_product},
-                             {left, b.add_to(work, c.type.rank)});
+  const node_index right = b.add_to(work, c.type.rank);
+  node_index root =
+      work.add({&operations::product<launch_lean_product>, type, c.type.rank}, {left, right});
   if (subtracts) {
-    root = work.add({.kind = node_kind::apply,
-                     .type = type,
-                     .rank = c.type.rank,
-                     .applied = &spellings::subtract.of(type)},
-                    {work.add(c), root});
+    root = work.add({&spellings::subtract.of(type), type, c.type.rank}, {work.add(c), root});
   }
   work.assignments.push_back({&c, root, {}, wanted});
-  infer_shapes(work);
+  work.validate();
   launch_assignment(work);
 }
 

@@ -17,6 +17,7 @@
 #include <concepts>
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -41,20 +42,20 @@ inline std::size_t require_square(const window& a, const char* user) {
 /// If the statement is only a container, view or transpose of one, its elements. They do not keep
 /// their storage alive. Otherwise there is no `data`.
 inline tensor stored_elements(const statement& work) {
-  const node& first = work.nodes.front();
-  tensor found({std::shared_ptr<storage>(), first.source}, first.at, {first.op.type, 2});
-  for (std::size_t index = 1; index < work.nodes.size(); ++index) {
-    found =
-        work.nodes[index].op.kind == node_kind::transpose ? transposed(found) : tensor(found.type);
+  const node& first = work[0];
+  tensor found({std::shared_ptr<storage>(), first.source}, first.at, {first.type, 2});
+  for (const node& each : work.nodes().subspan(1)) {
+    const std::optional<window> viewed = each.op->view_of(found.at);
+    found = viewed ? tensor(found.data, *viewed, found.type) : tensor(found.type);
   }
   return found;
 }
 
 /// The value of a statement's last node, in a new workspace.
 PERCH_ENTRY inline tensor working_copy(statement work, device_context& device, bool column_major) {
-  infer_shapes(work);
-  const node value = definite(work.nodes.back());
-  tensor copy = workspace(device, value.op.type, value.at.rows, value.at.cols, column_major);
+  work.validate();
+  const node value = definite(work[work.root()]);
+  tensor copy = workspace(device, value.type, value.at.rows, value.at.cols, column_major);
   // A statement needs a program for each form, and on a CPU much scratch memory to turn a matrix.
   const tensor stored = stored_elements(work);
   if (stored.data && &stored.device() == &device &&
@@ -62,7 +63,7 @@ PERCH_ENTRY inline tensor working_copy(statement work, device_context& device, b
     copy_part(copy, stored);
   } else {
     tensor target = copy;
-    target.type.rank = value.op.rank;
+    target.type.rank = value.rank;
     assign_elements(target, work);
   }
   return copy;

@@ -100,13 +100,12 @@ template <solver_matrix A, triangle_tag Tag>
 void inplace_solve(const A& a,
                    const decltype(trans(std::declval<matrix<detail::value_of<A>>>()))& b,
                    Tag triangle) {
-  const detail::statement work = detail::lowered(b);
-  if (!work.nodes[1].op.writable) {
+  if (!detail::callee_of(b.tree()).writable) {
     detail::fail<error>(
         {"inplace_solve can write only to a container or view that is not const, or the trans of "
          "one"});
   }
-  const matrix_view<detail::value_of<A>> rows(detail::dense::stored_elements(work));
+  const matrix_view<detail::value_of<A>> rows(detail::dense::stored_elements(detail::lowered(b)));
   rows = solve(a, b, triangle);
 }
 

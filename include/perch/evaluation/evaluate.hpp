@@ -3,40 +3,37 @@
 #pragma once
 
 #include <perch/backend/entry.hpp>
+#include <perch/backend/operations/map/function.hpp>
+#include <perch/backend/operations/reduce/operation.hpp>
 #include <perch/backend/process.hpp>
 #include <perch/backend/sequence.hpp>
-#include <perch/backend/operations/map/function.hpp>
 #include <perch/evaluation/host_copy.hpp>
 #include <perch/evaluation/launch.hpp>
 #include <perch/evaluation/overlap.hpp>
 #include <perch/evaluation/statement.hpp>
-#include <perch/evaluation/validate.hpp>
 
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <utility>
+#include <vector>
 
 namespace perch::detail {
 
 /// Negative indices count as huge ones. A whole container remembers the answer until it is next
 /// written, so only its first use as indices waits.
 [[gnu::cold]] inline std::uint64_t largest_index(statement work, node_index indices) {
-  const node list = work.nodes[indices];
+  const node list = work[indices];
   const bool whole =
-      list.source != nullptr && list.at.size() * facts(list.op.type).bytes == list.source->bytes();
+      list.source != nullptr && list.at.size() * facts(list.type).bytes == list.source->bytes();
   const std::uint64_t version = whole ? list.source->version() : 0;
   if (const std::optional<std::uint64_t> known = whole ? list.source->recall() : std::nullopt) {
     return *known;
   }
-  const node_index wide = work.add({.kind = node_kind::apply,
-                                    .type = element_type::u64,
-                                    .rank = 1,
-                                    .applied = &spellings::convert},
-                                   {indices});
-  const node_index root = work.add(
-      {.kind = node_kind::reduce_whole, .type = element_type::u64, .reduce = reducer::max}, {wide});
-  infer_shapes(work);
+  const node_index wide = work.add({&spellings::convert, element_type::u64, list.rank}, {indices});
+  const node_index root =
+      work.add({&operations::reduce<reducers::max, true>, element_type::u64}, {wide});
+  work.validate();
   std::uint64_t largest = 0;
   copy_to_host(evaluate_node(work, root, whole ? list.source->owner() : work.leftmost_device()),
                &largest);
@@ -48,7 +45,7 @@ namespace perch::detail {
 
 [[gnu::cold]] inline void check_indices(const statement& work, node_index indices,
                                         std::size_t size) {
-  if (work.nodes[indices].at.empty()) {
+  if (work[indices].at.empty()) {
     return;
   }
   if (const std::uint64_t largest = largest_index(work, indices); largest >= size) {
@@ -58,66 +55,84 @@ namespace perch::detail {
   }
 }
 
-/// Does what must be done before a node can be planned for `device`: runs procedures, evaluates the
-/// parts that belong on other devices, and checks indices.
-/// \param results Gets the values to which the statement then refers.
-[[gnu::cold]] inline void settle(statement& work, node_index index, device_context& device,
-                                 sequence<tensor>& results) {
-  const node value = work.nodes[index];
-  const bool elsewhere = value.op.kind == node_kind::elsewhere;
-  for (const node_index child : value.children()) {
-    settle(work, child, elsewhere ? *value.op.device : device, results);
+/// Does what must be done before a node can be planned: runs procedures, evaluates the parts that
+/// belong on other devices, and checks indices.
+class preparation {
+ public:
+  static void run(statement& work, node_index root, device_context& device) {
+    if (work.any(needs_it)) {
+      preparation(work).prepare(root, device);
+    }
   }
-  if (elsewhere || value.op.kind == node_kind::procedure) {
-    results.push_back(elsewhere ? evaluate_node(work, value.child[0], *value.op.device)
-                                : value.op.steps->run(device));
-    work.nodes[index] = load_node(results.back());
-  } else if (value.op.kind == node_kind::gather && !value.op.trusted) {
-    check_indices(work, value.child[1], work.nodes[value.child[0]].at.rows);
+
+ private:
+  explicit preparation(statement& work) : work_(work), done_(work.nodes().size()) {}
+
+  static bool needs_it(const node& value) {
+    return value.op->is.checks_indices || value.op->placement() != nullptr ||
+           value.op->as_procedure() != nullptr;
+  }
+
+  [[gnu::cold]] void prepare(node_index index, device_context& device) {
+    if (std::exchange(done_[index], 1) != 0) {
+      return;
+    }
+    const node value = work_[index];
+    device_context* const elsewhere = value.op->placement();
+    for (const node_index child : value.children()) {
+      prepare(child, elsewhere != nullptr ? *elsewhere : device);
+    }
+    if (elsewhere != nullptr) {
+      work_.replace(index, evaluate_node(work_, value.child[0], *elsewhere));
+    } else if (const procedure* const steps = value.op->as_procedure()) {
+      work_.replace(index, steps->run(device));
+    } else if (value.op->is.checks_indices) {
+      check_indices(work_, value.child[1], work_[value.child[0]].at.rows);
+    }
+  }
+
+  statement& work_;
+  std::vector<std::uint8_t> done_;
+};
+
+/// Lets a divided leaf replace the work above it. That comes before validation, because processes
+/// that share a leaf must agree on the outcome of that.
+inline void spread_leaves(statement& work, node_index root, device_context& device) {
+  for (const node& each : work.nodes()) {
+    if (const procedure* const steps = each.op->as_procedure();
+        steps != nullptr && steps->as_divided() != nullptr) {
+      steps->spread(work, root, device);
+      return;
+    }
   }
 }
 
-/// Lets divided leaves under `root` replace the work above them. They come before validation,
-/// because processes that share a leaf must agree on the outcome of that.
-[[gnu::cold]] inline void spread_leaves(statement& work, node_index index, node_index root,
-                                        device_context& device, sequence<tensor>& results) {
-  if (const procedure* const steps = work.nodes[index].op.steps) {
-    steps->spread(work, root, device, results);
-  }
-  for (std::size_t n = 0; n < work.nodes[index].arity; ++n) {
-    spread_leaves(work, work.nodes[index].child[n], root, device, results);
-  }
-}
-
-/// Validates a statement whose targets exist, and settles its right sides.
-/// \return The values to which the statement then refers.
-[[gnu::cold]] inline sequence<tensor> prepare_assignments(statement& work) {
+/// Validates a statement whose targets exist, and prepares its right sides.
+[[gnu::cold]] inline void prepare_assignments(statement& work) {
   refuse_if_forked();
-  sequence<tensor> results;
   for (const assignment& each : work.assignments) {
-    spread_leaves(work, each.root, each.root, each.target->device(), results);
+    spread_leaves(work, each.root, each.target->device());
   }
-  infer_shapes(work);
-  check_targets(work);
+  work.validate();
+  work.check_targets();
   for (const assignment& each : work.assignments) {
-    settle(work, each.root, each.target->device(), results);
+    preparation::run(work, each.root, each.target->device());
     if (each.indices) {
-      settle(work, *each.indices, each.target->device(), results);
+      preparation::run(work, *each.indices, each.target->device());
       check_indices(work, *each.indices, each.target->at.rows);
     }
   }
-  return results;
 }
 
 /// Carries out a statement whose targets exist. If it throws, they are unchanged.
 PERCH_ENTRY inline void evaluate(statement& work) {
-  const sequence<tensor> results = prepare_assignments(work);
+  prepare_assignments(work);
   launch_assignment(work);
 }
 
 /// Carries out two assignments at once: in one kernel, if their targets share a device.
 PERCH_ENTRY inline void evaluate_pair(statement& work) {
-  const sequence<tensor> results = prepare_assignments(work);
+  prepare_assignments(work);
   const assignment first = work.assignments.front();
   const assignment second = work.assignments.back();
   if (first.target->data == second.target->data &&
@@ -145,16 +160,14 @@ inline bool is_fresh(const tensor& value, const device_context& device, bool col
 PERCH_ENTRY inline tensor evaluate_new(statement& work, device_context* device, bool column_major) {
   refuse_if_forked();
   device_context& chosen = device != nullptr ? *device : work.leftmost_device();
-  const auto root = static_cast<node_index>(work.nodes.size() - 1);
-  sequence<tensor> results;
-  spread_leaves(work, root, root, chosen, results);
-  infer_shapes(work);
-  settle(work, root, chosen, results);
-  if (const node& value = work.nodes[root]; !results.empty() &&
-                                            value.source == results.back().data.get() &&
-                                            is_fresh(results.back(), chosen, column_major)) {
-    results.back().type.column_major = column_major;
-    return std::move(results.back());
+  const node_index root = work.root();
+  spread_leaves(work, root, chosen);
+  work.validate();
+  preparation::run(work, root, chosen);
+  if (tensor* const value = work.latest_result(root);
+      value != nullptr && is_fresh(*value, chosen, column_major)) {
+    value->type.column_major = column_major;
+    return std::move(*value);
   }
   return evaluate_node(work, root, chosen, column_major);
 }

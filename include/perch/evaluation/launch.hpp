@@ -4,9 +4,6 @@
 
 #include <perch/backend/operations/batch.hpp>
 #include <perch/backend/operations/map/launch.hpp>
-#include <perch/backend/operations/product/launch.hpp>
-#include <perch/backend/operations/reduce/launch.hpp>
-#include <perch/backend/operations/scan/launch.hpp>
 #include <perch/backend/sequence.hpp>
 #include <perch/evaluation/migrate.hpp>
 #include <perch/evaluation/planner.hpp>
@@ -38,14 +35,10 @@ inline std::size_t most_operands(const capabilities& can) {
 
 [[gnu::cold, gnu::noinline]] inline void prepare_launches(plan& planned, batch& out) {
   for (job& work : planned.jobs) {
-    if (work.launcher != nullptr) {
-      work.launcher(out, work);
-    } else if (work.kind == job_kind::product) {
-      launch_product(out, work);
-    } else if (work.kind == job_kind::reduction) {
-      launch_reduction(out, work);
-    } else if (work.kind == job_kind::scan) {
-      launch_scan(out, work);
+    if (work.fused != nullptr) {
+      work.fused->launch(out, work);
+    } else if (work.launch_with_sums != nullptr) {
+      work.launch_with_sums(out, work);
     } else {
       launch_map(out, work);
     }
@@ -111,13 +104,14 @@ inline void launch_assignment(statement& work) {
 }
 
 /// The value of one node, in new storage on `device`.
-[[gnu::cold]] inline tensor evaluate_node(statement work, node_index index, device_context& device,
+[[gnu::cold]] inline tensor evaluate_node(statement& work, node_index index, device_context& device,
                                           bool column_major = false) {
-  const node& value = definite(work.nodes[index]);
-  tensor result = allocate_tensor(device, {value.op.type, value.op.rank, column_major},
-                                  value.at.rows, value.at.cols);
-  work.assignments = {{&result, index}};
+  const node& value = definite(work[index]);
+  tensor result =
+      allocate_tensor(device, {value.type, value.rank, column_major}, value.at.rows, value.at.cols);
+  sequence<assignment> own = std::exchange(work.assignments, {{&result, index}});
   launch_assignment(work);
+  work.assignments = std::move(own);
   return result;
 }
 

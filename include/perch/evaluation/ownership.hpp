@@ -31,7 +31,8 @@ void end_borrowing(storage& wrapper, Borrowed& memory) {
 
 PERCH_ENTRY inline void fill_with_zeros(const tensor& target) {
   statement work;
-  const node_index zero = work.add(literal{node_kind::constant, target.type.element, 0, {0, 1, 1}});
+  const node_index zero =
+      work.add(literal{&operations::constant, target.type.element, 0, {0, 1, 1}});
   work.assignments.push_back({&target, zero});
   refuse_if_forked();
   launch_assignment(work);
@@ -46,7 +47,7 @@ PERCH_ENTRY inline tensor zeros(device_context& device, tensor_type type, std::s
 
 /// Assigns the last node of a statement to existing elements.
 PERCH_ENTRY inline void assign_elements(const tensor& target, statement& work) {
-  work.assignments.push_back({&target, static_cast<node_index>(work.nodes.size() - 1)});
+  work.assignments.push_back({&target, work.root()});
   evaluate(work);
 }
 

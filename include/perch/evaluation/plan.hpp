@@ -3,6 +3,7 @@
 #pragma once
 
 #include <perch/backend/operations/job.hpp>
+#include <perch/backend/operations/operation.hpp>
 #include <perch/backend/sequence.hpp>
 #include <perch/backend/storage.hpp>
 #include <perch/evaluation/overlap.hpp>
@@ -28,20 +29,15 @@ struct plan {
 /// elements is read only for the element of the result at the same (i, j).
 template <class Visitor>
 void for_each_input(job& work, const Visitor& visit) {
-  for (term& each : work.result.terms) {
-    if (each.reads()) {
-      visit(each.source, each.kind == term_kind::load && !work.result.index);
+  const auto visit_terms = [&](formula& part, bool keeps_step) {
+    for (term& each : part.terms) {
+      if (each.reads()) {
+        visit(each.source, keeps_step && each.kind == term_kind::load && !each.source.backwards);
+      }
     }
-  }
-  for (term& each : work.body.terms) {
-    if (each.reads()) {
-      visit(each.source, each.kind == term_kind::load && work.kind == job_kind::scan);
-    }
-  }
-  if (work.kind == job_kind::product) {
-    visit(work.left, false);
-    visit(work.right, false);
-  }
+  };
+  visit_terms(work.result, !work.result.index);
+  visit_terms(work.body, work.fused != nullptr && work.fused->reads_in_step());
   for (operand& array : work.arrays) {
     visit(array, false);
   }

@@ -5,6 +5,7 @@
 #include <perch/backend/discovery.hpp>
 #include <perch/backend/entry.hpp>
 #include <perch/backend/operations/element_type.hpp>
+#include <perch/backend/operations/shape.hpp>
 #include <perch/backend/operations/window.hpp>
 #include <perch/backend/storage.hpp>
 #include <perch/backend/text.hpp>
@@ -16,22 +17,6 @@
 #include <utility>
 
 namespace perch::detail {
-
-struct tensor_type {
-  element_type element = element_type::f32;
-  std::uint8_t rank = 0;  ///< 0 for a scalar, 1 for a vector and 2 for a matrix.
-  bool column_major = false;
-};
-
-/// The extent of a scalar, or of a broadcast along its repeats: whatever the other operands have.
-inline constexpr std::size_t any_extent = SIZE_MAX;
-
-[[gnu::cold]] inline std::string describe_shape(int rank, std::size_t rows, std::size_t cols) {
-  const auto extent = [](std::size_t size) { return size == any_extent ? "N" : join({size}); };
-  return rank == 0   ? "a scalar"
-         : rank == 1 ? join({"a vector of size ", extent(rows)})
-                     : join({"a ", extent(rows), "x", extent(cols), " matrix"});
-}
 
 inline void require_square(std::size_t rows, std::size_t cols, const char* purpose) {
   if (rows != cols) {

@@ -33,12 +33,14 @@ using common_element = value_of<typename leader<Xs...>::type>;
 
 namespace spellings {
 
-inline constexpr function saturate = cheap("SATURATE(T, a != a ? (A)(0) : a)");
-inline constexpr function to_complex = cheap("(T)((OP(part))a, 0)");
+inline constexpr function saturate = cheap("SATURATE(T, a != a ? (A)(0) : a)").converting();
+inline constexpr function to_complex = cheap("(T)((OP(part))a, 0)").converting();
 inline constexpr spelling round_once{
-    .real = costly("OP(as_stored)(ROUNDED_TO_ODD(a, CONVERT(A)))", sources::round_to_odd),
+    .real =
+        costly("OP(as_stored)(ROUNDED_TO_ODD(a, CONVERT(A)))", sources::round_to_odd).converting(),
     .integer =
-        costly("OP(as_stored)(ROUNDED_TO_ODD(a, JOIN(CONVERT(A), _sat)))", sources::round_to_odd)};
+        costly("OP(as_stored)(ROUNDED_TO_ODD(a, JOIN(CONVERT(A), _sat)))", sources::round_to_odd)
+            .converting()};
 
 template <element To, element From>
 constexpr const function& conversion() {
@@ -62,15 +64,14 @@ auto cast_elements(const X& source) {
   static_assert(
       complex_element<To> || !complex_element<From>,
       "perch: a complex number has no cast to a real type; use real, imag or element_abs");
-  return make_node<To, X::rank>(
-      {.kind = node_kind::apply, .applied = &spellings::conversion<To, From>()}, source);
+  return make_node<To, X::rank>({&spellings::conversion<To, From>()}, source);
 }
 
 /// Calls the elements a `To`, which computes as they do. They are rounded only when stored.
 template <element To, perch::operand X>
   requires std::same_as<promoted<To>, value_of<X>>
 auto unrounded_as(const X& source) {
-  return make_node<To, X::rank>({.kind = node_kind::apply, .applied = &spellings::same}, source);
+  return make_node<To, X::rank>({&spellings::same}, source);
 }
 
 /// A host number in the type in which a device computes with `T`.
@@ -117,17 +118,13 @@ decltype(auto) as_argument(const X& argument) {
 }
 
 /// A call whose arguments are operands already, of whatever types the function takes.
-template <element Result, class Operation = operation, perch::operand... Xs>
-auto make_call(const Operation& callee, const Xs&... arguments) {
+template <element Result, std::derived_from<callee> Callee = callee, perch::operand... Xs>
+auto make_call(const Callee& called, const Xs&... arguments) {
   constexpr int rank = std::max({Xs::rank...});
   static_assert(((Xs::rank == 0 || Xs::rank == rank) && ...),
                 "perch: a vector cannot meet a matrix element by element; repeat it with as_rows "
                 "or as_columns");
-  return make_node<Result, rank>(callee, arguments...);
-}
-
-constexpr operation call_of(const function& applied) {
-  return {.kind = node_kind::apply, .applied = &applied};
+  return make_node<Result, rank>(called, arguments...);
 }
 
 /// Applies a function whose arguments are all of one type. It gives that type, or its real part.
@@ -135,9 +132,9 @@ template <const spelling& Spelled, bool RealResult = false, class... Xs>
 auto apply(const Xs&... arguments) {
   using T = common_element<Xs...>;
   static_assert(
-      !Spelled.of(type_of<T>).code.empty(),
+      !Spelled.of(type_of<T>).source.code.empty(),
       "perch: this function is not defined for the operands' element type; use element_cast");
-  return make_call<std::conditional_t<RealResult, real_of<T>, T>>(call_of(Spelled.of(type_of<T>)),
+  return make_call<std::conditional_t<RealResult, real_of<T>, T>>({&Spelled.of(type_of<T>)},
                                                                   as_argument<T>(arguments)...);
 }
 

@@ -19,12 +19,13 @@ namespace detail::spellings {
 /// A function whose built-in is at fault on some driver.
 constexpr function mended(std::string_view code) { return costly(code, sources::mended_builtins); }
 
-inline constexpr spelling absolute{cheap("fabs(a)"), costly("hypot(a.x, a.y)"),
+inline constexpr spelling absolute{cheap("fabs(a)"), costly("hypot(a.x, a.y)").converting(),
                                    cheap("a < (T)(0) ? WRAPPING((T)(0), -, a) : a")};
 inline constexpr spelling conjugate{cheap("a"), cheap("(T)(a.x, -a.y)"), cheap("a")};
-inline constexpr spelling real_part{cheap("a"), cheap("a.x"), cheap("a")};
-inline constexpr spelling imaginary_part{cheap("(T)(0)"), cheap("a.y"), cheap("(T)(0)")};
-inline constexpr spelling phase{costly("atan2((T)(0), a)"), costly("atan2(a.y, a.x)")};
+inline constexpr spelling real_part{cheap("a"), cheap("a.x").converting(), cheap("a")};
+inline constexpr spelling imaginary_part{cheap("(T)(0)"), cheap("a.y").converting(),
+                                         cheap("(T)(0)")};
+inline constexpr spelling phase{costly("atan2((T)(0), a)"), costly("atan2(a.y, a.x)").converting()};
 inline constexpr spelling smaller = ordering("b < a || b != b ? b : a");
 inline constexpr spelling larger = ordering("b > a || b != b ? b : a");
 inline constexpr spelling clamped = ordering("c != c ? c : a < b || b != b ? b : a > c ? c : a");
@@ -32,8 +33,8 @@ inline constexpr spelling signum = ordering("a > (T)(0) ? (T)(1) : a < (T)(0) ? 
 inline constexpr spelling is_nan{cheap("a != a ? (T)(1) : (T)(0)")};
 inline constexpr spelling is_infinite{cheap("fabs(a) == INFINITY ? (T)(1) : (T)(0)")};
 inline constexpr spelling is_finite{cheap("fabs(a) < INFINITY ? (T)(1) : (T)(0)")};
-inline constexpr function choose = cheap("CHOOSE(T, a != (A)(0), b, c)");
-inline constexpr function from_parts = cheap("(T)(a, b)");
+inline constexpr function choose = cheap("CHOOSE(T, a != (A)(0), b, c)").converting(1);
+inline constexpr function from_parts = cheap("(T)(a, b)").converting();
 
 }  // namespace detail::spellings
 
@@ -143,7 +144,7 @@ template <class X, class Y>
   requires element_arguments<X, Y> && std::floating_point<detail::common_element<X, Y>>
 [[nodiscard]] auto element_complex(const X& re, const Y& im) {
   using T = detail::common_element<X, Y>;
-  return detail::make_call<std::complex<T>>(detail::call_of(detail::spellings::from_parts),
+  return detail::make_call<std::complex<T>>({&detail::spellings::from_parts},
                                             detail::as_argument<T>(re), detail::as_argument<T>(im));
 }
 
@@ -154,8 +155,8 @@ template <operand Condition, class X, class Y>
 [[nodiscard]] auto where(const Condition& condition, const X& then, const Y& otherwise) {
   using T = detail::value_of<
       std::conditional_t<operand<X> || operand<Y>, typename detail::leader<X, Y>::type, Condition>>;
-  return detail::make_call<T>(detail::call_of(detail::spellings::choose), condition,
-                              detail::as_argument<T>(then), detail::as_argument<T>(otherwise));
+  return detail::make_call<T>({&detail::spellings::choose}, condition, detail::as_argument<T>(then),
+                              detail::as_argument<T>(otherwise));
 }
 
 }  // namespace linalg

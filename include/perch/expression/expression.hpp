@@ -4,7 +4,6 @@
 
 #include <perch/evaluation/evaluate.hpp>
 #include <perch/evaluation/statement.hpp>
-#include <perch/evaluation/validate.hpp>
 #include <perch/expression/concepts.hpp>
 #include <perch/expression/tree.hpp>
 
@@ -44,8 +43,8 @@ statement lowered(const X& source) {
 template <perch::operand X>
 window shape_of(const X& source) {
   statement work = lowered(source);
-  infer_shapes(work);
-  return definite(work.nodes.back()).at;
+  work.validate();
+  return definite(work[work.root()]).at;
 }
 
 template <element T>
@@ -112,18 +111,17 @@ expression<T, Rank, Tree> as_expression(Tree tree) {
   return expression<T, Rank, Tree>(std::move(tree));
 }
 
-/// A node that does `callee` to its operands, and gives elements of type `T`.
-template <element T, int Rank, std::derived_from<operation> Operation = operation,
-          perch::operand... Xs>
-auto make_node(Operation callee, const Xs&... operands) {
-  callee.type = type_of<T>;
-  callee.rank = Rank;
-  return as_expression<T, Rank>(call_tree(callee, tree_of(operands)...));
+/// A node that applies an operation to operands, and gives elements of type `T`.
+template <element T, int Rank, std::derived_from<callee> Callee = callee, perch::operand... Xs>
+auto make_node(Callee called, const Xs&... operands) {
+  called.type = type_of<T>;
+  called.rank = Rank;
+  return as_expression<T, Rank>(call_tree(called, tree_of(operands)...));
 }
 
 template <element T, int Rank = 0>
 auto make_constant(promoted<T> value, std::size_t rows = 1, std::size_t cols = 1) {
-  literal leaf{node_kind::constant, type_of<T>, Rank, {0, rows, cols}};
+  literal leaf{&operations::constant, type_of<T>, Rank, {0, rows, cols}};
   std::memcpy(leaf.value.bytes.data(), &value, sizeof value);
   return as_expression<T, Rank>(leaf_tree(leaf));
 }
@@ -133,7 +131,7 @@ template <int Rank>
 auto make_positions(const window& at) {
   checked_bytes({element_type::u8, Rank}, at.rows, at.cols);
   return as_expression<std::uint64_t, Rank>(
-      leaf_tree(literal{node_kind::position, element_type::u64, Rank, at}));
+      leaf_tree(literal{&operations::positions, element_type::u64, Rank, at}));
 }
 
 }  // namespace detail

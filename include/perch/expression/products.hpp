@@ -2,6 +2,8 @@
 /// Products, transposes and broadcasts.
 #pragma once
 
+#include <perch/backend/operations/map/rearrange.hpp>
+#include <perch/backend/operations/product/operation.hpp>
 #include <perch/backend/operations/product/wgmma.hpp>
 #include <perch/expression/apply.hpp>
 #include <perch/expression/concepts.hpp>
@@ -12,6 +14,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 
 namespace perch {
 
@@ -35,6 +38,16 @@ constexpr product_method default_method() {
   }
 }
 
+/// A template, so that only programs that ask for a precision compile its kernels' launchers.
+template <std::same_as<precision> Precision>
+const operation& product_in(Precision arithmetic) {
+  if (arithmetic == precision::split) {
+    return operations::product<launch_on_wgmma<2>>;
+  }
+  return arithmetic == precision::tf32 ? operations::product<launch_on_wgmma<1>>
+                                       : operations::product<>;
+}
+
 }  // namespace detail
 
 inline namespace linalg {
@@ -43,7 +56,7 @@ inline namespace linalg {
 template <matrix_operand X>
 [[nodiscard]] auto trans(X&& x) {
   return detail::make_node<detail::value_of<X>, 2>(
-      {.kind = detail::node_kind::transpose, .writable = writable_operand<X>}, x);
+      {.op = &detail::operations::transpose, .writable = writable_operand<X>}, x);
 }
 
 /// The conjugate transpose.
@@ -63,8 +76,7 @@ template <array_operand X, array_operand Y>
                 "perch: for two vectors, use inner_prod or outer_prod");
   using T = detail::value_of<X>;
   return detail::make_node<T, std::min(X::rank, Y::rank)>(
-      {.kind = detail::node_kind::product, .method = detail::default_method<T>()}, x,
-      detail::as_argument<T>(y));
+      {&detail::operations::product<detail::default_method<T>()>}, x, detail::as_argument<T>(y));
 }
 
 /// The product in the given arithmetic.
@@ -72,12 +84,7 @@ template <array_operand X, array_operand Y>
 [[nodiscard]] auto prod(const X& x, const Y& y, precision arithmetic) {
   using T = detail::value_of<X>;
   if constexpr (std::same_as<detail::real_of<T>, float> && matrix_operand<X> && matrix_operand<Y>) {
-    const detail::product_method method =
-        arithmetic == precision::split  ? detail::launch_on_wgmma<2>
-        : arithmetic == precision::tf32 ? detail::launch_on_wgmma<1>
-                                        : nullptr;
-    return detail::make_node<T, 2>({.kind = detail::node_kind::product, .method = method}, x,
-                                   detail::as_argument<T>(y));
+    return detail::make_node<T, 2>({&detail::product_in(arithmetic)}, x, detail::as_argument<T>(y));
   } else {
     return prod(x, y);
   }
@@ -88,17 +95,16 @@ template <array_operand X, array_operand Y>
 template <matrix_operand X, matrix_operand Y>
 [[nodiscard]] auto batched_prod(const X& x, const Y& y, std::size_t count) {
   using T = detail::value_of<X>;
-  return detail::make_node<T, 2>({.kind = detail::node_kind::batched_product,
-                                  .count = count,
-                                  .method = detail::default_method<T>()},
-                                 x, detail::as_argument<T>(y));
+  const detail::owning_callee stacks(
+      std::make_shared<const detail::product_operation>(detail::default_method<T>(), count));
+  return detail::make_node<T, 2>(stacks, x, detail::as_argument<T>(y));
 }
 
 /// A matrix whose every row is `x`. Without a count, it has as many rows as the operands beside it.
 template <vector_operand X>
 [[nodiscard]] auto as_rows(const X& x, std::size_t count = detail::any_extent) {
   return detail::make_node<detail::value_of<X>, 2>(
-      {.kind = detail::node_kind::as_rows, .count = count}, x);
+      {.op = &detail::operations::as_rows, .rows = count}, x);
 }
 
 /// A matrix whose every column is `x`. Without a count, it has as many as the operands beside it.

@@ -32,7 +32,7 @@ struct grammar_cases::case_<proto::tag::terminal>
 
 template <>
 struct grammar_cases::case_<proto::tag::function>
-    : proto::function<proto::terminal<proto::convertible_to<operation>>, proto::vararg<grammar>> {};
+    : proto::function<proto::terminal<proto::convertible_to<callee>>, proto::vararg<grammar>> {};
 
 struct grammar : proto::switch_<grammar_cases> {};
 
@@ -48,13 +48,18 @@ auto leaf_tree(const Leaf& leaf) {
 }
 
 template <class Tree>
+const callee& callee_of(const Tree& tree) {
+  return proto::value(proto::child_c<0>(tree));
+}
+
+template <class Tree>
 const auto& leaf_of(const Tree& tree) {
   return proto::value(tree);
 }
 
-template <class Operation, class... Trees>
-auto call_tree(const Operation& callee, const Trees&... children) {
-  return proto::make_expr<proto::tag::function, domain>(callee, children...);
+template <class Callee, class... Trees>
+auto call_tree(const Callee& called, const Trees&... children) {
+  return proto::make_expr<proto::tag::function, domain>(called, children...);
 }
 
 /// Appends a tree's nodes to a statement, children first and from left to right.

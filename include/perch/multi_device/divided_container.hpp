@@ -96,12 +96,11 @@ class divided_container {
   static std::optional<division> leading_division(const X& source) {
     statement work = right_side<T, Rank>(source);
     validate_divided(work, nullptr);
-    const sequence<const division*> found =
-        divisions_of(work, static_cast<node_index>(work.nodes.size() - 1), along::rows);
+    const sequence<const division*> found = divisions_of(work, work.root(), along::rows);
     if (!found.empty()) {
       return *found.front();
     }
-    for (const node& each : work.nodes) {
+    for (const node& each : work.nodes()) {
       if (const divided* const leaf = as_divided(each);
           leaf != nullptr && !leaf->rows().shares.empty()) {
         return leaf->rows();

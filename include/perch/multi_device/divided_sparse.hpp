@@ -37,7 +37,7 @@ class halo_product : public divided {
     const started& state = inputs.once(this, {}, nullptr, [&] { return start(); });
     const std::size_t n = rows().members ? rows().home() : rows().owner_of(part.rows.first);
     const bool is_share = rows().members
-                              ? part.rows.is_own_share_of(rows())
+                              ? is_own_share(part.rows, rows())
                               : n < rows().shares.size() && rows().shares[n].device == &place &&
                                     rows().shares[n].first == part.rows.first &&
                                     rows().shares[n].count == part.rows.count;

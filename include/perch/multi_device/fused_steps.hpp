@@ -8,10 +8,7 @@
 #include <perch/reductions.hpp>
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
-#include <cstring>
-#include <functional>
 #include <tuple>
 #include <utility>
 
@@ -26,11 +23,11 @@ class fused_pieces {
     const division& rows = targets.front()->rows();
     const auto is_awkward = [&](const node& each) {
       const divided* const leaf = as_divided(each);
-      return leaf != nullptr ? !leaf->rows().is_like(rows)
-                             : each.op.rank == 2 || !is_divisible(each) ||
-                                   (each.op.rank == 1 && each.arity == 0);
+      return leaf != nullptr
+                 ? !leaf->rows().is_like(rows)
+                 : each.rank == 2 || !each.op->is.divisible || (each.rank == 1 && each.arity == 0);
     };
-    if (rows.rows() == 0 || work.nodes.any(is_awkward) ||
+    if (rows.rows() == 0 || work.any(is_awkward) ||
         targets.any([&](const row_blocks* target) { return !target->rows().is_like(rows); })) {
       return;
     }
@@ -75,7 +72,7 @@ class fused_pieces {
  private:
   void add(piece made, const sequence<const row_blocks*>& targets, std::size_t block,
            const area& part) {
-    infer_shapes(made.work);
+    made.work.validate();
     for (const row_blocks* const target : targets) {
       made.targets.push_back(target->in_block(block, part));
     }
@@ -116,15 +113,10 @@ void update_with_dots(Vector& target, const Value& value, const Dots&... dots) {
   } else if (pieces.try_to_sum_into({tensor_of(dots.result)...}, blocks->rows())) {
     pieces.launch();
   } else {
-    partial_results partials(pieces.launch(), blocks->rows(), type_of<T>, sizeof...(Dots));
-    std::array<T, sizeof...(Dots)> totals{};
-    for (std::size_t row = 0; row < partials.rows(); ++row) {
-      std::array<T, sizeof...(Dots)> part{};
-      std::memcpy(part.data(), partials.row(row), sizeof part);
-      std::transform(totals.begin(), totals.end(), part.begin(), totals.begin(), std::plus());
-    }
+    const partial_results partials(pieces.launch(), blocks->rows(), type_of<T>, sizeof...(Dots));
+    merge_sums(partials.all());
     std::size_t n = 0;
-    (copy_from_host(&totals[n++], tensor_of(dots.result)), ...);
+    (copy_from_host(partials.all().data + sizeof(T) * n++, tensor_of(dots.result)), ...);
   }
 }
 

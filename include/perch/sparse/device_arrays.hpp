@@ -2,6 +2,7 @@
 /// The arrays from which sparse matrices are made, and calls of kernels on them.
 #pragma once
 
+#include <perch/backend/operations/map/gather.hpp>
 #include <perch/backend/operations/sparse/routines.hpp>
 #include <perch/container/arrays.hpp>
 #include <perch/container/slice.hpp>
@@ -42,7 +43,7 @@ auto as_operand(const tensor& array) {
 /// The elements of `array` at `positions`, which are known to be in range.
 template <vector_operand X, vector_operand Positions>
 auto picked(const X& array, const Positions& positions) {
-  return make_node<value_of<X>, 1>({.kind = node_kind::gather, .trusted = true}, array, positions);
+  return make_node<value_of<X>, 1>({&operations::unchecked_gather}, array, positions);
 }
 
 /// Indices in another width, which is known to hold them.

@@ -12,6 +12,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <type_traits>
 #include <utility>
 
@@ -99,17 +100,12 @@ csr_arrays<value_of<X>, Index> download_rows(const X& a) {
           downloaded<value_of<X>>(in_array(rows.entries, rows.device()))};
 }
 
-/// Keeps alive the pattern to which its node refers.
-struct sparse_operation : operation {
-  shared_pattern pattern;
-};
-
 template <vector_operand Entries, array_operand X>
 auto sparse_times_dense(job_launcher launcher, const shared_pattern& pattern,
                         const Entries& entries, const X& x) {
   using T = value_of<Entries>;
-  const sparse_operation multiply{
-      {.kind = node_kind::sparse_product, .sparse = pattern.get(), .launcher = launcher}, pattern};
+  const owning_callee multiply(
+      std::make_shared<const sparse_product_operation>(*pattern, launcher));
   return make_node<T, X::rank>(multiply, entries, as_operand(pattern->tiles),
                                as_operand(pattern->starts), as_operand(pattern->columns),
                                as_argument<T>(x));

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <perch/algorithms.hpp>
+#include <perch/backend/operations/sparse/operation.hpp>
 #include <perch/backend/operations/sparse/tiles.hpp>
 #include <perch/sparse/csr_arrays.hpp>
 #include <perch/sparse/device_arrays.hpp>

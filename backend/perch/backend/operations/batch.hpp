@@ -7,7 +7,6 @@
 #include <perch/backend/launch.hpp>
 #include <perch/backend/operations/formula_source.hpp>
 #include <perch/backend/operations/job.hpp>
-#include <perch/backend/operations/product/problem.hpp>
 #include <perch/backend/operations/recipe.hpp>
 #include <perch/backend/operations/tuning_file.hpp>
 #include <perch/backend/sequence.hpp>
@@ -16,6 +15,7 @@
 #include <initializer_list>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <utility>
 
@@ -50,14 +50,15 @@ class batch {
     return slots.size() - 1;
   }
 
-  /// How one kernel of a recipe is called. Its parameters are `sizes`, then the sizes and factors
-  /// of a product, then the scratch buffer, the arrays of a sparse product, and last those of the
-  /// job's formulas.
+  /// How one kernel of a recipe is called. Its parameters are the sizes, the scratch buffer, the
+  /// job's arrays, and last those of the job's formulas.
   struct call {
     std::size_t kernel = 0;
     std::size_t groups = 1;
     std::size_t group_size = 1;
     std::initializer_list<std::size_t> sizes;
+    std::span<const std::size_t> more_sizes = {};
+    bool takes_scratch = true;
     std::optional<std::size_t> scratch = {};  ///< Without one, the kernel gets a null pointer.
     access scratch_use = access::overwrite;
     bool brief = false;
@@ -81,21 +82,12 @@ class batch {
     for (const cl_ulong size : made.sizes) {
       added.pass(size);
     }
-    if (how.work.kind == job_kind::product) {
-      const product_problem problem(how.work);
-      for (const cl_ulong size :
-           {problem.rows, problem.cols, problem.depth, how.work.batches, problem.left_step,
-            problem.right_step, problem.row_step, problem.col_step}) {
-        added.pass(size);
-      }
-      for (const operand* factor : {&how.work.left, &how.work.right}) {
-        added.pass_buffer(slots[factor->slot]->memory, access::read);
-        pass_window(added, factor->at);
-      }
+    for (const cl_ulong size : made.more_sizes) {
+      added.pass(size);
     }
     if (made.scratch) {
       added.pass_buffer(slots[*made.scratch]->memory, made.scratch_use);
-    } else if (how.work.kind != job_kind::map || how.work.result.sums != 0) {
+    } else if (made.takes_scratch) {
       added.pass(cl_mem{});
     }
     for (const operand& array : how.work.arrays) {

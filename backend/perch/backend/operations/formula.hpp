@@ -2,13 +2,16 @@
 /// The element-wise part of a kernel, as plain data.
 #pragma once
 
+#include <perch/backend/error.hpp>
 #include <perch/backend/operations/element_type.hpp>
 #include <perch/backend/operations/window.hpp>
 #include <perch/backend/sequence.hpp>
+#include <perch/backend/text.hpp>
 
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <string_view>
 #include <utility>
@@ -17,18 +20,14 @@ namespace perch::detail {
 
 inline constexpr std::size_t most_arguments = 8;
 
-/// How a function lets a factor out of a product, as `prod(2 * A, B)` becomes `2 * prod(A, B)`.
-enum class linearity : std::uint8_t { none, in_first, in_each };
-
 /// A function of elements, in OpenCL C.
-struct function {
+struct function_code {
   /// An expression in the arguments `a`, `b`, `c`, ... `T` is its type, and `A` is that of `a`.
   std::string_view code;
   std::uint64_t id = 0;           ///< The fingerprint of `code`, which also determines `library`.
   std::string_view library = {};  ///< Definitions that `code` needs.
-  linearity linear = linearity::none;
-  bool costly = false;       ///< Dearer than a load, so not to be repeated along a broadcast.
-  bool scalar_only = false;  ///< Cannot take OpenCL's vector types.
+  bool costly = false;            ///< Dearer than a load, so not to be repeated along a broadcast.
+  bool scalar_only = false;       ///< Cannot take OpenCL's vector types.
 };
 
 /// A host scalar in its element's working type.
@@ -41,6 +40,12 @@ struct operand {
   std::size_t slot = 0;
   window at;
   element_type type = element_type::f32;
+  bool backwards = false;  ///< The formula's first element is the last of `at`.
+
+  /// The window by which kernels find element (i, j). Its strides may be negative, by wrapping.
+  [[nodiscard]] constexpr window walked() const {
+    return backwards ? window{at.last(), at.rows, at.cols, 0 - at.down, 0 - at.across} : at;
+  }
 };
 
 enum class term_kind : std::uint8_t {
@@ -58,7 +63,7 @@ struct term {
   term_kind kind = term_kind::load;
   operand source;  ///< Its type is the term's. The rest serves the first three kinds.
   constant value = {};
-  const function* applied = nullptr;
+  const function_code* applied = nullptr;
   std::uint8_t arity = 0;
   std::array<term_index, most_arguments> arguments = {};
 
@@ -85,6 +90,14 @@ struct formula {
   std::size_t sums = 0;         ///< So many of the last values are summed to one number each.
   /// Names the element for a scatter to write, or for a reduction to report.
   std::optional<term_index> index;
+
+  [[gnu::noinline]] term_index add(const term& added) {
+    if (terms.size() == std::numeric_limits<term_index>::max()) {
+      fail<error>({"a statement has too many operations for one kernel: split it"});
+    }
+    terms.push_back(added);
+    return static_cast<term_index>(terms.size() - 1);
+  }
 
   [[nodiscard]] element_type type() const {
     return outputs.empty() ? terms[values.front()].source.type : outputs.front().type;

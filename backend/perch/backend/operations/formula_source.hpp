@@ -36,7 +36,7 @@ constexpr std::uint64_t stride_class(const window& at) {
   key.push_back(word(work.terms.size(), work.values.size(), work.outputs.size() - work.sums,
                      work.index ? *work.index + 1 : 0));
   for (const term& each : work.terms) {
-    const std::uint64_t strides = stride_class(each.source.at) + (each.crosses() ? 3 : 0);
+    const std::uint64_t strides = stride_class(each.source.walked()) + (each.crosses() ? 3 : 0);
     key.push_back(word(each.kind, each.source.type, each.arity, each.walks() ? strides : 0));
     for (const term_index argument : std::span(each.arguments).first(each.arity)) {
       key.push_back(argument);
@@ -64,7 +64,7 @@ inline void pass_window(launch& call, const window& at) {
       call.pass_buffer(slots[each.source.slot]->memory, access::read);
     }
     if (each.reads() || each.walks()) {
-      pass_window(call, each.source.at);
+      pass_window(call, each.source.walked());
     } else if (each.kind == term_kind::constant) {
       call.pass_bytes(each.value.bytes.data(), facts(each.source.type).working_bytes);
     }
@@ -180,14 +180,14 @@ class formula_writer {
     switch (each.kind) {
       case term_kind::load:
         append(compute_,
-               {type, "_load(", variable, " + ", walk(variable, each.source.at), ", lanes)"});
+               {type, "_load(", variable, " + ", walk(variable, each.source.walked()), ", lanes)"});
         break;
       case term_kind::gather:
         append(compute_, {type, "_load(", variable, " + ", variable, "_at.offset + t",
                           each.arguments[0], " * ", variable, "_at.down, 0, 1)"});
         break;
       case term_kind::position:
-        append(compute_, {"positions(", walk(variable, each.source.at), ")"});
+        append(compute_, {"positions(", walk(variable, each.source.walked()), ")"});
         break;
       case term_kind::constant:
         declare({type, "_one"}, {variable});

@@ -37,7 +37,10 @@ inline constexpr const char* map_cpu =
 inline constexpr const char* map_gpu =
 #include <perch/kernels/map/gpu.cl>
 ;
-inline constexpr const char* reducers =
+inline constexpr const char* reduce_state =
+#include <perch/kernels/reduce/state.cl>
+;
+inline constexpr const char* reduce_common =
 #include <perch/kernels/reduce/common.cl>
 ;
 inline constexpr const char* reduce_cpu =
@@ -74,7 +77,7 @@ inline constexpr const char* product_wgmma =
 struct kernel_family {
   std::uint64_t id;
   std::array<std::string_view, 2> kernels;
-  std::array<const char*, 3> files;  ///< They follow the elements and the formulas.
+  std::array<const char*, 5> files;  ///< They follow the elements and the formulas.
   ptx_editor edit_ptx = nullptr;
 };
 
@@ -82,10 +85,6 @@ namespace families {
 
 inline constexpr kernel_family map_cpu{1, {"map"}, {sources::map_cpu}};
 inline constexpr kernel_family map_gpu{2, {"map"}, {sources::map_gpu}};
-inline constexpr kernel_family reduce_cpu{
-    3, {"reduce", "merge_partials"}, {sources::reducers, sources::reduce_cpu}};
-inline constexpr kernel_family reduce_gpu{
-    4, {"reduce", "merge_partials"}, {sources::reducers, sources::reduce_gpu}};
 inline constexpr kernel_family scan{5, {"scan", "scan_totals"}, {sources::scan}};
 inline constexpr kernel_family product_packed{
     6, {"product_packed"}, {sources::product_common, sources::product_packed}};

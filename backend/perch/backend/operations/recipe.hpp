@@ -32,7 +32,7 @@ struct setting {
 
 /// How many neighbouring elements of a row the job's formulas take at once.
 inline std::size_t lanes_for(const job& work, const capabilities& can) {
-  if (!can.is_cpu || work.kind == job_kind::scan || work.result.index) {
+  if (!can.is_cpu || work.result.index) {
     return 1;
   }
   for (const formula* part : {&work.body, &work.result}) {
@@ -55,9 +55,12 @@ struct recipe {
 
   [[nodiscard]] program_key key() const {
     program_key key;
-    for (const std::uint64_t word : std::array<std::uint64_t, 4>{
-             family.id, lanes, nvidia_registers, static_cast<std::uint64_t>(work.left.type)}) {
+    for (const std::uint64_t word :
+         std::array<std::uint64_t, 3>{family.id, lanes, nvidia_registers}) {
       key.push_back(word);
+    }
+    for (const operand& array : work.arrays) {
+      key.push_back(static_cast<std::uint64_t>(array.type));
     }
     for (const setting& macro : settings) {
       key.push_back(macro.value);
@@ -82,8 +85,8 @@ struct recipe {
       formula_writer::write(out, work.body, "body", "BODY");
     }
     formula_writer::write(out, work.result, "result", "RESULT");
-    if (work.kind == job_kind::product) {
-      append(out, {"#define FACTOR ", facts(work.left.type).name, "\n"});
+    if (!work.arrays.empty()) {
+      append(out, {"#define FIRST_ARRAY ", facts(work.arrays.front().type).name, "\n"});
     }
     for (const char* const file : family.files) {
       append(out, {file != nullptr ? file : ""});

@@ -3,16 +3,17 @@
 /// and only the partial results move.
 #pragma once
 
+#include <perch/backend/operations/reduce/reducers.hpp>
 #include <perch/backend/sequence.hpp>
 #include <perch/evaluation/divided/division.hpp>
 #include <perch/evaluation/divided/narrow.hpp>
 #include <perch/evaluation/divided/partial_results.hpp>
 #include <perch/evaluation/host_copy.hpp>
 #include <perch/evaluation/launch.hpp>
-#include <perch/evaluation/validate.hpp>
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <utility>
 
 namespace perch::detail {
@@ -20,16 +21,14 @@ namespace perch::detail {
 /// A node that sums along the rows of a divided leaf, if `is_divided()`.
 class contraction {
  public:
-  contraction(const statement& work, node_index index) : work_(work), node_(work.nodes[index]) {
-    const node_kind kind = node_.op.kind;
-    if (kind != node_kind::reduce_whole && kind != node_kind::reduce_rows &&
-        kind != node_kind::product) {
-      return;
+  contraction(const statement& work, node_index index) : work_(work), node_(work[index]) {
+    if (const std::optional<summation> rule = node_.op->summation_of(work.linked(node_))) {
+      rule_ = *rule;
+      find_divisions();
     }
-    const bool by_rows = kind == node_kind::reduce_whole || first().op.rank == 1;
-    find(by_rows ? along::rows : along::columns);
-    if (divisions_.empty() && kind == node_kind::reduce_whole && !finds_index()) {
-      find(along::columns);
+    if (divisions_.empty() && rule_.either_direction) {
+      rule_.first_cut = rule_.other_cut = along::columns;
+      find_divisions();
     }
   }
 
@@ -39,27 +38,23 @@ class contraction {
 
   /// In the type in which it is computed.
   [[nodiscard]] tensor value_on(device_context& device) const {
-    tensor value = finds_index() ? best_indices(device) : merged_values(device);
+    tensor value = rule_.extreme != nullptr ? best_indices(device) : merged_values(device);
     value.at = dense_window(node_.at.rows, node_.at.cols, false);
-    value.type.rank = node_.op.rank;
+    value.type.rank = node_.rank;
     return value;
   }
 
  private:
-  [[nodiscard]] const node& first() const { return work_.nodes[node_.child[0]]; }
+  [[nodiscard]] const node& first() const { return work_[node_.child[0]]; }
   [[nodiscard]] const division& leader() const { return *divisions_.front(); }
-  [[nodiscard]] bool finds_index() const { return node_.op.reduce >= reducer::index_of_min; }
 
   [[nodiscard]] along direction_of(std::size_t child) const {
-    return node_.op.kind == node_kind::product && child == 1 ? along::rows : direction_;
+    return child == 0 ? rule_.first_cut : rule_.other_cut;
   }
 
-  /// A matrix whose right factor alone is divided is not summed across that: it gets the factor.
-  void find(along direction) {
-    direction_ = direction;
+  void find_divisions() {
     for (std::size_t n = 0; n < node_.arity; ++n) {
-      if (n == 1 && node_.op.kind == node_kind::product && first().op.rank == 2 &&
-          divisions_.empty()) {
+      if (n > 0 && rule_.first_decides && divisions_.empty()) {
         return;
       }
       for (const division* const found : divisions_of(work_, node_.child[n], direction_of(n))) {
@@ -70,21 +65,22 @@ class contraction {
 
   /// Enqueues `how` on this process's pieces. A member without rows still takes its part in what
   /// the leaves exchange.
-  [[nodiscard]] sequence<tensor> partials(const operation& how) const {
+  [[nodiscard]] sequence<tensor> partials(const operation& how, element_type type) const {
     piece_inputs inputs;
     sequence<tensor> made;
     for (const share& piece : pieces_of(leader(), divisions_)) {
       statement part;
       node top = node_;
-      top.op = how;
+      top.op = &how;
+      top.type = type;
       for (std::size_t n = 0; n < top.arity; ++n) {
-        const area needed = piece_of_node(work_.nodes[top.child[n]], direction_of(n),
+        const area needed = piece_of_node(work_[top.child[n]], direction_of(n),
                                           {piece.first, piece.count, &leader()});
         top.child[n] = narrow(work_, top.child[n], needed, *piece.device, part, inputs);
       }
       if (piece.count != 0) {
         const node_index root = part.add(top);
-        infer_shapes(part);
+        part.validate();
         const node_index wide = unrounded(part, root);
         made.push_back(evaluate_node(part, wide, *piece.device));
       }
@@ -93,13 +89,14 @@ class contraction {
   }
 
   [[nodiscard]] tensor merged_values(device_context& device) const {
-    sequence<tensor> own = partials(node_.op);
+    sequence<tensor> own = partials(*node_.op, node_.type);
     if (own.size() == 1 && !leader().members) {
       return std::move(own.front());
     }
-    const element_type type = working_type(node_.op.type);
-    partial_results values(own, leader(), type, node_.at.size());
-    return uploaded(values.merge(node_.op.reduce), type, device);
+    const element_type type = working_type(node_.type);
+    const partial_results values(own, leader(), type, node_.at.size());
+    rule_.merged_by->merge(values.all());
+    return uploaded(values.all().data, type, device);
   }
 
   [[nodiscard]] tensor uploaded(const void* values, element_type type,
@@ -112,31 +109,31 @@ class contraction {
   /// Finds the piece with the best value for each result, and takes that piece's index.
   [[nodiscard]] tensor best_indices(device_context& device) const {
     const std::size_t size = node_.at.size();
-    operation extreme = node_.op;
-    extreme.type = first().op.type;
-    extreme.reduce = node_.op.reduce == reducer::index_of_min ? reducer::min : reducer::max;
-    const sequence<tensor> own_values = partials(extreme);
-    const partial_results indices(partials(node_.op), leader(), element_type::u64, size);
-    const partial_results values(own_values, leader(), working_type(extreme.type), size);
+    const sequence<tensor> own_values = partials(*rule_.extreme, first().type);
+    const partial_results indices(partials(*node_.op, node_.type), leader(), element_type::u64,
+                                  size);
+    const partial_results values(own_values, leader(), working_type(first().type), size);
 
     sequence<std::size_t> starts;
     for (const share& piece :
          leader().members ? leader().shares : pieces_of(leader(), divisions_)) {
       if (piece.count != 0) {
-        starts.push_back(piece.first * (direction_ == along::rows ? first().at.cols : 1));
+        starts.push_back(piece.first * (rule_.first_cut == along::rows ? first().at.cols : 1));
       }
     }
     sequence<std::uint64_t> chosen(size);
-    for (std::size_t n = 0; n < size; ++n) {
-      const std::size_t piece = values.best_row(extreme.reduce, n);
-      chosen[n] = starts[piece] + indices.at<std::uint64_t>(piece, n);
-    }
+    values.all().with_number_type([&]<class Number>(Number) {
+      for (std::size_t n = 0; n < size; ++n) {
+        const std::size_t piece = values.all().best_row<Number>(n, rule_.merged_by->seeks_least);
+        chosen[n] = starts[piece] + indices.all().at<std::uint64_t>(piece, n);
+      }
+    });
     return uploaded(chosen.begin(), element_type::u64, device);
   }
 
   const statement& work_;
   node node_;
-  along direction_ = along::rows;  ///< In which the first child is cut.
+  summation rule_{};
   sequence<const division*> divisions_;
 };
 

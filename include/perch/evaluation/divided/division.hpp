@@ -97,40 +97,15 @@ struct division {
   }
 };
 
-/// Some rows, or some columns.
-struct stretch {
-  std::size_t first = 0;
-  std::size_t count = 0;
+/// Whether `lines` are a member's own share of `rows`, which is a team's.
+inline bool is_own_share(const stretch& lines, const division& rows) {
+  return lines.piece_of != nullptr && lines.piece_of->members &&
+         lines.piece_of->has_bounds_of(rows);
+}
 
-  /// The division of which this is a piece, or null if it is all there is. Members of a team decide
-  /// by this and not by the numbers, so that all decide alike.
-  const division* piece_of = nullptr;
-
-  /// Whether this is a member's own share of `rows`, which is a team's.
-  [[nodiscard]] bool is_own_share_of(const division& rows) const {
-    return piece_of != nullptr && piece_of->members && piece_of->has_bounds_of(rows);
-  }
-
-  friend bool operator==(const stretch&, const stretch&) = default;
-};
-
-struct area {
-  stretch rows;
-  stretch cols;
-
-  static area all_of(const window& at) { return {{0, at.rows}, {0, at.cols}}; }
-
-  [[nodiscard]] window in(const window& at) const {
-    return {at.offset + rows.first * at.down + cols.first * at.across, rows.count, cols.count,
-            at.down, at.across};
-  }
-
-  [[nodiscard]] tensor in(const tensor& whole) const {
-    return {whole.data, in(whole.at), whole.type};
-  }
-
-  friend bool operator==(const area&, const area&) = default;
-};
+inline tensor part_of(const tensor& whole, const area& part) {
+  return {whole.data, part.in(whole.at), whole.type};
+}
 
 /// What the pieces of one statement read, and is made for them only once.
 class piece_inputs {
@@ -164,6 +139,8 @@ class piece_inputs {
 /// A leaf of an expression whose rows are divided.
 class divided : public procedure {
  public:
+  divided() : procedure(true) {}
+
   [[nodiscard]] virtual const division& rows() const = 0;
 
   /// Adds to `out` the nodes that give a part of the value, for a piece that runs on `device`.
@@ -182,7 +159,8 @@ class divided : public procedure {
 };
 
 inline const divided* as_divided(const node& value) {
-  return value.op.steps != nullptr ? value.op.steps->as_divided() : nullptr;
+  const procedure* const steps = value.op->as_procedure();
+  return steps != nullptr ? steps->as_divided() : nullptr;
 }
 
 }  // namespace perch::detail

@@ -8,7 +8,6 @@
 #include <perch/evaluation/launch.hpp>
 #include <perch/evaluation/migrate.hpp>
 #include <perch/evaluation/statement.hpp>
-#include <perch/evaluation/validate.hpp>
 
 #include <cstddef>
 #include <memory>
@@ -38,7 +37,7 @@ struct piece {
 /// Whether a piece reads what another one writes.
 inline bool pieces_interfere(const sequence<piece>& pieces) {
   return pieces.any([&](const piece& reader) {
-    return reader.work.nodes.any([&](const node& leaf) {
+    return reader.work.any([&](const node& leaf) {
       return pieces.any(
           [&](const piece& writer) { return &writer != &reader && writer.writes(leaf); });
     });
@@ -53,8 +52,8 @@ void fetch_operands(const sequence<Piece>& pieces) {
   sequence<completion> under_way;
   for (const Piece& each : pieces) {
     device_context& device = each.device();
-    for (const node& leaf : each.work.nodes) {
-      const region part = cover(leaf.at, facts(leaf.op.type).bytes);
+    for (const node& leaf : each.work.nodes()) {
+      const region part = cover(leaf.at, facts(leaf.type).bytes);
       if (leaf.source == nullptr || leaf.at.empty() || leaf.source->resident_on(device, part)) {
         continue;
       }

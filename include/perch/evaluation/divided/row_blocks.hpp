@@ -50,7 +50,7 @@ class row_blocks : public divided {
   /// Some rows of one block, by their numbers in the whole.
   [[nodiscard]] tensor in_block(std::size_t index, area part) const {
     part.rows.first -= rows_.shares[index].first;
-    return part.in(blocks_[index]);
+    return part_of(blocks_[index], part);
   }
 
   void swap(row_blocks& other) noexcept {
@@ -91,8 +91,8 @@ class row_blocks : public divided {
       const auto gathered = [&] {
         return inputs.once(this, {}, nullptr, [&] { return run(home()); });
       };
-      return out.add(part.rows.is_own_share_of(rows_) ? in_block(rows_.home(), part)
-                                                      : part.in(gathered()));
+      return out.add(is_own_share(part.rows, rows_) ? in_block(rows_.home(), part)
+                                                    : part_of(gathered(), part));
     }
     const std::size_t index = rows_.owner_of(part.rows.first);
     const bool in_one =
@@ -118,7 +118,7 @@ class row_blocks : public divided {
           std::min(rows_.shares[index].end(), part.rows.first + part.rows.count);
       if (first < end) {
         const area to{{first - part.rows.first, end - first}, {0, part.cols.count}};
-        copy_exactly(in_block(index, {{first, end - first}, part.cols}), to.in(joined));
+        copy_exactly(in_block(index, {{first, end - first}, part.cols}), part_of(joined, to));
       }
     }
     return joined;

@@ -4,6 +4,8 @@ R"cl(
 // The two factors are treated alike: each has a `side`, which is the result's rows for the left
 // one and its columns for the right one, and a `depth`, along which the sums run.
 
+#define FACTOR FIRST_ARRAY
+
 typedef STORED(FACTOR) stored;
 typedef WORKING(FACTOR) element;
 
@@ -33,10 +35,10 @@ INLINE element element_at(factor from, ulong side, ulong depth) {
 
 // The sizes are those of one product. In a batch, the next has its factors `left_step` and
 // `right_step` elements further on, and its result `row_step` rows and `col_step` columns.
-#define PRODUCT_PARAMETERS                                                               \
-  ulong rows, ulong cols, ulong depth, ulong batches, ulong left_step, ulong right_step, \
-      ulong row_step, ulong col_step, global const stored *left_data, window left_at,    \
-      global const stored *right_data, window right_at, global element *scratch
+#define PRODUCT_PARAMETERS                                                                     \
+  ulong rows, ulong cols, ulong depth, ulong batches, ulong left_step, ulong right_step,       \
+      ulong row_step, ulong col_step, global element *scratch, global const stored *left_data, \
+      window left_at, global const stored *right_data, window right_at
 #define LEFT_FACTOR(batch, unit)                                                              \
   make_factor(left_data + left_at.offset + (batch) * left_step, left_at.down, left_at.across, \
               LEFT_ALONG_DEPTH, unit)

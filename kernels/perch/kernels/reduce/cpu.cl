@@ -75,11 +75,12 @@ INLINE void reduce_tile(tile own, global state* partials,
 // Empties the lanes past the end of a row.
 INLINE state first_lanes(state s, uint lanes) {
   const WIDE(long) inside = LANE_NUMBERS(ulong) < (ulong)lanes;
+  const state empty = nothing();
   UNROLLED for (int n = 0; n < STATE_PARTS; ++n) {
-    s.part[n] = CHOOSE(BODY, inside, s.part[n], NEUTRAL);
+    s.part[n] = CHOOSE(BODY, inside, s.part[n], empty.part[n]);
   }
-#if FINDS_INDEX
-  s.index = inside ? s.index : (u64)(ULONG_MAX);
+#if HAS_COUNTER
+  s.counter = inside ? s.counter : empty.counter;
 #endif
   return s;
 }
@@ -93,9 +94,9 @@ INLINE state merge_lanes(state s) {
       even.part[n] = (BODY)(s.part[n].even, s.part[n].even);
       odd.part[n] = (BODY)(s.part[n].odd, s.part[n].odd);
     }
-#if FINDS_INDEX
-    even.index = (u64)(s.index.even, s.index.even);
-    odd.index = (u64)(s.index.odd, s.index.odd);
+#if HAS_COUNTER
+    even.counter = (u64)(s.counter.even, s.counter.even);
+    odd.counter = (u64)(s.counter.odd, s.counter.odd);
 #endif
     s = merge(even, odd);
   }

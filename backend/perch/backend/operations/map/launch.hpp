@@ -19,7 +19,8 @@ namespace perch::detail {
   const std::size_t tile_rows = tile_elements / tile_cols;
   out.add({families::map_cpu, work, lanes_for(work, out.can()), {{"STAGE_PITCH", 0}}},
           {.groups = divide_up(result.rows, tile_rows) * divide_up(result.cols, tile_cols),
-           .sizes = {result.rows, result.cols, tile_rows, tile_cols}});
+           .sizes = {result.rows, result.cols, tile_rows, tile_cols},
+           .takes_scratch = false});
 }
 
 /// Each core copies a tile of the operands that run the other way into scratch memory of its own.
@@ -53,6 +54,7 @@ namespace perch::detail {
           {.groups = divide_up(result.rows, tuned.group / width) * tiles_across,
            .group_size = tuned.group,
            .sizes = {result.rows, result.cols, tiles_across, exponent(width)},
+           .takes_scratch = false,
            .brief = result.rows * result.cols <= 1 << 16 && !result.is_costly()});
 }
 

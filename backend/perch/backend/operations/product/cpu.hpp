@@ -19,7 +19,7 @@ struct cpu_tiles {
   [[gnu::cold]] cpu_tiles(const product_problem& problem, const packed_shape& shape,
                           std::size_t block_cols, std::size_t cores) {
     constexpr std::size_t least_work = 1 << 20;  // Multiplications that repay waking a thread.
-    const std::size_t elements = problem.work.batches * problem.rows * problem.cols;
+    const std::size_t elements = problem.batches * problem.rows * problem.cols;
     workers = std::clamp<std::size_t>(elements / divide_up(least_work, problem.depth), 1, cores);
     const auto cut = [&](std::size_t down, std::size_t across) {
       rows = round_up(divide_up(problem.rows, down), shape.block_rows);
@@ -83,6 +83,7 @@ struct cpu_tiles {
             {"RIGHT_UNIT", right.unit}}},
           {.groups = tile.workers,
            .sizes = {tile.rows, tile.cols, worker_elements},
+           .more_sizes = problem.sizes(),
            .scratch = out.add_scratch(tile.workers * worker_elements * problem.element_bytes)});
 }
 

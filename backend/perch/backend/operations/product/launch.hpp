@@ -31,7 +31,7 @@ struct tiling {
   constexpr std::size_t second_launch = 3 << 19;
   constexpr std::size_t least_items = 256;  // That keep a compute unit busy.
   const std::size_t sums_bytes =
-      problem.work.batches * problem.rows * problem.cols * problem.element_bytes;
+      problem.batches * problem.rows * problem.cols * problem.element_bytes;
   tiling best;
   std::size_t best_time = SIZE_MAX;
   for (const tile_shape& shape : shapes) {
@@ -88,7 +88,7 @@ struct guard {
                     {"RIGHT_ALIGNED", right.aligned}},
                    shape.registers};
 
-  const std::size_t sums = problem.work.batches * problem.rows * problem.cols;
+  const std::size_t sums = problem.batches * problem.rows * problem.cols;
   const bool brief =
       sums * problem.depth <= std::size_t{1} << 28 && !problem.work.result.is_costly();
   std::optional<std::size_t> scratch;
@@ -99,6 +99,7 @@ struct guard {
   out.add(how, {.groups = problem.tiles(shape.rows, shape.cols) * splits,
                 .group_size = shape.group(),
                 .sizes = {chosen.depth_each, only_if != nullptr ? only_if->token : 0},
+                .more_sizes = problem.sizes(),
                 .scratch = scratch,
                 .scratch_use = splits > 1 ? access::overwrite : access::read,
                 .brief = brief,
@@ -108,6 +109,7 @@ struct guard {
                   .groups = divide_up(sums / problem.parts, 64),
                   .group_size = 64,
                   .sizes = {splits, 0},
+                  .more_sizes = problem.sizes(),
                   .scratch = scratch,
                   .scratch_use = access::read,
                   .brief = brief});
@@ -120,9 +122,8 @@ struct guard {
                                         const guard* only_if = nullptr) {
   const tuning& tuned = out.tuned();
   const bool narrow = problem.element_bytes <= 4;
-  const std::span<const tile_shape> large = problem.work.left.type == element_type::f64
-                                                ? tuned.double_tiles
-                                            : narrow ? tuned.float_tiles
+  const std::span<const tile_shape> large = problem.type == element_type::f64 ? tuned.double_tiles
+                                            : narrow                          ? tuned.float_tiles
                                                      : std::span<const tile_shape>();
   const bool tried = !large.empty() && !out.device().large_tiles_failed;
   if (!tried || !out.trial([&] { launch_tiles(out, problem, large, only_if); })) {
@@ -135,9 +136,6 @@ struct guard {
 
 [[gnu::cold]] inline void launch_product(batch& out, const job& work) {
   const product_problem problem(work);
-  if (work.method != nullptr && work.method(out, work)) {
-    return;
-  }
   if (out.can().is_cpu) {
     launch_packed(out, problem, out.tuned().packed);
   } else {

@@ -5,6 +5,7 @@
 #include <perch/backend/operations/job.hpp>
 #include <perch/backend/sizes.hpp>
 
+#include <array>
 #include <cstddef>
 
 namespace perch::detail {
@@ -26,41 +27,56 @@ struct factor_layout {
 };
 
 /// The sizes of one product of a batch, and the steps to the next.
+///
+/// The job's arrays are the factors. For complex numbers they are real, and each two columns of
+/// their product make one element. In a batch, factors and result are stacks of matrices, each
+/// below the last or, if the job is turned, beside it.
 struct product_problem {
   [[gnu::cold]] explicit product_problem(const job& product)
       : work(product),
-        rows(product.left.at.rows / (product.side_by_side ? 1 : product.batches)),
-        cols(product.right.at.cols / (product.side_by_side ? product.batches : 1)),
-        depth(product.side_by_side ? product.right.at.rows : product.left.at.cols),
-        parts(product.right.at.cols / product.result.cols),
-        element_bytes(facts(product.left.type).working_bytes) {
-    if (product.batches > 1 && product.side_by_side) {
-      left_step = depth * product.left.at.across;
-      right_step = cols * product.right.at.across;
+        type(product.arrays[0].type),
+        left_at(product.arrays[0].at),
+        right_at(product.arrays[1].at),
+        batches(product.turned ? left_at.cols / right_at.rows : right_at.rows / left_at.cols),
+        rows(left_at.rows / (product.turned ? 1 : batches)),
+        cols(right_at.cols / (product.turned ? batches : 1)),
+        depth(product.turned ? right_at.rows : left_at.cols),
+        parts(right_at.cols / product.result.cols),
+        element_bytes(facts(type).working_bytes) {
+    if (batches > 1 && product.turned) {
+      left_step = depth * left_at.across;
+      right_step = cols * right_at.across;
       col_step = cols / parts;
-    } else if (product.batches > 1) {
-      left_step = rows * product.left.at.down;
-      right_step = depth * product.right.at.down;
+    } else if (batches > 1) {
+      left_step = rows * left_at.down;
+      right_step = depth * right_at.down;
       row_step = rows;
     }
   }
 
   const job& work;
-  std::size_t rows, cols, depth;
+  element_type type;  ///< Of the factors.
+  window left_at, right_at;
+  std::size_t batches, rows, cols, depth;
   std::size_t parts;  ///< Columns for each element of the result: 2 if it is complex.
   std::size_t element_bytes;
   std::size_t left_step = 0, right_step = 0, row_step = 0, col_step = 0;
 
+  /// Those of `PRODUCT_PARAMETERS`.
+  [[nodiscard]] std::array<std::size_t, 8> sizes() const {
+    return {rows, cols, depth, batches, left_step, right_step, row_step, col_step};
+  }
+
   [[nodiscard]] factor_layout left(std::size_t vector_size) const {
-    return {work.left.at, left_step, vector_size};
+    return {left_at, left_step, vector_size};
   }
   [[nodiscard]] factor_layout right(std::size_t vector_size) const {
-    return {work.right.at.transposed(), right_step, vector_size};
+    return {right_at.transposed(), right_step, vector_size};
   }
 
   /// In the whole batch.
   [[nodiscard]] std::size_t tiles(std::size_t tile_rows, std::size_t tile_cols) const {
-    return work.batches * divide_up(rows, tile_rows) * divide_up(cols, tile_cols);
+    return batches * divide_up(rows, tile_rows) * divide_up(cols, tile_cols);
   }
 };
 

@@ -64,11 +64,11 @@ inline constexpr kernel_family product_wgmma{
   constexpr std::size_t block_bytes = std::size_t{128} * 128;
   constexpr std::size_t header_bytes = 1024;
   constexpr std::size_t group = 2 * 128 + 32;
-  const element_type type = problem.work.left.type;
+  const element_type type = problem.type;
   const std::size_t tile_cols = terms == 2 ? 128 : 256;
   const std::size_t blocks_deep = divide_up(problem.depth * facts(type).bytes, 128);
   const std::size_t blocks =
-      problem.work.batches * blocks_deep *
+      problem.batches * blocks_deep *
       (divide_up(problem.rows, 128) + round_up(problem.cols, tile_cols) / 128);
   const factor_layout left = problem.left(16 / facts(type).bytes);
   const factor_layout right = problem.right(16 / facts(type).bytes);
@@ -97,11 +97,13 @@ inline constexpr kernel_family product_wgmma{
                 .groups = blocks,
                 .group_size = 256,
                 .sizes = {blocks_deep, packed.token},
+                .more_sizes = problem.sizes(),
                 .scratch = packed.scratch,
                 .stores = false});
   out.add(how, {.groups = std::min(problem.tiles(128, tile_cols), out.can().compute_units),
                 .group_size = group,
                 .sizes = {blocks_deep, packed.token},
+                .more_sizes = problem.sizes(),
                 .scratch = packed.scratch,
                 .scratch_use = access::read});
   if (terms == 2) {
@@ -115,7 +117,7 @@ template <std::size_t Terms>
 [[gnu::cold]] bool launch_on_wgmma(batch& out, const job& work) {
   const product_problem problem(work);
   const bool enough = problem.tiles(128, 128) * 4 / Terms >= out.can().compute_units / 2;
-  const bool mostly_padding = work.batches > 1 && std::min(problem.rows, problem.cols) < 128;
+  const bool mostly_padding = problem.batches > 1 && std::min(problem.rows, problem.cols) < 128;
   if (out.can().nvidia_sm != 90 || out.device().wgmma_failed || mostly_padding || !enough) {
     return false;
   }

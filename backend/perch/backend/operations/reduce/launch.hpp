@@ -6,6 +6,7 @@
 
 #include <perch/backend/operations/batch.hpp>
 #include <perch/backend/operations/job.hpp>
+#include <perch/backend/operations/reduce/reducers.hpp>
 #include <perch/backend/sizes.hpp>
 
 #include <algorithm>
@@ -95,40 +96,55 @@ inline std::size_t merge_width(std::size_t states, std::size_t splits, std::size
 }
 
 /// Turns the body so that its rows lie along memory.
-[[gnu::cold]] inline kept orient_reduction(job& work) {
+[[gnu::cold]] inline kept orient_reduction(job& work, bool whole) {
   formula& body = work.body;
   const bool turn =
       body.rows > 1 && (body.cols == 1 || body.loads_running(true) > body.loads_running(false));
   if (turn) {
     body.transpose();
   }
-  if (work.whole) {
+  if (whole) {
     body.flatten();
     return kept::nothing;
   }
   return turn ? kept::columns : kept::rows;
 }
 
-/// At least the size of a `state` in `kernels/reduce/common.cl`.
-[[gnu::cold]] inline std::size_t state_bytes(const job& work, std::size_t lanes) {
-  const std::size_t parts = work.reduce == reducer::euclidean ? 3 : work.body.values.size();
-  const std::size_t value_bytes = parts * facts(work.body.type()).working_bytes;
-  return lanes * (work.body.index ? 2 * sizeof(std::uint64_t) : value_bytes);
+/// At least the size of a `state` in `kernels/reduce/state.cl`.
+inline std::size_t state_bytes(const formula& body, const reducer& how, std::size_t lanes) {
+  const std::size_t part_bytes = facts(body.type()).working_bytes;
+  const std::size_t value_bytes = how.parts * body.values.size() * part_bytes;
+  const std::size_t alignment = std::max(part_bytes, sizeof(std::uint64_t));
+  return lanes * (how.has_counter ? round_up(value_bytes, alignment) + alignment : value_bytes);
 }
 
-[[gnu::cold]] inline void launch_reduction(batch& out, job& work) {
+inline kernel_family reduction_family(const reducer& how, const capabilities& can) {
+  return {fingerprint(how.name, can.is_cpu ? 3 : 4),
+          {"reduce", "merge_partials"},
+          {sources::reduce_state, how.settings, how.source, sources::reduce_common,
+           can.is_cpu ? sources::reduce_cpu : sources::reduce_gpu}};
+}
+
+/// Reduces each row of the job's body to an element or, if `whole`, each of its values to one
+/// number.
+[[gnu::cold]] inline void launch_reduction(batch& out, job& work, const reducer& merging,
+                                           bool whole) {
   constexpr std::size_t strip_bytes = 16 << 10;  // A CPU's running results for a strip of columns.
-  const kept keep = orient_reduction(work);
+  const kept keep = orient_reduction(work, whole);
   const formula& body = work.body;
   const tuning& tuned = out.tuned();
   const bool cpu = out.can().is_cpu;
   const std::size_t lanes = lanes_for(work, out.can());
-  const std::size_t strip = strip_bytes / state_bytes(work, lanes);
+  const std::size_t strip = strip_bytes / state_bytes(body, merging, lanes);
   const std::size_t group = cpu ? 1 : tuned.group;
-  const recipe how{cpu ? families::reduce_cpu : families::reduce_gpu,
+  const kernel_family family = reduction_family(merging, out.can());
+  const recipe how{family,
                    work,
                    lanes,
-                   {{"REDUCER", static_cast<std::size_t>(work.reduce)},
+                   {{"PARTS_EACH", merging.parts},
+                    {"HAS_COUNTER", merging.has_counter},
+                    {"ADDS", merging.adds},
+                    {"NUMBER_KIND", static_cast<std::size_t>(facts(body.type()).kind)},
                     {"KEEP", static_cast<std::size_t>(keep)},
                     {"GROUP", group},
                     {"UNROLL", cpu ? 4 : tuned.reduce_unroll},
@@ -141,12 +157,12 @@ inline std::size_t merge_width(std::size_t states, std::size_t splits, std::size
   const std::size_t tiles_across = divide_up(body.cols, tile.cols);
   const std::size_t splits =
       (keep == kept::rows ? 1 : tiles_down) * (keep == kept::columns ? 1 : tiles_across);
-  const std::size_t outputs = work.whole ? 1 : work.result.cols;
+  const std::size_t outputs = whole ? 1 : work.result.cols;
   const std::size_t states = keep == kept::columns ? divide_up(outputs, lanes) : outputs;
 
   std::optional<std::size_t> partials;
   if (splits > 1) {
-    partials = out.add_scratch(splits * states * state_bytes(work, lanes));
+    partials = out.add_scratch(splits * states * state_bytes(body, merging, lanes));
   }
   out.add(how, {.groups = tiles_down * tiles_across,
                 .group_size = group,

@@ -12,12 +12,12 @@
 
 namespace perch::detail {
 
-[[gnu::cold]] inline void launch_scan(batch& out, const job& work) {
+[[gnu::cold]] inline void launch_scan(batch& out, const job& work, bool exclusive) {
   const bool cpu = out.can().is_cpu;
   const std::size_t group = cpu ? 1 : out.tuned().group;
   const std::size_t run = cpu ? 256 : 4;
   const recipe how{
-      families::scan, work, 1, {{"GROUP", group}, {"RUN", run}, {"EXCLUSIVE", work.exclusive}}};
+      families::scan, work, 1, {{"GROUP", group}, {"RUN", run}, {"EXCLUSIVE", exclusive}}};
 
   const std::size_t size = work.body.cols;
   const std::size_t most_chunks = 1024;

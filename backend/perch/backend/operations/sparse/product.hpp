@@ -5,6 +5,7 @@
 #include <perch/backend/operations/batch.hpp>
 #include <perch/backend/operations/job.hpp>
 #include <perch/backend/operations/map/sums.hpp>
+#include <perch/backend/operations/sparse/operation.hpp>
 #include <perch/backend/operations/sparse/slices.hpp>
 #include <perch/backend/operations/sparse/tiles.hpp>
 #include <perch/backend/sizes.hpp>
@@ -72,7 +73,7 @@ struct sparse_launch {
     const bool merges = work.result.sums != 0 && pieces == 0 && last_group_merges(out.can());
     const term& entries = work.body.terms.front();
     const bool stored = work.body.terms.size() == 1 && entries.kind == term_kind::load &&
-                        entries.source.at.across == 1;
+                        entries.source.walked().across == 1;
     const recipe how{family,
                      work,
                      lanes,
@@ -130,12 +131,12 @@ inline std::size_t tile_count(const job& work) { return work.arrays.front().at.r
                           cpu ? 1 : std::min(gpu_group, out.tuned().group),
                           work.arrays.back().at.down == 1};
   how.add(out, work, cpu ? divide_up(tiles, cpu_tiles_each) : gpu_groups(tiles, work, out),
-          work.sparse->pieces, {tiles, work.sparse->pieces});
+          sparse_shape_of(work).pieces, {tiles, sparse_shape_of(work).pieces});
 }
 
 [[gnu::cold]] inline void launch_slices_times_vector(batch& out, job& work) {
   const bool cpu = out.can().is_cpu;
-  const std::size_t rows = work.sparse->rows;
+  const std::size_t rows = sparse_shape_of(work).rows;
   const sparse_launch how{families::sparse_slices, lanes_for(work, out.can()),
                           cpu ? 1 : out.tuned().group, work.arrays.back().at.down == 1};
   const std::size_t share = cpu ? share_with_sums(rows, slice_rows, out) : how.group;
@@ -145,7 +146,7 @@ inline std::size_t tile_count(const job& work) { return work.arrays.front().at.r
 
 [[gnu::cold]] inline void launch_rows_times_matrix(batch& out, job& work) {
   constexpr std::size_t widest = 32;
-  if (work.side_by_side) {
+  if (work.turned) {
     work.result.transpose();
   }
   const std::size_t cols = work.result.cols;

@@ -1,0 +1,149 @@
+/// \file
+/// The descriptor of an operation: all that validation, the planner and partitions know of it.
+/// docs/adding-an-operation.md walks through two of them.
+#pragma once
+
+#include <perch/backend/error.hpp>
+#include <perch/backend/operations/node.hpp>
+#include <perch/backend/operations/planning.hpp>
+#include <perch/backend/text.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+namespace perch::detail {
+
+struct device_context;
+struct reducer;
+class procedure;
+
+/// How a function lets a factor out of a product, as `prod(2 * A, B)` becomes `2 * prod(A, B)`.
+enum class linearity : std::uint8_t { none, in_first, in_each };
+
+/// Gives the root of an equal graph that is cheaper to run. It only ever adds nodes.
+using rewrite_rule = node_index (*)(planning&, node_index root);
+
+struct operation_traits {
+  std::string_view name;
+  bool elementwise = false;  ///< An element needs only its operands' elements at the same place.
+  bool stored = false;       ///< A leaf whose elements lie in memory.
+  bool costly = false;       ///< Dearer than a load, so not to be repeated along a broadcast.
+  linearity linear = linearity::none;
+  bool checks_indices = false;  ///< The second operand holds the user's indices into the first.
+  bool sets_rows = false;       ///< The rows of its node are given, not inferred.
+  bool divisible = false;       ///< A part of its value follows from parts of its operands.
+  std::optional<std::uint8_t> shared_by_parts = {};  ///< The operand that each part needs all of.
+  rewrite_rule rewrite = nullptr;                    ///< Applied once to a graph that holds it.
+};
+
+/// How an operation sums across a division: each piece gives a partial result, and those merge.
+struct summation {
+  const reducer* merged_by;
+  along first_cut;                ///< In which direction the first operand is cut,
+  along other_cut;                ///< and the others.
+  bool either_direction = false;  ///< Cutting all operands along their columns will do too.
+  bool first_decides = false;     ///< Unless the first operand is divided, the others are gathered.
+  const operation* extreme = nullptr;  ///< If the result is an index, what gives the value there.
+};
+
+class operation {
+ public:
+  operation_traits is;
+
+  /// Checks the types, ranks and shapes of a node's operands against the node's own type and rank.
+  /// \return The node's shape.
+  [[nodiscard]] virtual window validate(const linked_node& value) const = 0;
+
+  /// Adds the terms that give the node's elements to a formula.
+  [[nodiscard]] virtual term_index emit(const emission& wanted) const = 0;
+
+  /// If the value is only another view of its operand's elements, which those are.
+  [[nodiscard]] virtual std::optional<window> view_of(const window& /*elements*/) const {
+    return {};
+  }
+
+  /// What a part of a divisible value needs of its operand number `n`.
+  [[nodiscard]] virtual area needed(const linked_node& value, std::size_t n,
+                                    const area& part) const {
+    return value.operand(n).rank == 0 ? area::all_of(value.operand(n).at) : part;
+  }
+
+  [[nodiscard]] virtual std::optional<summation> summation_of(const linked_node& /*value*/) const {
+    return {};
+  }
+
+  /// The device on which the operand is evaluated, if that is not the statement's.
+  [[nodiscard]] virtual device_context* placement() const { return nullptr; }
+
+  [[nodiscard]] virtual const procedure* as_procedure() const { return nullptr; }
+
+ protected:
+  constexpr explicit operation(const operation_traits& traits) : is(traits) {}
+  constexpr operation(const operation&) = default;
+  constexpr operation& operator=(const operation&) = default;
+  ~operation() = default;
+
+  /// Refuses a graph that no typed expression could have built.
+  void require(bool holds, const char* rule) const {
+    if (!holds) {
+      fail<error>({is.name, " needs ", rule});
+    }
+  }
+
+  /// The only operand, which has the node's element type.
+  [[nodiscard]] const node& only_operand(const linked_node& value) const {
+    require(value.self.arity == 1 && value.operand(0).type == value.self.type,
+            "one operand of its own element type");
+    return value.operand(0);
+  }
+};
+
+class batch;
+
+/// An operation with a kernel of its own. A job has room for one, and whatever is element-wise on
+/// its result joins that kernel.
+class kernel_operation : public operation {
+ public:
+  /// Fills in the job's body and arrays.
+  virtual void describe(const emission& wanted, job& host) const = 0;
+
+  virtual void launch(batch& out, job& work) const = 0;
+
+  /// Whether the kernel has read its body at (i, j) by the time that it stores there.
+  [[nodiscard]] virtual bool reads_in_step() const { return false; }
+
+  /// Whether the kernel can also take the sums of a job's results.
+  [[nodiscard]] virtual bool takes_sums(const node& /*value*/, const job& /*host*/) const {
+    return false;
+  }
+
+  /// The elements of the result if the first operand has none.
+  [[nodiscard]] virtual term_index emit_for_empty(const emission& wanted) const {
+    return wanted.zero();
+  }
+
+  [[nodiscard]] term_index emit(const emission& wanted) const final {
+    if (wanted.operand(0).at.empty()) {
+      return emit_for_empty(wanted);
+    }
+    job* const host = wanted.host;
+    if (host == nullptr || host->fused != nullptr ||
+        (host->result.sums != 0 && !takes_sums(wanted.value, *host))) {
+      return wanted.planner.load_temporary(wanted.to, wanted.index, wanted.walk);
+    }
+    host->fused = this;
+    host->turned = wanted.walk.is_turned();
+    describe(wanted, *host);
+    return wanted.to.add({term_kind::fused, {0, {}, wanted.value.type}});
+  }
+
+ protected:
+  using operation::operation;
+  constexpr kernel_operation(const kernel_operation&) = default;
+  constexpr kernel_operation& operator=(const kernel_operation&) = default;
+  ~kernel_operation() = default;
+};
+
+}  // namespace perch::detail
