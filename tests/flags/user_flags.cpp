@@ -39,7 +39,7 @@ TEST_CASE("iterative solvers report values that are not finite") {
     b(3) = from_bits(bits);
     const auto status_of = [&](const auto& tag) {
       const perch::vector<double> x = solve(A, b, tag);
-      return tag.status();
+      return tag.report().status;
     };
     CHECK(status_of(perch::cg_tag()) == perch::solve_status::broke_down);
     CHECK(status_of(perch::gmres_tag()) == perch::solve_status::broke_down);

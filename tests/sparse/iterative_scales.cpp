@@ -131,7 +131,7 @@ void check_eigenvalues() {
 
 }  // namespace
 
-TEST_SUITE("solver_scales") {
+TEST_SUITE("iterative_scales") {
   TEST_CASE("every method takes the same steps at any scale") { check_every_method<double>(1e-9); }
 
   TEST_CASE("every preconditioner is the same at any scale") {
