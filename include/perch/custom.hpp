@@ -133,13 +133,13 @@ inline constexpr bool is_written = false;
 template <class T>
 inline constexpr bool is_written<written_container<T>> = true;
 
-inline launch grid_of(const work_size& size) {
+inline nd_range grid_of(const work_size& size) {
   const std::size_t dimensions = size.global.size();
   if (dimensions < 1 || dimensions > 3 ||
       (!size.local.empty() && size.local.size() != dimensions)) {
     fail<shape_error>({"a work size needs 1 to 3 global extents, and as many local ones or none"});
   }
-  launch grid;
+  nd_range grid;
   grid.dimensions = static_cast<cl_uint>(dimensions);
   std::copy(size.global.begin(), size.global.end(), grid.work_items.begin());
   std::copy(size.local.begin(), size.local.end(), grid.group_size.begin());

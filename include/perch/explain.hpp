@@ -100,7 +100,7 @@ inline void explain_assignment(statement work, node_index root, const tensor& ta
     }
   }
   sequence<launch_note> notes;
-  batch described(place, notes, build);
+  command_list described(place, notes, build);
   prepare_launches(planned, described);
   for (launch_note& note : notes) {
     out.kernels.push_back({device(place), std::move(note.kernel), std::move(note.source)});

@@ -14,6 +14,7 @@
 #include <exception>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <utility>
 
 namespace perch::detail {
@@ -78,7 +79,7 @@ class loan {
       home_.device->queue.wait_for_writes(home_.memory());
     }
     shown_ = owner_.borrowed_buffer ? owner_.borrowed_buffer->refresh(home_) : home_;
-    fence_ = prepare_fence(shown_, writing ? access::update : access::read);
+    fence_.emplace(prepare_fence(shown_, writing ? access::update : access::read));
     if (writing) {
       held.invalidate_copies();
     }
@@ -102,8 +103,7 @@ class loan {
       return;
     }
     const std::exception_ptr failure = failure_of([&] {
-      shown_.device->queue.make_room();
-      shown_.device->queue.submit(fence_);
+      fence_->submit();
       if (writing_ && shown_.held != home_.held && storage_->bytes() != 0) {
         copy_between_devices(shown_, storage_->whole(), home_);
       }
@@ -124,7 +124,7 @@ class loan {
   bool open_ = true;
   place home_;
   place shown_;  ///< The home, or the wrapped buffer from which that has migrated.
-  launch fence_;
+  std::optional<command_list> fence_;
 };
 
 }  // namespace perch::detail

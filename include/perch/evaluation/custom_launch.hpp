@@ -23,24 +23,24 @@ struct custom_argument {
 };
 
 /// Returns false if a written container has left the device meanwhile.
-inline bool try_custom_launch(const custom_source& source, launch call,
+inline bool try_custom_launch(const custom_source& source, const nd_range& range,
                               const sequence<custom_argument>& arguments) {
   const tensor& leading =
       *arguments[arguments.find([](const auto& each) { return each.written; })].container;
   device_context& device = leading.device();
-  call.built = build_custom(device, source);
-  call.code = &call.built->kernels.front();
+  command_list out(device);
+  const kernel_family family = source.family();
   sequence<passed_kind> kinds;
   for (const custom_argument& each : arguments) {
     kinds.push_back(each.kind);
   }
-  check_parameters(*call.code, kinds);
+  check_parameters(build_custom(out, family)->kernels.front(), kinds);
 
-  batch out(device);
+  sequence<parameter> parameters;
   sequence<destination> written;
   for (const custom_argument& each : arguments) {
     if (each.container == nullptr) {
-      call.arguments.push_back(each.value);
+      parameters.push_back(each.value);
       continue;
     }
     storage* const data = each.container->data.get();
@@ -57,26 +57,26 @@ inline bool try_custom_launch(const custom_source& source, launch call,
       if (!written.any([&](const auto& other) { return other.target == data; })) {
         written.push_back({data, home.held.get()});
       }
-      out.slots.push_back(std::move(home.held));
+      // The kernel may read what it writes.
+      const std::size_t slot = out.add_slot(std::move(home.held));
+      parameters.push_back(buffer_in{slot, access::read});
+      parameters.push_back(use_of{slot, access::update});
     } else {
-      out.slots.push_back(data->read_on(device, data->whole()).held);
-    }
-    call.pass_buffer(out.slots.back()->memory, access::read);
-    if (each.written) {
-      call.uses.push_back({out.slots.back()->memory, access::update});
+      const std::size_t slot = out.add_slot(data->read_on(device, data->whole()).held);
+      parameters.push_back(buffer_in{slot, access::read});
     }
   }
-  if (std::find(call.work_items.begin(), call.work_items.end(), 0U) != call.work_items.end()) {
+  if (std::find(range.work_items.begin(), range.work_items.end(), 0U) != range.work_items.end()) {
     return true;
   }
-  out.add(std::move(call));
+  out.add({family}, {.range = &range, .parameters = {parameter::each_of(parameters)}});
   return submit(out, std::move(written));
 }
 
-PERCH_ENTRY inline void launch_custom(const custom_source& source, const launch& grid,
+PERCH_ENTRY inline void launch_custom(const custom_source& source, const nd_range& range,
                                       const sequence<custom_argument>& arguments) {
   refuse_if_forked();
-  while (!try_custom_launch(source, grid, arguments)) {
+  while (!try_custom_launch(source, range, arguments)) {
   }
 }
 

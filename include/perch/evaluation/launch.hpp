@@ -2,7 +2,7 @@
 /// Runs a validated statement on the device of its left side: plan, migrate, launch.
 #pragma once
 
-#include <perch/backend/operations/batch.hpp>
+#include <perch/backend/operations/command_list.hpp>
 #include <perch/backend/operations/map/launch.hpp>
 #include <perch/backend/sequence.hpp>
 #include <perch/evaluation/migrate.hpp>
@@ -33,7 +33,7 @@ inline std::size_t most_operands(const capabilities& can) {
   return planned;
 }
 
-[[gnu::cold, gnu::noinline]] inline void prepare_launches(plan& planned, batch& out) {
+[[gnu::cold, gnu::noinline]] inline void prepare_launches(plan& planned, command_list& out) {
   for (job& work : planned.jobs) {
     if (work.fused != nullptr) {
       work.fused->launch(out, work);
@@ -53,10 +53,10 @@ struct destination {
 
 /// Enqueues the launches while holding the distinct storages that they write, which all threads
 /// take in one order. Returns false, and enqueues nothing, if another thread has migrated one.
-[[gnu::cold, gnu::noinline]] inline bool submit_holding(batch& prepared,
+[[gnu::cold, gnu::noinline]] inline bool submit_holding(command_list& prepared,
                                                         sequence<destination>& remaining) {
   if (remaining.empty()) {
-    prepared.submit();
+    prepared.enqueue();
     return true;
   }
   std::size_t lowest = 0;
@@ -72,15 +72,15 @@ struct destination {
   return submit_holding(prepared, remaining);
 }
 
-inline bool submit(batch& prepared, sequence<destination> written) {
-  prepared.device().queue.make_room();
+inline bool submit(command_list& prepared, sequence<destination> written) {
+  prepared.make_room();
   return submit_holding(prepared, written);
 }
 
 /// Returns false if a target is not on `device`, or has left it meanwhile.
 [[gnu::cold, gnu::noinline]] inline bool try_launch(statement& work, device_context& device) {
   plan planned = plan_for(work, device);
-  batch out(device);
+  command_list out(device);
   out.slots.resize(planned.slots.size());
   sequence<destination> written;
   for (std::size_t index = 0; index < planned.targets; ++index) {

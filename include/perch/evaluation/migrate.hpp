@@ -2,7 +2,7 @@
 /// Brings a plan's operands to the device that runs it.
 #pragma once
 
-#include <perch/backend/operations/batch.hpp>
+#include <perch/backend/operations/command_list.hpp>
 #include <perch/backend/region.hpp>
 #include <perch/backend/storage.hpp>
 #include <perch/evaluation/plan.hpp>
@@ -44,7 +44,7 @@ inline window relocated(window at, const region& part, std::size_t element_bytes
 }
 
 /// Fills the slots of `out` for the plan's operands and temporaries.
-[[gnu::cold]] inline void migrate_operands(plan& planned, batch& out) {
+[[gnu::cold]] inline void migrate_operands(plan& planned, command_list& out) {
   for (job& work : planned.jobs) {
     for_each_input(work, [&](operand& input, bool /*in_step*/) {
       if (storage* const source = planned.slots[input.slot].source) {

@@ -22,7 +22,7 @@ struct aggregates {
 };
 
 template <std::same_as<std::uint32_t> Index = std::uint32_t>
-aggregates aggregate(const routines& kernels, const tensor& starts, const tensor& strong,
+aggregates aggregate(const sparse_kernels& kernels, const tensor& starts, const tensor& strong,
                      const tensor& states) {
   const device place(states.device());
   const std::size_t rows = states.at.rows;
@@ -55,7 +55,7 @@ stored_rows<T> smoothed_prolongation(const stored_rows<T>& a, const vector<T>& i
   if (rows > most_rows) {
     fail<shape_error>({"AMG takes at most ", most_rows, " rows, not ", rows});
   }
-  const routines kernels(place, {families::sparse_aggregate, type_of<T>});
+  const sparse_kernels kernels(place, families::sparse_aggregate, type_of<T>);
   const tensor strong = new_indices(pattern.nnz, place);
   const tensor states = new_indices(rows, place);
   kernels.for_each("find_strong", rows, static_cast<float>(threshold), pattern.starts,

@@ -2,11 +2,11 @@
 /// The arrays from which sparse matrices are made, and calls of kernels on them.
 #pragma once
 
+#include <perch/backend/operations/command_list.hpp>
 #include <perch/backend/operations/map/gather.hpp>
 #include <perch/backend/operations/sparse/routines.hpp>
 #include <perch/container/arrays.hpp>
 #include <perch/container/slice.hpp>
-#include <perch/evaluation/launch.hpp>
 #include <perch/expression/procedure.hpp>
 #include <perch/sparse/csr_arrays.hpp>
 #include <perch/vector.hpp>
@@ -14,6 +14,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 #include <type_traits>
 #include <utility>
@@ -68,11 +69,13 @@ struct output {
   const tensor& array;
 };
 
-/// The kernels of one program, on one device.
-class routines {
+/// Calls the kernels of a family on whole arrays, which it first brings to their device.
+class sparse_kernels {
  public:
-  routines(device place, const routine_program& program)
-      : device_(context_of(place)), program_(program) {}
+  /// \param by_groups Whether a group, rather than a work-item, takes each row of a product.
+  sparse_kernels(device place, const kernel_family& family, element_type type = element_type::f32,
+                 bool by_groups = false)
+      : device_(context_of(place)), family_(family), type_(type), by_groups_(by_groups) {}
 
   [[nodiscard]] const capabilities& can() const { return device_.link.can; }
 
@@ -81,11 +84,14 @@ class routines {
   template <class... Arguments>
   void run(std::string_view name, const grid& over, const Arguments&... arguments) const {
     if (over.groups != 0) {
-      batch out(device_);
-      launch call = program_.call(device_, name, over);
-      (pass(call, out, arguments), ...);
-      out.add(std::move(call));
-      submit(out, {});
+      command_list out(device_);
+      out.add({family_, type_, 1, {{"BY_GROUPS", by_groups_}}},
+              {.kernel = name,
+               .groups = over.groups,
+               .group_size = over.group_size,
+               .parameters = {to_parameter(out, arguments)...},
+               .brief = over.brief});
+      out.submit();
     }
   }
 
@@ -98,25 +104,26 @@ class routines {
  private:
   template <class Number>
     requires std::same_as<Number, std::size_t> || std::same_as<Number, float>
-  static void pass(launch& call, batch& /*out*/, Number number) {
-    call.pass(std::conditional_t<std::integral<Number>, cl_ulong, float>{number});
+  static parameter to_parameter(command_list& /*out*/, Number number) {
+    return number;
   }
 
-  void pass(launch& call, batch& out, const tensor& array, access mode = access::read) const {
-    if (array.data) {
-      out.slots.push_back(array.data->read_on(device_, array.data->whole()).held);
-      call.pass_buffer(out.slots.back()->memory, mode);
-    } else {
-      call.pass(cl_mem{});
+  static buffer_in to_parameter(command_list& out, const tensor& array,
+                                access mode = access::read) {
+    if (!array.data) {
+      return {std::nullopt, mode};
     }
+    return {out.add_slot(array.data->read_on(out.device(), array.data->whole()).held), mode};
   }
 
-  void pass(launch& call, batch& out, const output& written) const {
-    pass(call, out, written.array, access::update);
+  static buffer_in to_parameter(command_list& out, const output& written) {
+    return to_parameter(out, written.array, access::update);
   }
 
   device_context& device_;
-  routine_program program_;
+  const kernel_family& family_;
+  element_type type_;
+  bool by_groups_;
 };
 
 }  // namespace perch::detail

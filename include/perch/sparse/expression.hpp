@@ -187,7 +187,7 @@ template <sparse_operand X, std::same_as<std::uint32_t> Index = std::uint32_t>
   pattern.require_narrow("a diagonal");
   const std::size_t size = std::min(pattern.rows, pattern.cols);
   const detail::tensor found = detail::new_indices(size, pattern.home());
-  detail::routines(pattern.home(), {detail::families::sparse_pattern})
+  detail::sparse_kernels(pattern.home(), detail::families::sparse_pattern)
       .for_each("find_diagonal", size, pattern.starts, pattern.columns, detail::output{found});
   const auto at = detail::as_operand<Index>(found);
   return where(at < pattern.nnz, detail::picked(rows.entries, where(at < pattern.nnz, at, 0)), 0);

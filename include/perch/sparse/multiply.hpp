@@ -68,7 +68,7 @@ factor_arrays multiply(const factor_arrays& a, const factor_arrays& b, device pl
   // Each has one more element than there are rows, which is zero.
   const tensor bounds = new_indices(rows + 1, place);
   const tensor counts = new_indices(rows + 1, place);
-  routines(place, {families::sparse_multiply, type_of<T>})
+  sparse_kernels(place, families::sparse_multiply, type_of<T>)
       .for_each("bound_rows", rows + 1, b.cols, a.starts, a.columns, b.starts, b.columns,
                 output{bounds}, output{counts});
   const Index highest_bound = max(as_operand<Index>(bounds));
@@ -80,7 +80,7 @@ factor_arrays multiply(const factor_arrays& a, const factor_arrays& b, device pl
     for (const row_class& taken : row_classes) {
       if (highest_bound > taken.least) {
         const row_tables tables(taken, rows, longest, context_of(place).link.can);
-        const routines kernels(place, {families::sparse_multiply, type_of<T>, tables.team > 1});
+        const sparse_kernels kernels(place, families::sparse_multiply, type_of<T>, tables.team > 1);
         launch_on(tables, [&](const char* kernel, const auto&... others) {
           kernels.run(kernel, tables.workers, rows, taken.least, taken.most, bounds, tables.pitch,
                       output{new_indices(tables.slots, place)}, a.starts, a.columns, b.starts,

@@ -124,7 +124,7 @@ std::shared_ptr<Pattern> copy_pattern(const Pattern& from, device place) {
 template <std::same_as<sparse_pattern> Pattern>
 tensor rows_of_entries(const Pattern& a, const tensor& positions = no_indices()) {
   tensor found = new_indices(a.nnz, a.home());
-  routines(a.home(), {families::sparse_pattern})
+  sparse_kernels(a.home(), families::sparse_pattern)
       .for_each("find_rows", a.nnz, positions, a.rows, a.starts, output{found});
   return found;
 }
@@ -137,7 +137,7 @@ shared_pattern transpose_pattern(const sparse_pattern& a) {
     return std::make_shared<sparse_pattern>();
   }
   const device place = a.home();
-  const routines sort(place, {families::sparse_pattern});
+  const sparse_kernels sort(place, families::sparse_pattern);
   const std::size_t chunks = divide_up(a.nnz, sort.can().is_cpu ? 1 << 16 : 1 << 10);
   const grid over = grid_for(chunks, sort.can(), 1);
   tensor keys = a.columns;

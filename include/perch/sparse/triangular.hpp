@@ -78,7 +78,7 @@ class level_schedule {
       fail<shape_error>({"cannot solve with ", describe_shape(2, order_.at.rows, order_.at.rows),
                          " for ", tensor_of(x).shape()});
     }
-    const routines solver(x.device(), {families::sparse_triangle, type_of<T>});
+    const sparse_kernels solver(x.device(), families::sparse_triangle, type_of<T>);
     const capabilities& can = solver.can();
     const std::size_t group = can.is_cpu ? 1 : std::min<std::size_t>(can.group_size, 256);
     const std::size_t widest_narrow = can.is_cpu ? 1 << 14 : 2 * group;

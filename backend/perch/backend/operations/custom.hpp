@@ -1,9 +1,9 @@
 /// \file
-/// Builds and launches a kernel that the user wrote.
+/// Builds a kernel that the user wrote, and checks what is passed to it.
 #pragma once
 
 #include <perch/backend/launch.hpp>
-#include <perch/backend/operations/batch.hpp>
+#include <perch/backend/operations/command_list.hpp>
 #include <perch/backend/program_cache.hpp>
 #include <perch/backend/sequence.hpp>
 #include <perch/backend/text.hpp>
@@ -33,16 +33,23 @@ struct custom_source {
   std::string name;
   std::string text;
   std::uint64_t id = fingerprint(text, fingerprint(name));
+
+  [[nodiscard]] kernel_family family() const {
+    return {.name = name,
+            .kernels = {name},
+            .files = {text.c_str()},
+            .has_prelude = false,
+            .options = "-cl-kernel-arg-info",
+            .id = id};
+  }
 };
 
-inline std::shared_ptr<program> build_custom(device_context& device, const custom_source& source) {
+inline std::shared_ptr<program> build_custom(const command_list& out, const kernel_family& family) {
   try {
-    return device.programs.get({0, source.id}, [&] {
-      return program_source{source.text, "-w -cl-kernel-arg-info", {source.name}};
-    });
+    return out.program_for({family});
   } catch (const device_error& failure) {
     if (failure.code() == CL_INVALID_KERNEL_NAME) {
-      throw build_error(join({"the source has no kernel named ", source.name}), failure.what());
+      throw build_error(join({"the source has no kernel named ", family.name}), failure.what());
     }
     throw;
   }

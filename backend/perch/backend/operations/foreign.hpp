@@ -5,11 +5,10 @@
 #include <perch/backend/device_context.hpp>
 #include <perch/backend/launch.hpp>
 #include <perch/backend/opencl.hpp>
-#include <perch/backend/program_cache.hpp>
+#include <perch/backend/operations/command_list.hpp>
 #include <perch/backend/transfer.hpp>
 
 #include <cstddef>
-#include <cstdint>
 #include <memory>
 #include <utility>
 
@@ -24,6 +23,13 @@ inline constexpr const char* fence =
 
 }  // namespace sources
 
+namespace families {
+
+inline constexpr kernel_family fence{
+    .name = "fence", .kernels = {"fence"}, .files = {sources::fence}, .has_prelude = false};
+
+}  // namespace families
+
 /// A buffer in the C API's handle or in CLHPP's, for the length of a call.
 struct buffer_handle {
   buffer_handle(cl_mem plain) noexcept : handle(plain) {}
@@ -33,15 +39,10 @@ struct buffer_handle {
 };
 
 /// A launch that stands for whatever the application has enqueued before it on the device's queue.
-[[gnu::cold]] inline launch prepare_fence(const place& used, access mode) {
-  constexpr std::uint64_t family = 300;
+[[gnu::cold]] inline command_list prepare_fence(const place& used, access mode) {
   used.device->queue.share();
-  launch fence;
-  fence.built = used.device->programs.get(
-      {family}, [] { return program_source{sources::fence, "-w", {"fence"}}; });
-  fence.code = &fence.built->kernels.front();
-  fence.group_size = {1, 1, 1};
-  fence.uses.push_back({used.held->memory, mode});
+  command_list fence(*used.device);
+  fence.add({families::fence}, {.parameters = {use_of{fence.add_slot(used.held), mode}}});
   return fence;
 }
 
@@ -75,8 +76,7 @@ struct buffer_handle {
   adopted.memory().queue = &device.queue;
   adopted.memory().capacity = capacity;
   adopted.memory().buffer = cl::Buffer(buffer, true);
-  launch fence = prepare_fence(adopted, access::overwrite);
-  device.queue.submit(fence);
+  prepare_fence(adopted, access::overwrite).submit();
   return adopted;
 }
 

@@ -1,15 +1,13 @@
 /// \file
 /// A formula as OpenCL C, as part of a program's key, and as kernel arguments. The three walks
 /// stand together because they must agree.
-///
-/// For the name `result` the source defines `RESULT`, the element type; `result_values`;
-/// `RESULT_PARAMETERS` and `RESULT_ARGUMENTS`; `RESULT_CROSSING_LOADS`; `result_compute`; and
-/// `result_store`. With sums, it also defines `RESULT_SUMS` and `result_store_sums`.
 #pragma once
 
 #include <perch/backend/launch.hpp>
 #include <perch/backend/memory_pool.hpp>
 #include <perch/backend/operations/formula.hpp>
+#include <perch/backend/operations/parameter.hpp>
+#include <perch/backend/operations/source_template.hpp>
 #include <perch/backend/program_cache.hpp>
 #include <perch/backend/text.hpp>
 
@@ -53,10 +51,6 @@ constexpr std::uint64_t stride_class(const window& at) {
   }
 }
 
-inline void pass_window(launch& call, const window& at) {
-  call.pass(std::array<cl_ulong, 3>{at.offset, at.down, at.across});
-}
-
 [[gnu::cold]] inline void pass_formula(launch& call, const formula& work,
                                        const sequence<lease>& slots) {
   for (const term& each : work.terms) {
@@ -82,6 +76,36 @@ inline void pass_window(launch& call, const window& at) {
   }
 }
 
+/// The text of a formula. `name` is `body` or `result`, and `NAME` is the same in capitals.
+namespace formula_templates {
+
+inline constexpr const char* definitions = R"(
+#define ${NAME} ${type}
+#define ${NAME}_COUNT ${count}
+#define ${NAME}_PARAMETERS ${parameters}
+#define ${NAME}_ARGUMENTS ${arguments}
+#define ${NAME}_CROSSING_LOADS(EACH) ${crossing}
+typedef struct { ${NAME} value[${NAME}_COUNT];${index} } ${name}_values;
+INLINE ${name}_values ${name}_compute(${fused}ulong i, ulong j, uint lanes ${NAME}_PARAMETERS) {
+${compute}  return out;
+}
+)";
+
+inline constexpr const char* store = R"(
+INLINE void ${name}_${store}(${name}_values out, ulong i, ulong j, uint lanes ${NAME}_PARAMETERS) {
+${statements}}
+)";
+
+inline constexpr const char* function = R"(
+#define T ${type}
+#define A ${first_type}
+INLINE T ${function}(${parameters}) { return ${code}; }
+#undef T
+#undef A
+)";
+
+}  // namespace formula_templates
+
 class formula_writer {
  public:
   [[gnu::cold]] static void write(std::string& out, const formula& work, std::string_view name,
@@ -90,60 +114,30 @@ class formula_writer {
     for (std::size_t index = 0; index < work.terms.size(); ++index) {
       writer.write_term(out, index);
     }
-    writer.write_results();
+    writer.write_values();
+    writer.write_outputs();
 
-    const std::string signature =
-        join({"ulong i, ulong j, uint lanes ", macro, "_PARAMETERS) {\n"});
-    append(out, {"#define ",
-                 macro,
-                 " ",
-                 facts(work.type()).name,
-                 "\n",  //
-                 "#define ",
-                 macro,
-                 "_COUNT ",
-                 work.values.size(),
-                 "\n",  //
-                 "#define ",
-                 macro,
-                 "_PARAMETERS ",
-                 writer.parameters_,
-                 "\n",  //
-                 "#define ",
-                 macro,
-                 "_ARGUMENTS ",
-                 writer.arguments_,
-                 "\n",  //
-                 "#define ",
-                 macro,
-                 "_CROSSING_LOADS(EACH) ",
-                 writer.crossing_,
-                 "\n",  //
-                 "typedef struct { ",
-                 macro,
-                 " value[",
-                 macro,
-                 "_COUNT];",  //
-                 work.index ? " u64 index;" : "",
-                 " } ",
-                 name,
-                 "_values;\n",  //
-                 "INLINE ",
-                 name,
-                 "_values ",
-                 name,
-                 "_compute(",
-                 writer.fused_,
-                 signature,
-                 writer.compute_,
-                 "}\n"});
+    fill(out, formula_templates::definitions,
+         {{"name", name},
+          {"NAME", macro},
+          {"type", facts(work.type()).name},
+          {"count", work.values.size()},
+          {"parameters", writer.parameters_},
+          {"arguments", writer.arguments_},
+          {"crossing", writer.crossing_},
+          {"index", work.index ? " u64 index;" : ""},
+          {"fused", writer.fused_},
+          {"compute", writer.compute_}});
+    const auto write_store = [&](std::string_view store, const std::string& statements) {
+      fill(out, formula_templates::store,
+           {{"name", name}, {"NAME", macro}, {"store", store}, {"statements", statements}});
+    };
     if (!work.outputs.empty()) {
-      append(out, {"INLINE void ", name, "_store(", name, "_values out, ", signature, writer.store_,
-                   "}\n"});
+      write_store("store", writer.store_);
     }
     if (work.sums != 0) {
-      append(out, {"#define ", macro, "_SUMS ", work.sums, "\nINLINE void ", name, "_store_sums(",
-                   name, "_values out, ", signature, writer.store_sums_, "}\n"});
+      fill(out, "#define ${NAME}_SUMS ${sums}\n", {{"NAME", macro}, {"sums", work.sums}});
+      write_store("store_sums", writer.store_sums_);
     }
   }
 
@@ -158,8 +152,28 @@ class formula_writer {
   /// The position of element (i, j), and the distance between lanes, as two arguments.
   [[gnu::cold]] static std::string walk(const std::string& variable, const window& at) {
     const std::string across = stride_class(at) < 2 ? join({at.across}) : variable + "_at.across";
-    return join(
-        {"(", variable, "_at.offset + i * ", variable, "_at.down + j * ", across, "), ", across});
+    std::string both;
+    fill(both, "(${x}_at.offset + i * ${x}_at.down + j * ${across}), ${across}",
+         {{"x", variable}, {"across", across}});
+    return both;
+  }
+
+  static constexpr const char* value_template(term_kind kind) {
+    switch (kind) {
+      case term_kind::load:
+        return "${type}_load(${x} + ${walk}, lanes)";
+      case term_kind::gather:
+        return "${type}_load(${x} + ${x}_at.offset + ${arguments} * ${x}_at.down, 0, 1)";
+      case term_kind::position:
+        return "positions(${walk})";
+      case term_kind::constant:
+        return "(${type})(${x})";
+      case term_kind::apply:
+        return "${x}(${arguments})";
+      case term_kind::fused:
+        break;
+    }
+    return "fused";
   }
 
   [[gnu::cold]] void write_term(std::string& out, std::size_t index) {
@@ -171,77 +185,75 @@ class formula_writer {
     }
     if (each.reads() || each.walks()) {
       declare({"window"}, {variable, "_at"});
+    } else if (each.kind == term_kind::constant) {
+      declare({type, "_one"}, {variable});
+    } else if (each.kind == term_kind::apply) {
+      write_function(out, each, variable);
+    } else {
+      fused_ = join({type, " fused, "});
     }
     if (each.crosses()) {
-      append(crossing_, {"EACH(", type, ", ", variable, ") "});
+      fill(crossing_, "EACH(${type}, ${x}) ", {{"type", type}, {"x", variable}});
     }
 
-    append(compute_, {"  const ", type, " t", index, " = "});
-    switch (each.kind) {
-      case term_kind::load:
-        append(compute_,
-               {type, "_load(", variable, " + ", walk(variable, each.source.walked()), ", lanes)"});
-        break;
-      case term_kind::gather:
-        append(compute_, {type, "_load(", variable, " + ", variable, "_at.offset + t",
-                          each.arguments[0], " * ", variable, "_at.down, 0, 1)"});
-        break;
-      case term_kind::position:
-        append(compute_, {"positions(", walk(variable, each.source.walked()), ")"});
-        break;
-      case term_kind::constant:
-        declare({type, "_one"}, {variable});
-        append(compute_, {"(", type, ")(", variable, ")"});
-        break;
-      case term_kind::apply:
-        write_call(out, each, variable);
-        break;
-      case term_kind::fused:
-        fused_ = join({type, " fused, "});
-        append(compute_, {"fused"});
-        break;
+    std::string arguments = join({"t", each.arguments[0]});
+    for (std::size_t argument = 1; argument < each.arity; ++argument) {
+      append(arguments, {", t", each.arguments[argument]});
     }
-    append(compute_, {";\n"});
+    fill(compute_, join({"  const ${type} t${index} = ", value_template(each.kind), ";\n"}),
+         {{"type", type},
+          {"index", index},
+          {"x", variable},
+          {"walk", walk(variable, each.source.walked())},
+          {"arguments", arguments}});
   }
 
-  [[gnu::cold]] void write_call(std::string& out, const term& call, const std::string& variable) {
+  [[gnu::cold]] void write_function(std::string& out, const term& call,
+                                    const std::string& function) const {
+    constexpr std::string_view letters = "abcdefgh";
     const auto type_of = [&](std::size_t argument) {
       return facts(work_.terms[call.arguments[argument]].source.type).name;
     };
-    append(out, {"#define T ", facts(call.source.type).name, "\n#define A ", type_of(0),
-                 "\nINLINE T ", variable, "("});
-    append(compute_, {variable, "("});
+    std::string parameters;
     for (std::size_t argument = 0; argument < call.arity; ++argument) {
-      const char* const comma = argument == 0 ? "" : ", ";
-      append(out,
-             {comma, type_of(argument), " ", std::string_view("abcdefgh").substr(argument, 1)});
-      append(compute_, {comma, "t", call.arguments[argument]});
+      append(parameters,
+             {argument == 0 ? "" : ", ", type_of(argument), " ", letters.substr(argument, 1)});
     }
-    append(out, {") { return ", call.applied->code, "; }\n#undef T\n#undef A\n"});
-    append(compute_, {")"});
+    fill(out, formula_templates::function,
+         {{"type", facts(call.source.type).name},
+          {"first_type", type_of(0)},
+          {"function", function},
+          {"parameters", parameters},
+          {"code", call.applied->code}});
   }
 
-  [[gnu::cold]] void write_results() {
-    append(compute_, {"  ", name_, "_values out;\n"});
+  [[gnu::cold]] void write_values() {
+    fill(compute_, "  ${name}_values out;\n", {{"name", name_}});
     for (std::size_t index = 0; index < work_.values.size(); ++index) {
-      append(compute_, {"  out.value[", index, "] = t", work_.values[index], ";\n"});
+      fill(compute_, "  out.value[${index}] = t${term};\n",
+           {{"index", index}, {"term", work_.values[index]}});
     }
     if (work_.index) {
-      append(compute_, {"  out.index = t", *work_.index, ";\n"});
+      fill(compute_, "  out.index = t${term};\n", {{"term", *work_.index}});
     }
-    append(compute_, {"  return out;\n"});
+  }
 
+  [[gnu::cold]] void write_outputs() {
+    const std::string_view type = facts(work_.type()).name;
+    const char* const statement =
+        work_.index ? "  ${type}_store(out.value[${index}], ${x} + ${x}_at.offset + out.index * "
+                      "${x}_at.down, 0, lanes);\n"
+                    : "  ${type}_store(out.value[${index}], ${x} + ${walk}, lanes);\n";
     for (std::size_t index = 0; index < work_.outputs.size(); ++index) {
-      const std::string_view type = facts(work_.type()).name;
       const std::string variable = join({name_, "_out", index});
       declare({"global ", type, "_stored*"}, {variable});
       declare({"window"}, {variable, "_at"});
-      const std::string where =
-          work_.index ? join({variable, "_at.offset + out.index * ", variable, "_at.down, 0"})
-                      : walk(variable, work_.outputs[index].at);
-      append(
-          index + work_.sums < work_.outputs.size() ? store_ : store_sums_,
-          {"  ", type, "_store(out.value[", index, "], ", variable, " + ", where, ", lanes);\n"});
+      const bool is_sum = index + work_.sums >= work_.outputs.size();
+      fill(is_sum ? store_sums_ : store_, statement,
+           {{"type", type},
+            {"index", index},
+            {"x", variable},
+            {"walk", walk(variable, work_.outputs[index].at)}});
     }
   }
 

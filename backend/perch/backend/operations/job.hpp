@@ -11,11 +11,11 @@ namespace perch::detail {
 /// The part of a result that must be computed. The order is that of the kernels.
 enum class triangle : std::uint8_t { both, lower, upper };
 
-class batch;
+class command_list;
 class kernel_operation;
 struct job;
 
-using job_launcher = void (*)(batch&, job&);
+using job_launcher = void (*)(command_list&, job&);
 
 struct job {
   /// What is stored. For reductions and scans it has one row.

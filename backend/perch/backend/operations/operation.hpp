@@ -100,7 +100,7 @@ class operation {
   }
 };
 
-class batch;
+class command_list;
 
 /// An operation with a kernel of its own. A job has room for one, and whatever is element-wise on
 /// its result joins that kernel.
@@ -109,7 +109,7 @@ class kernel_operation : public operation {
   /// Fills in the job's body and arrays.
   virtual void describe(const emission& wanted, job& host) const = 0;
 
-  virtual void launch(batch& out, job& work) const = 0;
+  virtual void launch(command_list& out, job& work) const = 0;
 
   /// Whether the kernel has read its body at (i, j) by the time that it stores there.
   [[nodiscard]] virtual bool reads_in_step() const { return false; }

@@ -5,7 +5,9 @@
 #include <perch/backend/capabilities.hpp>
 #include <perch/backend/operations/formula_source.hpp>
 #include <perch/backend/operations/job.hpp>
+#include <perch/backend/operations/kernel_family.hpp>
 #include <perch/backend/operations/kernel_sources.hpp>
+#include <perch/backend/operations/source_template.hpp>
 #include <perch/backend/program_cache.hpp>
 #include <perch/backend/sequence.hpp>
 #include <perch/backend/text.hpp>
@@ -46,55 +48,71 @@ inline std::size_t lanes_for(const job& work, const capabilities& can) {
   return can.vector_bytes / sizeof(float);
 }
 
+/// What a program computes with: the formulas of a job, or else elements of one type.
+struct program_subject {
+  constexpr program_subject() = default;
+  constexpr program_subject(const job& formulas) : work(&formulas) {}
+  constexpr program_subject(element_type elements) : type_(elements) {}
+
+  const job* work = nullptr;
+
+  /// `NUMBER` in `kernels/prelude.cl`.
+  [[nodiscard]] element_type number() const {
+    if (work == nullptr) {
+      return type_;
+    }
+    return work->body.terms.empty() ? work->result.type() : work->body.type();
+  }
+
+ private:
+  element_type type_ = element_type::f32;
+};
+
+/// The source has the settings, `elements.cl`, the formulas, `prelude.cl` and the family's files.
 struct recipe {
   const kernel_family& family;
-  const job& work;
-  std::size_t lanes;
-  std::initializer_list<setting> settings;
+  program_subject subject = {};
+  std::size_t lanes = 1;
+  std::initializer_list<setting> settings = {};
   std::size_t nvidia_registers = 0;  ///< A limit for each work-item, or 0 for none.
 
+  /// Each device has its own programs, so the key says nothing of the device.
   [[nodiscard]] program_key key() const {
     program_key key;
     for (const std::uint64_t word :
          std::array<std::uint64_t, 3>{family.id, lanes, nvidia_registers}) {
       key.push_back(word);
     }
-    for (const operand& array : work.arrays) {
-      key.push_back(static_cast<std::uint64_t>(array.type));
-    }
     for (const setting& macro : settings) {
       key.push_back(macro.value);
     }
-    add_to_key(key, work.body);
-    add_to_key(key, work.result);
+    if (subject.work == nullptr) {
+      key.push_back(static_cast<std::uint64_t>(subject.number()));
+      return key;
+    }
+    for (const operand& array : subject.work->arrays) {
+      key.push_back(static_cast<std::uint64_t>(array.type));
+    }
+    add_to_key(key, subject.work->body);
+    add_to_key(key, subject.work->result);
     return key;
   }
 
-  [[nodiscard, gnu::cold, gnu::noinline]] program_source source() const {
-    program_source made;
-    made.edit_ptx = family.edit_ptx;
-    std::string& out = made.text;
-    append(out, {"#define LANES ", lanes, "\n"});
-    for (const setting& macro : settings) {
-      append(out, {"#define ", macro.name, " ", macro.value, "\n"});
+  [[nodiscard, gnu::cold, gnu::noinline]] program_source source(const capabilities& can) const {
+    // PoCL prints a count of warnings, some about its own headers, to the application's stderr.
+    program_source made{{}, "-w", {}, family.edit_ptx};
+    if (!family.options.empty()) {
+      append(made.options, {" ", family.options});
     }
-    append(out, {sources::elements});
-    define_elements(out);
-    include_libraries(out);
-    if (!work.body.terms.empty()) {
-      formula_writer::write(out, work.body, "body", "BODY");
+    if (nvidia_registers != 0) {
+      append(made.options, {" -cl-nv-maxrregcount=", nvidia_registers});
     }
-    formula_writer::write(out, work.result, "result", "RESULT");
-    if (!work.arrays.empty()) {
-      append(out, {"#define FIRST_ARRAY ", facts(work.arrays.front().type).name, "\n"});
+    if (family.has_prelude) {
+      write_prelude(made.text, can);
     }
     for (const char* const file : family.files) {
-      append(out, {file != nullptr ? file : ""});
+      made.text += file != nullptr ? file : "";
     }
-
-    // PoCL prints a count of warnings, some about its own headers, to the application's stderr.
-    made.options =
-        nvidia_registers != 0 ? join({"-w -cl-nv-maxrregcount=", nvidia_registers}) : "-w";
     for (const std::string_view name : family.kernels) {
       if (!name.empty()) {
         made.kernel_names.push_back(name);
@@ -104,35 +122,70 @@ struct recipe {
   }
 
  private:
+  [[gnu::cold]] static void define(std::string& out, std::string_view macro, phrase value) {
+    fill(out, "#define ${macro} ${value}\n", {{"macro", macro}, {"value", value}});
+  }
+
+  [[gnu::cold]] void write_prelude(std::string& out, const capabilities& can) const {
+    define(out, "LANES", lanes);
+    for (const setting& macro : settings) {
+      define(out, macro.name, macro.value);
+    }
+    out += sources::elements;
+    define_elements(out);
+    if (subject.work != nullptr) {
+      write_formulas(out, *subject.work);
+    }
+    const element_facts& number = facts(subject.number());
+    define(out, "NUMBER", number.name);
+    define(out, "COMPLEX", number.kind == number_kind::complex);
+    define(out, "INTEGER", number.kind == number_kind::integer);
+    define(out, "ON_CPU", can.is_cpu && !can.is_gpu);
+    define(out, "ON_GPU", can.is_gpu && !can.is_cpu);
+    out += sources::prelude;
+  }
+
   /// Only the types in use are defined, so a float kernel builds on a device without double.
   [[gnu::cold]] void define_elements(std::string& out) const {
     std::array<bool, element_table.size()> used{};
     const auto note = [&](element_type type) { used[static_cast<std::size_t>(type)] = true; };
-    for (const formula* part : {&work.body, &work.result}) {
-      for (const term& each : part->terms) {
-        note(each.source.type);
+    note(subject.number());
+    if (subject.work != nullptr) {
+      for (const formula* part : {&subject.work->body, &subject.work->result}) {
+        for (const term& each : part->terms) {
+          note(each.source.type);
+        }
       }
+      note(subject.work->result.type());
     }
-    note(work.result.type());
     for (std::size_t index = 0; index < used.size(); ++index) {
       const element_facts& type = element_table[index];
       if (used[index] && static_cast<element_type>(index) != element_type::u64) {
-        append(out, {"DEFINE_ELEMENT(", type.name, ")\n"});
+        fill(out, "DEFINE_ELEMENT(${type})\n", {{"type", type.name}});
       }
       if (used[index] && type.kind == number_kind::complex) {
-        append(out, {"#define T ", type.name, "\n", sources::complex, sources::complex_functions,
-                     "#undef T\n"});
+        fill(out, "#define T ${type}\n${arithmetic}${functions}#undef T\n",
+             {{"type", type.name},
+              {"arithmetic", sources::complex},
+              {"functions", subject.work != nullptr ? sources::complex_functions : ""}});
       }
     }
   }
 
-  [[gnu::cold]] void include_libraries(std::string& out) const {
+  [[gnu::cold]] static void write_formulas(std::string& out, const job& work) {
     for (const formula* part : {&work.body, &work.result}) {
       for (const term& each : part->terms) {
         if (each.kind == term_kind::apply && out.find(each.applied->library) == std::string::npos) {
-          append(out, {each.applied->library});
+          out += each.applied->library;
         }
       }
+    }
+    if (!work.body.terms.empty()) {
+      formula_writer::write(out, work.body, "body", "BODY");
+    }
+    formula_writer::write(out, work.result, "result", "RESULT");
+    if (!work.arrays.empty()) {
+      define(out, "FIRST_ARRAY", facts(work.arrays.front().type).name);
     }
   }
 };

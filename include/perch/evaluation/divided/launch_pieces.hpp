@@ -77,7 +77,7 @@ void fetch_operands(const sequence<Piece>& pieces) {
 /// \param pieces None is empty or interferes with another, and their targets cannot migrate.
 inline void launch_together(sequence<piece>& pieces) {
   struct prepared {
-    batch launches;
+    command_list launches;
     sequence<destination> written;
   };
   fetch_operands(pieces);
@@ -86,7 +86,7 @@ inline void launch_together(sequence<piece>& pieces) {
     for (std::size_t n = 0; n < each.targets.size(); ++n) {
       each.work.assignments[n].target = &each.targets[n];
     }
-    prepared& next = all.push_back({batch(each.device()), {}});
+    prepared& next = all.push_back({command_list(each.device()), {}});
     plan planned = plan_for(each.work, each.device());
     next.launches.slots.resize(planned.slots.size());
     for (std::size_t n = 0; n < planned.targets; ++n) {

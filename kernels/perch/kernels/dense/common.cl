@@ -1,12 +1,18 @@
 R"cl(
-// What the kernels of the dense solvers share: arithmetic on the real or complex type T, and loops
-// that share work among a group.
+// What the kernels of the dense solvers share: arithmetic on the real or complex type NUMBER, and
+// loops that share work among a group.
 //
 // A group is TEAMS teams of TEAM neighbouring work-items. On a CPU it is one work-item, so the same
 // loops run over adjacent elements there, and the compiler vectorises them.
 
-typedef T number;
+typedef NUMBER number;
 typedef REAL real;
+
+#if DOUBLE
+#define LIMITS DBL
+#else
+#define LIMITS FLT
+#endif
 
 #define EPSILON JOIN(LIMITS, _EPSILON)
 #define SMALL (JOIN(LIMITS, _MIN) / EPSILON)
@@ -15,26 +21,22 @@ typedef REAL real;
 INLINE number from_real(real a) { return (number)(a, 0); }
 INLINE real real_part(number a) { return a.x; }
 INLINE number conjugate(number a) { return (number)(a.x, -a.y); }
-INLINE number times(number a, number b) { return OP(multiply)(a, b); }
-INLINE number over(number a, number b) { return OP(divide)(a, b); }
 INLINE real squared(number a) { return a.x * a.x + a.y * a.y; }
-INLINE real modulus(number a) { return hypot(a.x, a.y); }
 INLINE real rough_size(number a) { return fabs(a.x) + fabs(a.y); }
 INLINE real larger_part(number a) { return fmax(fabs(a.x), fabs(a.y)); }
 #else
 INLINE number from_real(real a) { return a; }
 INLINE real real_part(number a) { return a; }
 INLINE number conjugate(number a) { return a; }
-INLINE number times(number a, number b) { return a * b; }
-INLINE number over(number a, number b) { return a / b; }
 INLINE real squared(number a) { return a * a; }
-INLINE real modulus(number a) { return fabs(a); }
 INLINE real rough_size(number a) { return fabs(a); }
 INLINE real larger_part(number a) { return fabs(a); }
 #endif
 
-#define ZERO from_real(0)
-#define ONE from_real(1)
+// As functions, these evaluate each argument once.
+INLINE number times(number a, number b) { return TIMES(a, b); }
+INLINE number over(number a, number b) { return OVER(a, b); }
+INLINE real modulus(number a) { return MODULUS(a); }
 
 INLINE number conjugate_if(bool wanted, number a) { return wanted ? conjugate(a) : a; }
 
@@ -60,9 +62,6 @@ INLINE number shifted(number a, int power) {
 #define ARRAY(type, name) global type *name##_data, window name##_at
 #define MATRIX(name) ARRAY(number, name)
 #define AT(name, i, j) name##_data[name##_at.offset + (i) * name##_at.down + (j) * name##_at.across]
-
-#define KERNEL_OF(size) kernel __attribute__((reqd_work_group_size(size, 1, 1))) void
-#define KERNEL KERNEL_OF(GROUP)
 
 // Unrolling keeps a GPU's arrays in registers and several of its loads in flight.
 #define PRAGMA(text) _Pragma(#text)

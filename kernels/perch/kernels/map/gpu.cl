@@ -5,8 +5,7 @@ R"cl(
 // wide group streams along rows. A narrow one covers a squarer tile, so that an operand that runs
 // down the columns is read in whole cache sectors too.
 
-kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void map(
-    ulong rows, ulong cols, ulong tiles_across, ulong width_exponent RESULT_PARAMETERS) {
+KERNEL map(ulong rows, ulong cols, ulong tiles_across, ulong width_exponent RESULT_PARAMETERS) {
   const uint shift = width_exponent, width = 1u << shift;
   const uint tile = get_group_id(0), item = get_local_id(0);
   const uint band = rows == 1 ? 0 : tile / (uint)tiles_across;

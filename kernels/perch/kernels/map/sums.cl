@@ -123,6 +123,4 @@ INLINE void deliver_sums(result_values sums, local summand* shared,
 }
 
 #endif
-
-#define GROUP_KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
 )cl"

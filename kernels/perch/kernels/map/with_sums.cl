@@ -3,7 +3,7 @@ R"cl(
 
 #define STEP (GROUP * LANES)
 
-GROUP_KERNEL map_and_sum(ulong size, ulong share, global summand* partials RESULT_PARAMETERS) {
+KERNEL map_and_sum(ulong size, ulong share, global summand* partials RESULT_PARAMETERS) {
   SHARED_SUMS(shared);
   result_values sums = no_sums();
   const ulong first = get_group_id(0) * share, end = min(first + share, size);
@@ -26,7 +26,7 @@ GROUP_KERNEL map_and_sum(ulong size, ulong share, global summand* partials RESUL
   deliver_sums(sums, shared, partials RESULT_ARGUMENTS);
 }
 
-GROUP_KERNEL finish_sums(ulong groups, global const summand* partials RESULT_PARAMETERS) {
+KERNEL finish_sums(ulong groups, global const summand* partials RESULT_PARAMETERS) {
   SHARED_SUMS(shared);
   merge_sums(no_sums(), shared, partials, groups RESULT_ARGUMENTS);
 }

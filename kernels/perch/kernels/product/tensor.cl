@@ -121,8 +121,7 @@ INLINE void mma(element* sum, const element* a, const element* b) {
       : "d"(a[0]), "d"(a[1]), "d"(b[0]));
 }
 
-kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void product_tensor(
-    ulong depth_each, ulong token, PRODUCT_PARAMETERS RESULT_PARAMETERS) {
+KERNEL product_tensor(ulong depth_each, ulong token, PRODUCT_PARAMETERS RESULT_PARAMETERS) {
   local element ring[STAGES * STAGE] __attribute__((aligned(16)));
 
   const uint warp = get_local_id(0) / 32, lane = get_local_id(0) % 32;

@@ -138,8 +138,7 @@ INLINE void multiply_lines(element4 sums[PART_ROWS][PART_COLS / 4], const lines*
   }
 }
 
-kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void product_tiled(
-    ulong depth_each, ulong token, PRODUCT_PARAMETERS RESULT_PARAMETERS) {
+KERNEL product_tiled(ulong depth_each, ulong token, PRODUCT_PARAMETERS RESULT_PARAMETERS) {
   local element4
       memory[(2 * BUFFER > ITEMS_DOWN * TILE_COLS ? 2 * BUFFER : ITEMS_DOWN * TILE_COLS) / 4];
   local element* const buffers = (local element*)memory;

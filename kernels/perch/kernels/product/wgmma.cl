@@ -102,8 +102,7 @@ INLINE bool gather_block(local uint4* block, factor from, long lines, long depth
 #define PANELS_EACH (LEFT_PANELS + TILES_ACROSS * (TILE_COLS / 128))
 
 // A group packs one block.
-kernel __attribute__((reqd_work_group_size(256, 1, 1))) void pack_factors(
-    ulong blocks_deep, ulong token, PRODUCT_PARAMETERS RESULT_PARAMETERS) {
+KERNEL_OF(256) pack_factors(ulong blocks_deep, ulong token, PRODUCT_PARAMETERS RESULT_PARAMETERS) {
   local uint4 block[PANEL_BYTES / 16];
   const uint number = (uint)get_group_id(0) / (uint)blocks_deep;
   const uint batch = number / PANELS_EACH, panel = number % PANELS_EACH;
@@ -297,8 +296,7 @@ INLINE void emit_sums(const float* sums, local float* own_slab, tile own RESULT_
   }
 }
 
-kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void product_wgmma(
-    ulong blocks_deep, ulong token, PRODUCT_PARAMETERS RESULT_PARAMETERS) {
+KERNEL product_wgmma(ulong blocks_deep, ulong token, PRODUCT_PARAMETERS RESULT_PARAMETERS) {
   local uint4 memory[(1024 + STAGES * (STAGE_BYTES + 16)) / 16];
   local float slabs[CONSUMER_WARPS][16 * SLAB_PITCH] __attribute__((aligned(16)));
   if (TERMS == 2 && *(global const ulong*)scratch == token) {

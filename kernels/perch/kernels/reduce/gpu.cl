@@ -54,9 +54,9 @@ INLINE state reduce_line(state total, ulong i, ulong j, uint step, ulong end BOD
   return total;
 }
 
-kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void reduce(
-    ulong rows, ulong cols, ulong tile_rows, ulong tile_cols, ulong tiles_across,
-    ulong width_exponent, ulong outputs, global state* partials BODY_PARAMETERS RESULT_PARAMETERS) {
+KERNEL reduce(ulong rows, ulong cols, ulong tile_rows, ulong tile_cols, ulong tiles_across,
+              ulong width_exponent, ulong outputs,
+              global state* partials BODY_PARAMETERS RESULT_PARAMETERS) {
   local state states[GROUP];
   const uint shift = width_exponent, width = 1u << shift, height = GROUP >> shift;
   const uint item = get_local_id(0), x = item & (width - 1), y = item >> shift;
@@ -88,9 +88,8 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void reduce(
   }
 }
 
-kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void merge_partials(
-    ulong outputs, ulong pitch, ulong splits, ulong width_exponent,
-    global const state* partials BODY_PARAMETERS RESULT_PARAMETERS) {
+KERNEL merge_partials(ulong outputs, ulong pitch, ulong splits, ulong width_exponent,
+                      global const state* partials BODY_PARAMETERS RESULT_PARAMETERS) {
   local state states[GROUP];
   const uint shift = width_exponent, width = 1u << shift, height = GROUP >> shift;
   const uint y = get_local_id(0) >> shift;

@@ -2,15 +2,14 @@ R"cl(
 // The product of the values. A state is a fraction times two to the power of its counter, so that
 // no partial product leaves the range, in whatever order they are merged.
 
-#define T BODY
+#define T NUMBER
 
 // Further than any exponent reaches.
 #define FAR 10000L
 
-#if NUMBER_KIND == INTEGERS
+#if INTEGER
 
-#define ONE (T)(1)
-#define TIMES(a, b) WRAPPING(a, *, b)
+#define MULTIPLY(a, b) WRAPPING(a, *, b)
 INLINE state normalized(T fraction, u64 exponent) {
   const state s = {{fraction}, exponent};
   return s;
@@ -19,16 +18,14 @@ INLINE T conclude(state s, uint n) { return s.part[0]; }
 
 #else
 
-#if NUMBER_KIND == COMPLEX_NUMBERS
-#define ONE (T)(1, 0)
-#define TIMES(a, b) OP(product)(a, b)
+#if COMPLEX
+#define MULTIPLY(a, b) OP(product)(a, b)
 INLINE T fraction_of(T value, int* exponent) {
   frexp(fmax(fabs(value.x), fabs(value.y)), exponent);
   return ldexp(value, -*exponent);
 }
 #else
-#define ONE (T)(1)
-#define TIMES(a, b) ((a) * (b))
+#define MULTIPLY(a, b) ((a) * (b))
 #define fraction_of frexp
 #endif
 
@@ -48,7 +45,7 @@ INLINE T conclude(state s, uint n) {
 INLINE state nothing(void) { return normalized(ONE, (u64)(0)); }
 INLINE state from(body_values values) { return normalized(values.value[0], (u64)(0)); }
 INLINE state merge(state a, state b) {
-  return normalized(TIMES(a.part[0], b.part[0]), a.counter + b.counter);
+  return normalized(MULTIPLY(a.part[0], b.part[0]), a.counter + b.counter);
 }
 
 #undef T

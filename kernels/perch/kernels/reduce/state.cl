@@ -2,10 +2,6 @@ R"cl(
 // What a reduction keeps while it runs. Each lane is a reduction of its own. A reducer's file
 // follows this one, and defines nothing(), from(values), merge(a, b) and conclude(state, n).
 
-#define REAL_NUMBERS 0
-#define COMPLEX_NUMBERS 1
-#define INTEGERS 2
-
 #define STATE_PARTS (PARTS_EACH * BODY_COUNT)
 
 typedef struct {

@@ -1,8 +1,6 @@
 R"cl(
 // Sums of each value of the body or, with SQUARES, its Euclidean norm.
 
-#define ZERO (BODY)(0)
-
 INLINE state nothing(void) {
   state empty;
   UNROLLED for (int n = 0; n < STATE_PARTS; ++n) { empty.part[n] = ZERO; }

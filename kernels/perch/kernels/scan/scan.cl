@@ -2,8 +2,6 @@ R"cl(
 // Running sums. A group takes one chunk, and each of its work-items RUN elements at a time. On a
 // CPU the group is a single work-item.
 
-#define ZERO (BODY)(0)
-
 INLINE BODY value_at(ulong j BODY_PARAMETERS) {
   return body_compute(0, j, 1 BODY_ARGUMENTS).value[0];
 }
@@ -26,8 +24,7 @@ INLINE BODY sum_before(local BODY* sums, BODY own, BODY* total) {
 #endif
 }
 
-kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void scan_totals(
-    ulong size, ulong chunk, global BODY* totals BODY_PARAMETERS RESULT_PARAMETERS) {
+KERNEL scan_totals(ulong size, ulong chunk, global BODY* totals BODY_PARAMETERS RESULT_PARAMETERS) {
   local BODY sums[GROUP];
   const ulong start = get_group_id(0) * chunk, end = min(start + chunk, size);
   BODY own = ZERO, total;
@@ -44,8 +41,7 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void scan_totals(
   }
 }
 
-kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void scan(
-    ulong size, ulong chunk, global const BODY* totals BODY_PARAMETERS RESULT_PARAMETERS) {
+KERNEL scan(ulong size, ulong chunk, global const BODY* totals BODY_PARAMETERS RESULT_PARAMETERS) {
   local BODY sums[GROUP];
   BODY earlier = ZERO, earlier_chunks, carried = ZERO;
   for (uint n = get_local_id(0); n < get_group_id(0); n += GROUP) {

@@ -20,7 +20,7 @@ INLINE uint priority_of(uint i) {
 // are compared within their row, as if the diagonal were scaled to ones. A node with no neighbour
 // is left to the smoother.
 #define STRENGTH(k) \
-  (columns[k] == i ? 0 : SIZE(values[k]) * sqrt(SIZE(inverse_diagonal[columns[k]])))
+  (columns[k] == i ? 0 : MODULUS(values[k]) * sqrt(MODULUS(inverse_diagonal[columns[k]])))
 
 kernel void find_strong(ulong rows, float threshold, INDICES starts, INDICES columns,
                         global const number* values, global const number* inverse_diagonal,

@@ -9,13 +9,7 @@ typedef uint index;
 typedef uint4 index4;
 #endif
 
-typedef OF(BODY, one) number;
-
-#if COMPLEX
-#define TIMES(a, b) OF(BODY, multiply)(a, b)
-#else
-#define TIMES(a, b) ((a) * (b))
-#endif
+typedef OF(NUMBER, one) number;
 
 // The pattern's arrays are whole, so their windows say nothing.
 #define FACTORS                                                                                \
@@ -79,8 +73,8 @@ INLINE tile tile_at(global const index4* tiles, ulong position) {
 
 // Adds up the pieces of each split row, and completes the sums. `scratch` has a number for each
 // piece, and then the partial sums. With sums, there is only one group.
-GROUP_KERNEL finish_rows(ulong pieces, ulong groups,
-                         global const number* scratch FACTORS RESULT_PARAMETERS) {
+KERNEL finish_rows(ulong pieces, ulong groups,
+                   global const number* scratch FACTORS RESULT_PARAMETERS) {
   SHARED_SUMS(shared);
   result_values sums = no_sums();
   for (ulong piece = get_global_id(0); piece < pieces; piece += get_global_size(0)) {

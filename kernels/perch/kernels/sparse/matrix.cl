@@ -3,8 +3,8 @@ R"cl(
 // work-items wide, so that they read neighbours in a row of the dense factor. Its lines of
 // work-items take the tile's rows in turn or, if there is only one, its entries.
 
-GROUP_KERNEL sparse_times_matrix(ulong cols, ulong strips, ulong width_exponent,
-                                 global number* unused FACTORS RESULT_PARAMETERS) {
+KERNEL sparse_times_matrix(ulong cols, ulong strips, ulong width_exponent,
+                           global number* unused FACTORS RESULT_PARAMETERS) {
   local BODY shares[GROUP];
   const uint shift = width_exponent, width = 1u << shift, height = GROUP >> shift;
   const uint item = get_local_id(0), y = item >> shift;

@@ -2,10 +2,10 @@ R"cl(
 // The product of two sparse matrices, a and b. A row of it is collected in a hash table: once to
 // count its entries, and again for their values. Entries whose column is NONE are left out.
 //
-// A row goes to one work-item or, with TEAMS, to a group. The group shares each row of b, whose
+// A row goes to one work-item or, with BY_GROUPS, to a group. The group shares each row of b, whose
 // columns are distinct, and so every sum is taken in the order of a's columns, on any device.
 
-#if TEAMS
+#if BY_GROUPS
 #define FOR_OWN_ROWS(i) for (ulong i = get_group_id(0); i < rows; i += get_num_groups(0))
 #define SHARED(k, first, end) \
   for (uint k = (first) + get_local_id(0), k##_end = end; k < k##_end; k += get_local_size(0))
@@ -30,14 +30,14 @@ INLINE uint slots_for(uint size) { return 4u << (31 - clz(max(size, 2u) - 1)); }
 // The slot of `column`, which takes one if it has none yet.
 INLINE uint slot_of(global uint* keys, uint slots, uint column, bool* is_new) {
   for (uint slot = mul_hi(column * 0x9e3779b1u, slots);; slot = (slot + 1) & (slots - 1)) {
-#if TEAMS
+#if BY_GROUPS
     const uint held = atomic_cmpxchg(keys + slot, NONE, column);
 #else
     const uint held = keys[slot];
 #endif
     if (held == NONE || held == column) {
       *is_new = held == NONE;
-      if (!TEAMS) {
+      if (!BY_GROUPS) {
         keys[slot] = column;
       }
       return slot;

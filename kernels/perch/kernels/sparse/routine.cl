@@ -6,23 +6,10 @@ R"cl(
 #define INDICES global const uint*
 
 typedef NUMBER number;
-
-#if COMPLEX
-typedef OF(NUMBER, part) real;
-#define TIMES(a, b) OF(NUMBER, multiply)(a, b)
-#define OVER(a, b) OF(NUMBER, divide)(a, b)
-#define SIZE(a) hypot((a).x, (a).y)
-#define ONE (number)(1, 0)
-#else
-typedef NUMBER real;
-#define TIMES(a, b) ((a) * (b))
-#define OVER(a, b) ((a) / (b))
-#define SIZE(a) fabs(a)
-#define ONE (number)(1)
-#endif
+typedef REAL real;
 
 // Shares the numbers below `count` among the work-items: runs on a CPU, and turns on a GPU.
-#if CPU
+#if ON_CPU
 #define FOR_EACH(i, count)                                                    \
   for (ulong i = (count) * get_global_id(0) / get_global_size(0),             \
              i##_end = (count) * (get_global_id(0) + 1) / get_global_size(0); \

@@ -3,8 +3,7 @@ R"cl(
 
 #define TERM(k) TIMES(ENTRY(k), DENSE(columns[k]))
 
-GROUP_KERNEL sparse_rows(ulong count, ulong pieces,
-                         global number* scratch FACTORS RESULT_PARAMETERS) {
+KERNEL sparse_rows(ulong count, ulong pieces, global number* scratch FACTORS RESULT_PARAMETERS) {
   SHARED_SUMS(shared);
   result_values sums = no_sums();
   const ulong group = get_group_id(0), groups = get_num_groups(0);

@@ -29,8 +29,7 @@ INLINE number add_up(local const number* products, local const number* runs, uin
   return total;
 }
 
-GROUP_KERNEL sparse_rows(ulong count, ulong pieces,
-                         global number* scratch FACTORS RESULT_PARAMETERS) {
+KERNEL sparse_rows(ulong count, ulong pieces, global number* scratch FACTORS RESULT_PARAMETERS) {
   local number products[TILE_ENTRIES + TILE_ENTRIES / RUN];
   local number runs[TILE_ENTRIES / RUN];
   SHARED_SUMS(shared);

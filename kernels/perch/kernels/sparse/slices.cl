@@ -50,8 +50,7 @@ INLINE BODY multiply_rows(ulong row, global const uint* starts, global const uin
 }
 
 // The groups take `share` rows at a time, in turns.
-GROUP_KERNEL sparse_slices(ulong rows, ulong share,
-                           global number* scratch FACTORS RESULT_PARAMETERS) {
+KERNEL sparse_slices(ulong rows, ulong share, global number* scratch FACTORS RESULT_PARAMETERS) {
   SHARED_SUMS(shared);
   result_values sums = no_sums();
   for (ulong first = get_group_id(0) * share; first < rows; first += get_num_groups(0) * share) {

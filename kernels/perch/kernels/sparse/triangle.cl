@@ -24,7 +24,7 @@ kernel void solve_levels(ulong first, ulong end, INDICES levels, TRIANGLE) {
     for (uint n = levels[level] + get_local_id(0); n < levels[level + 1]; n += get_local_size(0)) {
       substitute(n, order, starts, columns, entries, diagonal, x);
     }
-#if !CPU
+#if !ON_CPU
     barrier(CLK_GLOBAL_MEM_FENCE);
 #endif
   }

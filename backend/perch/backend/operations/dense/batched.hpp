@@ -6,13 +6,15 @@
 #include <perch/backend/sizes.hpp>
 
 #include <cstddef>
-#include <initializer_list>
 #include <string_view>
 
 namespace perch::detail::dense {
 
 // clang-format off
-inline constexpr family batched_family{101, {"solve_stack", "scale_stack", "unscale_stack"}, {
+inline constexpr kernel_family batched_family{
+    "dense_batched",
+    {"solve_stack", "scale_stack", "unscale_stack"},
+    {common_source,
 #include <perch/kernels/dense/batched.cl>
     }};
 // clang-format on
@@ -41,22 +43,21 @@ struct resident_stack {
  private:
   [[nodiscard]] std::size_t count() const { return a.at.rows / a.at.cols; }
 
-  [[nodiscard]] kernel_set kernels() const {
-    kernel_set made(batched_family, a);
+  [[nodiscard]] dense_kernels kernels() const {
+    dense_kernels made(batched_family, a);
     if (a.at.cols <= made.shape.team) {
       made.shape.group = made.shape.team;
     }
     return made;
   }
 
-  void enqueue(std::string_view name, std::size_t groups,
-               std::initializer_list<parameter> own) const {
+  void enqueue(std::string_view name, std::size_t groups, parameter_list own) const {
     kernels().enqueue(
         name, {groups},
         {count(), a.at.cols, b.at.cols, definite, {a, access::update}, {b, access::update}}, own);
   }
 
-  void for_each_system(std::string_view name, std::initializer_list<parameter> own) const {
+  void for_each_system(std::string_view name, parameter_list own) const {
     enqueue(name, divide_up(count(), kernels().shape.group), own);
   }
 };

@@ -11,8 +11,10 @@
 namespace perch::detail::dense {
 
 // clang-format off
-inline constexpr family condense_family{
-    102, {"reflect_column", "project_columns", "defer_update", "arrange_vectors"}, {
+inline constexpr kernel_family condense_family{
+    "dense_condense",
+    {"reflect_column", "project_columns", "defer_update", "arrange_vectors"},
+    {common_source,
 #include <perch/kernels/dense/condense.cl>
     }};
 // clang-format on
@@ -31,7 +33,7 @@ struct condense_step {
 
 inline void launch_reflection(const condense_side& side, const condense_step& step,
                               const resident& band, const resident& weight) {
-  kernel_set(condense_family, side.b)
+  dense_kernels(condense_family, side.b)
       .enqueue("reflect_column", {.groups = 1, .brief = true, .lone = true},
                {side.b.at.rows,
                 step.column,
@@ -49,7 +51,7 @@ inline void launch_reflection(const condense_side& side, const condense_step& st
 /// \param products Scratch, with an element for each column of `b` and `p`.
 inline void launch_deferral(const condense_side& side, const condense_step& step,
                             const resident& weight, const resident& products) {
-  const kernel_set kernels(condense_family, side.b);
+  const dense_kernels kernels(condense_family, side.b);
   const std::size_t size = side.b.at.rows;
   const std::size_t rows = size - step.head;
   kernels.enqueue(
@@ -72,7 +74,7 @@ inline void launch_deferral(const condense_side& side, const condense_step& step
 /// `to(i, j) = phases(i) * from(i, order(j))`, for a real `from` and a square `to`.
 inline void launch_arrangement(const resident& to, const resident& from, const resident& order,
                                const resident& phases) {
-  kernel_set(condense_family, to)
+  dense_kernels(condense_family, to)
       .enqueue("arrange_vectors", {to.at.cols},
                {to.at.rows, {to, access::update}, from, order, phases});
 }

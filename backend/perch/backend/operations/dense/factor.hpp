@@ -10,18 +10,17 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <initializer_list>
 #include <string_view>
 #include <utility>
 
 namespace perch::detail::dense {
 
 // clang-format off
-inline constexpr family factor_family{
-    100,
+inline constexpr kernel_family factor_family{
+    "dense_factor",
     {"copy_part", "small_product", "substitute_wide", "substitute_tall", "lu_panel", "exchange_rows",
      "cholesky_leaf", "qr_panel"},
-    {
+    {common_source,
 #include <perch/kernels/dense/copy.cl>
 ,
 #include <perch/kernels/dense/product.cl>
@@ -57,7 +56,7 @@ struct line_scaling {
 inline void launch_copy(const resident& to, const resident& from, part taken, const resident& order,
                         const line_scaling& rows, const line_scaling& cols) {
   const bool all = to.at.size() * facts(to.type).bytes == to.held->bytes;
-  kernel_set(factor_family, to)
+  dense_kernels(factor_family, to)
       .enqueue("copy_part",
                {divide_up(to.at.rows, leaf) * divide_up(to.at.cols, leaf), to.at.size() <= 1 << 16},
                {to.at.rows,
@@ -78,7 +77,7 @@ inline bool is_small_product(const window& c, std::size_t depth) {
 
 inline void launch_small_product(const resident& c, bool subtracts, const resident& a,
                                  bool a_conjugated, const resident& b, bool b_conjugated) {
-  const kernel_set kernels(factor_family, c);
+  const dense_kernels kernels(factor_family, c);
   kernels.enqueue("small_product",
                   {divide_up(c.at.size(), std::max(kernels.shape.group, leaf)), true},
                   {c.at.rows,
@@ -108,15 +107,15 @@ inline std::size_t most_substituted(const capabilities& can, element_type type, 
 }
 
 inline void launch_substitution(const resident& t, const triangle_form& form, const resident& b) {
-  const kernel_set kernels(factor_family, b);
+  const dense_kernels kernels(factor_family, b);
   const std::size_t sides = b.at.cols;
-  const std::initializer_list<parameter> common{b.at.rows,
-                                                sides,
-                                                form.upper,
-                                                form.conjugated,
-                                                static_cast<std::size_t>(form.diagonal),
-                                                t,
-                                                {b, access::update}};
+  const parameter_list common{b.at.rows,
+                              sides,
+                              form.upper,
+                              form.conjugated,
+                              static_cast<std::size_t>(form.diagonal),
+                              t,
+                              {b, access::update}};
   if (b.at.rows > leaf) {
     kernels.enqueue("substitute_tall", {sides, true}, common);
     return;
@@ -131,7 +130,7 @@ inline void launch_substitution(const resident& t, const triangle_form& form, co
 }
 
 inline void launch_cholesky_leaf(const resident& a) {
-  kernel_set(factor_family, a)
+  dense_kernels(factor_family, a)
       .enqueue("cholesky_leaf", {1, true}, {a.at.rows, {a, access::update}});
 }
 
@@ -156,9 +155,9 @@ class panel_launcher {
  private:
   /// \param many_tiles Whether a group can take more than one.
   void run(std::string_view name, const resident& panel, std::size_t rows, bool many_tiles,
-           std::initializer_list<parameter> own) {
+           parameter_list own) {
     constexpr std::size_t cpu_tile_rows = 2048;  // They stay in a core's cache.
-    const kernel_set kernels(factor_family, panel);
+    const dense_kernels kernels(factor_family, panel);
     const capabilities& can = panel.device->link.can;
     const std::size_t bytes = facts(panel.type).bytes;
     const std::size_t tile_rows = !can.is_cpu                              ? kernels.shape.tile_rows
@@ -204,7 +203,7 @@ class panel_launcher {
 /// Makes a panel's exchanges in the other columns.
 /// \param rows All columns of the matrix, from the panel's first row on.
 inline void launch_exchanges(const resident& rows, std::size_t panel_left, const resident& pivots) {
-  const kernel_set kernels(factor_family, rows);
+  const dense_kernels kernels(factor_family, rows);
   const std::size_t width = kernels.shape.group == 1 ? 512 : kernels.shape.team;
   kernels.enqueue(
       "exchange_rows", {divide_up(rows.at.cols, width), true},

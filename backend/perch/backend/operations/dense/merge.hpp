@@ -8,14 +8,15 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <initializer_list>
 #include <string_view>
 
 namespace perch::detail::dense {
 
 // clang-format off
-inline constexpr family merge_family{
-    103, {"find_roots", "refit_weights", "mix_vectors", "combine_vectors", "read_ends"}, {
+inline constexpr kernel_family merge_family{
+    "dense_merge",
+    {"find_roots", "refit_weights", "mix_vectors", "combine_vectors", "read_ends"},
+    {common_source,
 #include <perch/kernels/dense/merge.cl>
     }};
 // clang-format on
@@ -62,19 +63,18 @@ struct merge_launcher {
   void read_ends(const resident& vectors) const { for_each_position("read_ends", {vectors}); }
 
  private:
-  [[nodiscard]] kernel_set kernels() const {
-    kernel_set made(merge_family, mix);
+  [[nodiscard]] dense_kernels kernels() const {
+    dense_kernels made(merge_family, mix);
     made.shape.group = made.shape.team;  // Small groups spread the few work-items over the device.
     return made;
   }
 
-  void enqueue(std::string_view name, std::size_t groups,
-               std::initializer_list<parameter> own) const {
+  void enqueue(std::string_view name, std::size_t groups, parameter_list own) const {
     kernels().enqueue(name, {groups}, {mix.at.rows, singular, plan, {roots, access::overwrite}},
                       own);
   }
 
-  void for_each_position(std::string_view name, std::initializer_list<parameter> own) const {
+  void for_each_position(std::string_view name, parameter_list own) const {
     enqueue(name, divide_up(mix.at.rows, kernels().shape.group), own);
   }
 };

@@ -1,23 +1,17 @@
 /// \file
-/// The programs of the dense solvers, and how one of their kernels is enqueued.
+/// How the kernels of the dense solvers cut up their work, and the settings that tell them so.
 #pragma once
 
 #include <perch/backend/device_context.hpp>
-#include <perch/backend/launch.hpp>
+#include <perch/backend/operations/command_list.hpp>
 #include <perch/backend/operations/element_type.hpp>
-#include <perch/backend/operations/formula_source.hpp>
-#include <perch/backend/operations/kernel_sources.hpp>
-#include <perch/backend/operations/window.hpp>
+#include <perch/backend/operations/kernel_family.hpp>
+#include <perch/backend/operations/parameter.hpp>
 #include <perch/backend/sizes.hpp>
-#include <perch/backend/text.hpp>
 
 #include <algorithm>
-#include <array>
 #include <bit>
-#include <concepts>
 #include <cstddef>
-#include <cstdint>
-#include <initializer_list>
 #include <string_view>
 
 namespace perch::detail::dense {
@@ -25,29 +19,9 @@ namespace perch::detail::dense {
 /// The most rows of a triangle, or columns of a panel, that one kernel takes.
 inline constexpr std::size_t leaf = 32;
 
-/// Elements in the memory of the device that is to use them.
-struct resident {
-  device_context* device = nullptr;
-  lease held;
-  window at;
-  element_type type = element_type::u8;
-};
-
 inline resident scratch_on(device_context& device, std::size_t bytes) {
   return {&device, device.memory.allocate(bytes), {}};
 }
-
-/// A parameter of a kernel: a number, or a buffer and its window.
-struct parameter {
-  template <std::unsigned_integral Number>
-  constexpr parameter(Number value) : number(static_cast<std::size_t>(value)) {}
-  constexpr parameter(const resident& buffer, access how = access::read)
-      : elements(&buffer), mode(how) {}
-
-  std::size_t number = 0;
-  const resident* elements = nullptr;  ///< Without memory, it is a null pointer in the kernel.
-  access mode = access::read;
-};
 
 /// How the kernels cut up their work on a device.
 struct geometry {
@@ -71,62 +45,18 @@ struct geometry {
   std::size_t defer_rows;  ///< Of a group in `defer_update`.
 };
 
-struct family {
-  std::uint64_t id;
-  std::array<std::string_view, 8> kernels;
-  std::array<const char*, 7> files;  ///< They follow `common.cl`.
-};
-
 // clang-format off
 inline constexpr const char* common_source =
 #include <perch/kernels/dense/common.cl>
 ;
 // clang-format on
 
-[[gnu::cold]] inline program_source source_of(const family& kind, const capabilities& can,
-                                              element_type type, const geometry& shape) {
-  program_source made{{}, "-w", {}};
-  const auto define = [&](const char* macro, phrase value) {
-    append(made.text, {"#define ", macro, " ", value, "\n"});
-  };
-  define("LANES", 1);
-  define("T", facts(type).name);
-  define("REAL", needs_double(type) ? "double" : "float");
-  define("LIMITS", needs_double(type) ? "DBL" : "FLT");
-  define("COMPLEX", is_complex(type));
-  define("ON_GPU", can.is_gpu && !can.is_cpu);  // A simulated device may be neither.
-  define("ON_CPU", can.is_cpu && !can.is_gpu);
-  define("NVIDIA", shape.nvidia);
-  define("LEAF", leaf);
-  define("GROUP", shape.group);
-  define("TEAM", shape.team);
-  define("LONE_GROUP", shape.lone_group);
-  define("TILE_ROWS", shape.tile_rows);
-  define("TALL_ROWS", shape.tall_rows);
-  define("STRIP", shape.strip);
-  define("DEFER_ROWS", shape.defer_rows);
-  append(made.text, {sources::elements, "DEFINE_ELEMENT(T)\n",
-                     is_complex(type) ? sources::complex : "", common_source});
-  for (const char* const file : kind.files) {
-    append(made.text, {file != nullptr ? file : ""});
-  }
-  for (const std::string_view name : kind.kernels) {
-    if (!name.empty()) {
-      made.kernel_names.push_back(name);
-    }
-  }
-  return made;
-}
-
-/// A family of kernels for one device and element type.
-///
-/// Launches take no hold on what they write, so that must be memory which no other thread can see
-/// and of which there is no replica.
-class kernel_set {
+/// Calls the kernels of a family, for one device and element type.
+class dense_kernels {
  public:
-  kernel_set(const family& kind, const resident& like)
+  dense_kernels(const kernel_family& family, const resident& like)
       : shape(like.device->link.can, like.type),
-        kind_(kind),
+        family_(family),
         device_(*like.device),
         type_(like.type) {}
 
@@ -138,43 +68,34 @@ class kernel_set {
     bool lone = false;   ///< The group has the size `lone_group`.
   };
 
+  /// Submits one launch, which may write only what no other thread can see.
   /// \param leading Parameters that come before the others.
-  [[gnu::noinline]] void enqueue(std::string_view name, const grid& work,
-                                 std::initializer_list<parameter> leading,
-                                 std::initializer_list<parameter> others = {}) const {
-    launch call;
-    call.built =
-        device_.programs.get({kind_.id, static_cast<std::uint64_t>(type_), shape.group},
-                             [&] { return source_of(kind_, device_.link.can, type_, shape); });
-    const sequence<kernel>& kernels = call.built->kernels;
-    call.code = &kernels[kernels.find([&](const kernel& each) { return each.name == name; })];
-    call.brief = work.brief;
-    call.group_size[0] = work.lone ? shape.lone_group : shape.group;
-    call.work_items[0] = work.groups * call.group_size[0];
-    for (const auto& list : {leading, others}) {
-      for (const parameter& each : list) {
-        pass(call, each);
-      }
-    }
-    device_.queue.make_room();
-    device_.memory.with_retry([&] { device_.queue.submit(call); });
+  [[gnu::noinline]] void enqueue(std::string_view name, const grid& work, parameter_list leading,
+                                 parameter_list others = {}) const {
+    const recipe how{family_,
+                     type_,
+                     1,
+                     {{"DOUBLE", needs_double(type_)},
+                      {"NVIDIA", shape.nvidia},
+                      {"LEAF", leaf},
+                      {"GROUP", shape.group},
+                      {"TEAM", shape.team},
+                      {"LONE_GROUP", shape.lone_group},
+                      {"TILE_ROWS", shape.tile_rows},
+                      {"TALL_ROWS", shape.tall_rows},
+                      {"STRIP", shape.strip},
+                      {"DEFER_ROWS", shape.defer_rows}}};
+    command_list out(device_);
+    out.add(how, {.kernel = name,
+                  .groups = work.groups,
+                  .group_size = work.lone ? shape.lone_group : shape.group,
+                  .parameters = {parameter::each_of(leading), parameter::each_of(others)},
+                  .brief = work.brief});
+    out.submit();
   }
 
  private:
-  static void pass(launch& call, const parameter& given) {
-    if (given.elements == nullptr) {
-      call.pass(cl_ulong{given.number});
-      return;
-    }
-    if (given.elements->held) {
-      call.pass_buffer(given.elements->held->memory, given.mode);
-    } else {
-      call.pass(cl_mem{});
-    }
-    pass_window(call, given.elements->at);
-  }
-
-  const family& kind_;
+  const kernel_family& family_;
   device_context& device_;
   element_type type_;
 };

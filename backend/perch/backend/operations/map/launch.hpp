@@ -2,7 +2,7 @@
 /// Launches element-wise work.
 #pragma once
 
-#include <perch/backend/operations/batch.hpp>
+#include <perch/backend/operations/command_list.hpp>
 #include <perch/backend/operations/job.hpp>
 #include <perch/backend/sizes.hpp>
 
@@ -11,20 +11,38 @@
 #include <cstddef>
 
 namespace perch::detail {
+namespace sources {
 
-[[gnu::cold]] inline void launch_map_on_cpu(batch& out, const job& work) {
+// clang-format off
+inline constexpr const char* map_cpu =
+#include <perch/kernels/map/cpu.cl>
+;
+inline constexpr const char* map_gpu =
+#include <perch/kernels/map/gpu.cl>
+;
+// clang-format on
+
+}  // namespace sources
+
+namespace families {
+
+inline constexpr kernel_family map_cpu{"map_cpu", {"map"}, {sources::map_cpu}};
+inline constexpr kernel_family map_gpu{"map_gpu", {"map"}, {sources::map_gpu}};
+
+}  // namespace families
+
+[[gnu::cold]] inline void launch_map_on_cpu(command_list& out, const job& work) {
   constexpr std::size_t tile_elements = 1 << 15;
   const formula& result = work.result;
   const std::size_t tile_cols = std::min(result.cols, tile_elements);
   const std::size_t tile_rows = tile_elements / tile_cols;
   out.add({families::map_cpu, work, lanes_for(work, out.can()), {{"STAGE_PITCH", 0}}},
           {.groups = divide_up(result.rows, tile_rows) * divide_up(result.cols, tile_cols),
-           .sizes = {result.rows, result.cols, tile_rows, tile_cols},
-           .takes_scratch = false});
+           .parameters = {result.rows, result.cols, tile_rows, tile_cols}});
 }
 
 /// Each core copies a tile of the operands that run the other way into scratch memory of its own.
-[[gnu::cold]] inline void launch_crossing_map_on_cpu(batch& out, const job& work) {
+[[gnu::cold]] inline void launch_crossing_map_on_cpu(command_list& out, const job& work) {
   const formula& result = work.result;
   const tuning& tuned = out.tuned();
   const std::size_t pitch = tuned.crossing_cols + 16;
@@ -38,11 +56,11 @@ namespace perch::detail {
   }
   out.add({families::map_cpu, work, lanes_for(work, out.can()), {{"STAGE_PITCH", pitch}}},
           {.groups = workers,
-           .sizes = {result.rows, result.cols, tile_rows, tuned.crossing_cols, bytes_each},
-           .scratch = out.add_scratch(workers * bytes_each)});
+           .parameters = {result.rows, result.cols, tile_rows, tuned.crossing_cols, bytes_each,
+                          buffer_in{out.add_scratch(workers * bytes_each), access::overwrite}}});
 }
 
-[[gnu::cold]] inline void launch_map_on_gpu(batch& out, const job& work, bool crossing) {
+[[gnu::cold]] inline void launch_map_on_gpu(command_list& out, const job& work, bool crossing) {
   const tuning& tuned = out.tuned();
   const formula& result = work.result;
   const std::size_t width =
@@ -53,12 +71,11 @@ namespace perch::detail {
   out.add({families::map_gpu, work, 1, {{"GROUP", tuned.group}, {"UNROLL", tuned.map_unroll}}},
           {.groups = divide_up(result.rows, tuned.group / width) * tiles_across,
            .group_size = tuned.group,
-           .sizes = {result.rows, result.cols, tiles_across, exponent(width)},
-           .takes_scratch = false,
+           .parameters = {result.rows, result.cols, tiles_across, exponent(width)},
            .brief = result.rows * result.cols <= 1 << 16 && !result.is_costly()});
 }
 
-[[gnu::cold]] inline void launch_map(batch& out, job& work) {
+[[gnu::cold]] inline void launch_map(command_list& out, job& work) {
   work.result.flatten();
   const bool crossing = work.result.loads_running(true) > 0;
   if (!out.can().is_cpu) {

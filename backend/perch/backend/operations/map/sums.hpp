@@ -2,9 +2,8 @@
 /// Launches element-wise work on a vector that also takes sums, such as an update and its norm.
 #pragma once
 
-#include <perch/backend/operations/batch.hpp>
+#include <perch/backend/operations/command_list.hpp>
 #include <perch/backend/operations/job.hpp>
-#include <perch/backend/operations/kernel_sources.hpp>
 #include <perch/backend/sizes.hpp>
 
 #include <algorithm>
@@ -28,7 +27,7 @@ inline constexpr const char* map_sums =
 namespace families {
 
 inline constexpr kernel_family map_sums{
-    200, {"map_and_sum", "finish_sums"}, {sources::sums, sources::map_sums}};
+    "map_sums", {"map_and_sum", "finish_sums"}, {sources::sums, sources::map_sums}};
 
 }  // namespace families
 
@@ -36,7 +35,7 @@ inline constexpr kernel_family map_sums{
 /// for one to merge, and on a CPU no more terms in a row than a float can count.
 /// \param step What a group takes at once.
 [[gnu::cold]] inline std::size_t share_with_sums(std::size_t size, std::size_t step,
-                                                 const batch& out) {
+                                                 const command_list& out) {
   const std::size_t units = out.can().compute_units;
   return round_up(out.can().is_cpu
                       ? std::clamp<std::size_t>(divide_up(size, 2 * units), 1 << 13, 1 << 16)
@@ -47,7 +46,7 @@ inline constexpr kernel_family map_sums{
 /// Whether a kernel can merge its groups' sums itself, which saves a launch.
 inline bool last_group_merges(const capabilities& can) { return can.nvidia_sm >= 70; }
 
-[[gnu::cold]] inline void launch_map_with_sums(batch& out, job& work) {
+[[gnu::cold]] inline void launch_map_with_sums(command_list& out, job& work) {
   const bool cpu = out.can().is_cpu;
   const std::size_t size = work.result.cols;
   const std::size_t group = cpu ? 1 : out.tuned().group;
@@ -67,15 +66,12 @@ inline bool last_group_merges(const capabilities& can) { return can.nvidia_sm >=
   }
   out.add(how, {.groups = groups,
                 .group_size = group,
-                .sizes = {size, share},
-                .scratch = partials,
+                .parameters = {size, share, buffer_in{partials, access::overwrite}},
                 .brief = brief});
   if (partials && !merges) {
-    out.add(how, {.kernel = 1,
+    out.add(how, {.kernel = "finish_sums",
                   .group_size = group,
-                  .sizes = {groups},
-                  .scratch = partials,
-                  .scratch_use = access::read,
+                  .parameters = {groups, buffer_in{partials, access::read}},
                   .brief = brief});
   }
 }

@@ -2,7 +2,7 @@
 /// Launches a product of matrices on a CPU.
 #pragma once
 
-#include <perch/backend/operations/batch.hpp>
+#include <perch/backend/operations/command_list.hpp>
 #include <perch/backend/operations/product/problem.hpp>
 #include <perch/backend/operations/tuning.hpp>
 #include <perch/backend/sizes.hpp>
@@ -13,6 +13,22 @@
 #include <cstdint>
 
 namespace perch::detail {
+namespace sources {
+
+// clang-format off
+inline constexpr const char* product_packed =
+#include <perch/kernels/product/packed.cl>
+;
+// clang-format on
+
+}  // namespace sources
+
+namespace families {
+
+inline constexpr kernel_family product_packed{
+    "product_packed", {"product_packed"}, {sources::product_common, sources::product_packed}};
+
+}  // namespace families
 
 /// Cuts the result into tiles as square as may be, in a number that the workers share evenly.
 struct cpu_tiles {
@@ -51,7 +67,7 @@ struct cpu_tiles {
   std::size_t rows = 0, cols = 0, workers = 0;
 };
 
-[[gnu::cold]] inline void launch_packed(batch& out, const product_problem& problem,
+[[gnu::cold]] inline void launch_packed(command_list& out, const product_problem& problem,
                                         const packed_shape& shape) {
   const std::size_t vector =
       std::min<std::size_t>(out.can().vector_bytes / problem.element_bytes, 16);
@@ -82,9 +98,10 @@ struct cpu_tiles {
             {"RIGHT_ALONG_DEPTH", right.along_depth},
             {"RIGHT_UNIT", right.unit}}},
           {.groups = tile.workers,
-           .sizes = {tile.rows, tile.cols, worker_elements},
-           .more_sizes = problem.sizes(),
-           .scratch = out.add_scratch(tile.workers * worker_elements * problem.element_bytes)});
+           .parameters = {
+               tile.rows, tile.cols, worker_elements, parameter::each_of(problem.sizes()),
+               buffer_in{out.add_scratch(tile.workers * worker_elements * problem.element_bytes),
+                         access::overwrite}}});
 }
 
 }  // namespace perch::detail

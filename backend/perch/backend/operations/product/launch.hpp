@@ -2,7 +2,7 @@
 /// Chooses and launches the kernel for a product of matrices.
 #pragma once
 
-#include <perch/backend/operations/batch.hpp>
+#include <perch/backend/operations/command_list.hpp>
 #include <perch/backend/operations/job.hpp>
 #include <perch/backend/operations/product/cpu.hpp>
 #include <perch/backend/operations/product/problem.hpp>
@@ -16,6 +16,34 @@
 #include <span>
 
 namespace perch::detail {
+namespace sources {
+
+// clang-format off
+inline constexpr const char* product_gpu =
+#include <perch/kernels/product/gpu.cl>
+;
+inline constexpr const char* product_tiled =
+#include <perch/kernels/product/tiled.cl>
+;
+inline constexpr const char* product_tensor =
+#include <perch/kernels/product/tensor.cl>
+;
+// clang-format on
+
+}  // namespace sources
+
+namespace families {
+
+inline constexpr kernel_family product_tiled{
+    "product_tiled",
+    {"product_tiled", "merge_splits"},
+    {sources::product_common, sources::product_gpu, sources::product_tiled}};
+inline constexpr kernel_family product_tensor{
+    "product_tensor",
+    {"product_tensor", "merge_splits"},
+    {sources::product_common, sources::product_gpu, sources::product_tensor}};
+
+}  // namespace families
 
 struct tiling {
   const tile_shape* shape = nullptr;
@@ -61,7 +89,7 @@ struct guard {
   std::uint64_t token;
 };
 
-[[gnu::cold]] inline void launch_tiles(batch& out, const product_problem& problem,
+[[gnu::cold]] inline void launch_tiles(command_list& out, const product_problem& problem,
                                        std::span<const tile_shape> shapes, const guard* only_if) {
   const tiling chosen = choose_tiling(problem, shapes, out.can(), only_if == nullptr);
   const tile_shape& shape = *chosen.shape;
@@ -98,27 +126,24 @@ struct guard {
   }
   out.add(how, {.groups = problem.tiles(shape.rows, shape.cols) * splits,
                 .group_size = shape.group(),
-                .sizes = {chosen.depth_each, only_if != nullptr ? only_if->token : 0},
-                .more_sizes = problem.sizes(),
-                .scratch = scratch,
-                .scratch_use = splits > 1 ? access::overwrite : access::read,
+                .parameters = {chosen.depth_each, only_if != nullptr ? only_if->token : 0,
+                               parameter::each_of(problem.sizes()),
+                               buffer_in{scratch, splits > 1 ? access::overwrite : access::read}},
                 .brief = brief,
                 .stores = splits == 1});
   if (splits > 1) {
-    out.add(how, {.kernel = 1,
+    out.add(how, {.kernel = "merge_splits",
                   .groups = divide_up(sums / problem.parts, 64),
                   .group_size = 64,
-                  .sizes = {splits, 0},
-                  .more_sizes = problem.sizes(),
-                  .scratch = scratch,
-                  .scratch_use = access::read,
+                  .parameters = {splits, 0U, parameter::each_of(problem.sizes()),
+                                 buffer_in{scratch, access::read}},
                   .brief = brief});
   }
 }
 
 /// Hopper's shapes need inline PTX, or more local memory than the device admits to, so their build
 /// is a trial. If the portable kernel fails as well, the fault was in the formula.
-[[gnu::cold]] inline void launch_on_gpu(batch& out, const product_problem& problem,
+[[gnu::cold]] inline void launch_on_gpu(command_list& out, const product_problem& problem,
                                         const guard* only_if = nullptr) {
   const tuning& tuned = out.tuned();
   const bool narrow = problem.element_bytes <= 4;
@@ -134,7 +159,7 @@ struct guard {
   }
 }
 
-[[gnu::cold]] inline void launch_product(batch& out, const job& work) {
+[[gnu::cold]] inline void launch_product(command_list& out, const job& work) {
   const product_problem problem(work);
   if (out.can().is_cpu) {
     launch_packed(out, problem, out.tuned().packed);

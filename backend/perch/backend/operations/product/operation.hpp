@@ -25,7 +25,7 @@ inline constexpr function times_i = cheap("OP(times_i)(a)");
 
 /// Launches a product of matrices in a way of its own, or returns false to leave it to the usual
 /// kernels. Only programs that ask for such a way compile it.
-using product_method = bool (*)(batch&, const job&);
+using product_method = bool (*)(command_list&, const job&);
 
 [[gnu::cold]] inline window product_shape(const node& left, const node& right) {
   const bool vector_first = left.rank == 1;
@@ -69,7 +69,7 @@ class product_operation final : public kernel_operation {
     }
   }
 
-  void launch(batch& out, job& work) const override {
+  void launch(command_list& out, job& work) const override {
     if (work.arrays.empty()) {
       launch_reduction(out, work, reducers::sum, false);
     } else if (method_ == nullptr || !method_(out, work)) {

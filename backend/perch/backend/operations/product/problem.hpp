@@ -3,12 +3,22 @@
 #pragma once
 
 #include <perch/backend/operations/job.hpp>
+#include <perch/backend/operations/parameter.hpp>
 #include <perch/backend/sizes.hpp>
 
 #include <array>
 #include <cstddef>
 
 namespace perch::detail {
+namespace sources {
+
+// clang-format off
+inline constexpr const char* product_common =
+#include <perch/kernels/product/common.cl>
+;
+// clang-format on
+
+}  // namespace sources
 
 /// How a kernel reads one factor. Its `side` is the direction that reaches the result.
 struct factor_layout {
@@ -63,7 +73,7 @@ struct product_problem {
   std::size_t left_step = 0, right_step = 0, row_step = 0, col_step = 0;
 
   /// Those of `PRODUCT_PARAMETERS`.
-  [[nodiscard]] std::array<std::size_t, 8> sizes() const {
+  [[nodiscard]] std::array<parameter, 8> sizes() const {
     return {rows, cols, depth, batches, left_step, right_step, row_step, col_step};
   }
 

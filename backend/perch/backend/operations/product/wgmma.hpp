@@ -2,8 +2,7 @@
 /// Launches products of half, bfloat16 and TF32 on Hopper's tensor cores.
 #pragma once
 
-#include <perch/backend/operations/batch.hpp>
-#include <perch/backend/operations/kernel_sources.hpp>
+#include <perch/backend/operations/command_list.hpp>
 #include <perch/backend/operations/product/launch.hpp>
 #include <perch/backend/operations/product/problem.hpp>
 
@@ -47,19 +46,29 @@ namespace perch::detail {
   return retargeted;
 }
 
+namespace sources {
+
+// clang-format off
+inline constexpr const char* product_wgmma =
+#include <perch/kernels/product/wgmma.cl>
+;
+// clang-format on
+
+}  // namespace sources
+
 namespace families {
 
 inline constexpr kernel_family product_wgmma{
-    9,
-    {"product_wgmma", "pack_factors"},
-    {sources::product_common, sources::product_gpu, sources::product_wgmma},
-    retarget_to_sm_90a};
+    .name = "product_wgmma",
+    .kernels = {"product_wgmma", "pack_factors"},
+    .files = {sources::product_common, sources::product_gpu, sources::product_wgmma},
+    .edit_ptx = retarget_to_sm_90a};
 
 }  // namespace families
 
 /// \param terms 1, or 2 to split each float in two. Then a guarded launch of the usual kernel does
 ///   the product instead if packing meets a value that cannot be split.
-[[gnu::cold]] inline void add_wgmma_launches(batch& out, const product_problem& problem,
+[[gnu::cold]] inline void add_wgmma_launches(command_list& out, const product_problem& problem,
                                              std::size_t terms) {
   constexpr std::size_t block_bytes = std::size_t{128} * 128;
   constexpr std::size_t header_bytes = 1024;
@@ -93,19 +102,16 @@ inline constexpr kernel_family product_wgmma{
 
   const guard packed{out.add_scratch(header_bytes + blocks * terms * block_bytes),
                      ++out.device().tokens};
-  out.add(how, {.kernel = 1,
+  out.add(how, {.kernel = "pack_factors",
                 .groups = blocks,
                 .group_size = 256,
-                .sizes = {blocks_deep, packed.token},
-                .more_sizes = problem.sizes(),
-                .scratch = packed.scratch,
+                .parameters = {blocks_deep, packed.token, parameter::each_of(problem.sizes()),
+                               buffer_in{packed.scratch, access::overwrite}},
                 .stores = false});
   out.add(how, {.groups = std::min(problem.tiles(128, tile_cols), out.can().compute_units),
                 .group_size = group,
-                .sizes = {blocks_deep, packed.token},
-                .more_sizes = problem.sizes(),
-                .scratch = packed.scratch,
-                .scratch_use = access::read});
+                .parameters = {blocks_deep, packed.token, parameter::each_of(problem.sizes()),
+                               buffer_in{packed.scratch, access::read}}});
   if (terms == 2) {
     launch_on_gpu(out, problem, &packed);
   }
@@ -114,7 +120,7 @@ inline constexpr kernel_family product_wgmma{
 /// A `product_method`. It declines a product of so few tiles, or a batch of matrices so small, that
 /// the usual kernels are faster.
 template <std::size_t Terms>
-[[gnu::cold]] bool launch_on_wgmma(batch& out, const job& work) {
+[[gnu::cold]] bool launch_on_wgmma(command_list& out, const job& work) {
   const product_problem problem(work);
   const bool enough = problem.tiles(128, 128) * 4 / Terms >= out.can().compute_units / 2;
   const bool mostly_padding = problem.batches > 1 && std::min(problem.rows, problem.cols) < 128;

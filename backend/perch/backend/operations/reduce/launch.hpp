@@ -4,7 +4,7 @@
 /// one element, a second kernel merges them in a fixed order.
 #pragma once
 
-#include <perch/backend/operations/batch.hpp>
+#include <perch/backend/operations/command_list.hpp>
 #include <perch/backend/operations/job.hpp>
 #include <perch/backend/operations/reduce/reducers.hpp>
 #include <perch/backend/sizes.hpp>
@@ -16,6 +16,24 @@
 #include <optional>
 
 namespace perch::detail {
+namespace sources {
+
+// clang-format off
+inline constexpr const char* reduce_state =
+#include <perch/kernels/reduce/state.cl>
+;
+inline constexpr const char* reduce_common =
+#include <perch/kernels/reduce/common.cl>
+;
+inline constexpr const char* reduce_cpu =
+#include <perch/kernels/reduce/cpu.cl>
+;
+inline constexpr const char* reduce_gpu =
+#include <perch/kernels/reduce/gpu.cl>
+;
+// clang-format on
+
+}  // namespace sources
 
 /// What gets an element of the result. The order is that of `kernels/reduce/common.cl`.
 enum class kept : std::uint8_t { nothing, rows, columns };
@@ -118,16 +136,19 @@ inline std::size_t state_bytes(const formula& body, const reducer& how, std::siz
   return lanes * (how.has_counter ? round_up(value_bytes, alignment) + alignment : value_bytes);
 }
 
+/// A device runs only one of the two kinds of kernel, so the reducer tells its families apart.
 inline kernel_family reduction_family(const reducer& how, const capabilities& can) {
-  return {fingerprint(how.name, can.is_cpu ? 3 : 4),
-          {"reduce", "merge_partials"},
-          {sources::reduce_state, how.settings, how.source, sources::reduce_common,
-           can.is_cpu ? sources::reduce_cpu : sources::reduce_gpu}};
+  constexpr std::uint64_t reductions = fingerprint("reduce");
+  return {.name = how.name,
+          .kernels = {"reduce", "merge_partials"},
+          .files = {sources::reduce_state, how.settings, how.source, sources::reduce_common,
+                    can.is_cpu ? sources::reduce_cpu : sources::reduce_gpu},
+          .id = fingerprint(how.name, reductions)};
 }
 
 /// Reduces each row of the job's body to an element or, if `whole`, each of its values to one
 /// number.
-[[gnu::cold]] inline void launch_reduction(batch& out, job& work, const reducer& merging,
+[[gnu::cold]] inline void launch_reduction(command_list& out, job& work, const reducer& merging,
                                            bool whole) {
   constexpr std::size_t strip_bytes = 16 << 10;  // A CPU's running results for a strip of columns.
   const kept keep = orient_reduction(work, whole);
@@ -144,7 +165,6 @@ inline kernel_family reduction_family(const reducer& how, const capabilities& ca
                    {{"PARTS_EACH", merging.parts},
                     {"HAS_COUNTER", merging.has_counter},
                     {"ADDS", merging.adds},
-                    {"NUMBER_KIND", static_cast<std::size_t>(facts(body.type()).kind)},
                     {"KEEP", static_cast<std::size_t>(keep)},
                     {"GROUP", group},
                     {"UNROLL", cpu ? 4 : tuned.reduce_unroll},
@@ -164,20 +184,19 @@ inline kernel_family reduction_family(const reducer& how, const capabilities& ca
   if (splits > 1) {
     partials = out.add_scratch(splits * states * state_bytes(body, merging, lanes));
   }
-  out.add(how, {.groups = tiles_down * tiles_across,
-                .group_size = group,
-                .sizes = {body.rows, body.cols, tile.rows, tile.cols, tiles_across,
-                          exponent(tile.width), states},
-                .scratch = partials,
-                .stores = !partials});
+  out.add(how,
+          {.groups = tiles_down * tiles_across,
+           .group_size = group,
+           .parameters = {body.rows, body.cols, tile.rows, tile.cols, tiles_across,
+                          exponent(tile.width), states, buffer_in{partials, access::overwrite}},
+           .stores = !partials});
   if (partials) {
     const std::size_t width = merge_width(states, splits, group, out.can());
-    out.add(how, {.kernel = 1,
+    out.add(how, {.kernel = "merge_partials",
                   .groups = divide_up(states, width),
                   .group_size = group,
-                  .sizes = {outputs, states, splits, exponent(width)},
-                  .scratch = partials,
-                  .scratch_use = access::read});
+                  .parameters = {outputs, states, splits, exponent(width),
+                                 buffer_in{partials, access::read}}});
   }
 }
 

@@ -66,7 +66,9 @@ class reduce_operation final : public kernel_operation {
     }
   }
 
-  void launch(batch& out, job& work) const override { launch_reduction(out, work, *how_, whole_); }
+  void launch(command_list& out, job& work) const override {
+    launch_reduction(out, work, *how_, whole_);
+  }
 
   [[nodiscard]] term_index emit_for_empty(const emission& wanted) const override {
     if (how_->of_nothing == 0) {

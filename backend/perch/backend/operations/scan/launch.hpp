@@ -2,7 +2,7 @@
 /// Launches running sums: the total of each chunk first, if there are several, and then the scan.
 #pragma once
 
-#include <perch/backend/operations/batch.hpp>
+#include <perch/backend/operations/command_list.hpp>
 #include <perch/backend/operations/job.hpp>
 #include <perch/backend/sizes.hpp>
 
@@ -11,8 +11,23 @@
 #include <optional>
 
 namespace perch::detail {
+namespace sources {
 
-[[gnu::cold]] inline void launch_scan(batch& out, const job& work, bool exclusive) {
+// clang-format off
+inline constexpr const char* scan =
+#include <perch/kernels/scan/scan.cl>
+;
+// clang-format on
+
+}  // namespace sources
+
+namespace families {
+
+inline constexpr kernel_family scan{"scan", {"scan", "scan_totals"}, {sources::scan}};
+
+}  // namespace families
+
+[[gnu::cold]] inline void launch_scan(command_list& out, const job& work, bool exclusive) {
   const bool cpu = out.can().is_cpu;
   const std::size_t group = cpu ? 1 : out.tuned().group;
   const std::size_t run = cpu ? 256 : 4;
@@ -27,18 +42,15 @@ namespace perch::detail {
   std::optional<std::size_t> totals;
   if (chunks > 1) {
     totals = out.add_scratch(chunks * facts(work.body.type()).working_bytes);
-    out.add(how, {.kernel = 1,
+    out.add(how, {.kernel = "scan_totals",
                   .groups = chunks,
                   .group_size = group,
-                  .sizes = {size, chunk},
-                  .scratch = totals,
+                  .parameters = {size, chunk, buffer_in{totals, access::overwrite}},
                   .stores = false});
   }
   out.add(how, {.groups = chunks,
                 .group_size = group,
-                .sizes = {size, chunk},
-                .scratch = totals,
-                .scratch_use = access::read});
+                .parameters = {size, chunk, buffer_in{totals, access::read}}});
 }
 
 }  // namespace perch::detail

@@ -25,7 +25,7 @@ class scan_operation final : public kernel_operation {
         wanted.planner.emit(host.body, wanted.value.child[0], over, nullptr));
   }
 
-  void launch(batch& out, job& work) const override { launch_scan(out, work, exclusive_); }
+  void launch(command_list& out, job& work) const override { launch_scan(out, work, exclusive_); }
 
   [[nodiscard]] bool reads_in_step() const override { return true; }
 

@@ -46,7 +46,7 @@ class sparse_product_operation final : public kernel_operation {
     }
   }
 
-  void launch(batch& out, job& work) const override { launcher_(out, work); }
+  void launch(command_list& out, job& work) const override { launcher_(out, work); }
 
   [[nodiscard]] bool takes_sums(const node& value, const job& host) const override {
     return value.rank == 1 && value.type == host.result.type();

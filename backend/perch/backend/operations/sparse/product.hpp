@@ -2,7 +2,7 @@
 /// Launches the products of a sparse matrix and a dense vector or matrix.
 #pragma once
 
-#include <perch/backend/operations/batch.hpp>
+#include <perch/backend/operations/command_list.hpp>
 #include <perch/backend/operations/job.hpp>
 #include <perch/backend/operations/map/sums.hpp>
 #include <perch/backend/operations/sparse/operation.hpp>
@@ -42,19 +42,21 @@ inline constexpr const char* sparse_matrix =
 namespace families {
 
 inline constexpr kernel_family sparse_rows_cpu{
-    201,
+    "sparse_rows_cpu",
     {"sparse_rows", "finish_rows"},
     {sources::sums, sources::sparse_common, sources::sparse_rows_cpu}};
 inline constexpr kernel_family sparse_rows_gpu{
-    202,
+    "sparse_rows_gpu",
     {"sparse_rows", "finish_rows"},
     {sources::sums, sources::sparse_common, sources::sparse_rows_gpu}};
 inline constexpr kernel_family sparse_slices{
-    203,
+    "sparse_slices",
     {"sparse_slices", "finish_rows"},
     {sources::sums, sources::sparse_common, sources::sparse_slices}};
 inline constexpr kernel_family sparse_matrix{
-    204, {"sparse_times_matrix"}, {sources::sums, sources::sparse_common, sources::sparse_matrix}};
+    "sparse_matrix",
+    {"sparse_times_matrix"},
+    {sources::sums, sources::sparse_common, sources::sparse_matrix}};
 
 }  // namespace families
 
@@ -66,8 +68,8 @@ struct sparse_launch {
   bool unit_stride;  ///< Of the dense factor, in the direction in which the kernel walks it.
 
   /// Adds the family's kernel, and a second one if that leaves pieces or partial sums.
-  [[gnu::cold]] void add(batch& out, const job& work, std::size_t groups, std::size_t pieces,
-                         std::initializer_list<std::size_t> sizes) const {
+  [[gnu::cold]] void add(command_list& out, const job& work, std::size_t groups, std::size_t pieces,
+                         parameter_list sizes) const {
     using limits = row_tiles<std::uint32_t>;
     const element_type type = work.body.type();
     const bool merges = work.result.sums != 0 && pieces == 0 && last_group_merges(out.can());
@@ -78,7 +80,6 @@ struct sparse_launch {
                      work,
                      lanes,
                      {{"GROUP", group},
-                      {"COMPLEX", is_complex(type)},
                       {"WIDE_INDEX", work.arrays.front().type == element_type::u64},
                       {"UNIT_STRIDE", unit_stride},
                       {"STORED_ENTRIES", stored},
@@ -97,32 +98,29 @@ struct sparse_launch {
     }
     out.add(how, {.groups = groups,
                   .group_size = group,
-                  .sizes = sizes,
-                  .scratch = scratch,
+                  .parameters = {parameter::each_of(sizes), buffer_in{scratch, access::overwrite}},
                   .brief = brief});
     if (scratch && !merges) {
       out.add(how,
-              {.kernel = 1,
+              {.kernel = "finish_rows",
                .groups =
                    work.result.sums != 0 ? 1 : divide_up(pieces, std::max<std::size_t>(group, 64)),
                .group_size = group,
-               .sizes = {pieces, groups},
-               .scratch = scratch,
-               .scratch_use = access::read,
+               .parameters = {pieces, groups, buffer_in{scratch, access::read}},
                .brief = brief});
     }
   }
 };
 
 /// A group for each tile, unless there are sums to merge: then fewer take the tiles in turns.
-inline std::size_t gpu_groups(std::size_t tiles, const job& work, const batch& out) {
+inline std::size_t gpu_groups(std::size_t tiles, const job& work, const command_list& out) {
   const std::size_t filling = out.can().compute_units * out.tuned().reduce_groups_each;
   return work.result.sums == 0 ? tiles : divide_up(tiles, divide_up(tiles, filling));
 }
 
 inline std::size_t tile_count(const job& work) { return work.arrays.front().at.rows / 4; }
 
-[[gnu::cold]] inline void launch_rows_times_vector(batch& out, job& work) {
+[[gnu::cold]] inline void launch_rows_times_vector(command_list& out, job& work) {
   constexpr std::size_t cpu_tiles_each = 32;
   constexpr std::size_t gpu_group = 64;
   const bool cpu = out.can().is_cpu;
@@ -134,7 +132,7 @@ inline std::size_t tile_count(const job& work) { return work.arrays.front().at.r
           sparse_shape_of(work).pieces, {tiles, sparse_shape_of(work).pieces});
 }
 
-[[gnu::cold]] inline void launch_slices_times_vector(batch& out, job& work) {
+[[gnu::cold]] inline void launch_slices_times_vector(command_list& out, job& work) {
   const bool cpu = out.can().is_cpu;
   const std::size_t rows = sparse_shape_of(work).rows;
   const sparse_launch how{families::sparse_slices, lanes_for(work, out.can()),
@@ -144,7 +142,7 @@ inline std::size_t tile_count(const job& work) { return work.arrays.front().at.r
   how.add(out, work, cpu ? shares : gpu_groups(shares, work, out), 0, {rows, share});
 }
 
-[[gnu::cold]] inline void launch_rows_times_matrix(batch& out, job& work) {
+[[gnu::cold]] inline void launch_rows_times_matrix(command_list& out, job& work) {
   constexpr std::size_t widest = 32;
   if (work.turned) {
     work.result.transpose();

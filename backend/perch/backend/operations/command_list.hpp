@@ -1,0 +1,162 @@
+/// \file
+/// The one way in which kernels are launched. The launches of a list are all prepared, with their
+/// programs built and their memory allocated, before the first is enqueued.
+#pragma once
+
+#include <perch/backend/device_context.hpp>
+#include <perch/backend/launch.hpp>
+#include <perch/backend/operations/formula_source.hpp>
+#include <perch/backend/operations/job.hpp>
+#include <perch/backend/operations/parameter.hpp>
+#include <perch/backend/operations/recipe.hpp>
+#include <perch/backend/operations/tuning_file.hpp>
+#include <perch/backend/sequence.hpp>
+
+#include <array>
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace perch::detail {
+
+/// What `explain` reports of a launch.
+struct launch_note {
+  std::string kernel;
+  std::string source;
+};
+
+/// Work-items in up to three dimensions.
+struct nd_range {
+  cl_uint dimensions = 1;
+  std::array<std::size_t, 3> work_items{1, 1, 1};
+  std::array<std::size_t, 3> group_size{};  ///< Zeros leave the choice to the driver.
+};
+
+/// How one kernel of a recipe is called.
+struct kernel_call {
+  std::string_view kernel = {};  ///< Without a name, it is the first of its family.
+  std::size_t groups = 1;
+  std::size_t group_size = 1;
+  const nd_range* range = nullptr;  ///< Takes the place of the two numbers above.
+  parameter_list parameters;        ///< The arrays of a job follow them, and then its formulas'.
+  bool brief = false;               ///< As in `launch`.
+  bool stores = true;               ///< False for a first pass, which leaves a job's outputs alone.
+};
+
+class command_list {
+ public:
+  explicit command_list(device_context& device) : device_(device), tuned_(tuning_of(device)) {}
+
+  /// A list whose launches are only described, in `notes`. It allocates and enqueues nothing.
+  command_list(device_context& device, sequence<launch_note>& notes, bool builds_programs)
+      : device_(device),
+        tuned_(tuning_of(device)),
+        notes_(&notes),
+        builds_programs_(builds_programs) {}
+
+  sequence<lease> slots;  ///< The memory to which operands and parameters refer.
+
+  [[nodiscard]] device_context& device() const { return device_; }
+  [[nodiscard]] const capabilities& can() const { return device_.link.can; }
+  [[nodiscard]] const tuning& tuned() const { return tuned_; }
+
+  std::size_t add_slot(lease memory) {
+    slots.push_back(std::move(memory));
+    return slots.size() - 1;
+  }
+
+  /// Adds a slot of fresh memory.
+  [[gnu::noinline]] std::size_t add_scratch(std::size_t bytes) {
+    return add_slot(notes_ == nullptr ? device_.memory.allocate(bytes) : nullptr);
+  }
+
+  /// Builds the program, unless the device has it.
+  [[nodiscard]] std::shared_ptr<program> program_for(const recipe& how) const {
+    return device_.programs.get(how.key(), [&] { return how.source(can()); });
+  }
+
+  [[gnu::noinline]] void add(const recipe& how, const kernel_call& call) {
+    const std::size_t index = how.family.index_of(call.kernel);
+    launch added;
+    if (builds_programs_) {
+      added.built = program_for(how);
+    }
+    if (notes_ != nullptr) {
+      notes_->push_back({std::string(how.family.kernels[index]), how.source(can()).text});
+      return;
+    }
+    added.code = &added.built->kernels[index];
+    added.brief = call.brief;
+    set_range(added, call);
+    for (const parameter& each : call.parameters) {
+      each.pass_to(added, slots);
+    }
+    if (how.subject.work != nullptr) {
+      pass_job(added, *how.subject.work, call.stores);
+    }
+    launches_.push_back(std::move(added));
+  }
+
+  /// Runs `attempt`, and takes back the launches that it added if a program does not build.
+  template <class Attempt>
+  bool trial(const Attempt& attempt) {
+    const std::size_t before = launches_.size();
+    try {
+      attempt();
+      return true;
+    } catch (const build_error&) {
+      launches_.erase(before, launches_.size() - before);
+      return false;
+    }
+  }
+
+  /// Waits while the device's backlog is full, and enqueues the launches. They take no hold on what
+  /// they write, so that must be memory which no other thread can see, and which has no replica.
+  void submit() {
+    make_room();
+    enqueue();
+  }
+
+  /// The halves of `submit`, for a caller that takes holds in between, since none may span a wait.
+  void make_room() { device_.queue.make_room(); }
+
+  void enqueue() {
+    for (launch& prepared : launches_) {
+      device_.memory.with_retry([&] { device_.queue.submit(prepared); });
+    }
+  }
+
+ private:
+  static void set_range(launch& added, const kernel_call& call) {
+    if (call.range != nullptr) {
+      added.dimensions = call.range->dimensions;
+      added.work_items = call.range->work_items;
+      added.group_size = call.range->group_size;
+    } else {
+      added.work_items[0] = call.groups * call.group_size;
+      added.group_size[0] = call.group_size;
+    }
+  }
+
+  void pass_job(launch& added, const job& work, bool stores) const {
+    for (const operand& array : work.arrays) {
+      added.pass_buffer(slots[array.slot]->memory, access::read);
+      pass_window(added, array.at);
+    }
+    pass_formula(added, work.body, slots);
+    pass_formula(added, work.result, slots);
+    if (!stores) {
+      added.uses.resize(added.uses.size() - work.result.outputs.size());
+    }
+  }
+
+  device_context& device_;
+  const tuning& tuned_;
+  sequence<launch_note>* notes_ = nullptr;
+  bool builds_programs_ = true;
+  sequence<launch> launches_;
+};
+
+}  // namespace perch::detail

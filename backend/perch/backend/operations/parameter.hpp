@@ -1,0 +1,132 @@
+/// \file
+/// What a launcher gives a kernel for each of its parameters.
+#pragma once
+
+#include <perch/backend/device_context.hpp>
+#include <perch/backend/launch.hpp>
+#include <perch/backend/operations/element_type.hpp>
+#include <perch/backend/operations/window.hpp>
+#include <perch/backend/sequence.hpp>
+
+#include <array>
+#include <bit>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <optional>
+
+namespace perch::detail {
+
+/// Elements in the memory of the device that is to use them.
+struct resident {
+  device_context* device = nullptr;
+  lease held;
+  window at;
+  element_type type = element_type::u8;
+};
+
+/// The buffer in a slot of the command list. Without a slot, the kernel gets a null pointer.
+struct buffer_in {
+  std::optional<std::size_t> slot;
+  access mode;
+};
+
+/// A use of the buffer in a slot, for which the kernel has no parameter.
+struct use_of {
+  std::size_t slot;
+  access mode;
+};
+
+inline void pass_window(launch& call, const window& at) {
+  call.pass(std::array<cl_ulong, 3>{at.offset, at.down, at.across});
+}
+
+/// It refers to what it was made from, so it lives no longer than the call that takes it.
+class parameter {
+ public:
+  /// A `ulong`.
+  template <std::unsigned_integral Number>
+  constexpr parameter(Number size) : kind_(kind::size), number_(size) {}
+
+  template <std::same_as<float> Float>
+  constexpr parameter(Float value)
+      : kind_(kind::single), number_(std::bit_cast<std::uint32_t>(value)) {}
+
+  constexpr parameter(const argument& bytes) : kind_(kind::bytes), bytes_(&bytes) {}
+
+  /// A buffer and its window. Without memory, the buffer is a null pointer.
+  constexpr parameter(const resident& elements, access mode = access::read)
+      : kind_(kind::elements), mode_(mode), elements_(&elements) {}
+
+  constexpr parameter(const buffer_in& buffer)
+      : kind_(buffer.slot ? kind::buffer : kind::null),
+        mode_(buffer.mode),
+        number_(buffer.slot.value_or(0)) {}
+
+  constexpr parameter(const use_of& used)
+      : kind_(kind::use), mode_(used.mode), number_(used.slot) {}
+
+  /// Stands for all the parameters of a contiguous list.
+  template <class List>
+  static constexpr parameter each_of(const List& list) {
+    parameter all(list.size());
+    all.kind_ = kind::list;
+    all.list_ = list.size() == 0 ? nullptr : &*list.begin();
+    return all;
+  }
+
+  void pass_to(launch& call, const sequence<lease>& slots) const {
+    switch (kind_) {
+      case kind::size:
+        call.pass(cl_ulong{number_});
+        break;
+      case kind::single:
+        call.pass(static_cast<std::uint32_t>(number_));
+        break;
+      case kind::bytes:
+        call.arguments.push_back(*bytes_);
+        break;
+      case kind::elements:
+        pass_buffer(call, elements_->held);
+        pass_window(call, elements_->at);
+        break;
+      case kind::buffer:
+        pass_buffer(call, slots[number_]);
+        break;
+      case kind::null:
+        pass_buffer(call, nullptr);
+        break;
+      case kind::use:
+        call.uses.push_back({slots[number_]->memory, mode_});
+        break;
+      case kind::list:
+        for (std::size_t index = 0; index < number_; ++index) {
+          list_[index].pass_to(call, slots);
+        }
+        break;
+    }
+  }
+
+ private:
+  enum class kind : std::uint8_t { size, single, bytes, elements, buffer, null, use, list };
+
+  void pass_buffer(launch& call, const lease& held) const {
+    if (held) {
+      call.pass_buffer(held->memory, mode_);
+    } else {
+      call.pass(cl_mem{});
+    }
+  }
+
+  kind kind_;
+  access mode_ = access::read;
+  std::uint64_t number_ = 0;  ///< The value, the slot, or the length of the list.
+  const argument* bytes_ = nullptr;
+  const resident* elements_ = nullptr;
+  const parameter* list_ = nullptr;
+};
+
+using parameter_list = std::initializer_list<parameter>;
+
+}  // namespace perch::detail

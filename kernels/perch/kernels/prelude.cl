@@ -1,0 +1,29 @@
+R"cl(
+// The words that all kernels share. They come after the formulas, so that a user's element function
+// is free to use the same names. These are defined just before:
+//
+//   NUMBER            the element type that the kernels compute with: that of the body formula, or
+//                     else of the result formula, or else the one type of the program
+//   COMPLEX, INTEGER  whether NUMBER is of that kind
+//   ON_CPU, ON_GPU    the kind of device. One that is simulated on the other kind is neither
+
+// GROUP, where a family sets it, is the number of work-items in a group.
+#define KERNEL_OF(size) kernel __attribute__((reqd_work_group_size(size, 1, 1))) void
+#define KERNEL KERNEL_OF(GROUP)
+
+#define ZERO (NUMBER)(0)
+
+#if COMPLEX
+#define REAL OF(NUMBER, part)
+#define ONE (NUMBER)(1, 0)
+#define TIMES(a, b) OF(NUMBER, multiply)(a, b)
+#define OVER(a, b) OF(NUMBER, divide)(a, b)
+#define MODULUS(a) hypot((a).x, (a).y)
+#else
+#define REAL OF(NUMBER, one)
+#define ONE (NUMBER)(1)
+#define TIMES(a, b) ((a) * (b))
+#define OVER(a, b) ((a) / (b))
+#define MODULUS(a) fabs(a)
+#endif
+)cl"
