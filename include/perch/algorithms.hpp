@@ -2,11 +2,11 @@
 /// Reversal, gather and scatter, scans, swaps, rotations and symmetric updates.
 #pragma once
 
-#include <perch/backend/operations/map/gather.hpp>
 #include <perch/backend/operations/map/reverse.hpp>
 #include <perch/backend/operations/scan/operation.hpp>
 #include <perch/container/elements.hpp>
 #include <perch/evaluation/evaluate.hpp>
+#include <perch/evaluation/indices.hpp>
 #include <perch/expression.hpp>
 #include <perch/generators.hpp>
 #include <perch/triangles.hpp>
@@ -67,7 +67,10 @@ void scatter(const X& values, const I& indices, Y&& target) {
   detail::statement work;
   const detail::node_index root =
       detail::lower_operand(detail::as_argument<detail::value_of<Y>>(values), work);
-  work.assignments.push_back({&tensor_of(target), root, detail::lower_operand(indices, work)});
+  work.assignments.push_back({.target = &tensor_of(target),
+                              .root = root,
+                              .indices = detail::lower_operand(indices, work),
+                              .checks_indices = detail::check_indices});
   detail::evaluate(work);
 }
 

@@ -101,8 +101,8 @@ class sweep {
     for (size_t n = 0; n < samples_.size(); ++n) {
       const arguments<Wide> given{Wide(samples_[n][0]), Wide(samples_[n][1]), Wide(samples_[n][2])};
       const Wide wanted = function.reference(given[0], given[1], given[2]);
-      const Wide among_like(results[n]);
-      const Wide among_others(results[samples_.size() + shuffled_[n]]);
+      const Wide among_like = widened<Wide>(results[n]);
+      const Wide among_others = widened<Wide>(results[samples_.size() + shuffled_[n]]);
       if (const double error = measure(among_like, wanted, given); !(error <= worst)) {
         worst = std::isnan(error) ? INFINITY : error;
         worst_case = described(given, among_like, wanted);
@@ -115,6 +115,11 @@ class sweep {
          std::string(is_cpu(place_) ? "" : ", with the GPU's kernels"));
     CHECK_MESSAGE(worst <= function.bound, worst_case);
     CHECK_MESSAGE(swayed_case.empty(), "among other neighbours, ", swayed_case);
+  }
+
+  template <class Wide, class Narrow>
+  static Wide widened(Narrow value) {
+    return Wide(value);
   }
 
   template <class Wide>

@@ -16,7 +16,6 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdlib>
-#include <deque>
 #include <list>
 #include <memory>
 #include <mutex>
@@ -130,7 +129,7 @@ class memory_pool {
 
  private:
   friend allocation;
-  using blocks = std::deque<std::shared_ptr<block>>;
+  using blocks = std::list<std::shared_ptr<block>>;
 
   std::shared_ptr<block> obtain(std::size_t capacity, bool for_transfer) {
     while (true) {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <deque>
+#include <list>
 
 namespace perch::detail {
 
@@ -47,7 +47,7 @@ class pool_limit {
  private:
   std::size_t peak_ = least_peak;
   std::size_t missed_bytes_ = 0;  ///< Of blocks that were freed, and then needed again.
-  std::deque<std::size_t> freed_;
+  std::list<std::size_t> freed_;
 };
 
 }  // namespace perch::detail

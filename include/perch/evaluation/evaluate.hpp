@@ -3,8 +3,6 @@
 #pragma once
 
 #include <perch/backend/entry.hpp>
-#include <perch/backend/operations/map/function.hpp>
-#include <perch/backend/operations/reduce/operation.hpp>
 #include <perch/backend/process.hpp>
 #include <perch/backend/sequence.hpp>
 #include <perch/evaluation/host_copy.hpp>
@@ -14,46 +12,10 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <utility>
 #include <vector>
 
 namespace perch::detail {
-
-/// Negative indices count as huge ones. A whole container remembers the answer until it is next
-/// written, so only its first use as indices waits.
-[[gnu::cold]] inline std::uint64_t largest_index(statement work, node_index indices) {
-  const node list = work[indices];
-  const bool whole =
-      list.source != nullptr && list.at.size() * facts(list.type).bytes == list.source->bytes();
-  const std::uint64_t version = whole ? list.source->version() : 0;
-  if (const std::optional<std::uint64_t> known = whole ? list.source->recall() : std::nullopt) {
-    return *known;
-  }
-  const node_index wide = work.add({&spellings::convert, element_type::u64, list.rank}, {indices});
-  const node_index root =
-      work.add({&operations::reduce<reducers::max, true>, element_type::u64}, {wide});
-  work.validate();
-  std::uint64_t largest = 0;
-  copy_to_host(evaluate_node(work, root, whole ? list.source->owner() : work.leftmost_device()),
-               &largest);
-  if (whole) {
-    list.source->remember(version, largest);
-  }
-  return largest;
-}
-
-[[gnu::cold]] inline void check_indices(const statement& work, node_index indices,
-                                        std::size_t size) {
-  if (work[indices].at.empty()) {
-    return;
-  }
-  if (const std::uint64_t largest = largest_index(work, indices); largest >= size) {
-    const bool negative = largest > INT64_MAX;
-    fail<shape_error>({"index ", negative ? "-" : "", negative ? 0 - largest : largest,
-                       " is out of range for a vector of size ", size});
-  }
-}
 
 /// Does what must be done before a node can be planned: runs procedures, evaluates the parts that
 /// belong on other devices, and checks indices.
@@ -69,7 +31,7 @@ class preparation {
   explicit preparation(statement& work) : work_(work), done_(work.nodes().size()) {}
 
   static bool needs_it(const node& value) {
-    return value.op->is.checks_indices || value.op->placement() != nullptr ||
+    return value.op->is.checks_indices != nullptr || value.op->placement() != nullptr ||
            value.op->as_procedure() != nullptr;
   }
 
@@ -86,8 +48,8 @@ class preparation {
       work_.replace(index, evaluate_node(work_, value.child[0], *elsewhere));
     } else if (const procedure* const steps = value.op->as_procedure()) {
       work_.replace(index, steps->run(device));
-    } else if (value.op->is.checks_indices) {
-      check_indices(work_, value.child[1], work_[value.child[0]].at.rows);
+    } else if (const index_check check = value.op->is.checks_indices) {
+      check(work_, value.child[1], work_[value.child[0]].at.rows);
     }
   }
 
@@ -119,7 +81,7 @@ inline void spread_leaves(statement& work, node_index root, device_context& devi
     preparation::run(work, each.root, each.target->device());
     if (each.indices) {
       preparation::run(work, *each.indices, each.target->device());
-      check_indices(work, *each.indices, each.target->at.rows);
+      each.checks_indices(work, *each.indices, each.target->at.rows);
     }
   }
 }

@@ -127,7 +127,7 @@ class graph {
     added.arity = static_cast<std::uint8_t>(operands.size());
     std::copy(operands.begin(), operands.end(), added.child.begin());
     // The processes of a team check indices together, so all must do it equally often.
-    return called.op->is.checks_indices ? add_unshared(added) : add(added);
+    return called.op->is.checks_indices != nullptr ? add_unshared(added) : add(added);
   }
 
   node_index add(const owning_callee& called, std::initializer_list<node_index> operands) {

@@ -27,7 +27,7 @@ class planner final : planning {
  public:
   /// \param work Validated. It may gain nodes, but its assignments stay as they are.
   /// \param most_operands How many leaves one kernel can take as arguments.
-  [[gnu::noinline]] static plan make(statement& work, std::size_t most_operands) {
+  [[gnu::cold, gnu::noinline]] static plan make(statement& work, std::size_t most_operands) {
     planner first(work, most_operands);
     const sequence<assignment> wanted = first.rewritten(work.assignments);
     plan made = first.assign(wanted, false);
@@ -64,7 +64,7 @@ class planner final : planning {
   // Statements.
 
   /// Applies each rule that a node brings along.
-  sequence<assignment> rewritten(sequence<assignment> wanted) {
+  [[gnu::cold]] sequence<assignment> rewritten(sequence<assignment> wanted) {
     std::vector<rewrite_rule> rules;
     for (const node& each : values_.nodes()) {
       const rewrite_rule rule = each.op->is.rewrite;
@@ -81,7 +81,8 @@ class planner final : planning {
     return wanted;
   }
 
-  [[gnu::noinline]] plan assign(const sequence<assignment>& wanted, bool through_temporaries) {
+  [[gnu::cold, gnu::noinline]] plan assign(const sequence<assignment>& wanted,
+                                           bool through_temporaries) {
     const assignment& first = wanted.front();
     const window& shape = first.indices ? at(first.root).at : first.target->at;
     if (shape.empty()) {
@@ -104,6 +105,7 @@ class planner final : planning {
     const auto value_of = [&](node_index root, element_type kept_as) {
       split(root, alone && result.sums == 0 ? most_operands_ : most_operands_ / 2);
       return through_temporaries ? load(result, materialize(root, to.is_turned(), kept_as), to)
+
                                  : emit(result, root, to, alone ? &last : nullptr);
     };
     for (const assignment& each : wanted) {
@@ -145,7 +147,7 @@ class planner final : planning {
     computed_.clear();
   }
 
-  void count_uses(node_index index) {
+  [[gnu::cold]] void count_uses(node_index index) {
     std::uint8_t& uses = states_[index].uses;
     uses = uses == 0 ? 1 : 2;
     leaf_uses_ += at(index).arity == 0 ? 1U : 0U;
@@ -181,7 +183,7 @@ class planner final : planning {
     return values_.add(added);
   }
 
-  term_index emit(formula& to, node_index index, axes walk, job* host) override {
+  [[gnu::cold]] term_index emit(formula& to, node_index index, axes walk, job* host) override {
     const node& value = at(index);
     if (value.rank == 0 && walk != axes{}) {
       return emit(to, index, {}, nullptr);
@@ -215,11 +217,11 @@ class planner final : planning {
     return emit(to, index, walk, nullptr);
   }
 
-  term_index load_temporary(formula& to, node_index index, axes walk) override {
+  [[gnu::cold]] term_index load_temporary(formula& to, node_index index, axes walk) override {
     return load(to, materialize_once(index, walk.is_turned(), working_type(at(index).type)), walk);
   }
 
-  [[nodiscard]] std::optional<window> stored_window(node_index index) const override {
+  [[nodiscard, gnu::cold]] std::optional<window> stored_window(node_index index) const override {
     const node& value = at(index);
     if (value.op->is.stored) {
       return value.at;
@@ -229,7 +231,7 @@ class planner final : planning {
     return viewed ? value.op->view_of(*viewed) : std::nullopt;
   }
 
-  operand in_memory(node_index index, element_type if_computed) override {
+  [[gnu::cold]] operand in_memory(node_index index, element_type if_computed) override {
     const node& value = at(index);
     if (value.op->is.stored) {
       plan_.slots.push_back({value.source});
@@ -244,7 +246,8 @@ class planner final : planning {
   }
 
   /// A broadcast stays one, with a single copy stored.
-  operand materialize(node_index index, bool column_major, element_type kept_as) override {
+  [[gnu::cold]] operand materialize(node_index index, bool column_major,
+                                    element_type kept_as) override {
     const node& value = at(index);
     const bool any_rows = value.at.rows == any_extent;
     const bool any_cols = value.at.cols == any_extent;
@@ -262,13 +265,13 @@ class planner final : planning {
     return stored;
   }
 
-  operand temporary(element_type type, std::size_t rows, std::size_t cols,
-                    bool column_major) override {
+  [[gnu::cold]] operand temporary(element_type type, std::size_t rows, std::size_t cols,
+                                  bool column_major) override {
     plan_.slots.push_back({nullptr, checked_bytes({type, 2}, rows, cols)});
     return {plan_.slots.size() - 1, dense_window(rows, cols, column_major), type};
   }
 
-  void schedule(job& finished) override {
+  [[gnu::cold]] void schedule(job& finished) override {
     std::erase_if(emitted_, [&](const emitted& each) {
       return each.in == &finished.result || each.in == &finished.body;
     });
@@ -305,7 +308,7 @@ class planner final : planning {
 
   static bool is_view(const node& value) { return value.op->view_of({}).has_value(); }
 
-  bool is_costly(node_index index) {
+  [[gnu::cold]] bool is_costly(node_index index) {
     if (!states_[index].costly) {
       const node& value = at(index);
       states_[index].costly =
@@ -316,7 +319,7 @@ class planner final : planning {
   }
 
   /// The layout in which a node is cheapest to store: that of its first matrix.
-  [[nodiscard]] bool runs_down(node_index index) const {
+  [[nodiscard, gnu::cold]] bool runs_down(node_index index) const {
     const node& value = at(index);
     for (const node_index child : value.children()) {
       if (at(child).rank == 2) {

@@ -8,7 +8,6 @@
 
 namespace perch::detail {
 
-struct statement;
 class divided;
 
 /// An operation that is replaced by a load of its value, and so never reaches the planner.

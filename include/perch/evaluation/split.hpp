@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <set>
 #include <utility>
 #include <vector>
 
@@ -23,8 +24,8 @@ class splitter {
   }
 
  private:
-  /// Sorted numbers that tell arguments apart, so that those of a shared node count once.
-  using arguments = std::vector<std::uint64_t>;
+  /// Numbers that tell arguments apart, so that those of a shared node count once.
+  using arguments = std::set<std::uint64_t>;
 
   splitter(const graph& values, std::size_t limit, std::vector<node_index>& set_apart)
       : values_(values), limit_(limit), set_apart_(set_apart), known_(values.nodes().size()) {}
@@ -59,14 +60,12 @@ class splitter {
     arguments all;
     for (std::size_t n = 0; n < value.arity; ++n) {
       if (values_[value.child[n]].arity == 0) {
-        all.push_back(argument(index, n));
+        all.insert(argument(index, n));
       }
       for (const std::uint64_t each : arguments_of(value.child[n])) {
-        all.push_back(value.op->is.elementwise ? each : argument(index, each + n));
+        all.insert(value.op->is.elementwise ? each : argument(index, each + n));
       }
     }
-    std::sort(all.begin(), all.end());
-    all.erase(std::unique(all.begin(), all.end()), all.end());
     return all;
   }
 

@@ -20,6 +20,7 @@ struct assignment {
   /// If set, the target is a scalar that nothing here reads, and gets the sum of the values. Such
   /// assignments follow one to a vector, and where they load that vector they see its new value.
   job_launcher summed_by = nullptr;
+  index_check checks_indices = nullptr;  ///< For a scatter.
 };
 
 struct statement : graph {

@@ -15,8 +15,9 @@
 
 namespace perch::detail {
 
-struct device_context;
+class device_context;
 struct reducer;
+struct statement;
 class procedure;
 
 /// How a function lets a factor out of a product, as `prod(2 * A, B)` becomes `2 * prod(A, B)`.
@@ -25,15 +26,18 @@ enum class linearity : std::uint8_t { none, in_first, in_each };
 /// Gives the root of an equal graph that is cheaper to run. It only ever adds nodes.
 using rewrite_rule = node_index (*)(planning&, node_index root);
 
+/// Throws unless the elements of a node are indices into `size` elements.
+using index_check = void (*)(const statement&, node_index indices, std::size_t size);
+
 struct operation_traits {
   std::string_view name;
   bool elementwise = false;  ///< An element needs only its operands' elements at the same place.
   bool stored = false;       ///< A leaf whose elements lie in memory.
   bool costly = false;       ///< Dearer than a load, so not to be repeated along a broadcast.
   linearity linear = linearity::none;
-  bool checks_indices = false;  ///< The second operand holds the user's indices into the first.
-  bool sets_rows = false;       ///< The rows of its node are given, not inferred.
-  bool divisible = false;       ///< A part of its value follows from parts of its operands.
+  index_check checks_indices = nullptr;  ///< For a second operand that indexes the first.
+  bool sets_rows = false;                ///< The rows of its node are given, not inferred.
+  bool divisible = false;  ///< A part of its value follows from parts of its operands.
   std::optional<std::uint8_t> shared_by_parts = {};  ///< The operand that each part needs all of.
   rewrite_rule rewrite = nullptr;                    ///< Applied once to a graph that holds it.
 };

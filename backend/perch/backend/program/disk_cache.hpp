@@ -15,6 +15,7 @@
 #include <cstddef>
 #include <cstdlib>
 #include <functional>
+#include <map>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -23,7 +24,7 @@
 namespace perch::detail {
 
 /// Empty if the cache is off.
-inline std::string disk_cache_path() {
+[[gnu::cold]] inline std::string disk_cache_path() {
   if (const char* const named = std::getenv("PERCH_CACHE_DIR")) {
     return named;
   }
@@ -56,17 +57,19 @@ class disk_quota {
  private:
   [[nodiscard]] std::size_t headroom() const { return bytes_ / 16; }
 
-  void trim(const private_folder& folder) const {
-    using listed_file = private_folder::listed_file;
-    std::vector<listed_file> files = folder.list(extension);
-    std::sort(files.begin(), files.end(), [](const listed_file& a, const listed_file& b) {
-      return a.touched_at > b.touched_at;
-    });
+  [[gnu::cold]] void trim(const private_folder& folder) const {
+    std::multimap<std::chrono::system_clock::time_point, const private_folder::listed_file*,
+                  std::greater<>>
+        newest_first;
+    const std::vector<private_folder::listed_file> files = folder.list(extension);
+    for (const private_folder::listed_file& file : files) {
+      newest_first.emplace(file.touched_at, &file);
+    }
     std::size_t total = 0;
-    for (const listed_file& file : files) {
-      total += std::max(file.bytes, least_file_bytes);
+    for (const auto& [time, file] : newest_first) {
+      total += std::max(file->bytes, least_file_bytes);
       if (total > bytes_ - headroom()) {
-        folder.remove(file.name);
+        folder.remove(file->name);
       }
     }
   }
@@ -87,7 +90,7 @@ class disk_entry {
         quota_(quota) {}
 
   /// The binary, or nothing.
-  [[nodiscard]] std::string load() const {
+  [[nodiscard, gnu::cold]] std::string load() const {
     if (!file_.is_open() || file_.size() > quota_.most_file_bytes()) {
       return {};
     }
@@ -118,7 +121,7 @@ class disk_entry {
     return folder_.is_writable() && (!file_.is_open() || file_.claim());
   }
 
-  void save(std::string_view binary) const {
+  [[gnu::cold]] void save(std::string_view binary) const {
     const std::string body = join({key_, binary});
     const std::string bytes = heading(body) + body;
     if (bytes.size() <= quota_.most_file_bytes() && folder_.replace(name_, bytes)) {
@@ -130,11 +133,11 @@ class disk_entry {
   static constexpr int format_version = 1;
 
   /// Programs on another standard library may hash differently, and then keep files of their own.
-  static std::string digest(std::string_view bytes) {
+  [[gnu::cold]] static std::string digest(std::string_view bytes) {
     return std::to_string(std::hash<std::string_view>()(bytes));
   }
 
-  static std::string heading(std::string_view body) {
+  [[gnu::cold]] static std::string heading(std::string_view body) {
     return join({"perch-kernels ", format_version, " ", digest(body), "\n"});
   }
 

@@ -62,7 +62,7 @@ class spreader {
         collect(child);
       }
       // One member alone may have an index that is out of range.
-      agreed(value.op->is.checks_indices ? members_ : nullptr,
+      agreed(value.op->is.checks_indices != nullptr ? members_ : nullptr,
              [&] { preparation::run(work_, index, device_); });
       if (!at(index).op->is.stored) {
         const node_index stored = to_store(index);

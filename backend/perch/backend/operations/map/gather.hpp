@@ -11,8 +11,9 @@ namespace perch::detail {
 class gather_operation final : public operation {
  public:
   /// The check needs all the indices, so only a gather that has none is done piece by piece.
-  constexpr explicit gather_operation(bool checked)
-      : operation({.name = "gather", .checks_indices = checked, .divisible = !checked}) {}
+  constexpr gather_operation() : operation({.name = "gather", .divisible = true}) {}
+  constexpr explicit gather_operation(index_check check)
+      : operation({.name = "gather", .checks_indices = check}) {}
 
   [[nodiscard]] window validate(const linked_node& value) const override {
     require(value.self.arity == 2, "a vector and indices");
@@ -42,10 +43,8 @@ class gather_operation final : public operation {
 
 namespace operations {
 
-inline constexpr gather_operation gather{true};
-
 /// For indices that Perch has made itself.
-inline constexpr gather_operation unchecked_gather{false};
+inline constexpr gather_operation unchecked_gather;
 
 }  // namespace operations
 }  // namespace perch::detail

@@ -48,7 +48,7 @@ class product_operation final : public kernel_operation {
   constexpr product_operation(product_method method, std::size_t count)
       : kernel_operation({.name = "batched_prod"}), method_(method), count_(count) {}
 
-  [[nodiscard]] window validate(const linked_node& value) const override {
+  [[nodiscard, gnu::cold]] window validate(const linked_node& value) const override {
     require(value.self.arity == 2, "two factors");
     const node& left = value.operand(0);
     const node& right = value.operand(1);

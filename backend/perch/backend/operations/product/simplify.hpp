@@ -77,7 +77,7 @@ class simplifier {
                : std::nullopt;
   }
 
-  [[nodiscard]] bool is_scaled_product(const node& value) const {
+  [[nodiscard, gnu::cold]] bool is_scaled_product(const node& value) const {
     const auto child = scaled_child(value);
     return child ? is_scaled_product(at(value.child[*child])) : is_product(value);
   }
@@ -107,7 +107,7 @@ class simplifier {
   }
 
   /// The multiplications of (a b) c, less those of a (b c).
-  [[nodiscard]] double cost_of_left_first(node_index a, node_index c) const {
+  [[nodiscard, gnu::cold]] double cost_of_left_first(node_index a, node_index c) const {
     const auto p = static_cast<double>(at(a).at.rows);
     const auto q = static_cast<double>(at(a).at.cols);
     const auto r = static_cast<double>(at(c).at.rows);

@@ -29,7 +29,7 @@ class reduce_operation final : public kernel_operation {
         whole_(whole),
         extreme_(extreme) {}
 
-  [[nodiscard]] window validate(const linked_node& value) const override {
+  [[nodiscard, gnu::cold]] window validate(const linked_node& value) const override {
     const node& self = value.self;
     require(self.arity == 1 || (self.arity > 1 && whole_ && how_->adds && how_->parts == 1),
             "one operand");
@@ -52,7 +52,7 @@ class reduce_operation final : public kernel_operation {
     return {0, whole_ ? self.arity : body.at.rows, 1};
   }
 
-  void describe(const emission& wanted, job& host) const override {
+  [[gnu::cold]] void describe(const emission& wanted, job& host) const override {
     formula& body = host.body;
     const node& first = wanted.operand(0);
     const axes over = orient(body, {0, first.at.rows, first.at.cols}, first.rank);
