@@ -43,6 +43,16 @@ TEST_CASE("element functions may share a source and its helpers") {
   CHECK(values_of(f(sq(f(vector_of<float>({1}))))) == list{17});
 }
 
+TEST_CASE("an element function may use the words of Perch's own kernels") {
+  const perch::element_function<float(float)> f("f", R"(
+    #define ZERO 5
+    typedef float NUMBER;
+    enum { ONE = 2, COMPLEX, KERNEL };
+    NUMBER TIMES(NUMBER x) { return ONE * x; }
+    float f(float x) { return TIMES(x) + COMPLEX + KERNEL + ZERO; })");
+  CHECK(sum(f(vector_of<float>({1, 2}))) == 30);
+}
+
 TEST_CASE("a mistake in the user's code is a build_error with the log") {
   vector<float> x = vector_of<float>({1});
   const perch::element_function<float(float)> broken("f",
