@@ -79,13 +79,7 @@ struct recipe {
   /// Each device has its own programs, so the key says nothing of the device.
   [[nodiscard]] program_key key() const {
     program_key key;
-    for (const std::uint64_t word :
-         std::array<std::uint64_t, 3>{family.id, lanes, nvidia_registers}) {
-      key.push_back(word);
-    }
-    for (const setting& macro : settings) {
-      key.push_back(macro.value);
-    }
+    key.push_back(fingerprint_of_settings());
     if (subject.work == nullptr) {
       key.push_back(static_cast<std::uint64_t>(subject.number()));
       return key;
@@ -122,6 +116,21 @@ struct recipe {
   }
 
  private:
+  /// Each step can be undone, so recipes that differ in a single number never get the same one.
+  [[nodiscard]] std::uint64_t fingerprint_of_settings() const {
+    std::uint64_t hash = family.id;
+    const auto mix = [&](std::uint64_t number) {
+      hash = (hash ^ number) * 0x9e3779b97f4a7c15;
+      hash ^= hash >> 32;
+    };
+    mix(lanes);
+    mix(nvidia_registers);
+    for (const setting& macro : settings) {
+      mix(macro.value);
+    }
+    return hash;
+  }
+
   [[gnu::cold]] static void define(std::string& out, std::string_view macro, phrase value) {
     fill(out, "#define ${macro} ${value}\n", {{"macro", macro}, {"value", value}});
   }
