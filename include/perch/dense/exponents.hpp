@@ -106,7 +106,11 @@ To shifted(From value, int shift) {
       const double units = std::ldexp(significand, power - format::least_power);
       size = static_cast<typename format::bits>(std::llrint(units));
     } else if (exponent <= format::limits::max_exponent) {
-      size = format::bits_of(static_cast<To>(std::ldexp(significand, power)));
+      // The result is a normal double, so adding to its exponent does what the slower `ldexp`
+      // would.
+      const auto step = static_cast<std::uint64_t>(power) << binary_format<double>::fraction_width;
+      const auto scaled = std::bit_cast<double>(std::bit_cast<std::uint64_t>(significand) + step);
+      size = format::bits_of(static_cast<To>(scaled));
     }
     return format::value_of(size | (parts.negative ? format::sign : 0));
   }
@@ -115,7 +119,7 @@ To shifted(From value, int shift) {
 /// The modulus of the finite `value`, times 2^`shift`.
 template <solver_element T>
 double modulus_of(T value, int shift = 0) {
-  const double real = shifted<double>(std::real(value), shift);
+  const auto real = shifted<double>(std::real(value), shift);
   if constexpr (complex_element<T>) {
     return std::hypot(real, shifted<double>(value.imag(), shift));
   } else {
