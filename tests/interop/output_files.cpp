@@ -1,5 +1,5 @@
 #include <perch/io.hpp>
-#include <perch/multi_device/mapped_file.hpp>
+#include <perch/streaming/mapped_file.hpp>
 
 #include <fcntl.h>
 #include <sys/resource.h>

@@ -3,9 +3,9 @@
 #pragma once
 
 #include <perch/backend/entry.hpp>
+#include <perch/backend/memory/storage.hpp>
 #include <perch/backend/operations/foreign.hpp>
-#include <perch/backend/storage.hpp>
-#include <perch/backend/transfer.hpp>
+#include <perch/backend/transfer/transfer.hpp>
 #include <perch/evaluation/ownership.hpp>
 #include <perch/evaluation/tensor.hpp>
 

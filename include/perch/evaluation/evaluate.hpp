@@ -2,8 +2,8 @@
 /// The one function to which every assignment comes.
 #pragma once
 
+#include <perch/backend/device/process.hpp>
 #include <perch/backend/entry.hpp>
-#include <perch/backend/process.hpp>
 #include <perch/backend/sequence.hpp>
 #include <perch/evaluation/host_copy.hpp>
 #include <perch/evaluation/launch.hpp>

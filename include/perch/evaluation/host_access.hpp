@@ -2,10 +2,10 @@
 /// Direct access to a container's elements from the host: mapping, and wrapping the host's memory.
 #pragma once
 
-#include <perch/backend/completion.hpp>
 #include <perch/backend/entry.hpp>
-#include <perch/backend/storage.hpp>
-#include <perch/backend/transfer.hpp>
+#include <perch/backend/memory/storage.hpp>
+#include <perch/backend/transfer/completion.hpp>
+#include <perch/backend/transfer/transfer.hpp>
 #include <perch/evaluation/ownership.hpp>
 #include <perch/evaluation/tensor.hpp>
 

@@ -2,10 +2,10 @@
 /// Copies between a tensor and packed elements on the host, in the tensor's own layout.
 #pragma once
 
-#include <perch/backend/completion.hpp>
 #include <perch/backend/entry.hpp>
-#include <perch/backend/storage.hpp>
-#include <perch/backend/transfer.hpp>
+#include <perch/backend/memory/storage.hpp>
+#include <perch/backend/transfer/completion.hpp>
+#include <perch/backend/transfer/transfer.hpp>
 #include <perch/evaluation/launch.hpp>
 #include <perch/evaluation/migrate.hpp>
 #include <perch/evaluation/tensor.hpp>

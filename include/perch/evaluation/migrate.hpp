@@ -2,9 +2,9 @@
 /// Brings a plan's operands to the device that runs it.
 #pragma once
 
+#include <perch/backend/memory/region.hpp>
+#include <perch/backend/memory/storage.hpp>
 #include <perch/backend/operations/command_list.hpp>
-#include <perch/backend/region.hpp>
-#include <perch/backend/storage.hpp>
 #include <perch/evaluation/plan.hpp>
 
 #include <cstddef>

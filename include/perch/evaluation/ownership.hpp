@@ -3,7 +3,7 @@
 #pragma once
 
 #include <perch/backend/entry.hpp>
-#include <perch/backend/storage.hpp>
+#include <perch/backend/memory/storage.hpp>
 #include <perch/evaluation/evaluate.hpp>
 #include <perch/evaluation/host_copy.hpp>
 #include <perch/evaluation/statement.hpp>

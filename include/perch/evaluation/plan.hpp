@@ -2,10 +2,10 @@
 /// What a statement comes to: jobs in order, and the memory that they work on.
 #pragma once
 
+#include <perch/backend/memory/storage.hpp>
 #include <perch/backend/operations/job.hpp>
 #include <perch/backend/operations/operation.hpp>
 #include <perch/backend/sequence.hpp>
-#include <perch/backend/storage.hpp>
 #include <perch/evaluation/overlap.hpp>
 
 #include <cstddef>

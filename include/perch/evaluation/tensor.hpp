@@ -2,12 +2,12 @@
 /// What a container or a view is underneath, whatever its type.
 #pragma once
 
-#include <perch/backend/discovery.hpp>
+#include <perch/backend/device/discovery.hpp>
 #include <perch/backend/entry.hpp>
+#include <perch/backend/memory/storage.hpp>
 #include <perch/backend/operations/element_type.hpp>
 #include <perch/backend/operations/shape.hpp>
 #include <perch/backend/operations/window.hpp>
-#include <perch/backend/storage.hpp>
 #include <perch/backend/text.hpp>
 
 #include <cstddef>

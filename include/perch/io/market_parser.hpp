@@ -6,7 +6,7 @@
 #include <perch/backend/error.hpp>
 #include <perch/backend/floating.hpp>
 #include <perch/backend/os/memory.hpp>
-#include <perch/backend/pieces.hpp>
+#include <perch/backend/transfer/pieces.hpp>
 #include <perch/expression/concepts.hpp>
 #include <perch/io/file.hpp>
 #include <perch/io/lines.hpp>

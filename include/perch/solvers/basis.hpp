@@ -6,7 +6,7 @@
 #include <perch/copy.hpp>
 #include <perch/matrix.hpp>
 #include <perch/reductions.hpp>
-#include <perch/solvers/rotation.hpp>
+#include <perch/solvers/krylov/rotation.hpp>
 #include <perch/solvers/steps.hpp>
 #include <perch/view.hpp>
 

@@ -1,6 +1,6 @@
 /// \file
 /// The steps of which solvers are written. They fuse on ordinary vectors, and on divided ones
-/// through `multi_device/fused_steps.hpp`. On others they are the plain statements described.
+/// through `distributed/common/fused_steps.hpp`. On others they are the plain statements described.
 #pragma once
 
 #include <perch/algorithms.hpp>

@@ -3,8 +3,8 @@
 /// programs built and their memory allocated, before the first is enqueued.
 #pragma once
 
-#include <perch/backend/device_context.hpp>
-#include <perch/backend/launch.hpp>
+#include <perch/backend/device/device_context.hpp>
+#include <perch/backend/device/launch.hpp>
 #include <perch/backend/operations/formula_source.hpp>
 #include <perch/backend/operations/job.hpp>
 #include <perch/backend/operations/parameter.hpp>

@@ -2,9 +2,9 @@
 /// Builds a kernel that the user wrote, and checks what is passed to it.
 #pragma once
 
-#include <perch/backend/launch.hpp>
+#include <perch/backend/device/launch.hpp>
 #include <perch/backend/operations/command_list.hpp>
-#include <perch/backend/program_cache.hpp>
+#include <perch/backend/program/program_cache.hpp>
 #include <perch/backend/sequence.hpp>
 #include <perch/backend/text.hpp>
 

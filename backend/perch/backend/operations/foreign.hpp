@@ -2,11 +2,11 @@
 /// Buffers that the application made, and commands that it enqueues itself.
 #pragma once
 
-#include <perch/backend/device_context.hpp>
-#include <perch/backend/launch.hpp>
+#include <perch/backend/device/device_context.hpp>
+#include <perch/backend/device/launch.hpp>
 #include <perch/backend/opencl.hpp>
 #include <perch/backend/operations/command_list.hpp>
-#include <perch/backend/transfer.hpp>
+#include <perch/backend/transfer/transfer.hpp>
 
 #include <cstddef>
 #include <memory>

@@ -3,12 +3,12 @@
 /// stand together because they must agree.
 #pragma once
 
-#include <perch/backend/launch.hpp>
-#include <perch/backend/memory_pool.hpp>
+#include <perch/backend/device/launch.hpp>
+#include <perch/backend/memory/memory_pool.hpp>
 #include <perch/backend/operations/formula.hpp>
 #include <perch/backend/operations/parameter.hpp>
 #include <perch/backend/operations/source_template.hpp>
-#include <perch/backend/program_cache.hpp>
+#include <perch/backend/program/program_cache.hpp>
 #include <perch/backend/text.hpp>
 
 #include <algorithm>

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <perch/backend/error.hpp>
-#include <perch/backend/program_cache.hpp>
+#include <perch/backend/program/program_cache.hpp>
 #include <perch/backend/text.hpp>
 
 #include <array>

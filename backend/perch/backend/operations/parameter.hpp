@@ -2,8 +2,8 @@
 /// What a launcher gives a kernel for each of its parameters.
 #pragma once
 
-#include <perch/backend/device_context.hpp>
-#include <perch/backend/launch.hpp>
+#include <perch/backend/device/device_context.hpp>
+#include <perch/backend/device/launch.hpp>
 #include <perch/backend/operations/element_type.hpp>
 #include <perch/backend/operations/window.hpp>
 #include <perch/backend/sequence.hpp>

@@ -2,13 +2,13 @@
 /// Everything that determines a program, from which follow both its key and its source.
 #pragma once
 
-#include <perch/backend/capabilities.hpp>
+#include <perch/backend/device/capabilities.hpp>
 #include <perch/backend/operations/formula_source.hpp>
 #include <perch/backend/operations/job.hpp>
 #include <perch/backend/operations/kernel_family.hpp>
 #include <perch/backend/operations/kernel_sources.hpp>
 #include <perch/backend/operations/source_template.hpp>
-#include <perch/backend/program_cache.hpp>
+#include <perch/backend/program/program_cache.hpp>
 #include <perch/backend/sequence.hpp>
 #include <perch/backend/text.hpp>
 

@@ -2,7 +2,7 @@
 /// The sizes by which kernels cut up their work.
 #pragma once
 
-#include <perch/backend/capabilities.hpp>
+#include <perch/backend/device/capabilities.hpp>
 
 #include <algorithm>
 #include <array>

@@ -3,7 +3,7 @@
 /// format.
 #pragma once
 
-#include <perch/backend/device_context.hpp>
+#include <perch/backend/device/device_context.hpp>
 #include <perch/backend/error.hpp>
 #include <perch/backend/operations/tuning.hpp>
 #include <perch/backend/sequence.hpp>

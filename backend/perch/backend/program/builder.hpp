@@ -2,10 +2,10 @@
 /// Builds a program's kernels: from a binary on disk if there is one, and else from its source.
 #pragma once
 
-#include <perch/backend/connection.hpp>
+#include <perch/backend/device/connection.hpp>
+#include <perch/backend/device/exit_watch.hpp>
+#include <perch/backend/device/launch.hpp>
 #include <perch/backend/error.hpp>
-#include <perch/backend/exit_watch.hpp>
-#include <perch/backend/launch.hpp>
 #include <perch/backend/opencl.hpp>
 #include <perch/backend/program/compiler.hpp>
 #include <perch/backend/program/disk_cache.hpp>

@@ -2,7 +2,7 @@
 /// What the cache on disk must know of a device's compiler.
 #pragma once
 
-#include <perch/backend/capabilities.hpp>
+#include <perch/backend/device/capabilities.hpp>
 #include <perch/backend/opencl.hpp>
 #include <perch/backend/text.hpp>
 

@@ -2,7 +2,7 @@
 /// What a program is built from.
 #pragma once
 
-#include <perch/backend/connection.hpp>
+#include <perch/backend/device/connection.hpp>
 #include <perch/backend/opencl.hpp>
 #include <perch/backend/sequence.hpp>
 

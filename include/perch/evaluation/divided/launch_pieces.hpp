@@ -2,8 +2,8 @@
 /// Launches the pieces of a divided statement as if they were one.
 #pragma once
 
-#include <perch/backend/completion.hpp>
 #include <perch/backend/sequence.hpp>
+#include <perch/backend/transfer/completion.hpp>
 #include <perch/evaluation/divided/row_blocks.hpp>
 #include <perch/evaluation/launch.hpp>
 #include <perch/evaluation/migrate.hpp>

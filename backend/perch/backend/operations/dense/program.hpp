@@ -2,7 +2,7 @@
 /// How the kernels of the dense solvers cut up their work, and the settings that tell them so.
 #pragma once
 
-#include <perch/backend/device_context.hpp>
+#include <perch/backend/device/device_context.hpp>
 #include <perch/backend/operations/command_list.hpp>
 #include <perch/backend/operations/element_type.hpp>
 #include <perch/backend/operations/kernel_family.hpp>

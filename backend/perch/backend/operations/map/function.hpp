@@ -6,7 +6,7 @@
 #include <perch/backend/operations/element_type.hpp>
 #include <perch/backend/operations/formula.hpp>
 #include <perch/backend/operations/operation.hpp>
-#include <perch/backend/program_cache.hpp>
+#include <perch/backend/program/program_cache.hpp>
 
 #include <algorithm>
 #include <cstddef>

@@ -2,7 +2,7 @@
 /// The programs that build and solve with sparse matrices. They have no formulas.
 #pragma once
 
-#include <perch/backend/capabilities.hpp>
+#include <perch/backend/device/capabilities.hpp>
 #include <perch/backend/operations/kernel_family.hpp>
 #include <perch/backend/sizes.hpp>
 

@@ -1,0 +1,58 @@
+/// \file
+/// The whole runtime of one device.
+#pragma once
+
+#include <perch/backend/device/connection.hpp>
+#include <perch/backend/device/lanes.hpp>
+#include <perch/backend/device/process.hpp>
+#include <perch/backend/device/timeline.hpp>
+#include <perch/backend/memory/memory_pool.hpp>
+#include <perch/backend/memory/pinned_pool.hpp>
+#include <perch/backend/program/program_cache.hpp>
+
+#include <atomic>
+#include <cstdint>
+#include <utility>
+
+namespace perch::detail {
+
+struct tuning;
+
+/// Each part has its own lock, and none is shared with another device. Never destroyed.
+class device_context {
+ public:
+  [[gnu::cold]] device_context(const device_handles& handles, capabilities can, unsigned ordinal)
+      : link(handles, std::move(can), ordinal), queue(link, handles.queue() != nullptr) {}
+
+  std::atomic<const tuning*> tuned{nullptr};  ///< Loaded by the first statement, and kept for ever.
+
+  /// Kernels whose trial build has failed, and which are not tried again.
+  std::atomic<bool> large_tiles_failed{false};
+  std::atomic<bool> wgmma_failed{false};
+  std::atomic<std::uint64_t> tokens{0x9e3779b97f4a7c15};  ///< Numbers that no stale memory holds.
+
+  connection link;
+  timeline queue;
+  memory_pool memory{link, queue};
+  pinned_pool pinned{link};
+  program_cache programs{link};
+
+  [[nodiscard]] lane borrow_lane() { return {link, lanes_, pinned}; }
+
+  void finish() {
+    refuse_if_forked();
+    this_process().transfers.wait_for(*this);
+    if (queue.is_shared()) {
+      cl::Event marker;
+      link.check(clEnqueueMarkerWithWaitList(link.queue()(), 0, nullptr, &marker()), "a marker");
+      clFlush(link.queue()());
+      link.check(await(link, marker), "a command");
+    }
+    queue.finish();
+  }
+
+ private:
+  idle_lanes lanes_;
+};
+
+}  // namespace perch::detail

@@ -1,0 +1,62 @@
+/// \file
+/// Has Perch's handler run first when a thread calls `exit`.
+///
+/// `exit` runs handlers and the destructors of statics from the newest to the oldest. PoCL's
+/// compiler keeps creating statics, so a handler that was registered once would run too late. But
+/// `exit` first destroys its own thread's thread-locals, and one of them registers the handler
+/// anew.
+#pragma once
+
+#include <perch/backend/device/process.hpp>
+
+#include <cstddef>
+#include <cstdlib>
+#include <thread>
+
+namespace perch::detail {
+
+/// Makes the handler the newest, if a device has been opened. The C library keeps every entry, so
+/// there is a limit. A process reaches it long after the compiler has created its statics.
+inline void renew_exit_handler(process& state) {
+  constexpr std::size_t most_renewals = 10'000;
+  void (*const handler)() = state.exit_handler;
+  if (handler != nullptr && !state.forked &&
+      (++state.exit_renewals <= most_renewals || state.main_thread == std::this_thread::get_id())) {
+    std::atexit(handler);
+  }
+}
+
+/// Cannot tell `exit` from the ordinary end of its thread, and so waits for nothing itself.
+class exit_watch {
+ public:
+  explicit exit_watch(bool on_main_thread) noexcept : on_main_thread_(on_main_thread) {}
+  exit_watch(const exit_watch&) = delete;
+  exit_watch& operator=(const exit_watch&) = delete;
+
+  ~exit_watch() {
+    if (process* const state = perch_process_1) {
+      if (on_main_thread_) {
+        state->main_thread = std::this_thread::get_id();
+      }
+      renew_exit_handler(*state);
+    }
+  }
+
+ private:
+  bool on_main_thread_;
+};
+
+inline void watch_for_exit() noexcept { static thread_local const exit_watch watch(false); }
+
+inline const bool main_thread_is_watched = []() noexcept {
+  static thread_local const exit_watch watch(true);
+  return true;
+}();
+
+/// Covers a build or a launch.
+[[nodiscard]] inline exit_gate::passage enter_driver() {
+  watch_for_exit();
+  return exit_gate::passage(this_process().gate);
+}
+
+}  // namespace perch::detail

@@ -1,0 +1,73 @@
+/// \file
+/// The queues on which transfers run, beside the compute queue and beside each other.
+#pragma once
+
+#include <perch/backend/device/connection.hpp>
+#include <perch/backend/device/waiting.hpp>
+#include <perch/backend/memory/pinned_pool.hpp>
+#include <perch/backend/sequence.hpp>
+
+#include <cstddef>
+#include <mutex>
+#include <utility>
+
+namespace perch::detail {
+
+/// The transfer queues that are not in use. There are as many as were ever needed at once.
+struct idle_lanes {
+  std::mutex mutex;
+  sequence<cl::CommandQueue> queues;
+};
+
+/// A transfer queue, and pinned memory to stage through, that one thread has to itself.
+class lane {
+ public:
+  /// Small enough to stay in the cache between the bus and `memcpy`.
+  static constexpr std::size_t staging_bytes = std::size_t{2} << 20;
+
+  [[gnu::cold]] lane(connection& link, idle_lanes& idle, pinned_pool& pinned)
+      : link_(link), idle_(idle), pinned_(pinned) {
+    std::unique_lock lock(idle.mutex);
+    if (idle.queues.empty()) {
+      lock.unlock();
+      queue_ = link.create_transfer_queue();
+    } else {
+      queue_ = idle.queues.take(idle.queues.size() - 1);
+    }
+  }
+
+  lane(const lane&) = delete;
+  lane& operator=(const lane&) = delete;
+
+  [[gnu::cold]] ~lane() {
+    if (staging_ != nullptr) {
+      pinned_.deallocate(staging_);
+    }
+    const std::lock_guard lock(idle_.mutex);
+    idle_.queues.push_back(std::move(queue_));
+  }
+
+  [[nodiscard]] cl_command_queue queue() const { return queue_(); }
+
+  std::byte* staging() {
+    if (staging_ == nullptr) {
+      staging_ = pinned_.allocate(staging_bytes);
+    }
+    return staging_;
+  }
+
+  /// Waits for the command that was just enqueued.
+  void complete(const cl::Event& event) const {
+    clFlush(queue_());
+    link_.check(await(link_, event), "a transfer");
+  }
+
+ private:
+  connection& link_;
+  idle_lanes& idle_;
+  pinned_pool& pinned_;
+  cl::CommandQueue queue_;
+  std::byte* staging_ = nullptr;
+};
+
+}  // namespace perch::detail

@@ -1,0 +1,74 @@
+/// \file
+/// A kernel launch as plain data, ready to enqueue.
+#pragma once
+
+#include <perch/backend/memory/block.hpp>
+#include <perch/backend/opencl.hpp>
+#include <perch/backend/sequence.hpp>
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <memory>
+#include <string>
+#include <type_traits>
+
+namespace perch::detail {
+
+struct kernel {
+  std::string name;
+  cl::Kernel handle;
+  mutable bool was_launched = false;  ///< Under the lock of its device's timeline.
+};
+
+struct program;
+
+enum class access : std::uint8_t {
+  read,
+  update,     ///< Writes some of the elements.
+  overwrite,  ///< Writes them all, and so clears an earlier failure.
+};
+
+struct use {
+  std::shared_ptr<block> memory;
+  access mode;
+};
+
+struct argument {
+  std::size_t size = 0;
+  bool is_local = false;  ///< Asks for `size` bytes of local memory.
+  alignas(8) std::array<std::byte, 24> bytes{};
+};
+
+struct launch {
+  std::shared_ptr<program> built;
+  const kernel* code = nullptr;  ///< One of its kernels.
+  bool brief = false;            ///< Sure to take tens of microseconds at most.
+  cl_uint dimensions = 1;
+  std::array<std::size_t, 3> work_items{1, 1, 1};
+  std::array<std::size_t, 3> group_size{};  ///< Zeros leave the choice to the driver.
+  sequence<argument> arguments;
+  sequence<use> uses;
+
+  /// Appends arguments that the kernel takes by value.
+  template <class... Values>
+    requires((std::is_trivially_copyable_v<Values> && sizeof(Values) <= sizeof argument::bytes) &&
+             ...)
+  void pass(const Values&... values) {
+    (pass_bytes(&values, sizeof values), ...);
+  }
+
+  [[gnu::noinline]] void pass_bytes(const void* value, std::size_t size) {
+    argument& added = arguments.push_back({});
+    added.size = size;
+    std::memcpy(added.bytes.data(), value, size);
+  }
+
+  [[gnu::noinline]] void pass_buffer(const std::shared_ptr<block>& memory, access mode) {
+    pass_bytes(static_cast<const void*>(&memory->buffer()), sizeof(cl_mem));
+    uses.push_back({memory, mode});
+  }
+};
+
+}  // namespace perch::detail

@@ -1,0 +1,85 @@
+/// \file
+/// Opening devices, and what happens to them at a fork and at exit.
+#pragma once
+
+#include <perch/backend/device/capabilities.hpp>
+#include <perch/backend/device/device_context.hpp>
+#include <perch/backend/device/exit_watch.hpp>
+#include <perch/backend/device/process.hpp>
+#include <perch/backend/sequence.hpp>
+
+#include <pthread.h>
+
+#include <cstdlib>
+#include <mutex>
+#include <thread>
+#include <utility>
+
+namespace perch::detail {
+
+/// Lets all enqueued and background work end, so that no driver is torn down under it. An exit runs
+/// this several times, and so also covers what the destructors of statics enqueue.
+[[gnu::cold]] inline void drain_process() noexcept {
+  process& state = this_process();
+  // A driver or a signal handler may call `exit` in the middle of a build, which then never ends.
+  if (state.forked || exit_gate::this_thread_is_passing) {
+    return;
+  }
+  // While the main thread waits for callbacks, one of them may call `exit`, and its status counts.
+  const bool orderly = state.main_thread == std::this_thread::get_id();
+  if (orderly) {
+    state.tasks.wait_at_exit(true);
+    state.gate.claim();
+  } else {
+    state.gate.claim();
+    state.tasks.wait_at_exit(false);
+  }
+  std::unique_lock lock(state.mutex);
+  const sequence<device_context*> opened = state.opened;
+  lock.unlock();
+  for (device_context* device : opened) {
+    state.transfers.wait_for(*device);
+  }
+  state.gate.close();
+  for (device_context* device : opened) {
+    failure_of([&] { device->queue.drain(); });  // Nobody is left to tell.
+  }
+  state.gate.open_after_grace();
+}
+
+[[gnu::cold]] inline void at_exit() {
+  process& state = this_process();
+  drain_process();
+  state.exiting = true;
+  if (state.trace != nullptr && !state.forked) {
+    state.trace->close();
+  }
+}
+
+/// Adds a device to the process. The caller holds `state.mutex`.
+[[gnu::cold]] inline device_context& open_device(process& state, const device_handles& handles,
+                                                 capabilities can) {
+  if (state.opened.empty()) {
+    if (const char* path = std::getenv("PERCH_TRACE"); path != nullptr && *path != '\0') {
+      state.trace = new tracer(path);
+    }
+    pthread_atfork(nullptr, nullptr, [] { this_process().forked = true; });
+    std::atexit(at_exit);
+    state.exit_handler = drain_process;
+  }
+  const auto ordinal = static_cast<unsigned>(state.opened.size());
+  if (state.trace != nullptr) {
+    state.trace->name_device(ordinal, can.name);
+  }
+  return *state.opened.push_back(new device_context(handles, std::move(can), ordinal));
+}
+
+/// Adds a device that will be treated as having the given capabilities.
+[[gnu::cold]] inline device_context& open_device(const device_handles& handles, capabilities can) {
+  refuse_if_forked();
+  process& state = this_process();
+  const std::lock_guard lock(state.mutex);
+  return open_device(state, handles, std::move(can));
+}
+
+}  // namespace perch::detail

@@ -1,0 +1,297 @@
+/// \file
+/// A device's in-order compute queue, and the record of what is still in it.
+#pragma once
+
+#include <perch/backend/device/connection.hpp>
+#include <perch/backend/device/exit_watch.hpp>
+#include <perch/backend/device/launch.hpp>
+#include <perch/backend/device/waiting.hpp>
+#include <perch/backend/memory/block.hpp>
+#include <perch/backend/opencl.hpp>
+#include <perch/backend/sequence.hpp>
+
+#include <algorithm>
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <thread>
+#include <utility>
+
+namespace perch::detail {
+
+/// Numbers the launches of a device. A block remembers the tickets of its last use and its last
+/// write, so a thread can wait for one result and for nothing enqueued after it.
+///
+/// The lock covers an enqueue or some bookkeeping, and never a wait. It is also what makes setting
+/// a kernel's arguments safe.
+///
+/// On NVIDIA an event, its flush and its query cost as much as a tiny launch, so in a run of brief
+/// launches only some get one, and stand for those before them. That loses no precision, since
+/// there a failed kernel fails all that follow.
+class timeline {
+ public:
+  /// Below the depth at which drivers block, and spin, inside the enqueue.
+  static constexpr ticket most_pending = 512;
+
+  static constexpr ticket most_without_event = 15;
+
+  timeline(connection& link, bool shared) : link_(link), shared_(shared) {}
+
+  /// Whether the application may enqueue commands of its own.
+  [[nodiscard]] bool is_shared() const { return shared_; }
+
+  void share() {
+    const std::lock_guard lock(mutex_);
+    mark_tail();
+    shared_ = true;
+  }
+
+  /// Waits while the backlog is full.
+  void make_room() {
+    const ticket retired = retired_;
+    if (issued_ - retired >= most_pending) {
+      wait_until(retired + most_pending / 16);
+    }
+  }
+
+  /// Enqueues `work`, or throws and leaves it as it was.
+  void submit(launch& work) {
+    const exit_gate::passage inside = enter_driver();
+    const cl::CommandQueue& queue = link_.queue();
+    const std::uint64_t enqueued_ns = link_.trace != nullptr ? now_ns() : 0;
+    bool with_event = true;
+    cl::Event compiling;
+    {
+      const std::lock_guard lock(mutex_);
+      if (!work.brief) {
+        mark_tail();
+      } else if (link_.can.nvidia_sm != 0 && link_.trace == nullptr && !shared_) {
+        with_event = issued_ == retired_ || without_event_ == most_without_event;
+      }
+      cl::Event event = enqueue(queue, work, with_event);
+      const bool is_first = !std::exchange(work.code->was_launched, true);
+      if (is_first && link_.can.is_cpu && issued_ == retired_ && !shared_) {
+        compiling = event;
+      }
+      without_event_ = with_event ? 0 : without_event_ + 1;
+      const ticket place = ++issued_;
+      for (const use& used : work.uses) {
+        used.memory->last_use.store(place, std::memory_order_release);
+        if (used.mode != access::read) {
+          used.memory->last_write.store(place, std::memory_order_release);
+        }
+      }
+      pending_.push_back({std::move(event), std::move(work.built), work.code, std::move(work.uses),
+                          std::this_thread::get_id(), enqueued_ns});
+    }
+    ++link_.counted.kernel_launches;
+    if (with_event) {
+      clFlush(queue());  // If this fails, so does the launch, and its readers hear of that.
+    }
+    if (compiling() != nullptr) {
+      wait_for_compiler(compiling);
+    }
+  }
+
+  /// Waits until the host or another device may read `memory`, and throws if it is spoiled.
+  void wait_for_writes(const block& memory) {
+    wait_until(memory.last_write);
+    refuse_if_spoiled(memory);
+  }
+
+  /// Waits until the host may write `memory`.
+  void wait_for_uses(const block& memory) { wait_until(memory.last_use); }
+
+  /// Whether the launches that use `memory` have ended. Never waits.
+  [[gnu::cold]] bool is_idle(const block& memory) {
+    const ticket place = memory.last_use;
+    std::unique_lock lock(mutex_);
+    if (place <= retired_ || place > issued_ - without_event_) {
+      return place <= retired_;
+    }
+    const ticket marked = next_with_event(place);
+    const cl::Event event = entry(marked).event;
+    lock.unlock();
+    if (status_of(event) > CL_COMPLETE) {
+      return false;
+    }
+    clWaitForEvents(1, &event());
+    retire_through(marked);
+    return true;
+  }
+
+  /// Waits for every launch so far.
+  void drain() { wait_until(issued_); }
+
+  /// As `drain`, and throws the first failure since the last call.
+  void finish() {
+    drain();
+    link_.check(first_failure_.exchange(CL_SUCCESS), "a kernel");
+  }
+
+ private:
+  struct pending_launch {
+    cl::Event event;
+    std::shared_ptr<program> built;
+    const kernel* code;
+    sequence<use> uses;
+    std::thread::id thread;
+    std::uint64_t enqueued_ns;
+  };
+
+  /// PoCL finishes compiling a kernel just before it first runs it. If no other work is in the way,
+  /// the statement waits for that too, so that any thread may call `exit` once it has returned.
+  static void wait_for_compiler(const cl::Event& first_launch) {
+    poll(first_launch, CL_RUNNING);
+    renew_exit_handler(this_process());
+  }
+
+  void refuse_if_spoiled(const block& memory) const {
+    if (memory.failure != CL_SUCCESS && memory.last_write <= retired_) {
+      fail(memory.failure, {"this data was lost to an earlier failure on ", link_.can.name,
+                            "; overwrite all of it to use its container again"});
+    }
+  }
+
+  [[nodiscard]] cl::Event enqueue(const cl::CommandQueue& queue, const launch& work,
+                                  bool with_event) const {
+    for (const use& used : work.uses) {
+      if (used.mode == access::read) {
+        refuse_if_spoiled(*used.memory);
+      }
+    }
+    cl_kernel code = work.code->handle();
+    for (cl_uint index = 0; const argument& value : work.arguments) {
+      link_.check(
+          clSetKernelArg(code, index++, value.size, value.is_local ? nullptr : value.bytes.data()),
+          "passing an argument to a kernel");
+    }
+    cl::Event event;
+    link_.check(
+        clEnqueueNDRangeKernel(queue(), code, work.dimensions, nullptr, work.work_items.data(),
+                               work.group_size[0] != 0 ? work.group_size.data() : nullptr, 0,
+                               nullptr, with_event ? &event() : nullptr),
+        "launching a kernel");
+    return event;
+  }
+
+  pending_launch& entry(ticket place) { return pending_[place - forgotten_ - 1]; }
+
+  ticket next_with_event(ticket place) {
+    while (entry(place).event() == nullptr) {
+      ++place;
+    }
+    return place;
+  }
+
+  /// Gives the last launch an event, if it has none.
+  void mark_tail() {
+    if (without_event_ > 0) {
+      link_.check(
+          clEnqueueMarkerWithWaitList(link_.queue()(), 0, nullptr, &pending_.back().event()),
+          "a marker");
+      clFlush(link_.queue()());
+      without_event_ = 0;
+    }
+  }
+
+  [[gnu::noinline]] void wait_until(ticket place) {
+    if (place <= retired_) {
+      return;
+    }
+    std::unique_lock lock(mutex_);
+    if (place <= retired_) {
+      return;
+    }
+    if (place > issued_ - without_event_) {
+      mark_tail();
+    }
+    const ticket marked = next_with_event(place);
+    const cl::Event event = entry(marked).event;
+    lock.unlock();
+    const cl_int status = await(link_, event);
+    if (status != CL_SUCCESS && status_of(event) > CL_COMPLETE) {
+      link_.check(status, "waiting for a kernel");
+    }
+    retire_through(marked);
+  }
+
+  /// Takes the lock for one event at a time, so that other threads can enqueue in between.
+  [[gnu::noinline]] void retire_through(ticket last) {
+    while (true) {
+      sequence<pending_launch> ended;  // Released after the lock.
+      std::unique_lock lock(mutex_);
+      if (last <= retired_) {
+        return;
+      }
+      const ticket marked = next_with_event(retired_ + 1);
+      const cl_int status = std::min(status_of(entry(marked).event), CL_COMPLETE);
+      for (ticket place = retired_ + 1; place <= marked; ++place) {
+        pass_on_failure(ended.push_back(std::move(entry(place))).uses, status);
+      }
+      retired_ = marked;
+      if (marked - forgotten_ >= most_pending) {
+        pending_.erase(0, marked - forgotten_);
+        forgotten_ = marked;
+      }
+      lock.unlock();
+      if (link_.trace != nullptr) {
+        trace(ended.back());
+      }
+    }
+  }
+
+  /// Launches retire in the queue's order, so a failure spreads just as its bad data did.
+  void pass_on_failure(const sequence<use>& uses, cl_int status) {
+    if (first_failure_ == CL_SUCCESS) {
+      first_failure_ = status;
+    }
+    for (const use& used : uses) {
+      if (used.mode == access::read && status == CL_SUCCESS) {
+        status = used.memory->failure;
+      }
+    }
+    for (const use& used : uses) {
+      if (used.mode == access::overwrite || (used.mode == access::update && status != CL_SUCCESS)) {
+        used.memory->failure = status;
+      }
+    }
+  }
+
+  /// The device's clock is tied to the host's at the moment of the enqueue.
+  [[gnu::cold]] void trace(const pending_launch& ended) const {
+    const auto time = [&](cl_profiling_info moment) {
+      cl_ulong device_ns = 0;
+      clGetEventProfilingInfo(ended.event(), moment, sizeof device_ns, &device_ns, nullptr);
+      return device_ns;
+    };
+    const std::uint64_t to_host = ended.enqueued_ns - time(CL_PROFILING_COMMAND_QUEUED);
+    link_.trace->record({"kernel", ended.code->name, link_.ordinal, ended.thread,
+                         time(CL_PROFILING_COMMAND_START) + to_host,
+                         time(CL_PROFILING_COMMAND_END) + to_host});
+  }
+
+  connection& link_;
+  std::mutex mutex_;
+  sequence<pending_launch> pending_;  ///< From ticket `forgotten_ + 1`. Retired ones are empty.
+  ticket forgotten_ = 0;
+  ticket without_event_ = 0;  ///< The launches since the last that has one.
+  std::atomic<bool> shared_;
+  std::atomic<ticket> issued_{0};
+  std::atomic<ticket> retired_{0};
+  std::atomic<cl_int> first_failure_{CL_SUCCESS};
+};
+
+[[gnu::cold]] inline bool aliases_are_idle(const block& memory) {
+  return !memory.aliases.any([](const auto& alias) { return !alias->queue->is_idle(*alias); });
+}
+
+/// Waits until no other device reads `memory` through an alias.
+inline void wait_for_aliases(const block& memory) {
+  for (const std::shared_ptr<block>& alias : memory.aliases) {
+    alias->queue->wait_for_uses(*alias);
+  }
+}
+
+}  // namespace perch::detail

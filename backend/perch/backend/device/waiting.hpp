@@ -1,0 +1,46 @@
+/// \file
+/// Waiting for an event without burning a core.
+#pragma once
+
+#include <perch/backend/device/connection.hpp>
+#include <perch/backend/opencl.hpp>
+
+#include <algorithm>
+#include <chrono>
+#include <thread>
+
+namespace perch::detail {
+
+/// Positive while the command is under way, 0 once it is complete, and negative if it failed.
+inline cl_int status_of(const cl::Event& event) {
+  cl_int status = CL_COMPLETE;
+  const cl_int query =
+      clGetEventInfo(event(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr);
+  return query == CL_SUCCESS ? status : query;
+}
+
+/// Spins briefly, and then sleeps between polls. Sleeps grow with the time waited, so that they
+/// add about 1% to it.
+inline void poll(const cl::Event& event, cl_int until = CL_COMPLETE) {
+  using namespace std::chrono_literals;
+  const auto start = std::chrono::steady_clock::now();
+  while (status_of(event) > until) {
+    const std::chrono::nanoseconds waited = std::chrono::steady_clock::now() - start;
+    if (waited > 500us) {
+      std::this_thread::sleep_for(std::min<std::chrono::nanoseconds>(waited / 100, 1ms));
+    }
+  }
+}
+
+/// Waits for a command that has been flushed, and returns how it ended. GPU drivers spin in
+/// `clWaitForEvents`, so there it is called only once polling has seen the end, as the
+/// synchronisation point that polling is not.
+inline cl_int await(const connection& link, const cl::Event& event) {
+  if (!link.can.is_cpu) {
+    poll(event);
+  }
+  const cl_int waited = clWaitForEvents(1, &event());
+  return waited == CL_SUCCESS ? CL_SUCCESS : std::min(waited, status_of(event));
+}
+
+}  // namespace perch::detail

@@ -1,0 +1,301 @@
+/// \file
+/// A device's memory: its budget, the blocks kept for reuse, and the replicas that may be evicted.
+#pragma once
+
+#include <perch/backend/device/connection.hpp>
+#include <perch/backend/device/process.hpp>
+#include <perch/backend/device/timeline.hpp>
+#include <perch/backend/memory/block.hpp>
+#include <perch/backend/memory/pool_limit.hpp>
+#include <perch/backend/sequence.hpp>
+#include <perch/backend/sizes.hpp>
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cstddef>
+#include <cstdlib>
+#include <list>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <utility>
+
+namespace perch::detail {
+
+class memory_pool;
+struct allocation;
+
+using lease = std::shared_ptr<allocation>;
+
+/// The right to use a block. Once the last holder has enqueued its work and let go, the block can
+/// be handed out again, because the next holder's kernels queue behind that work.
+struct allocation {
+  std::shared_ptr<block> memory;
+  std::size_t bytes = 0;
+  memory_pool* pool = nullptr;          ///< Null for memory that is not the pool's.
+  std::shared_ptr<allocation> aliased;  ///< What an alias shows, and must keep from reuse.
+
+  /// Its place among the replicas that a pool keeps, under that pool's mutex.
+  std::optional<std::list<lease>::iterator> kept_at;
+
+  allocation() = default;
+  allocation(const allocation&) = delete;
+  allocation& operator=(const allocation&) = delete;
+  ~allocation();
+};
+
+class memory_pool {
+ public:
+  static constexpr std::size_t most_idle_blocks = 1024;
+
+  memory_pool(connection& link, timeline& queue)
+      : link_(link), queue_(queue), budget_(link.can.memory_bytes) {}
+
+  /// Throws `out_of_memory` for a buffer that could not be had even if all others were freed.
+  void require_room(std::size_t bytes) const {
+    if (bytes > link_.can.buffer_bytes) {
+      fail<out_of_memory>({"cannot allocate ", bytes, " bytes on ", link_.can.name,
+                           ", whose largest buffer is ", link_.can.buffer_bytes, " bytes"});
+    }
+  }
+
+  /// Memory of unspecified contents. Throws `out_of_memory` once there is nothing left to evict.
+  /// \param for_transfer Whether a transfer fills it, which must wait for the block's last kernel.
+  [[gnu::cold]] lease allocate(std::size_t bytes, bool for_transfer = false) {
+    require_room(bytes);
+    lease granted = std::make_shared<allocation>();
+    granted->memory = obtain(std::min(size_class(bytes), link_.can.buffer_bytes), for_transfer);
+    granted->bytes = bytes;
+    granted->pool = this;
+    link_.counted.bytes_in_use += bytes;
+    wait_for_aliases(*granted->memory);
+    return granted;
+  }
+
+  /// A block over memory that is not the pool's, on a device that uses the host's.
+  [[nodiscard]] std::shared_ptr<block> wrap(std::shared_ptr<std::byte> host, std::size_t capacity) {
+    return create_block(std::move(host), capacity);
+  }
+
+  /// Keeps a replica alive until it is dropped or evicted. Its storage refers to it weakly.
+  void keep(const lease& replica) {
+    const std::lock_guard lock(mutex_);
+    replica->kept_at = replicas_.insert(replicas_.end(), replica);
+  }
+
+  /// Makes a replica the last to be evicted.
+  void touch(const allocation& replica) {
+    const std::lock_guard lock(mutex_);
+    if (replica.kept_at) {
+      replicas_.splice(replicas_.end(), replicas_, *replica.kept_at);
+    }
+  }
+
+  void drop(const lease& replica) {
+    const std::lock_guard lock(mutex_);
+    if (const auto kept_at = std::exchange(replica->kept_at, std::nullopt)) {
+      replicas_.erase(*kept_at);
+    }
+  }
+
+  [[nodiscard]] std::size_t budget() const { return budget_; }
+
+  void set_budget(std::size_t bytes) {
+    budget_ = bytes;
+    while (held_ > budget_ && (free_one() || evict_one())) {
+    }
+  }
+
+  /// Gives every replica and idle block back to the driver.
+  [[gnu::cold]] void trim() {
+    while (free_one() || evict_one()) {
+    }
+    const std::lock_guard lock(mutex_);
+    limit_ = {};
+  }
+
+  /// Runs `attempt` again after a `trim` if the driver, which allocates lazily, ran out of memory.
+  template <class Attempt>
+  void with_retry(const Attempt& attempt) {
+    try {
+      attempt();
+    } catch (const out_of_memory&) {
+      trim();
+      attempt();
+    }
+  }
+
+ private:
+  friend allocation;
+  using blocks = std::list<std::shared_ptr<block>>;
+
+  std::shared_ptr<block> obtain(std::size_t capacity, bool for_transfer) {
+    while (true) {
+      if (std::shared_ptr<block> reused = take_idle(capacity, for_transfer)) {
+        return reused;
+      }
+      if (reserve(capacity)) {
+        shrink_to_limit(capacity);
+        return create_reserved(capacity);
+      }
+      if (capacity > budget_ || !(free_one() || evict_one())) {
+        fail<out_of_memory>({"cannot allocate ", capacity, " bytes on ", link_.can.name, ": ",
+                             held_.load(), " bytes of its budget of ", budget(), " are taken"});
+      }
+    }
+  }
+
+  /// The oldest block that can be used without waiting. Failing that, a loop may get a second
+  /// block, so that it fills one while the other is read, but not a third.
+  std::shared_ptr<block> take_idle(std::size_t capacity, bool for_transfer) {
+    const std::lock_guard lock(mutex_);
+    const auto fits = [&](const auto& idle) { return idle->capacity == capacity; };
+    std::size_t busy = 0;
+    const auto found = std::find_if(idle_.begin(), idle_.end(), [&](const auto& idle) {
+      const bool ready =
+          fits(idle) && aliases_are_idle(*idle) && (!for_transfer || queue_.is_idle(*idle));
+      busy += fits(idle) && !ready ? 1U : 0U;
+      return ready;
+    });
+    if (found != idle_.end()) {
+      return take(found);
+    }
+    const std::size_t most_busy = held_ + capacity <= budget_ ? 2 : 1;
+    return busy >= most_busy ? take(std::find_if(idle_.begin(), idle_.end(), fits)) : nullptr;
+  }
+
+  std::shared_ptr<block> take(const blocks::iterator& idle) {
+    std::shared_ptr<block> taken = std::move(*idle);
+    idle_.erase(idle);
+    idle_bytes_ -= taken->capacity;
+    return taken;
+  }
+
+  bool reserve(std::size_t capacity) {
+    const std::lock_guard lock(mutex_);
+    const bool fits = held_ + capacity <= budget_;
+    held_ += fits ? capacity : 0;
+    return fits;
+  }
+
+  /// Frees idle blocks to make up for a new one, which has been reserved.
+  void shrink_to_limit(std::size_t capacity) {
+    std::unique_lock lock(mutex_);
+    limit_.note_miss(capacity, held_ - idle_bytes_);
+    while (held_ > limit_.bytes() && !idle_.empty()) {
+      limit_.note_freed(idle_.front()->capacity);
+      lock.unlock();
+      free_one();
+      lock.lock();
+    }
+  }
+
+  [[gnu::cold]] std::shared_ptr<block> create_reserved(std::size_t capacity) {
+    std::shared_ptr<block> created;
+    try {
+      with_retry([&] {
+        created = create_block(link_.can.host_memory ? host_array(capacity) : nullptr, capacity);
+      });
+    } catch (...) {
+      held_ -= capacity;
+      throw;
+    }
+    ++link_.counted.allocations;
+    return created;
+  }
+
+  /// Perch allocates a CPU's buffers itself, which lets other devices alias them, gives them huge
+  /// pages, and notices a failure that PoCL would ignore.
+  [[nodiscard, gnu::cold]] std::shared_ptr<std::byte> host_array(std::size_t bytes) const {
+    const std::size_t alignment = bytes >= 2 * huge_page_bytes ? huge_page_bytes : 256;
+    void* const memory = std::aligned_alloc(alignment, round_up(bytes, alignment));
+    if (memory == nullptr) {
+      fail<out_of_memory>({"the host refused ", bytes, " bytes for ", link_.can.name});
+    }
+#ifdef MADV_HUGEPAGE
+    if (alignment == huge_page_bytes) {
+      madvise(memory, bytes, MADV_HUGEPAGE);
+    }
+#endif
+    return {static_cast<std::byte*>(memory), +[](std::byte* array) { std::free(array); }};
+  }
+
+  [[gnu::cold]] std::shared_ptr<block> create_block(std::shared_ptr<std::byte> host,
+                                                    std::size_t capacity) {
+    auto created = std::make_shared<block>();
+    created->queue = &queue_;
+    created->capacity = capacity;
+    created->host = std::move(host);
+    cl_int status = CL_SUCCESS;
+    const cl_mem_flags flags = created->host ? CL_MEM_USE_HOST_PTR : CL_MEM_READ_WRITE;
+    created->buffer() =
+        clCreateBuffer(link_.context()(), flags, capacity, created->host.get(), &status);
+    link_.check(status, "allocating a buffer");
+    return created;
+  }
+
+  /// Frees the oldest idle block, and waits until the device has really let go of it.
+  [[gnu::cold]] bool free_one() {
+    std::unique_lock lock(mutex_);
+    if (idle_.empty()) {
+      return false;
+    }
+    const std::shared_ptr<block> freed = take(idle_.begin());
+    held_ -= freed->capacity;
+    lock.unlock();
+    queue_.wait_for_uses(*freed);
+    return true;
+  }
+
+  /// Evicts the replica that was read longest ago, of those that no statement is using.
+  [[gnu::cold]] bool evict_one() {
+    lease evicted;  // Declared before the lock, which its destructor takes.
+    const std::lock_guard lock(mutex_);
+    const auto oldest = std::find_if(replicas_.begin(), replicas_.end(),
+                                     [](const lease& replica) { return replica.use_count() == 1; });
+    if (oldest != replicas_.end()) {
+      evicted = std::move(*oldest);
+      evicted->kept_at.reset();
+      replicas_.erase(oldest);
+    }
+    return evicted != nullptr;
+  }
+
+  /// Idle blocks may fill a quarter of the budget. Beyond that the oldest go once their kernels
+  /// have ended, but never the newest, so that a loop over one huge temporary still reuses it.
+  [[gnu::cold]] void give_back(std::shared_ptr<block> memory, std::size_t bytes) {
+    link_.counted.bytes_in_use -= bytes;
+    sequence<std::shared_ptr<block>> surplus;  // Released after the lock.
+    const std::lock_guard lock(mutex_);
+    idle_bytes_ += memory->capacity;
+    idle_.push_back(std::move(memory));
+    while (
+        !this_process().exiting && idle_.size() > 1 &&
+        (idle_.size() > most_idle_blocks || idle_bytes_ - idle_.back()->capacity > budget_ / 4) &&
+        queue_.is_idle(*idle_.front())) {
+      held_ -= idle_.front()->capacity;
+      surplus.push_back(take(idle_.begin()));
+    }
+  }
+
+  connection& link_;
+  timeline& queue_;
+  std::atomic<std::size_t> budget_;
+  std::atomic<std::size_t> held_{0};  ///< The capacity of all blocks, leased or idle.
+
+  std::mutex mutex_;
+  pool_limit limit_;
+  blocks idle_;  ///< Oldest first.
+  std::size_t idle_bytes_ = 0;
+  std::list<lease> replicas_;  ///< The one that was read longest ago is first.
+};
+
+inline allocation::~allocation() {
+  if (pool != nullptr && !this_process().forked) {
+    pool->give_back(std::move(memory), bytes);
+  }
+}
+
+}  // namespace perch::detail

@@ -1,0 +1,344 @@
+/// \file
+/// The bytes of one container: its home on the owning device, and its replicas on others.
+#pragma once
+
+#include <perch/backend/device/device_context.hpp>
+#include <perch/backend/memory/memory_pool.hpp>
+#include <perch/backend/memory/region.hpp>
+#include <perch/backend/sequence.hpp>
+#include <perch/backend/transfer/transfer.hpp>
+
+#include <atomic>
+#include <condition_variable>
+#include <cstddef>
+#include <cstdint>
+#include <exception>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <utility>
+
+namespace perch::detail {
+
+/// Memory on some device that holds `part` of a storage, packed.
+struct placement {
+  lease held;
+  region part;
+};
+
+inline bool can_alias(const device_context& a, const device_context& b) {
+  return a.link.can.host_memory && b.link.can.host_memory;
+}
+
+/// Kernels on the owner need no hold to read, since its queue orders them. Everything else takes a
+/// `hold`: shared for a transfer out, exclusive for a write. Holds are granted in the order of
+/// asking, and the mutex itself is never kept across a transfer or a wait.
+class storage {
+ public:
+  static constexpr std::size_t most_replicas = 256;
+
+  enum class intent : std::uint8_t { transfer_out, launch, transfer_in };
+
+  /// What the application has been given direct access to. A conflicting use throws.
+  enum class exposure : std::uint8_t { none, reading, writing, expired };
+
+  class hold {
+   public:
+    hold(storage& held, intent purpose)
+        : storage_(held), purpose_(purpose), home_(held.enter(purpose)) {}
+    hold(const hold&) = delete;
+    hold& operator=(const hold&) = delete;
+    ~hold() { storage_.leave(purpose_); }
+
+    [[nodiscard]] const place& home() const { return home_; }
+
+    /// Called under an exclusive hold, before the first byte changes.
+    void invalidate_copies() const {
+      storage_.drop_replicas(nullptr);
+      ++storage_.version_;
+      wait_for_aliases(home_.memory());
+    }
+
+   private:
+    storage& storage_;
+    intent purpose_;
+    place home_;
+  };
+
+  explicit storage(place home)
+      : bytes_(home.held->bytes), owner_(home.device), home_(std::move(home)) {}
+
+  storage(const storage&) = delete;
+  storage& operator=(const storage&) = delete;
+
+  [[gnu::cold]] ~storage() {
+    if (!this_process().forked) {
+      drop_replicas(nullptr);
+    }
+  }
+
+  [[nodiscard]] std::size_t bytes() const noexcept { return bytes_; }
+  [[nodiscard]] region whole() const noexcept { return {0, bytes_}; }
+  [[nodiscard]] device_context& owner() const noexcept { return *owner_; }
+
+  /// Changes with every write.
+  [[nodiscard]] std::uint64_t version() const noexcept { return version_; }
+
+  /// Keeps one number that was derived from the contents at `version`, until the next write.
+  void remember(std::uint64_t version, std::uint64_t number) {
+    const std::lock_guard lock(mutex_);
+    memo_ = {version, number};
+  }
+
+  [[nodiscard]] std::optional<std::uint64_t> recall() {
+    const std::lock_guard lock(mutex_);
+    return memo_ && memo_->first == version_ ? std::optional(memo_->second) : std::nullopt;
+  }
+
+  /// The home, once any upload into it has ended.
+  [[nodiscard]] place home() {
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, [&] { return !uploading_; });
+    refuse_if_exposed(false);
+    return home_;
+  }
+
+  /// Current data for `wanted` on `device`: the home, a replica, or a new replica.
+  [[nodiscard]] placement read_on(device_context& device, const region& wanted) {
+    if (place at = home(); at.device == &device) {
+      return {std::move(at.held), whole()};
+    }
+    std::unique_lock lock(mutex_);
+    if (placement found = find_replica(device, wanted); found.held) {
+      return found;
+    }
+    lock.unlock();
+    return replicate(hold(*this, intent::transfer_out), device, wanted);
+  }
+
+  /// A view of half the storage or more moves it all, which then serves every other view too.
+  [[nodiscard]] region part_to_replicate(const region& wanted, bool alias) const {
+    return alias || wanted.bytes() >= bytes_ / 2 ? whole() : wanted;
+  }
+
+  /// Makes a replica, unless another thread already has or is about to.
+  /// \param exactly Whether a copy is to hold only `wanted`, however much of the storage that is.
+  [[gnu::cold]] placement replicate(const hold& reading, device_context& device,
+                                    const region& wanted, bool exactly = false) {
+    const place& from = reading.home();
+    if (from.device == &device) {
+      return {from.held, whole()};
+    }
+    const bool alias = can_alias(*from.device, device) && from.memory().host;
+    const region part = exactly && !alias ? wanted : part_to_replicate(wanted, alias);
+
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, [&] { return !is_arriving(device, wanted); });
+    if (placement found = find_replica(device, wanted); found.held) {
+      return found;
+    }
+    prune_replicas();
+    replicas_.push_back({&device, part, {}, true});
+    lock.unlock();
+
+    lease made;
+    const std::exception_ptr failure = failure_of([&] {
+      lease arrived = alias ? make_alias(from, device) : make_copy(from, part, device);
+      device.memory.keep(arrived);
+      made = std::move(arrived);
+    });
+
+    lock.lock();
+    replicas_[replicas_.find([&](const replica& copy) {
+      return copy.arriving && copy.device == &device && copy.part == part;
+    })] = {&device, part, made, false};
+    changed_.notify_all();
+    if (failure) {
+      std::rethrow_exception(failure);
+    }
+    return {made, part};
+  }
+
+  [[nodiscard]] bool resident_on(device_context& device, const region& wanted) {
+    const std::lock_guard lock(mutex_);
+    return home_.device == &device || find_replica(device, wanted).held;
+  }
+
+  /// Makes `device` the owner. A whole replica there becomes the home without a transfer.
+  [[gnu::cold]] void migrate(device_context& device) {
+    const hold reading(*this, intent::transfer_out);
+    if (&owner() == &device) {
+      return;
+    }
+    std::unique_lock lock(mutex_);
+    place next{&device, find_replica(device, whole()).held};
+    lock.unlock();
+    if (!next.held || next.held->aliased) {
+      next.held = make_copy(reading.home(), whole(), device);
+    }
+    drop_replicas(&device);
+    lock.lock();
+    std::swap(home_, next);
+    owner_ = &device;
+  }
+
+  /// Called under a hold of the matching kind.
+  void expose(exposure how) {
+    const std::lock_guard lock(mutex_);
+    exposure_ = how;
+    ++exposures_;
+  }
+
+  void end_exposure() {
+    const std::lock_guard lock(mutex_);
+    if (--exposures_ == 0) {
+      exposure_ = exposure::none;
+    }
+  }
+
+ private:
+  struct replica {
+    device_context* device;
+    region part;
+    std::weak_ptr<allocation> held;  ///< Expires when its device evicts it.
+    bool arriving;
+  };
+
+  void refuse_if_exposed(bool writing) const {
+    if (exposure_ == exposure::expired) {
+      fail<error>({"this view or expression has outlived the container that wrapped its memory"});
+    }
+    if (exposure_ == exposure::writing || (exposure_ == exposure::reading && writing)) {
+      fail<error>({"cannot ", writing ? "write" : "read",
+                   " a container while it is lent or mapped for ",
+                   exposure_ == exposure::writing ? "writing" : "reading"});
+    }
+  }
+
+  [[gnu::noinline]] place enter(intent purpose) {
+    const bool writing = purpose != intent::transfer_out;
+    std::unique_lock lock(mutex_);
+    const std::uint64_t turn = asked_++;
+    changed_.wait(lock,
+                  [&] { return turn == served_ && !writing_ && (!writing || readers_ == 0); });
+    ++served_;
+    changed_.notify_all();
+    refuse_if_exposed(writing);
+    readers_ += writing ? 0 : 1;
+    writing_ = writing;
+    uploading_ = purpose == intent::transfer_in;
+    return home_;
+  }
+
+  [[gnu::noinline]] void leave(intent purpose) {
+    const std::lock_guard lock(mutex_);
+    readers_ -= purpose == intent::transfer_out ? 1 : 0;
+    writing_ = uploading_ = false;
+    changed_.notify_all();
+  }
+
+  placement find_replica(device_context& device, const region& wanted) {
+    for (const replica& copy : replicas_) {
+      if (copy.device == &device && copy.part.serves(wanted)) {
+        if (lease held = copy.held.lock()) {
+          device.memory.touch(*held);
+          return {std::move(held), copy.part};
+        }
+      }
+    }
+    return {};
+  }
+
+  [[nodiscard]] bool is_arriving(const device_context& device, const region& wanted) const {
+    return replicas_.any([&](const replica& copy) {
+      return copy.arriving && copy.device == &device && copy.part.serves(wanted);
+    });
+  }
+
+  static void release(const replica& copy) {
+    if (const lease held = copy.held.lock()) {
+      copy.device->memory.drop(held);
+    }
+  }
+
+  /// Forgets the evicted replicas, and the oldest if there are too many.
+  [[gnu::cold]] void prune_replicas() {
+    if (replicas_.size() >= most_replicas) {
+      release(replicas_.front());
+    }
+    for (std::size_t index = replicas_.size(); index-- > 0;) {
+      if (!replicas_[index].arriving && replicas_[index].held.expired()) {
+        replicas_.erase(index);
+      }
+    }
+  }
+
+  /// Drops every replica or, before a move to `new_owner`, those there and the aliases.
+  [[gnu::noinline]] void drop_replicas(const device_context* new_owner) {
+    const std::lock_guard lock(mutex_);
+    for (std::size_t index = replicas_.size(); index-- > 0;) {
+      const replica& copy = replicas_[index];
+      const lease held = copy.held.lock();
+      if (!copy.arriving &&
+          (new_owner == nullptr || copy.device == new_owner || (held && held->aliased))) {
+        release(replicas_.take(index));
+      }
+    }
+  }
+
+  [[gnu::cold]] static lease make_copy(const place& from, const region& part,
+                                       device_context& device) {
+    const place to{&device, device.memory.allocate(part.bytes(), true)};
+    if (part.bytes() != 0) {
+      copy_between_devices(from, part, to);
+    }
+    ++device.link.counted.migrations;
+    device.link.counted.bytes_migrated += part.bytes();
+    return to.held;
+  }
+
+  /// The block keeps its aliases for life, so that a writer can wait for the kernels reading them.
+  [[gnu::cold]] lease make_alias(const place& from, device_context& device) {
+    from.device->queue.wait_for_writes(from.memory());
+    const trace_scope traced(device.link, "migration", "alias");
+    lease alias = std::make_shared<allocation>();
+    alias->aliased = from.held;
+
+    const std::lock_guard lock(mutex_);
+    block& shown = from.memory();
+    const std::size_t index =
+        shown.aliases.find([&](const auto& other) { return other->queue == &device.queue; });
+    if (index == shown.aliases.size()) {
+      shown.aliases.push_back(device.memory.wrap(shown.host, shown.capacity));
+    }
+    alias->memory = shown.aliases[index];
+    ++device.link.counted.migrations;
+    return alias;
+  }
+
+  const std::size_t bytes_;
+  std::atomic<device_context*> owner_;
+  std::atomic<std::uint64_t> version_{0};
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  place home_;
+  sequence<replica> replicas_;  ///< Oldest first.
+  std::uint64_t asked_ = 0;
+  std::uint64_t served_ = 0;
+  std::size_t readers_ = 0;
+  bool writing_ = false;
+  bool uploading_ = false;
+  exposure exposure_ = exposure::none;
+  std::size_t exposures_ = 0;
+  std::optional<std::pair<std::uint64_t, std::uint64_t>> memo_;
+};
+
+/// Storage of unspecified contents.
+[[gnu::cold]] inline std::shared_ptr<storage> allocate_storage(device_context& device,
+                                                               std::size_t bytes) {
+  refuse_if_forked();
+  return std::make_shared<storage>(place{&device, device.memory.allocate(bytes)});
+}
+
+}  // namespace perch::detail
