@@ -63,21 +63,21 @@ TEST_CASE("prod_of multiplies whole operands, rows and columns") {
   CHECK(values_of(prod_of(matrix<complex>(2, 0), perch::each_row)) == std::vector<complex>{1, 1});
 }
 
-TEST_CASE("only the result of prod_of can leave the range") {
+TEST_CASE_TEMPLATE("only the result of prod_of can leave the range", T, float, double) {
+  using limits = std::numeric_limits<T>;
   for (const device place : kernel_devices()) {
-    std::vector<float> factors(200001, -3);
-    std::fill_n(factors.begin(), 100000, 0x1p100F);
-    std::fill_n(factors.begin() + 100000, 100000, 0x1p-100F);
-    const auto product = [&] { return static_cast<float>(prod_of(vector_of(factors, place))); };
+    std::vector<T> factors(200001, -3);
+    std::fill_n(factors.begin(), 100000, 1 / limits::min());
+    std::fill_n(factors.begin() + 100000, 100000, limits::min());
+    const auto product = [&] { return static_cast<T>(prod_of(vector_of(factors, place))); };
     CHECK(product() == -3);
-    factors.back() = 0x1p-149F;
-    CHECK(product() == 0x1p-149F);
-    factors[150000] = 0x1p127F;
-    factors[150001] = 0x1p127F;
-    CHECK(product() == INFINITY);
+    factors.back() = limits::denorm_min();
+    CHECK(product() == limits::denorm_min());
+    factors[150000] = factors[150001] = limits::max();
+    CHECK(product() == limits::infinity());
     factors[7] = 0;
     CHECK(product() == 0);
-    factors[8] = INFINITY;
+    factors[8] = limits::infinity();
     CHECK(std::isnan(product()));
   }
 }

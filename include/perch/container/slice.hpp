@@ -50,7 +50,7 @@ class slice {
       refuse("the start and the size of a slice cannot be negative");
     }
     if (stride == 0 || (detail::is_negative(stride) && size > 1)) {
-      refuse("the stride of a slice must be at least 1; to go backwards, use gather");
+      refuse("the stride of a slice must be at least 1; to go backwards, use reverse");
     }
   }
 
