@@ -35,6 +35,33 @@ TEST_CASE("a sum is as accurate in every layout and direction") {
   }
 }
 
+TEST_CASE("a long sparse row is summed as accurately in every format") {
+  // A chain of 128 equal terms can lose 32 epsilon, and one of 32 such runs 8 more.
+  constexpr double bound = 40;
+  for (const device place : kernel_devices()) {
+    for (const size_t length : {size_t{4000}, size_t{300'001}}) {
+      const float term = 2 + random_host<float>(1)(0);
+      INFO(place.name(), ": ", length, " of ", term);
+      std::vector<perch::triplet<float>> entries;
+      for (size_t j = 0; j < length; ++j) {
+        entries.push_back({0, j, term});
+      }
+      const perch::compressed_matrix<float> rows(1, length, entries, place);
+      const perch::sliced_ell_matrix<float> slices(1, length, entries, place);
+      matrix<float> ones(perch::scalar_matrix<float>(length, 2, 1), place);
+      const double exact = static_cast<double>(length) * term;
+      CHECK(epsilons_from(prod(rows, column(ones, 0)), exact) <= bound);
+      CHECK(epsilons_from(prod(slices, column(ones, 0)), exact) <= bound);
+      CHECK(epsilons_from(prod(rows, ones), exact) <= bound);
+
+      ones(7, 0) = INFINITY;
+      CHECK(fetch(prod(rows, column(ones, 0)))(0) == INFINITY);
+      CHECK(fetch(prod(slices, column(ones, 0)))(0) == INFINITY);
+      CHECK(fetch(prod(rows, ones))(0, 0) == INFINITY);
+    }
+  }
+}
+
 TEST_CASE("a sum with an infinite term is infinite") {
   for (const device place : kernel_devices()) {
     matrix<float> a(perch::scalar_matrix<float>(100'000, 2, 0.1F), place);

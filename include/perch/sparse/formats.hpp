@@ -60,6 +60,7 @@ stored_rows<T> upload_slices(const csr_arrays<T, Index>& a, device place) {
   auto made = std::make_shared<sparse_pattern>();
   made->rows = a.rows;
   made->cols = a.cols;
+  made->longest_row = slices.longest_row;
   made->nnz = a.nnz();
   made->starts = uploaded(slices.starts, place);
   made->columns = uploaded(slices.columns, place);

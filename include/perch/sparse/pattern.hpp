@@ -90,6 +90,7 @@ std::shared_ptr<sparse_pattern> make_pattern(std::size_t cols, const std::vector
   made->rows = starts.size() - 1;
   made->cols = cols;
   made->pieces = cut.pieces;
+  made->longest_row = cut.longest_row;
   made->nnz = starts.back();
   made->starts = std::move(starts_on_device);
   made->columns = std::move(columns);

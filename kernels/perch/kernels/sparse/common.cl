@@ -58,6 +58,32 @@ DEFINE_READ_ONCE(number_once, number)
 #define DENSE_STRIDE (UNIT_STRIDE ? 1 : dense_at.down)
 #define DENSE(i) dense[dense_at.offset + (i) * DENSE_STRIDE]
 
+// A sum by Kahan's method, in which each addition makes up for the rounding of the one before.
+typedef struct {
+  BODY total, lost;
+} running_sum;
+
+INLINE running_sum continued(running_sum so_far, BODY more) {
+  const BODY term = more + so_far.lost, total = so_far.total + term;
+  const BODY lost = ROUNDING_ERROR(so_far.total, term, total);
+  // Beside an infinity, what was lost is NaN.
+  const running_sum next = {total, lost - lost == (BODY)(0) ? lost : (BODY)(0)};
+  return next;
+}
+
+// Sets `result` to the sum of a row's terms, of which plain_sum(from, to) adds up some. A long row
+// is taken in runs of `length`, so that the error of its sum does not grow with it.
+#define ADD_UP_ROW(result, plain_sum, first, end, length)                          \
+  if (!LONG_ROWS || (first) + (length) >= (end)) {                                 \
+    result = plain_sum(first, end);                                                \
+  } else {                                                                         \
+    running_sum runs = {(BODY)(0), (BODY)(0)};                                     \
+    ROLLED for (ulong from = first; from < (end); from += (length)) {              \
+      runs = continued(runs, plain_sum(from, min(from + (length), (ulong)(end)))); \
+    }                                                                              \
+    result = runs.total;                                                           \
+  }
+
 // Whole rows from `row` on or, if `rows` is 0, a piece of that row. Pieces come first in `tiles`.
 typedef struct {
   index row, first, end;
@@ -81,9 +107,11 @@ KERNEL finish_rows(ulong pieces, ulong groups,
     const index row = tile_at(tiles, piece).row;
     if (piece == 0 || tile_at(tiles, piece - 1).row != row) {
       const ulong end = piece + (starts[row + 1] - starts[row] - 1) / PIECE_ENTRIES + 1;
-      BODY total = (BODY)(0);
-      _Pragma("unroll 8") for (ulong next = piece; next < end; ++next) { total += scratch[next]; }
-      store_and_sum(result_compute(total, 0, row, 1 RESULT_ARGUMENTS), row, 1,
+      running_sum all = {(BODY)(0), (BODY)(0)};
+      _Pragma("unroll 8") for (ulong next = piece; next < end; ++next) {
+        all = continued(all, (BODY)(scratch[next]));
+      }
+      store_and_sum(result_compute(all.total, 0, row, 1 RESULT_ARGUMENTS), row, 1,
                     &sums RESULT_ARGUMENTS);
     }
   }

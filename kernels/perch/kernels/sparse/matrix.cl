@@ -3,6 +3,19 @@ R"cl(
 // work-items wide, so that they read neighbours in a row of the dense factor. Its lines of
 // work-items take the tile's rows in turn or, if there is only one, its entries.
 
+#define SUM_OF_TERMS(from, to) \
+  sum_of_terms(from, to, step, columns, strip, dense_at.down, across, lanes BODY_ARGUMENTS)
+
+INLINE BODY sum_of_terms(ulong first, ulong end, uint step, global const index* columns,
+                         global const number* strip, ulong down, ulong across,
+                         uint lanes BODY_PARAMETERS) {
+  BODY total = (BODY)(0);
+  _Pragma("unroll 4") for (ulong k = first; k < end; k += step) {
+    total += TIMES(ENTRY(k), OF(BODY, load)(strip + columns[k] * down, across, lanes));
+  }
+  return total;
+}
+
 KERNEL sparse_times_matrix(ulong cols, ulong strips, ulong width_exponent,
                            global number* unused FACTORS RESULT_PARAMETERS) {
   local BODY shares[GROUP];
@@ -21,10 +34,8 @@ KERNEL sparse_times_matrix(ulong cols, ulong strips, ulong width_exponent,
   for (uint n = alone ? 0 : y; active && n < max(own.rows, 1u); n += height) {
     const ulong row = own.row + n, end = starts[row + 1];
     const uint step = alone ? height : 1;
-    total = (BODY)(0);
-    _Pragma("unroll 4") for (ulong k = starts[row] + (alone ? y : 0); k < end; k += step) {
-      total += TIMES(ENTRY(k), OF(BODY, load)(strip + columns[k] * dense_at.down, across, lanes));
-    }
+    const ulong first = starts[row] + (alone ? y : 0);
+    ADD_UP_ROW(total, SUM_OF_TERMS, first, end, PLAIN_TERMS * step)
     if (!alone) {
       result_store(result_compute(total, row, j, lanes RESULT_ARGUMENTS), row, j,
                    lanes RESULT_ARGUMENTS);

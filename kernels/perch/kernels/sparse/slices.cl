@@ -20,14 +20,15 @@ R"cl(
 
 #define LINE_ENTRIES(line) ENTRIES_ONCE((ulong)(line) * SLICE + lane)
 
-INLINE BODY multiply_rows(ulong row, global const uint* starts, global const uint* columns,
-                          global const number* dense, window dense_at BODY_PARAMETERS) {
-  const uint lane = row % SLICE;
-  global const uint2* const slice = (global const uint2*)starts + row / SLICE;
-  const uint2 start = slice[0], size = slice[1] - start;
+#define SUM_OF_LINES(from, to) \
+  sum_of_lines(from, to, start, size, row % SLICE, columns, dense, dense_at BODY_ARGUMENTS)
+
+INLINE BODY sum_of_lines(uint first, uint end, uint2 start, uint2 size, uint lane,
+                         global const uint* columns, global const number* dense,
+                         window dense_at BODY_PARAMETERS) {
   BODY total = (BODY)(0);
   if (size.y == 2 * size.x) {
-    _Pragma("unroll 8") for (uint line = 0; line < size.x; ++line) {
+    _Pragma("unroll 8") for (uint line = first; line < end; ++line) {
       const uint2 diagonal = ((global const uint2*)(columns + start.y))[line];
       const uint column = diagonal.x + lane, mask = diagonal.y >> lane;
       const BODY entries = LINE_ENTRIES(start.x + line);
@@ -39,13 +40,22 @@ INLINE BODY multiply_rows(ulong row, global const uint* starts, global const uin
       }
     }
   } else {
-    _Pragma("unroll 4") for (uint line = 0; line < size.x; ++line) {
+    _Pragma("unroll 4") for (uint line = first; line < end; ++line) {
       global const uint* const own = columns + start.y + line * SLICE + lane;
       const BODY entries = LINE_ENTRIES(start.x + line);
       FACTORS_AT(factors, own[n] != NONE, own[n])
       total += TIMES(entries, factors.all);
     }
   }
+  return total;
+}
+
+INLINE BODY multiply_rows(ulong row, global const uint* starts, global const uint* columns,
+                          global const number* dense, window dense_at BODY_PARAMETERS) {
+  global const uint2* const slice = (global const uint2*)starts + row / SLICE;
+  const uint2 start = slice[0], size = slice[1] - start;
+  BODY total;
+  ADD_UP_ROW(total, SUM_OF_LINES, 0, size.x, PLAIN_TERMS)
   return total;
 }
 

@@ -14,6 +14,7 @@ struct sparse_shape {
   std::size_t rows = 0;
   std::size_t cols = 0;
   std::size_t pieces = 0;  ///< The tiles that hold only part of a row.
+  std::size_t longest_row = 0;
 };
 
 /// Its operands are the entries, which become the job's body, and then the arrays: those of the

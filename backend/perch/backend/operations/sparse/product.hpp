@@ -62,6 +62,9 @@ inline constexpr kernel_family sparse_matrix{
 
 /// One way to run a sparse product.
 struct sparse_launch {
+  /// A longer row is summed in runs. Only a matrix that has one gets kernels with the code for it.
+  static constexpr std::size_t plain_terms = 128;
+
   const kernel_family& family;
   std::size_t lanes;
   std::size_t group;
@@ -87,6 +90,8 @@ struct sparse_launch {
                       {"LAST_GROUP_MERGES", merges},
                       {"TILE_ENTRIES", limits::most_entries},
                       {"TILE_ROWS", limits::most_rows},
+                      {"PLAIN_TERMS", plain_terms},
+                      {"LONG_ROWS", sparse_shape_of(work).longest_row > plain_terms},
                       {"PIECE_ENTRIES", limits::piece_entries}}};
     const bool brief = work.body.cols * work.result.rows <= 1 << 22 &&
                        work.result.rows * work.result.cols <= 1 << 20 && !work.result.is_costly();

@@ -19,6 +19,7 @@ struct row_slices {
 
   std::vector<Index> starts = {0, 0};
   std::vector<Index> columns = {};
+  std::size_t longest_row = 0;
 
   /// Lines of `slice_rows` values, padding included.
   [[nodiscard]] std::size_t lines() const { return starts[starts.size() - 2]; }
@@ -33,6 +34,7 @@ struct row_slices {
     for (std::size_t lane = 0; lane < rows; ++lane) {
       width = std::max<std::size_t>(width, row_starts[lane + 1] - row_starts[lane]);
     }
+    longest_row = std::max(longest_row, width);
     const std::size_t first = columns.size();
     if (add_diagonals(row_starts, rows, entry_columns, width + width / 3)) {
       width = (columns.size() - first) / 2;

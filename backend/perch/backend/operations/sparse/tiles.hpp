@@ -23,6 +23,7 @@ struct row_tiles {
 
   std::vector<Index> packed;
   std::size_t pieces = 0;
+  std::size_t longest_row = 0;
 
   /// The longest work comes first, so that no group starts it when the others are done.
   explicit row_tiles(const std::vector<Index>& starts) {
@@ -36,6 +37,7 @@ struct row_tiles {
            ++end) {
         longest = std::max<std::size_t>(longest, starts[end + 1] - starts[end]);
       }
+      longest_row = std::max(longest_row, longest);
       if (longest <= piece_entries) {
         add(longest > most_entries ? long_rows : short_rows, row, first, starts[end],
             2 * (end - row) + (longest > short_row ? 1 : 0));
