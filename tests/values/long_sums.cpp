@@ -62,6 +62,22 @@ TEST_CASE("a long sparse row is summed as accurately in every format") {
   }
 }
 
+TEST_CASE("on a CPU, a deep product of matrices is as accurate as one block of its depth") {
+  const device place = kernel_devices().front();
+  // A chain of n equal terms can lose n / 4 epsilon.
+  const size_t bound = perch::detail::tuning_of(context_of(place)).packed.depth / 4 + 2;
+  for (const auto& [depth, cols] : {std::pair<size_t, size_t>{20'000'000, 2}, {200'001, 70}}) {
+    matrix<float> a(perch::scalar_matrix<float>(depth, cols, 283.7F), place);
+    const double exact = static_cast<double>(depth) * 283.7F * 283.7F;
+    CHECK(epsilons_from(prod(trans(a), a), exact) <= static_cast<double>(bound));
+    a(7, 0) = INFINITY;
+    CHECK(fetch(prod(trans(a), a))(0, 1) == INFINITY);
+  }
+  const host<float> left = whole_numbers<float>(70, 100'003);
+  const host<float> right = whole_numbers<float>(100'003, 2);
+  CHECK(equals(prod(to_matrix(left, place), to_matrix(right, place)), host<float>(left * right)));
+}
+
 TEST_CASE("a sum with an infinite term is infinite") {
   for (const device place : kernel_devices()) {
     matrix<float> a(perch::scalar_matrix<float>(100'000, 2, 0.1F), place);

@@ -114,6 +114,20 @@ static __attribute__((noinline)) WHOLE_VECTORS void multiply_blocks(global const
   }
 }
 
+// In a very deep product, each block of sums is followed by one of totals. This moves the sums into
+// those, and leaves what was lost to rounding for the next DEPTH to add to, as in Kahan's method.
+// After the last DEPTH, the totals come back.
+INLINE void carry_sums(global vector* sums, bool is_first, bool is_last) {
+  global vector* const totals = sums + BLOCK_ROWS * BLOCK_VECTORS;
+  ROLLED for (uint n = 0; n < BLOCK_ROWS * BLOCK_VECTORS; ++n) {
+    const vector before = is_first ? (vector)(0) : totals[n], total = before + sums[n];
+    const vector lost = ROUNDING_ERROR(before, sums[n], total);
+    totals[n] = total;
+    // Beside an infinity, what was lost is NaN.
+    sums[n] = is_last ? total : (lost - lost == (vector)(0) ? lost : (vector)(0));
+  }
+}
+
 // Finishes the block at (top, left) of the result, of which `rows` x `cols` sums exist.
 INLINE void emit_block(global const element* block, ulong top, ulong left, uint rows,
                        uint cols RESULT_PARAMETERS) {
@@ -159,6 +173,9 @@ kernel void product_packed(ulong tile_rows, ulong tile_cols, ulong scratch_each,
             multiply_blocks(left_panel + r * LEFT_PITCH,
                             (global const vector*)(right_panel + c * DEPTH), deep,
                             k > 0 ? (global const vector*)block : 0, (global vector*)block);
+            if (VERY_DEEP) {
+              carry_sums((global vector*)block, k == 0, k + deep == depth);
+            }
             if (k + deep == depth) {
               emit_block(block, batch * row_step + top + r,
                          batch * col_step * PARTS + left + panel + c,
@@ -166,7 +183,7 @@ kernel void product_packed(ulong tile_rows, ulong tile_cols, ulong scratch_each,
                          min(panel_cols - c, (uint)BLOCK_COLS) RESULT_ARGUMENTS);
             }
             // A product of a single DEPTH has no sums to keep, and reuses one block.
-            block += depth > DEPTH ? BLOCK_ROWS * BLOCK_COLS : 0;
+            block += depth > DEPTH ? (1 + VERY_DEEP) * BLOCK_ROWS * BLOCK_COLS : 0;
           }
         }
       }

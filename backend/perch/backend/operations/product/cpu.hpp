@@ -76,10 +76,15 @@ struct cpu_tiles {
       round_up(shape.panel_bytes / (shape.depth * problem.element_bytes), block_cols);
   const std::size_t left_pitch = shape.depth + 16;  // Keeps a block's rows in different cache sets.
   const cpu_tiles tile(problem, shape, block_cols, out.can().compute_units);
-  const std::size_t worker_elements = round_up(
-      shape.depth * std::min(panel_cols, tile.cols) + tile.rows * left_pitch +
-          (problem.depth > shape.depth ? tile.rows * tile.cols : shape.block_rows * block_cols),
-      64);
+  // Up to so many blocks of the depth, adding up their sums loses less than each block does.
+  constexpr std::size_t plain_blocks = 128;
+  const bool is_very_deep =
+      problem.depth > plain_blocks * shape.depth && facts(problem.type).kind == number_kind::real;
+  const std::size_t sums = problem.depth > shape.depth
+                               ? (is_very_deep ? 2 : 1) * tile.rows * tile.cols
+                               : shape.block_rows * block_cols;
+  const std::size_t worker_elements =
+      round_up(shape.depth * std::min(panel_cols, tile.cols) + tile.rows * left_pitch + sums, 64);
   const factor_layout left = problem.left(1);
   const factor_layout right = problem.right(1);
   out.add({families::product_packed,
@@ -91,6 +96,7 @@ struct cpu_tiles {
             {"BLOCK_ROWS", shape.block_rows},
             {"BLOCK_VECTORS", shape.block_vectors},
             {"DEPTH", shape.depth},
+            {"VERY_DEEP", is_very_deep},
             {"PANEL_COLS", panel_cols},
             {"LEFT_PITCH", left_pitch},
             {"LEFT_ALONG_DEPTH", left.along_depth},
