@@ -246,6 +246,16 @@ TEST_SUITE("sparse_products") {
     }
   }
 
+  TEST_CASE("a triangle at either end of the range has the same solution") {
+    for (const double scale : {1.0, 0x1p-1074, 0x1p1021}) {
+      CAPTURE(scale);
+      const compressed_matrix<double> a(2, 2,
+                                        {{0, 0, 4 * scale}, {1, 0, -scale}, {1, 1, 4 * scale}});
+      const vector<double> b = vector_of<double>({7 * scale, 7 * scale});
+      CHECK(values_of(solve(a, b, perch::lower_tag())) == std::vector{1.75, 2.1875});
+    }
+  }
+
   TEST_CASE("a singular triangle is refused, and a solver is reused") {
     const compressed_matrix<double> a(3, 3, {{0, 0, 2.0}, {1, 0, 1.0}, {2, 2, 4.0}});
     vector<double> b = vector_of<double>({2, 3, 4});

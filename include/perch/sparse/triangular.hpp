@@ -2,6 +2,7 @@
 /// Solving with a triangle of a sparse matrix.
 #pragma once
 
+#include <perch/dense/exponents.hpp>
 #include <perch/expression/procedure.hpp>
 #include <perch/sparse/csr_arrays.hpp>
 #include <perch/sparse/device_arrays.hpp>
@@ -9,13 +10,46 @@
 #include <perch/triangles.hpp>
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <utility>
 #include <vector>
 
 namespace perch {
 namespace detail {
+
+/// If the numbers of a triangle are all tiny or all huge, its products could leave the range. This
+/// then multiplies them by the power of two that takes the nearest of them to 1.
+/// \return The exponent of that power.
+template <solver_element T>
+int rescale_triangle(std::vector<T>& diagonal, std::vector<T>& entries) {
+  constexpr int extreme = std::numeric_limits<real_of<T>>::max_exponent / 2;
+  const int first = diagonal.empty() ? 0 : dense::exponent_of(diagonal.front());
+  if (-extreme <= first && first <= extreme) {
+    return 0;
+  }
+  int least = first;
+  int greatest = first;
+  for (const std::vector<T>* numbers : {&diagonal, &entries}) {
+    for (const T number : *numbers) {
+      const int exponent = dense::is_zero(number) ? first : dense::exponent_of(number);
+      least = std::min(least, exponent);
+      greatest = std::max(greatest, exponent);
+    }
+  }
+  if (greatest == dense::exponent_of_non_finite) {
+    return 0;
+  }
+  const int shift = -std::clamp(0, least, greatest);
+  for (std::vector<T>* numbers : {&diagonal, &entries}) {
+    for (T& number : *numbers) {
+      number = dense::shifted<T>(number, shift);
+    }
+  }
+  return shift;
+}
 
 /// A triangle whose rows are grouped in levels, each of which needs only those before it.
 template <solver_element T>
@@ -36,7 +70,7 @@ class level_schedule {
           diagonal[i] = a.values[k];
         }
       }
-      if (!unit_diagonal && diagonal[i] == T()) {
+      if (!unit_diagonal && dense::is_zero(diagonal[i])) {
         fail<numerical_error>({"the triangle is singular: its diagonal is zero in row ", i});
       }
     }
@@ -60,6 +94,7 @@ class level_schedule {
       in_order.row_starts.push_back(static_cast<index>(in_order.nnz()));
     }
 
+    shift_ = unit_diagonal ? 0 : rescale_triangle(diagonal, in_order.values);
     level_starts_ = std::move(levels.row_starts);
     levels_ = uploaded(level_starts_, place);
     order_ = uploaded(levels.columns, place);
@@ -77,6 +112,10 @@ class level_schedule {
     if (x.size() != order_.at.rows) {
       fail<shape_error>({"cannot solve with ", describe_shape(2, order_.at.rows, order_.at.rows),
                          " for ", tensor_of(x).shape()});
+    }
+    if (shift_ != 0) {
+      // The whole power need not be representable.
+      x = std::ldexp(1.0, shift_ / 2) * (std::ldexp(1.0, shift_ - shift_ / 2) * x);
     }
     const sparse_kernels solver(x.device(), families::sparse_triangle, type_of<T>);
     const capabilities& can = solver.can();
@@ -106,6 +145,7 @@ class level_schedule {
   }
 
  private:
+  int shift_ = 0;  ///< The triangle has been multiplied by two to this power.
   std::vector<index> level_starts_;
   tensor levels_ = no_indices();
   tensor order_ = no_indices();
