@@ -43,6 +43,7 @@ TEST_CASE("a long sparse row is summed as accurately in every format") {
       const float term = 2 + random_host<float>(1)(0);
       INFO(place.name(), ": ", length, " of ", term);
       std::vector<perch::triplet<float>> entries;
+      entries.reserve(length);
       for (size_t j = 0; j < length; ++j) {
         entries.push_back({0, j, term});
       }
