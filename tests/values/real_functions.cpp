@@ -10,6 +10,7 @@ std::vector<T> special_reals() {
   const long double log_of_most = std::log(format.most());
   const long double root_of_most = std::sqrt(format.most());
   const long double all_whole = 1 / format.epsilon();
+  const long double most_for_lgamma = format.most() / (log_of_most - std::log(log_of_most) - 0.9L);
   // clang-format off
   return with_both_signs<T>({
       0, format.least(), 3 * format.least(), format.least_normal() / 3, format.least_normal(),
@@ -17,7 +18,7 @@ std::vector<T> special_reals() {
       1 - format.epsilon() / 2, 1, 1 + format.epsilon(), 1.5L, std::numbers::pi_v<long double> / 2, 2, 2.5L, 3,
       std::numbers::pi_v<long double>, 10, 27, 35, 171.5L, log_of_most - 0.01L, log_of_most + 0.5L,
       log_of_most + 20, 1e7L, all_whole - 0.5L, all_whole + 1, 2 * all_whole, 2 * root_of_most,
-      format.most() / 2, format.most(), INFINITY});
+      most_for_lgamma, format.most() / 2, format.most(), INFINITY});
   // clang-format on
 }
 

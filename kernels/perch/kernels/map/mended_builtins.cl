@@ -25,6 +25,16 @@ R"cl(
 DEFINE_TGAMMA(float, -30)
 IF_DOUBLE(DEFINE_TGAMMA(double, -165))
 
+// A product within lgamma overflows just before its result does. That far out, two terms are all of
+// it.
+#define DEFINE_LGAMMA(real)                                   \
+  OVERLOADED WIDE(real) mended_lgamma(WIDE(real) x) {         \
+    return x > (real)0x1p100f ? x * (log(x) - 1) : lgamma(x); \
+  }
+
+DEFINE_LGAMMA(float)
+IF_DOUBLE(DEFINE_LGAMMA(double))
+
 #if LANES == 1
 
 #define mended_sin sin
