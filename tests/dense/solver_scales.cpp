@@ -358,15 +358,14 @@ TEST_CASE("elements at both ends of the range in one system keep their digits") 
 }
 
 TEST_CASE("a complex pivot may have both parts at the top of the range") {
-  for_each_setting([]<class T>(T, device place) {
-    if constexpr (perch::complex_element<T>) {
-      const double large = 0.9 * limits_of<T>::max();
-      const matrix<T> A = on_device<T>(exact::Constant(1, 1, {large, large}), place);
-      const matrix<T> b = on_device<T>(exact::Constant(1, 1, large), place);
-      for (const parts& x : {parts_of(solve(A, b)), parts_of(solve(A, b, perch::lower_tag())),
-                             parts_of(least_squares(A, b)), parts_of(batched_solve(A, b, 1))}) {
-        CHECK(is_scaled<T>(x, {0.5, -0.5}, 0));
-      }
+  for_each_setting([]<class Given>(Given, device place) {
+    using T = std::complex<perch::detail::real_of<Given>>;
+    const double large = 0.9 * limits_of<T>::max();
+    const matrix<T> A = on_device<T>(exact::Constant(1, 1, {large, large}), place);
+    const matrix<T> b = on_device<T>(exact::Constant(1, 1, large), place);
+    for (const parts& x : {parts_of(solve(A, b)), parts_of(solve(A, b, perch::lower_tag())),
+                           parts_of(least_squares(A, b)), parts_of(batched_solve(A, b, 1))}) {
+      CHECK(is_scaled<T>(x, {0.5, -0.5}, 0));
     }
   });
 }
