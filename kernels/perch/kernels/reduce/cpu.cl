@@ -2,7 +2,7 @@ R"cl(
 // Reductions on a CPU. A work-item takes a tile and reads it row by row, LANES elements at a time.
 
 // Additions that are made plainly, one after another, before their sum enters a tally.
-#define RUN 16
+#define RUN 32
 
 #if KEEP == KEEP_COLUMNS
 #define OUTPUT_LANES LANES
