@@ -34,6 +34,8 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
 endif()
 
 include(cmake/warnings.cmake)
+include(cmake/perch-compiled.cmake)
+perch_add_compiled(${PROJECT_SOURCE_DIR}/include)
 include(cmake/mpi.cmake)
 if(PERCH_BUILD_TESTS OR (PERCH_BUILD_BENCHMARKS AND PERCH_BENCH_PEERS))
   include(cmake/peers.cmake)

@@ -145,11 +145,11 @@ void run_stream(const setting& bench) {
   for_each_type(bench, [&]<class T>(T) {
     const bandwidth_races<T> races(bench, 4, bench.device.is_gpu() ? 1024 : 512);
     const std::size_t n = races.size;
-    const std::size_t area = races.side * races.side;
+    const std::size_t index_ranges = races.side * races.side;
     races.run("y = 2 * a + element_prod(b, c) - element_exp(d)", task::fused, n, {n, n, n, n});
     races.run("inner_prod(a, b)", task::dot, 1, {n, n});
     races.run("norm_2(a - b)", task::distance, 1, {n, n});
-    races.run("A = trans(B) + C", task::transposed_sum, area, {area, area});
+    races.run("A = trans(B) + C", task::transposed_sum, index_ranges, {index_ranges, index_ranges});
     races.run("y = a + b, from offset 1", task::shifted_sum, n, {n, n});
   });
 }

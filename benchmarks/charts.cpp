@@ -289,25 +289,26 @@ std::string curve_chart(const result_family& family, const ceiling* limit) {
   }
   const double step = grid_step(largest);
   const auto steps = static_cast<int>(std::ceil(largest / step));
-  const plot_area area{family.members.size(), steps * step};
+  const plot_area index_ranges{family.members.size(), steps * step};
 
   std::string drawn;
   for (int level = 0; level <= steps; ++level) {
-    drawn += area.level(level * step, "#dee2e6", "none");
-    drawn +=
-        svg_text(plot_area::left - 6, area.y(level * step) + 4, rounded_text(level * step), "end");
+    drawn += index_ranges.level(level * step, "#dee2e6", "none");
+    drawn += svg_text(plot_area::left - 6, index_ranges.y(level * step) + 4,
+                      rounded_text(level * step), "end");
   }
-  for (std::size_t place = 0; place < area.places; place += (area.places + 5) / 6) {
-    drawn += svg_text(area.x(place), plot_area::bottom + 17, shortened(family.sizes[place], 12),
-                      "middle");
+  for (std::size_t place = 0; place < index_ranges.places; place += (index_ranges.places + 5) / 6) {
+    drawn += svg_text(index_ranges.x(place), plot_area::bottom + 17,
+                      shortened(family.sizes[place], 12), "middle");
   }
   if (limit != nullptr) {
-    drawn += area.level(limit->rate, "#343a40", "5 4");
-    drawn += svg_text(plot_area::left + 4, area.y(limit->rate) + 14, "ceiling: " + limit->name);
+    drawn += index_ranges.level(limit->rate, "#343a40", "5 4");
+    drawn +=
+        svg_text(plot_area::left + 4, index_ranges.y(limit->rate) + 14, "ceiling: " + limit->name);
   }
   std::string curves;  // Perch's is drawn last, and so on top.
   for (const plotted_line& line : lines) {
-    curves.insert(0, area.curve(line));
+    curves.insert(0, index_ranges.curve(line));
   }
   drawn += curves;
   double x = plot_area::left;

@@ -52,8 +52,8 @@ TEST_CASE("freed blocks count against the budget until their kernels have ended"
   place.set_memory_budget(16 << 20);
   std::vector<std::weak_ptr<perch::detail::block>> blocks;
   for (size_t turn = 0; turn < 40; ++turn) {
-    const vector<std::int8_t> brief((2 + turn % 5) << 20, place);
-    blocks.push_back(tensor_of(brief).data->home().held->memory);
+    const vector<std::int8_t> is_short((2 + turn % 5) << 20, place);
+    blocks.push_back(tensor_of(is_short).data->home().held->memory);
     std::set<std::shared_ptr<perch::detail::block>> alive;
     size_t bytes = 0;
     for (const auto& known : blocks) {

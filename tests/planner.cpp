@@ -8,7 +8,7 @@ namespace {
 
 namespace detail = perch::detail;
 namespace operations = detail::operations;
-namespace spellings = detail::spellings;
+namespace functions = detail::functions;
 using detail::element_type;
 using detail::node_index;
 using detail::term_kind;
@@ -35,7 +35,7 @@ class sketch {
     return work.add({&op, last.type, last.rank}, operands);
   }
 
-  node_index add(node_index a, node_index b) { return apply(spellings::add.real, {a, b}); }
+  node_index add(node_index a, node_index b) { return apply(functions::add.real, {a, b}); }
   node_index prod(node_index a, node_index b) { return apply(operations::product<>, {a, b}); }
 
   detail::plan plan(const detail::tensor& target, node_index root, size_t most_operands = 24) {
@@ -87,7 +87,7 @@ TEST_CASE("a shared value is computed once, however often the tree would repeat 
   sketch s;
   node_index power = s.leaf(5, 1);
   for (int squarings = 0; squarings < 60; ++squarings) {
-    power = s.apply(spellings::multiply.real, {power, power});
+    power = s.apply(functions::multiply.real, {power, power});
   }
   const detail::plan planned = s.plan(s.container(5, 1), power);
   CHECK(jobs_of(planned) == "map");
@@ -143,10 +143,10 @@ TEST_CASE("a graph that is too deep is refused as it is built") {
   sketch s;
   node_index value = s.leaf(4, 1);
   for (size_t depth = 1; depth < detail::graph::most_depth; ++depth) {
-    value = s.apply(spellings::negate.real, {value});
+    value = s.apply(functions::negate.real, {value});
   }
   CHECK(jobs_of(s.plan(s.container(4, 1), value)) == "map");
-  CHECK(throws<perch::error>([&] { s.apply(spellings::negate.real, {value}); }, {"1000 deep"}));
+  CHECK(throws<perch::error>([&] { s.apply(functions::negate.real, {value}); }, {"1000 deep"}));
 }
 
 TEST_CASE("only a read that is out of step with the write goes through a temporary") {

@@ -12,7 +12,7 @@ TEST_SUITE_BEGIN("random_expressions");
 namespace {
 
 namespace detail = perch::detail;
-namespace spellings = detail::spellings;
+namespace functions = detail::functions;
 namespace operations = detail::operations;
 
 template <class T>
@@ -86,7 +86,7 @@ class random_statement {
     return made;
   }
 
-  static detail::callee call(const detail::spelling& spelled) {
+  static detail::callee call(const detail::overloads& spelled) {
     return {&spelled.of(detail::type_of<T>)};
   }
 
@@ -107,33 +107,33 @@ class random_statement {
     const value a = grow(rank, rows, cols, depth);
     const size_t choice = between(0, perch::complex_element<T> ? 4 : 6);
     if (choice == 0) {
-      return node(call(spellings::conjugate), rank, {a.index}, a.expected.conjugate(), a.bound);
+      return node(call(functions::conjugate), rank, {a.index}, a.expected.conjugate(), a.bound);
     }
     if (choice == 1) {
       const T factor = whole_numbers<T>(1)(0);
       const auto index = between(0, 1) == 0
                              ? detail::lower_operand(detail::make_constant<T>(factor), work_)
                              : work_.add(tensor_of(scalar<T>(factor, place_)));
-      return node(call(spellings::multiply), rank, {index, a.index}, factor * a.expected,
+      return node(call(functions::multiply), rank, {index, a.index}, factor * a.expected,
                   6 * a.bound);
     }
     const value b = grow(rank, rows, cols, choice == 2 ? 0 : depth);
     if (choice == 2) {
-      return node(call(spellings::multiply), rank, {a.index, b.index},
+      return node(call(functions::multiply), rank, {a.index, b.index},
                   a.expected.cwiseProduct(b.expected), a.bound * b.bound);
     }
     if constexpr (!perch::complex_element<T>) {
       if (choice == 5) {
-        return node(call(spellings::larger), rank, {a.index, b.index},
+        return node(call(functions::larger), rank, {a.index, b.index},
                     a.expected.cwiseMax(b.expected), a.bound + b.bound);
       }
       if (choice == 6) {
         const value c = leaf(rank, rows, cols);
-        return node({&spellings::choose}, rank, {c.index, a.index, b.index},
+        return node({&functions::choose}, rank, {c.index, a.index, b.index},
                     (c.expected.array() != 0).select(a.expected, b.expected), a.bound + b.bound);
       }
     }
-    return node(call(spellings::subtract), rank, {a.index, b.index}, a.expected - b.expected,
+    return node(call(functions::subtract), rank, {a.index, b.index}, a.expected - b.expected,
                 a.bound + b.bound);
   }
 

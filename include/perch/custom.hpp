@@ -2,7 +2,6 @@
 /// The user's own OpenCL C: element functions, and whole kernels.
 #pragma once
 
-#include <perch/backend/entry.hpp>
 #include <perch/container/container.hpp>
 #include <perch/evaluation/custom_launch.hpp>
 #include <perch/expression.hpp>
@@ -25,7 +24,7 @@ namespace detail {
 struct user_function {
   /// A source enters a program once, however many of its functions are used. The first of them is
   /// renamed, so that different sources can give their functions one name.
-  PERCH_ENTRY user_function(std::string_view name, std::string_view source, std::size_t arity) {
+  user_function(std::string_view name, std::string_view source, std::size_t arity) {
     require_identifier(name);
     const std::string guard = "user_" + std::to_string(fingerprint(source));
     const std::string unique = join({guard, "_", name});

@@ -2,7 +2,6 @@
 /// What a statement would do, without doing it.
 #pragma once
 
-#include <perch/backend/entry.hpp>
 #include <perch/container/elements.hpp>
 #include <perch/device.hpp>
 #include <perch/evaluation/launch.hpp>
@@ -40,11 +39,11 @@ struct explanation {
 namespace detail {
 
 inline void explain_migrations(plan& planned, device_context& place, explanation& out) {
-  sequence<std::pair<const storage*, region>> arrived;
+  sequence<std::pair<const storage*, byte_runs>> arrived;
   for (job& work : planned.jobs) {
-    for_each_input(work, [&](const operand& input, bool /*in_step*/) {
+    for_each_input(work, [&](const array_ref& input, bool /*in_step*/) {
       storage* const source = planned.slots[input.slot].source;
-      const region wanted = cover(input.at, facts(input.type).bytes);
+      const byte_runs wanted = cover(input.at, facts(input.type).bytes);
       const auto serves = [&](const auto& earlier) {
         return earlier.first == source && earlier.second.serves(wanted);
       };
@@ -107,8 +106,7 @@ inline void explain_assignment(statement work, node_index root, const tensor& ta
   }
 }
 
-PERCH_ENTRY inline explanation explain_statement(statement work, tensor target, bool has_shape,
-                                                 bool build) {
+inline explanation explain_statement(statement work, tensor target, bool has_shape, bool build) {
   refuse_if_forked();
   work.validate();
   const node_index root = work.root();

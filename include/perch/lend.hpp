@@ -38,7 +38,7 @@ class lent_buffer {
   }
 
  private:
-  [[nodiscard]] const detail::place& shown() const {
+  [[nodiscard]] const detail::device_block& shown() const {
     if (!loan_) {
       detail::fail<error>({"this buffer has been given back"});
     }

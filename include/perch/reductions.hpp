@@ -120,14 +120,14 @@ auto largest_norm(const Sizes& sizes, Each... each) {
   }
 }
 
-namespace spellings {
+namespace functions {
 
 inline constexpr function real_is_nonzero =
     cheap("CHOOSE(T, a != (A)(0), (T)(1), (T)(0))").converting();
-inline constexpr spelling is_nonzero{real_is_nonzero, cheap("any(a != (A)(0))").converting(),
-                                     real_is_nonzero};
+inline constexpr overloads is_nonzero{real_is_nonzero, cheap("any(a != (A)(0))").converting(),
+                                      real_is_nonzero};
 
-}  // namespace spellings
+}  // namespace functions
 
 template <class X, class Y>
 auto conjugated_product(const X& x, const Y& y) {
@@ -169,7 +169,7 @@ template <class X, class... Each>
 template <class X, class... Each>
   requires detail::reducible<X, Each...>
 [[nodiscard]] auto count(const X& condition, Each... each) {
-  const auto& is_nonzero = detail::spellings::is_nonzero.of(detail::type_of<detail::value_of<X>>);
+  const auto& is_nonzero = detail::functions::is_nonzero.of(detail::type_of<detail::value_of<X>>);
   return sum(detail::make_call<std::uint64_t>({&is_nonzero}, condition), each...);
 }
 

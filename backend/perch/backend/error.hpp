@@ -62,7 +62,7 @@ class [[gnu::visibility("default")]] numerical_error : public error {
 /// A malformed file.
 class [[gnu::visibility("default")]] parse_error : public error {
  public:
-  [[gnu::cold]] parse_error(const std::string& file, std::size_t line, const std::string& message)
+  parse_error(const std::string& file, std::size_t line, const std::string& message)
       : error(file + ":" + std::to_string(line) + ": " + message),
         file_length_(file.size()),
         line_(line) {}

@@ -25,7 +25,7 @@
 
 namespace perch::detail {
 
-[[gnu::cold]] inline std::string_view status_name(cl_int status) {
+inline std::string_view status_name(cl_int status) {
   struct named {
     cl_int status;
     std::string_view name;
@@ -82,7 +82,7 @@ namespace perch::detail {
 }
 
 /// Throws `out_of_memory` if that is what the status means, and `device_error` otherwise.
-[[noreturn, gnu::cold, gnu::noinline]] inline void fail(cl_int status, phrases message) {
+[[noreturn]] inline void fail(cl_int status, phrases message) {
   const std::string text =
       join({join(message), " (", status_name(status), ", ", std::to_string(status), ")"});
   if (status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_HOST_MEMORY) {

@@ -49,7 +49,7 @@ class sequence {
   [[nodiscard]] const T& front() const noexcept { return data_[0]; }
   const T& operator[](std::size_t index) const noexcept { return data_[index]; }
 
-  [[gnu::noinline]] T& push_back(T value) {
+  T& push_back(T value) {
     if (size_ == capacity_) {
       grow();
     }
@@ -64,7 +64,7 @@ class sequence {
   }
 
   /// Removes `count` elements from `index` on.
-  [[gnu::noinline]] void erase(std::size_t index, std::size_t count = 1) noexcept {
+  void erase(std::size_t index, std::size_t count = 1) noexcept {
     for (; index + count < size_; ++index) {
       data_[index] = std::move(data_[index + count]);
     }
@@ -116,14 +116,14 @@ class sequence {
     }
   }
 
-  [[gnu::noinline]] void destroy_from(std::size_t size) noexcept {
+  void destroy_from(std::size_t size) noexcept {
     while (size_ > size) {
       data_[--size_].~T();
     }
   }
 
   /// The first allocation is the largest that `malloc` serves from its fastest lists.
-  [[gnu::cold]] void grow() {
+  void grow() {
     constexpr std::size_t element_bytes = sizeof(T);
     constexpr std::size_t first_capacity = element_bytes <= 32    ? 32
                                            : element_bytes < 1024 ? 1024 / element_bytes

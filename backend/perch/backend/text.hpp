@@ -42,20 +42,20 @@ class phrase {
 
 using phrases = std::initializer_list<phrase>;
 
-[[gnu::cold, gnu::noinline]] inline void append(std::string& out, phrases parts) {
+inline void append(std::string& out, phrases parts) {
   for (const phrase& part : parts) {
     part.append_to(out);
   }
 }
 
-[[gnu::cold, gnu::noinline]] inline std::string join(phrases parts) {
+inline std::string join(phrases parts) {
   std::string out;
   append(out, parts);
   return out;
 }
 
 template <class Error>
-[[noreturn, gnu::cold, gnu::noinline]] void fail(phrases message) {
+[[noreturn]] void fail(phrases message) {
   throw Error(join(message));
 }
 

@@ -78,7 +78,7 @@ class element_reference {
 
 namespace detail {
 
-[[gnu::noinline]] inline tensor element_of(const tensor& whole, std::size_t i, std::size_t j) {
+inline tensor element_of(const tensor& whole, std::size_t i, std::size_t j) {
   const window& at = whole.at;
   if (i >= at.rows || j >= at.cols) {
     fail<shape_error>({"index ", whole.type.rank == 2 ? join({"(", i, ", ", j, ")"}) : join({i}),

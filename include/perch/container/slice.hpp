@@ -78,7 +78,7 @@ inline void check_inside(const slice& part, std::size_t extent, const char* what
   }
 }
 
-[[gnu::noinline]] inline tensor part_of(tensor whole, const slice& rows, const slice& cols) {
+inline tensor part_of(tensor whole, const slice& rows, const slice& cols) {
   const window at = whole.at;
   check_inside(rows, at.rows, whole.type.rank == 2 ? "rows" : "elements", whole);
   check_inside(cols, at.cols, "columns", whole);

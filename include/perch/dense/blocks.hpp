@@ -29,7 +29,7 @@ struct span {
 
 inline constexpr span all;
 
-[[gnu::noinline]] inline tensor block_of(tensor whole, span rows, span cols = all) {
+inline tensor block_of(tensor whole, span rows, span cols = all) {
   window& at = whole.at;
   const auto count = [](span lines, std::size_t edge) {
     return std::min(lines.end, edge) - std::min(lines.first, edge);
@@ -64,7 +64,7 @@ inline tensor workspace_like(const tensor& other, std::size_t rows, std::size_t 
 }
 
 /// The elements on `device`, in a replica if it is not their owner.
-[[gnu::noinline]] inline resident placed(const tensor& elements, device_context& device) {
+inline resident placed(const tensor& elements, device_context& device) {
   if (!elements.data) {
     return {};
   }
@@ -118,15 +118,15 @@ struct factor {
     load.rank = rank;
     const node_index plain = work.add(load);
     const bool changes = conjugated && is_complex(load.type);
-    return changes ? work.add({&spellings::conjugate.complex, load.type, rank}, {plain}) : plain;
+    return changes ? work.add({&functions::conjugate.complex, load.type, rank}, {plain}) : plain;
   }
 };
 
 inline factor adjoint_of(const tensor& elements) { return {transposed(elements), true}; }
 
 /// `c = a b`, or `c -= a b`. Outside the triangle that is `wanted`, `c` is left unspecified.
-[[gnu::noinline]] inline void run_product(tensor c, const factor& a, const factor& b,
-                                          bool subtracts, triangle wanted) {
+inline void run_product(tensor c, const factor& a, const factor& b, bool subtracts,
+                        triangle wanted) {
   if (c.at.empty() || (subtracts && a.elements.at.empty())) {
     return;
   }
@@ -143,7 +143,7 @@ inline factor adjoint_of(const tensor& elements) { return {transposed(elements),
   node_index root =
       work.add({&operations::product<launch_lean_product>, type, c.type.rank}, {left, right});
   if (subtracts) {
-    root = work.add({&spellings::subtract.of(type), type, c.type.rank}, {work.add(c), root});
+    root = work.add({&functions::subtract.of(type), type, c.type.rank}, {work.add(c), root});
   }
   work.assignments.push_back({&c, root, {}, wanted});
   work.validate();

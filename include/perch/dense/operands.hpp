@@ -52,7 +52,7 @@ inline tensor stored_elements(const statement& work) {
 }
 
 /// The value of a statement's last node, in a new workspace.
-PERCH_ENTRY inline tensor working_copy(statement work, device_context& device, bool column_major) {
+inline tensor working_copy(statement work, device_context& device, bool column_major) {
   work.validate();
   const node value = definite(work[work.root()]);
   tensor copy = workspace(device, value.type, value.at.rows, value.at.cols, column_major);

@@ -2,7 +2,6 @@
 /// Direct access to a container's elements from OpenCL: lending its buffer, and wrapping one.
 #pragma once
 
-#include <perch/backend/entry.hpp>
 #include <perch/backend/memory/storage.hpp>
 #include <perch/backend/operations/foreign.hpp>
 #include <perch/backend/transfer/transfer.hpp>
@@ -30,7 +29,7 @@ class borrowed_buffer {
   borrowed_buffer& operator=(const borrowed_buffer&) = delete;
 
   /// A failure here goes unreported: read the container first to hear of it.
-  PERCH_ENTRY ~borrowed_buffer() {
+  ~borrowed_buffer() {
     if (this_process().forked) {
       return;
     }
@@ -39,7 +38,7 @@ class borrowed_buffer {
   }
 
   /// Called under a hold.
-  const place& refresh(const place& home) {
+  const device_block& refresh(const device_block& home) {
     const std::lock_guard lock(mutex_);
     const std::uint64_t version = wrapper_->version();
     if (home.held != buffer_.held && version != current_version_ && wrapper_->bytes() != 0) {
@@ -51,16 +50,16 @@ class borrowed_buffer {
 
  private:
   std::shared_ptr<storage> wrapper_;
-  place buffer_;
+  device_block buffer_;
   std::mutex mutex_;
   std::uint64_t current_version_ = 0;
 };
 
-PERCH_ENTRY inline void wrap_buffer(ownership& owner, tensor& own, cl_mem buffer, std::size_t rows,
-                                    std::size_t cols, device_context& device) {
+inline void wrap_buffer(ownership& owner, tensor& own, cl_mem buffer, std::size_t rows,
+                        std::size_t cols, device_context& device) {
   refuse_if_forked();
   require_support(device, own.type.element);
-  place home = adopt_buffer(device, buffer, checked_bytes(own.type, rows, cols));
+  device_block home = adopt_buffer(device, buffer, checked_bytes(own.type, rows, cols));
   owner.take(own, {std::make_shared<storage>(std::move(home)),
                    dense_window(rows, cols, own.type.column_major), own.type});
   owner.borrowed_buffer = std::make_shared<borrowed_buffer>(own.data);
@@ -70,7 +69,7 @@ PERCH_ENTRY inline void wrap_buffer(ownership& owner, tensor& own, cl_mem buffer
 /// among Perch's kernels, so neither end of the loan waits for them.
 class loan {
  public:
-  PERCH_ENTRY loan(std::shared_ptr<storage> lent, ownership owner, bool writing)
+  loan(std::shared_ptr<storage> lent, ownership owner, bool writing)
       : storage_(std::move(lent)), owner_(std::move(owner)), writing_(writing) {
     const storage::hold held(*storage_,
                              writing ? storage::intent::launch : storage::intent::transfer_out);
@@ -89,16 +88,16 @@ class loan {
   loan(const loan&) = delete;
   loan& operator=(const loan&) = delete;
 
-  PERCH_ENTRY ~loan() {
+  ~loan() {
     if (!this_process().forked) {
       failure_of([&] { close(); });
     }
   }
 
-  [[nodiscard]] const place& shown() const { return shown_; }
+  [[nodiscard]] const device_block& shown() const { return shown_; }
 
   /// If what was written cannot be ordered before later reads, the container is spoiled.
-  PERCH_ENTRY void close() {
+  void close() {
     if (!std::exchange(open_, false)) {
       return;
     }
@@ -122,8 +121,8 @@ class loan {
   ownership owner_;  ///< Keeps a wrapper's memory borrowed.
   bool writing_;
   bool open_ = true;
-  place home_;
-  place shown_;  ///< The home, or the wrapped buffer from which that has migrated.
+  device_block home_;
+  device_block shown_;  ///< The home, or the wrapped buffer from which that has migrated.
   std::optional<command_list> fence_;
 };
 

@@ -2,7 +2,6 @@
 /// A call of the user's own kernel as a statement: its containers migrate and are ordered like any.
 #pragma once
 
-#include <perch/backend/entry.hpp>
 #include <perch/backend/operations/custom.hpp>
 #include <perch/backend/sequence.hpp>
 #include <perch/evaluation/launch.hpp>
@@ -45,7 +44,7 @@ inline bool try_custom_launch(const custom_source& source, const nd_range& range
     }
     storage* const data = each.container->data.get();
     if (each.written) {
-      place home = data->home();
+      device_block home = data->home();
       if (home.device != &device && &leading.device() != &device) {
         return false;
       }
@@ -73,8 +72,8 @@ inline bool try_custom_launch(const custom_source& source, const nd_range& range
   return submit(out, std::move(written));
 }
 
-PERCH_ENTRY inline void launch_custom(const custom_source& source, const nd_range& range,
-                                      const sequence<custom_argument>& arguments) {
+inline void launch_custom(const custom_source& source, const nd_range& range,
+                          const sequence<custom_argument>& arguments) {
   refuse_if_forked();
   while (!try_custom_launch(source, range, arguments)) {
   }

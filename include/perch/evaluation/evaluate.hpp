@@ -3,7 +3,6 @@
 #pragma once
 
 #include <perch/backend/device/process.hpp>
-#include <perch/backend/entry.hpp>
 #include <perch/backend/sequence.hpp>
 #include <perch/evaluation/host_copy.hpp>
 #include <perch/evaluation/launch.hpp>
@@ -35,7 +34,7 @@ class preparation {
            value.op->as_procedure() != nullptr;
   }
 
-  [[gnu::cold]] void prepare(node_index index, device_context& device) {
+  void prepare(node_index index, device_context& device) {
     if (std::exchange(done_[index], 1) != 0) {
       return;
     }
@@ -70,7 +69,7 @@ inline void spread_leaves(statement& work, node_index root, device_context& devi
 }
 
 /// Validates a statement whose targets exist, and prepares its right sides.
-[[gnu::cold]] inline void prepare_assignments(statement& work) {
+inline void prepare_assignments(statement& work) {
   refuse_if_forked();
   for (const assignment& each : work.assignments) {
     spread_leaves(work, each.root, each.target->device());
@@ -87,13 +86,13 @@ inline void spread_leaves(statement& work, node_index root, device_context& devi
 }
 
 /// Carries out a statement whose targets exist. If it throws, they are unchanged.
-PERCH_ENTRY inline void evaluate(statement& work) {
+inline void evaluate(statement& work) {
   prepare_assignments(work);
   launch_assignment(work);
 }
 
 /// Carries out two assignments at once: in one kernel, if their targets share a device.
-PERCH_ENTRY inline void evaluate_pair(statement& work) {
+inline void evaluate_pair(statement& work) {
   prepare_assignments(work);
   const assignment first = work.assignments.front();
   const assignment second = work.assignments.back();
@@ -119,7 +118,7 @@ inline bool is_fresh(const tensor& value, const device_context& device, bool col
 
 /// The value of a statement's last node, in new storage.
 /// \param device Where, or null for the device of the leftmost container.
-PERCH_ENTRY inline tensor evaluate_new(statement& work, device_context* device, bool column_major) {
+inline tensor evaluate_new(statement& work, device_context* device, bool column_major) {
   refuse_if_forked();
   device_context& chosen = device != nullptr ? *device : work.leftmost_device();
   const node_index root = work.root();

@@ -75,7 +75,7 @@ class graph {
   [[nodiscard]] node_index root() const { return root_; }
 
   /// Adds a node, whose operands are here already, unless an equal one is.
-  [[gnu::noinline]] node_index add(const node& added) {
+  node_index add(const node& added) {
     if (2 * nodes_.size() >= table_.size()) {
       grow_table();
     }
@@ -87,7 +87,7 @@ class graph {
   }
 
   /// Adds a node that stands apart even from an equal one, so that it can be replaced alone.
-  [[gnu::noinline]] node_index add_unshared(const node& added) {
+  node_index add_unshared(const node& added) {
     std::size_t depth = 1;
     for (const node_index child : added.children()) {
       if (child >= nodes_.size()) {
@@ -103,23 +103,22 @@ class graph {
     return root_ = static_cast<node_index>(nodes_.size() - 1);
   }
 
-  [[gnu::noinline]] node_index add(const tensor& leaf) {
+  node_index add(const tensor& leaf) {
     owned_.push_back(leaf.data);
     return add(load_node(leaf));
   }
 
-  [[gnu::noinline]] node_index add(const literal& leaf) {
+  node_index add(const literal& leaf) {
     return add(node{leaf.op, leaf.type, leaf.rank, leaf.at, nullptr, leaf.value});
   }
 
   /// Each use of a procedure is a node of its own, since each may be replaced in its own way.
-  [[gnu::noinline]] node_index add(const procedure_call& leaf) {
+  node_index add(const procedure_call& leaf) {
     owned_.push_back(leaf.steps);
     return add_unshared({leaf.steps.get(), leaf.type.element, leaf.type.rank, leaf.at});
   }
 
-  [[gnu::noinline]] node_index add(const callee& called,
-                                   std::initializer_list<node_index> operands) {
+  node_index add(const callee& called, std::initializer_list<node_index> operands) {
     if (operands.size() > most_arguments) {
       fail<error>({called.op->is.name, " has more than ", most_arguments, " operands"});
     }
@@ -162,7 +161,7 @@ class graph {
   }
 
   /// Checks every node against its operands, and works out its shape.
-  [[gnu::noinline]] void validate() {
+  void validate() {
     for (node& each : nodes_) {
       each.at = each.op->validate(linked(each));
     }
@@ -202,7 +201,7 @@ class graph {
     }
   }
 
-  [[gnu::noinline]] void grow_table() {
+  void grow_table() {
     constexpr std::size_t usual_nodes = 8;
     nodes_.reserve(usual_nodes);
     depths_.reserve(usual_nodes);

@@ -2,7 +2,6 @@
 /// Direct access to a container's elements from the host: mapping, and wrapping the host's memory.
 #pragma once
 
-#include <perch/backend/entry.hpp>
 #include <perch/backend/memory/storage.hpp>
 #include <perch/backend/transfer/completion.hpp>
 #include <perch/backend/transfer/transfer.hpp>
@@ -18,7 +17,7 @@
 
 namespace perch::detail {
 
-inline void download_whole(const place& home, std::byte* to) {
+inline void download_whole(const device_block& home, std::byte* to) {
   if (home.memory().host.get() == to || home.held->bytes == 0) {
     home.device->queue.wait_for_writes(home.memory());
   } else {
@@ -27,7 +26,7 @@ inline void download_whole(const place& home, std::byte* to) {
   }
 }
 
-inline void upload_whole(const std::byte* from, const place& home) {
+inline void upload_whole(const std::byte* from, const device_block& home) {
   if (home.memory().host.get() != from && home.held->bytes != 0) {
     upload(from, home, {0, home.held->bytes});
     home.device->link.counted.bytes_uploaded += home.held->bytes;
@@ -49,7 +48,7 @@ class borrowed_array {
   borrowed_array& operator=(const borrowed_array&) = delete;
 
   /// A failure here goes unreported: map the container first to hear of it.
-  PERCH_ENTRY ~borrowed_array() {
+  ~borrowed_array() {
     if (this_process().forked) {
       return;
     }
@@ -58,7 +57,7 @@ class borrowed_array {
   }
 
   /// Called under a hold.
-  std::byte* refresh(const place& home) {
+  std::byte* refresh(const device_block& home) {
     const std::lock_guard lock(mutex_);
     if (const std::uint64_t version = wrapper_->version(); version != current_version_) {
       if (home.held != first_home_.held) {
@@ -81,13 +80,13 @@ class borrowed_array {
  private:
   std::shared_ptr<storage> wrapper_;
   std::byte* array_;
-  place first_home_;
+  device_block first_home_;
   std::mutex mutex_;
   std::uint64_t current_version_ = 0;
 };
 
-PERCH_ENTRY inline void wrap(ownership& owner, tensor& own, void* array, std::size_t size,
-                             std::size_t rows, std::size_t cols, device_context& device) {
+inline void wrap(ownership& owner, tensor& own, void* array, std::size_t size, std::size_t rows,
+                 std::size_t cols, device_context& device) {
   refuse_if_forked();
   require_support(device, own.type.element);
   const std::size_t bytes = checked_bytes(own.type, rows, cols);
@@ -97,7 +96,7 @@ PERCH_ENTRY inline void wrap(ownership& owner, tensor& own, void* array, std::si
   }
   auto* const first = static_cast<std::byte*>(array);
   const bool aligned = reinterpret_cast<std::uintptr_t>(array) % own.element_bytes() == 0;
-  place home{&device, nullptr};
+  device_block home{&device, nullptr};
   if (device.link.can.host_memory && bytes != 0 && aligned) {
     home.held = std::make_shared<allocation>();
     home.held->memory = device.memory.wrap({first, +[](std::byte*) {}}, bytes);
@@ -114,8 +113,7 @@ PERCH_ENTRY inline void wrap(ownership& owner, tensor& own, void* array, std::si
 /// An open mapping of a whole storage: in place where possible, and else in pinned memory.
 class mapping {
  public:
-  PERCH_ENTRY mapping(std::shared_ptr<storage> mapped, std::shared_ptr<borrowed_array> borrowed,
-                      bool writing)
+  mapping(std::shared_ptr<storage> mapped, std::shared_ptr<borrowed_array> borrowed, bool writing)
       : storage_(std::move(mapped)), borrowed_(std::move(borrowed)), writing_(writing) {
     const storage::hold held(
         *storage_, writing ? storage::intent::transfer_in : storage::intent::transfer_out);
@@ -142,7 +140,7 @@ class mapping {
   mapping(const mapping&) = delete;
   mapping& operator=(const mapping&) = delete;
 
-  PERCH_ENTRY ~mapping() {
+  ~mapping() {
     if (!this_process().forked) {
       failure_of([&] { close(); });
     }
@@ -151,7 +149,7 @@ class mapping {
   [[nodiscard]] std::byte* data() const { return data_; }
 
   /// If what was written cannot be sent back, the container is spoiled and says so when read.
-  PERCH_ENTRY void close() {
+  void close() {
     if (!std::exchange(open_, false)) {
       return;
     }
@@ -176,7 +174,7 @@ class mapping {
   std::shared_ptr<borrowed_array> borrowed_;
   bool writing_;
   bool open_ = true;
-  place home_;
+  device_block home_;
   std::unique_ptr<std::byte, unpin> staging_{nullptr, unpin{nullptr}};
   std::byte* data_ = nullptr;
 };

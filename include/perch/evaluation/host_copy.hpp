@@ -2,7 +2,6 @@
 /// Copies between a tensor and packed elements on the host, in the tensor's own layout.
 #pragma once
 
-#include <perch/backend/entry.hpp>
 #include <perch/backend/memory/storage.hpp>
 #include <perch/backend/transfer/completion.hpp>
 #include <perch/backend/transfer/transfer.hpp>
@@ -20,7 +19,7 @@
 namespace perch::detail {
 
 /// Copies elements between tensors of one shape, on the target's device.
-PERCH_ENTRY inline void copy_elements(const tensor& from, const tensor& to) {
+inline void copy_elements(const tensor& from, const tensor& to) {
   statement work;
   work.assignments.push_back({&to, work.add(from)});
   launch_assignment(work);
@@ -28,10 +27,10 @@ PERCH_ENTRY inline void copy_elements(const tensor& from, const tensor& to) {
 
 /// Downloads the elements `at` in row order, without their gaps. The host closes those, because a
 /// kernel would queue behind work that has nothing to do with them.
-[[gnu::cold]] inline void download_elements(const place& from, const window& at, std::size_t each,
-                                            std::byte* to) {
+inline void download_elements(const device_block& from, const window& at, std::size_t each,
+                              std::byte* to) {
   constexpr std::size_t most_spare_bytes = 32 << 20;
-  const region part = cover(at, each);
+  const byte_runs part = cover(at, each);
   if (part.bytes() == at.size() * each) {
     download(from, part, to);
   } else if (part.bytes() > most_spare_bytes) {
@@ -57,7 +56,7 @@ PERCH_ENTRY inline void copy_elements(const tensor& from, const tensor& to) {
 /// Elements that stay held for as long as a transfer needs them.
 class held_tensor {
  public:
-  [[gnu::cold]] held_tensor(tensor moving, storage::intent purpose)
+  held_tensor(tensor moving, storage::intent purpose)
       : elements_(std::move(moving)), hold_(*elements_.data, purpose) {}
 
   [[nodiscard]] device_context& device() const { return *hold_.home().device; }
@@ -81,13 +80,13 @@ class held_tensor {
   }
 
  private:
-  [[nodiscard]] region part() const { return cover(elements_.at, elements_.element_bytes()); }
+  [[nodiscard]] byte_runs part() const { return cover(elements_.at, elements_.element_bytes()); }
 
   tensor elements_;
   storage::hold hold_;
 };
 
-PERCH_ENTRY inline void copy_to_host(const tensor& from, void* to) {
+inline void copy_to_host(const tensor& from, void* to) {
   refuse_if_forked();
   if (!from.at.empty()) {
     const held_tensor held(from, storage::intent::transfer_out);
@@ -96,14 +95,14 @@ PERCH_ENTRY inline void copy_to_host(const tensor& from, void* to) {
   }
 }
 
-PERCH_ENTRY inline void copy_from_host(const void* from, const tensor& to) {
+inline void copy_from_host(const void* from, const tensor& to) {
   refuse_if_forked();
   if (to.at.empty()) {
     return;
   }
   if (to.at.is_contiguous()) {
     // Waiting before the hold leaves other threads free to use the rest of the container meanwhile.
-    const place home = to.data->home();
+    const device_block home = to.data->home();
     home.device->queue.wait_for_uses(home.memory());
     const held_tensor held(to, storage::intent::transfer_in);
     held.begin_upload();
@@ -124,7 +123,7 @@ inline bool is_resident(const tensor& elements, device_context& device) {
 // The asynchronous forms are templates so that only programs that call them compile threads.
 
 template <class T>
-PERCH_ENTRY completion start_copy_to_host(const tensor& from, T* to) {
+completion start_copy_to_host(const tensor& from, T* to) {
   refuse_if_forked();
   if (from.at.empty()) {
     return {};
@@ -137,7 +136,7 @@ PERCH_ENTRY completion start_copy_to_host(const tensor& from, T* to) {
 
 /// A view with gaps is filled by a kernel, which must wait for the upload, so that is done at once.
 template <class T>
-PERCH_ENTRY completion start_copy_from_host(const T* from, const tensor& to) {
+completion start_copy_from_host(const T* from, const tensor& to) {
   refuse_if_forked();
   if (to.at.empty() || !to.at.is_contiguous()) {
     copy_from_host(from, to);
@@ -150,7 +149,7 @@ PERCH_ENTRY completion start_copy_from_host(const T* from, const tensor& to) {
 }
 
 template <std::same_as<tensor> Tensor>
-PERCH_ENTRY completion start_prefetch(const Tensor& elements, device_context& device) {
+completion start_prefetch(const Tensor& elements, device_context& device) {
   if (!elements.data || is_resident(elements, device)) {
     return {};
   }

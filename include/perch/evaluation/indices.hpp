@@ -17,7 +17,7 @@ namespace perch::detail {
 
 /// Negative indices count as huge ones. A whole container remembers the answer until it is next
 /// written, so only its first use as indices waits.
-[[gnu::cold]] inline std::uint64_t largest_index(statement work, node_index indices) {
+inline std::uint64_t largest_index(statement work, node_index indices) {
   const node list = work[indices];
   const bool whole =
       list.source != nullptr && list.at.size() * facts(list.type).bytes == list.source->bytes();
@@ -25,7 +25,7 @@ namespace perch::detail {
   if (const std::optional<std::uint64_t> known = whole ? list.source->recall() : std::nullopt) {
     return *known;
   }
-  const node_index wide = work.add({&spellings::convert, element_type::u64, list.rank}, {indices});
+  const node_index wide = work.add({&functions::convert, element_type::u64, list.rank}, {indices});
   const node_index root =
       work.add({&operations::reduce<reducers::max, true>, element_type::u64}, {wide});
   work.validate();
@@ -39,8 +39,7 @@ namespace perch::detail {
 }
 
 /// An `index_check`.
-[[gnu::cold]] inline void check_indices(const statement& work, node_index indices,
-                                        std::size_t size) {
+inline void check_indices(const statement& work, node_index indices, std::size_t size) {
   if (work[indices].at.empty()) {
     return;
   }

@@ -21,7 +21,7 @@ inline std::size_t most_operands(const capabilities& can) {
   return std::min<std::size_t>((can.parameter_bytes - 256) / 32, 128);
 }
 
-[[gnu::cold]] inline plan plan_for(statement& work, const device_context& device) {
+inline plan plan_for(statement& work, const device_context& device) {
   plan planned = planner::make(work, most_operands(device.link.can));
   for (const job& each : planned.jobs) {
     for (const formula* part : {&each.body, &each.result}) {
@@ -33,7 +33,7 @@ inline std::size_t most_operands(const capabilities& can) {
   return planned;
 }
 
-[[gnu::cold, gnu::noinline]] inline void prepare_launches(plan& planned, command_list& out) {
+inline void prepare_launches(plan& planned, command_list& out) {
   for (job& work : planned.jobs) {
     if (work.fused != nullptr) {
       work.fused->launch(out, work);
@@ -53,8 +53,7 @@ struct destination {
 
 /// Enqueues the launches while holding the distinct storages that they write, which all threads
 /// take in one order. Returns false, and enqueues nothing, if another thread has migrated one.
-[[gnu::cold, gnu::noinline]] inline bool submit_holding(command_list& prepared,
-                                                        sequence<destination>& remaining) {
+inline bool submit_holding(command_list& prepared, sequence<destination>& remaining) {
   if (remaining.empty()) {
     prepared.enqueue();
     return true;
@@ -78,14 +77,14 @@ inline bool submit(command_list& prepared, sequence<destination> written) {
 }
 
 /// Returns false if a target is not on `device`, or has left it meanwhile.
-[[gnu::cold, gnu::noinline]] inline bool try_launch(statement& work, device_context& device) {
+inline bool try_launch(statement& work, device_context& device) {
   plan planned = plan_for(work, device);
   command_list out(device);
   out.slots.resize(planned.slots.size());
   sequence<destination> written;
   for (std::size_t index = 0; index < planned.targets; ++index) {
     storage* const target = planned.slots[index].source;
-    place home = target->home();
+    device_block home = target->home();
     if (home.device != &device) {
       return false;
     }
@@ -104,8 +103,8 @@ inline void launch_assignment(statement& work) {
 }
 
 /// The value of one node, in new storage on `device`.
-[[gnu::cold]] inline tensor evaluate_node(statement& work, node_index index, device_context& device,
-                                          bool column_major = false) {
+inline tensor evaluate_node(statement& work, node_index index, device_context& device,
+                            bool column_major = false) {
   const node& value = definite(work[index]);
   tensor result =
       allocate_tensor(device, {value.type, value.rank, column_major}, value.at.rows, value.at.cols);

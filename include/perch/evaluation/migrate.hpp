@@ -2,7 +2,7 @@
 /// Brings a plan's operands to the device that runs it.
 #pragma once
 
-#include <perch/backend/memory/region.hpp>
+#include <perch/backend/memory/byte_runs.hpp>
 #include <perch/backend/memory/storage.hpp>
 #include <perch/backend/operations/command_list.hpp>
 #include <perch/evaluation/plan.hpp>
@@ -14,7 +14,7 @@ namespace perch::detail {
 
 /// The bytes that a window covers: its lines, or everything from first to last if the gaps between
 /// them are too small to be worth skipping, or too large for drivers' rectangular copies.
-inline region cover(const window& elements, std::size_t element_bytes) {
+inline byte_runs cover(const window& elements, std::size_t element_bytes) {
   constexpr std::size_t least_gap = 64;
   constexpr std::size_t most_pitch = std::size_t{1} << 30;
   if (elements.empty()) {
@@ -33,7 +33,7 @@ inline region cover(const window& elements, std::size_t element_bytes) {
 }
 
 /// The same elements in a packed copy of `part`.
-inline window relocated(window at, const region& part, std::size_t element_bytes) {
+inline window relocated(window at, const byte_runs& part, std::size_t element_bytes) {
   at.offset -= part.offset / element_bytes;
   if (part.count > 1) {
     for (std::size_t* stride : {&at.down, &at.across}) {
@@ -44,12 +44,12 @@ inline window relocated(window at, const region& part, std::size_t element_bytes
 }
 
 /// Fills the slots of `out` for the plan's operands and temporaries.
-[[gnu::cold]] inline void migrate_operands(plan& planned, command_list& out) {
+inline void migrate_operands(plan& planned, command_list& out) {
   for (job& work : planned.jobs) {
-    for_each_input(work, [&](operand& input, bool /*in_step*/) {
+    for_each_input(work, [&](array_ref& input, bool /*in_step*/) {
       if (storage* const source = planned.slots[input.slot].source) {
         const std::size_t bytes = facts(input.type).bytes;
-        placement found = source->read_on(out.device(), cover(input.at, bytes));
+        local_copy found = source->read_on(out.device(), cover(input.at, bytes));
         input.at = relocated(input.at, found.part, bytes);
         out.slots[input.slot] = std::move(found.held);
       }

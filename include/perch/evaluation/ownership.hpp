@@ -2,7 +2,6 @@
 /// The rules by which a container takes a shape and a device, whatever its type.
 #pragma once
 
-#include <perch/backend/entry.hpp>
 #include <perch/backend/memory/storage.hpp>
 #include <perch/evaluation/evaluate.hpp>
 #include <perch/evaluation/host_copy.hpp>
@@ -29,7 +28,7 @@ void end_borrowing(storage& wrapper, Borrowed& memory) {
   last.invalidate_copies();
 }
 
-PERCH_ENTRY inline void fill_with_zeros(const tensor& target) {
+inline void fill_with_zeros(const tensor& target) {
   statement work;
   const node_index zero =
       work.add(literal{&operations::constant, target.type.element, 0, {0, 1, 1}});
@@ -38,15 +37,14 @@ PERCH_ENTRY inline void fill_with_zeros(const tensor& target) {
   launch_assignment(work);
 }
 
-PERCH_ENTRY inline tensor zeros(device_context& device, tensor_type type, std::size_t rows,
-                                std::size_t cols) {
+inline tensor zeros(device_context& device, tensor_type type, std::size_t rows, std::size_t cols) {
   tensor made = allocate_tensor(device, type, rows, cols);
   fill_with_zeros(made);
   return made;
 }
 
 /// Assigns the last node of a statement to existing elements.
-PERCH_ENTRY inline void assign_elements(const tensor& target, statement& work) {
+inline void assign_elements(const tensor& target, statement& work) {
   work.assignments.push_back({&target, work.root()});
   evaluate(work);
 }
@@ -71,13 +69,13 @@ struct ownership {
     has_shape = true;
   }
 
-  PERCH_ENTRY void bind(tensor& own, device_context& device) {
+  void bind(tensor& own, device_context& device) {
     require_support(device, own.type.element);
     own = {allocate_storage(device, 0), no_elements(own.type), own.type};
     has_shape = false;
   }
 
-  PERCH_ENTRY void assign(tensor& own, statement& work) {
+  void assign(tensor& own, statement& work) {
     if (has_shape) {
       assign_elements(own, work);
     } else {
@@ -86,7 +84,7 @@ struct ownership {
   }
 
   /// Copies a whole container, and takes its shape.
-  PERCH_ENTRY void copy(tensor& own, const tensor& from, bool from_has_shape) {
+  void copy(tensor& own, const tensor& from, bool from_has_shape) {
     if (has_shape && from_has_shape && own.at.rows == from.at.rows && own.at.cols == from.at.cols) {
       refuse_if_forked();
       copy_elements(from, own);
@@ -103,7 +101,7 @@ struct ownership {
   }
 
   /// New elements are zero, and so are all unless `preserve` is set.
-  PERCH_ENTRY void resize(tensor& own, std::size_t rows, std::size_t cols, bool preserve) {
+  void resize(tensor& own, std::size_t rows, std::size_t cols, bool preserve) {
     if (has_shape && own.at.rows == rows && own.at.cols == cols) {
       if (!preserve) {
         fill_with_zeros(own);
@@ -123,7 +121,7 @@ struct ownership {
     take(own, std::move(resized));
   }
 
-  PERCH_ENTRY void migrate(tensor& own, device_context& device) {
+  void migrate(tensor& own, device_context& device) {
     refuse_if_forked();
     require_support(device, own.type.element);
     if (own.data) {

@@ -38,13 +38,13 @@ void for_each_input(job& work, const Visitor& visit) {
   };
   visit_terms(work.result, !work.result.index);
   visit_terms(work.body, work.fused != nullptr && work.fused->reads_in_step());
-  for (operand& array : work.arrays) {
+  for (array_ref& array : work.arrays) {
     visit(array, false);
   }
 }
 
 /// The real factors of a complex product count in half elements.
-inline window in_elements_of(const operand& input, element_type type) {
+inline window in_elements_of(const array_ref& input, element_type type) {
   if (facts(input.type).bytes == facts(type).bytes) {
     return input.at;
   }
@@ -52,12 +52,12 @@ inline window in_elements_of(const operand& input, element_type type) {
 }
 
 /// Whether the last job might read an element after it has been overwritten.
-[[gnu::cold]] inline bool reads_own_output(plan& planned) {
+inline bool reads_own_output(plan& planned) {
   job& last = planned.jobs.back();
   bool found = false;
-  for_each_input(last, [&](const operand& input, bool in_step) {
+  for_each_input(last, [&](const array_ref& input, bool in_step) {
     const storage* const source = planned.slots[input.slot].source;
-    for (const operand& output : last.result.outputs) {
+    for (const array_ref& output : last.result.outputs) {
       found = found || (source != nullptr && source == planned.slots[output.slot].source &&
                         !(in_step && input.at == output.at) &&
                         may_overlap(in_elements_of(input, output.type), output.at));

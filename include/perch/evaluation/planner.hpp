@@ -27,7 +27,7 @@ class planner final : planning {
  public:
   /// \param work Validated. It may gain nodes, but its assignments stay as they are.
   /// \param most_operands How many leaves one kernel can take as arguments.
-  [[gnu::cold, gnu::noinline]] static plan make(statement& work, std::size_t most_operands) {
+  static plan make(statement& work, std::size_t most_operands) {
     planner first(work, most_operands);
     const sequence<assignment> wanted = first.rewritten(work.assignments);
     plan made = first.assign(wanted, false);
@@ -55,7 +55,7 @@ class planner final : planning {
   /// A shared node's temporary.
   struct computed {
     node_index index;
-    operand stored;
+    array_ref stored;
   };
 
   planner(graph& values, std::size_t most_operands)
@@ -64,7 +64,7 @@ class planner final : planning {
   // Statements.
 
   /// Applies each rule that a node brings along.
-  [[gnu::cold]] sequence<assignment> rewritten(sequence<assignment> wanted) {
+  sequence<assignment> rewritten(sequence<assignment> wanted) {
     std::vector<rewrite_rule> rules;
     for (const node& each : values_.nodes()) {
       const rewrite_rule rule = each.op->is.rewrite;
@@ -81,8 +81,7 @@ class planner final : planning {
     return wanted;
   }
 
-  [[gnu::cold, gnu::noinline]] plan assign(const sequence<assignment>& wanted,
-                                           bool through_temporaries) {
+  plan assign(const sequence<assignment>& wanted, bool through_temporaries) {
     const assignment& first = wanted.front();
     const window& shape = first.indices ? at(first.root).at : first.target->at;
     if (shape.empty()) {
@@ -131,7 +130,7 @@ class planner final : planning {
     if (plan_.slots.empty() || plan_.slots.back().source != target) {
       plan_.slots.push_back({target});
     }
-    const operand output{plan_.slots.size() - 1, each.target->at, each.target->type.element};
+    const array_ref output{plan_.slots.size() - 1, each.target->at, each.target->type.element};
     last.result.outputs.push_back(each.indices ? output : to.walk(output, last.result));
     if (each.summed_by != nullptr) {
       last.launch_with_sums = each.summed_by;
@@ -147,7 +146,7 @@ class planner final : planning {
     computed_.clear();
   }
 
-  [[gnu::cold]] void count_uses(node_index index) {
+  void count_uses(node_index index) {
     std::uint8_t& uses = states_[index].uses;
     uses = uses == 0 ? 1 : 2;
     leaf_uses_ += at(index).arity == 0 ? 1U : 0U;
@@ -183,7 +182,7 @@ class planner final : planning {
     return values_.add(added);
   }
 
-  [[gnu::cold]] term_index emit(formula& to, node_index index, axes walk, job* host) override {
+  term_index emit(formula& to, node_index index, axes walk, job* host) override {
     const node& value = at(index);
     if (value.rank == 0 && walk != axes{}) {
       return emit(to, index, {}, nullptr);
@@ -217,11 +216,11 @@ class planner final : planning {
     return emit(to, index, walk, nullptr);
   }
 
-  [[gnu::cold]] term_index load_temporary(formula& to, node_index index, axes walk) override {
+  term_index load_temporary(formula& to, node_index index, axes walk) override {
     return load(to, materialize_once(index, walk.is_turned(), working_type(at(index).type)), walk);
   }
 
-  [[nodiscard, gnu::cold]] std::optional<window> stored_window(node_index index) const override {
+  [[nodiscard]] std::optional<window> stored_window(node_index index) const override {
     const node& value = at(index);
     if (value.op->is.stored) {
       return value.at;
@@ -231,7 +230,7 @@ class planner final : planning {
     return viewed ? value.op->view_of(*viewed) : std::nullopt;
   }
 
-  [[gnu::cold]] operand in_memory(node_index index, element_type if_computed) override {
+  array_ref in_memory(node_index index, element_type if_computed) override {
     const node& value = at(index);
     if (value.op->is.stored) {
       plan_.slots.push_back({value.source});
@@ -240,19 +239,18 @@ class planner final : planning {
     if (!is_view(value)) {
       return materialize_once(index, runs_down(index), if_computed);
     }
-    operand viewed = in_memory(value.child[0], if_computed);
+    array_ref viewed = in_memory(value.child[0], if_computed);
     viewed.at = value.op->view_of(viewed.at).value_or(viewed.at);
     return viewed;
   }
 
   /// A broadcast stays one, with a single copy stored.
-  [[gnu::cold]] operand materialize(node_index index, bool column_major,
-                                    element_type kept_as) override {
+  array_ref materialize(node_index index, bool column_major, element_type kept_as) override {
     const node& value = at(index);
     const bool any_rows = value.at.rows == any_extent;
     const bool any_cols = value.at.cols == any_extent;
-    operand stored = temporary(kept_as, any_rows ? 1 : value.at.rows, any_cols ? 1 : value.at.cols,
-                               column_major);
+    array_ref stored = temporary(kept_as, any_rows ? 1 : value.at.rows,
+                                 any_cols ? 1 : value.at.cols, column_major);
 
     job own;
     const axes to = orient(own.result, stored.at, value.rank);
@@ -265,13 +263,13 @@ class planner final : planning {
     return stored;
   }
 
-  [[gnu::cold]] operand temporary(element_type type, std::size_t rows, std::size_t cols,
-                                  bool column_major) override {
+  array_ref temporary(element_type type, std::size_t rows, std::size_t cols,
+                      bool column_major) override {
     plan_.slots.push_back({nullptr, checked_bytes({type, 2}, rows, cols)});
     return {plan_.slots.size() - 1, dense_window(rows, cols, column_major), type};
   }
 
-  [[gnu::cold]] void schedule(job& finished) override {
+  void schedule(job& finished) override {
     std::erase_if(emitted_, [&](const emitted& each) {
       return each.in == &finished.result || each.in == &finished.body;
     });
@@ -280,11 +278,11 @@ class planner final : planning {
 
   // Temporaries.
 
-  static term_index load(formula& to, const operand& stored, axes walk) {
+  static term_index load(formula& to, const array_ref& stored, axes walk) {
     return to.add({term_kind::load, walk.walk(stored, to)});
   }
 
-  [[nodiscard]] const operand* find_computed(node_index index, element_type kept_as) const {
+  [[nodiscard]] const array_ref* find_computed(node_index index, element_type kept_as) const {
     for (const computed& earlier : computed_) {
       if (earlier.index == index && earlier.stored.type == kept_as) {
         return &earlier.stored;
@@ -293,11 +291,11 @@ class planner final : planning {
     return nullptr;
   }
 
-  operand materialize_once(node_index index, bool column_major, element_type kept_as) {
-    if (const operand* const earlier = find_computed(index, kept_as)) {
+  array_ref materialize_once(node_index index, bool column_major, element_type kept_as) {
+    if (const array_ref* const earlier = find_computed(index, kept_as)) {
       return *earlier;
     }
-    const operand stored = materialize(index, column_major, kept_as);
+    const array_ref stored = materialize(index, column_major, kept_as);
     if (has_shared_nodes_) {
       computed_.push_back({index, stored});
     }
@@ -308,7 +306,7 @@ class planner final : planning {
 
   static bool is_view(const node& value) { return value.op->view_of({}).has_value(); }
 
-  [[gnu::cold]] bool is_costly(node_index index) {
+  bool is_costly(node_index index) {
     if (!states_[index].costly) {
       const node& value = at(index);
       states_[index].costly =
@@ -319,7 +317,7 @@ class planner final : planning {
   }
 
   /// The layout in which a node is cheapest to store: that of its first matrix.
-  [[nodiscard, gnu::cold]] bool runs_down(node_index index) const {
+  [[nodiscard]] bool runs_down(node_index index) const {
     const node& value = at(index);
     for (const node_index child : value.children()) {
       if (at(child).rank == 2) {

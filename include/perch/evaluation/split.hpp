@@ -18,8 +18,8 @@ class splitter {
  public:
   /// Appends to `set_apart` the largest subgraphs, until none under `root` needs over `limit`
   /// arguments.
-  [[gnu::cold]] static void split(const graph& values, node_index root, std::size_t limit,
-                                  std::vector<node_index>& set_apart) {
+  static void split(const graph& values, node_index root, std::size_t limit,
+                    std::vector<node_index>& set_apart) {
     splitter(values, limit, set_apart).arguments_of(root);
   }
 
@@ -34,7 +34,7 @@ class splitter {
     return (number ^ (number >> 32)) * 0x9e3779b97f4a7c15 + user * 0xc2b2ae3d27d4eb4f;
   }
 
-  [[gnu::cold]] const arguments& arguments_of(node_index index) {
+  const arguments& arguments_of(node_index index) {
     const node& value = values_[index];
     if (known_[index].empty() && value.arity > 0) {
       arguments needed = joined_arguments(index);
@@ -55,7 +55,7 @@ class splitter {
 
   /// Each use of a leaf is an argument. So is each of an operand's, anew, where the node walks that
   /// operand in a way of its own.
-  [[gnu::cold]] arguments joined_arguments(node_index index) {
+  arguments joined_arguments(node_index index) {
     const node& value = values_[index];
     arguments all;
     for (std::size_t n = 0; n < value.arity; ++n) {

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <perch/backend/device/discovery.hpp>
-#include <perch/backend/entry.hpp>
 #include <perch/backend/memory/storage.hpp>
 #include <perch/backend/operations/element_type.hpp>
 #include <perch/backend/operations/shape.hpp>
@@ -34,11 +33,11 @@ struct tensor {
   explicit tensor(tensor_type kind) noexcept : type(kind) {}
   tensor(std::shared_ptr<storage> shared, const window& part, tensor_type kind) noexcept
       : data(std::move(shared)), at(part), type(kind) {}
-  [[gnu::noinline]] tensor(const tensor&) = default;
+  tensor(const tensor&) = default;
   tensor(tensor&&) noexcept = default;
   tensor& operator=(const tensor&) = default;
   tensor& operator=(tensor&&) noexcept = default;
-  [[gnu::noinline]] ~tensor() = default;
+  ~tensor() = default;
 
   [[nodiscard]] std::size_t element_bytes() const { return facts(type.element).bytes; }
   [[nodiscard]] std::size_t bytes() const { return at.size() * element_bytes(); }
@@ -69,8 +68,8 @@ inline std::size_t checked_bytes(tensor_type type, std::size_t rows, std::size_t
 }
 
 /// New elements of unspecified value.
-PERCH_ENTRY inline tensor allocate_tensor(device_context& device, tensor_type type,
-                                          std::size_t rows, std::size_t cols) {
+inline tensor allocate_tensor(device_context& device, tensor_type type, std::size_t rows,
+                              std::size_t cols) {
   require_support(device, type.element);
   return {allocate_storage(device, checked_bytes(type, rows, cols)),
           dense_window(rows, cols, type.column_major), type};

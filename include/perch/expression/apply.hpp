@@ -31,11 +31,11 @@ struct leader<X, Y, Rest...>
 template <class... Xs>
 using common_element = value_of<typename leader<Xs...>::type>;
 
-namespace spellings {
+namespace functions {
 
 inline constexpr function saturate = cheap("SATURATE(T, a != a ? (A)(0) : a)").converting();
 inline constexpr function to_complex = cheap("(T)((OP(part))a, 0)").converting();
-inline constexpr spelling round_once{
+inline constexpr overloads round_once{
     .real =
         costly("OP(as_stored)(ROUNDED_TO_ODD(a, CONVERT(A)))", sources::round_to_odd).converting(),
     .integer =
@@ -56,7 +56,7 @@ constexpr const function& conversion() {
   return convert;
 }
 
-}  // namespace spellings
+}  // namespace functions
 
 template <element To, perch::operand X>
 auto cast_elements(const X& source) {
@@ -64,14 +64,14 @@ auto cast_elements(const X& source) {
   static_assert(
       complex_element<To> || !complex_element<From>,
       "perch: a complex number has no cast to a real type; use real, imag or element_abs");
-  return make_node<To, X::rank>({&spellings::conversion<To, From>()}, source);
+  return make_node<To, X::rank>({&functions::conversion<To, From>()}, source);
 }
 
 /// Calls the elements a `To`, which computes as they do. They are rounded only when stored.
 template <element To, perch::operand X>
   requires std::same_as<promoted<To>, value_of<X>>
 auto unrounded_as(const X& source) {
-  return make_node<To, X::rank>({&spellings::same}, source);
+  return make_node<To, X::rank>({&functions::same}, source);
 }
 
 /// A host number in the type in which a device computes with `T`.
@@ -128,7 +128,7 @@ auto make_call(const Callee& called, const Xs&... arguments) {
 }
 
 /// Applies a function whose arguments are all of one type. It gives that type, or its real part.
-template <const spelling& Spelled, bool RealResult = false, class... Xs>
+template <const overloads& Spelled, bool RealResult = false, class... Xs>
 auto apply(const Xs&... arguments) {
   using T = common_element<Xs...>;
   static_assert(

@@ -14,29 +14,30 @@
 #include <type_traits>
 
 namespace perch {
-namespace detail::spellings {
+namespace detail::functions {
 
 /// A function whose built-in is at fault on some driver.
 constexpr function mended(std::string_view code) { return costly(code, sources::mended_builtins); }
 
-inline constexpr spelling absolute{cheap("fabs(a)"), costly("hypot(a.x, a.y)").converting(),
-                                   cheap("a < (T)(0) ? WRAPPING((T)(0), -, a) : a")};
-inline constexpr spelling conjugate{cheap("a"), cheap("(T)(a.x, -a.y)"), cheap("a")};
-inline constexpr spelling real_part{cheap("a"), cheap("a.x").converting(), cheap("a")};
-inline constexpr spelling imaginary_part{cheap("(T)(0)"), cheap("a.y").converting(),
-                                         cheap("(T)(0)")};
-inline constexpr spelling phase{costly("atan2((T)(0), a)"), costly("atan2(a.y, a.x)").converting()};
-inline constexpr spelling smaller = ordering("b < a || b != b ? b : a");
-inline constexpr spelling larger = ordering("b > a || b != b ? b : a");
-inline constexpr spelling clamped = ordering("c != c ? c : a < b || b != b ? b : a > c ? c : a");
-inline constexpr spelling signum = ordering("a > (T)(0) ? (T)(1) : a < (T)(0) ? (T)(-1) : a");
-inline constexpr spelling is_nan{cheap("a != a ? (T)(1) : (T)(0)")};
-inline constexpr spelling is_infinite{cheap("fabs(a) == INFINITY ? (T)(1) : (T)(0)")};
-inline constexpr spelling is_finite{cheap("fabs(a) < INFINITY ? (T)(1) : (T)(0)")};
+inline constexpr overloads absolute{cheap("fabs(a)"), costly("hypot(a.x, a.y)").converting(),
+                                    cheap("a < (T)(0) ? WRAPPING((T)(0), -, a) : a")};
+inline constexpr overloads conjugate{cheap("a"), cheap("(T)(a.x, -a.y)"), cheap("a")};
+inline constexpr overloads real_part{cheap("a"), cheap("a.x").converting(), cheap("a")};
+inline constexpr overloads imaginary_part{cheap("(T)(0)"), cheap("a.y").converting(),
+                                          cheap("(T)(0)")};
+inline constexpr overloads phase{costly("atan2((T)(0), a)"),
+                                 costly("atan2(a.y, a.x)").converting()};
+inline constexpr overloads smaller = ordering("b < a || b != b ? b : a");
+inline constexpr overloads larger = ordering("b > a || b != b ? b : a");
+inline constexpr overloads clamped = ordering("c != c ? c : a < b || b != b ? b : a > c ? c : a");
+inline constexpr overloads signum = ordering("a > (T)(0) ? (T)(1) : a < (T)(0) ? (T)(-1) : a");
+inline constexpr overloads is_nan{cheap("a != a ? (T)(1) : (T)(0)")};
+inline constexpr overloads is_infinite{cheap("fabs(a) == INFINITY ? (T)(1) : (T)(0)")};
+inline constexpr overloads is_finite{cheap("fabs(a) < INFINITY ? (T)(1) : (T)(0)")};
 inline constexpr function choose = cheap("CHOOSE(T, a != (A)(0), b, c)").converting(1);
 inline constexpr function from_parts = cheap("(T)(a, b)").converting();
 
-}  // namespace detail::spellings
+}  // namespace detail::functions
 
 /// \cond
 #define PERCH_FUNCTION(name, arity, ...)                                \
@@ -44,14 +45,14 @@ inline constexpr function from_parts = cheap("(T)(a, b)").converting();
   template <class... Xs>                                                \
     requires element_arguments<Xs...> && (sizeof...(Xs) == (arity))     \
   [[nodiscard]] auto name(const Xs&... arguments) {                     \
-    return detail::apply<detail::spellings::__VA_ARGS__>(arguments...); \
+    return detail::apply<detail::functions::__VA_ARGS__>(arguments...); \
   }                                                                     \
   }
 
-#define PERCH_SPELLED(name, arity, ...)                 \
-  namespace detail::spellings {                         \
-  inline constexpr spelling opencl_##name{__VA_ARGS__}; \
-  }                                                     \
+#define PERCH_SPELLED(name, arity, ...)                  \
+  namespace detail::functions {                          \
+  inline constexpr overloads opencl_##name{__VA_ARGS__}; \
+  }                                                      \
   PERCH_FUNCTION(element_##name, arity, opencl_##name)
 
 #define PERCH_REAL(name, cost) PERCH_SPELLED(name, 1, cost(#name "(a)"))
@@ -144,7 +145,7 @@ template <class X, class Y>
   requires element_arguments<X, Y> && std::floating_point<detail::common_element<X, Y>>
 [[nodiscard]] auto element_complex(const X& re, const Y& im) {
   using T = detail::common_element<X, Y>;
-  return detail::make_call<std::complex<T>>({&detail::spellings::from_parts},
+  return detail::make_call<std::complex<T>>({&detail::functions::from_parts},
                                             detail::as_argument<T>(re), detail::as_argument<T>(im));
 }
 
@@ -155,7 +156,7 @@ template <operand Condition, class X, class Y>
 [[nodiscard]] auto where(const Condition& condition, const X& then, const Y& otherwise) {
   using T = detail::value_of<
       std::conditional_t<operand<X> || operand<Y>, typename detail::leader<X, Y>::type, Condition>>;
-  return detail::make_call<T>({&detail::spellings::choose}, condition, detail::as_argument<T>(then),
+  return detail::make_call<T>({&detail::functions::choose}, condition, detail::as_argument<T>(then),
                               detail::as_argument<T>(otherwise));
 }
 

@@ -11,52 +11,53 @@
 #include <string_view>
 
 namespace perch {
-namespace detail::spellings {
+namespace detail::functions {
 
-inline constexpr spelling add{cheap("a + b"), cheap("a + b"), cheap("WRAPPING(a, +, b)")};
-inline constexpr spelling subtract{cheap("a - b"), cheap("a - b"), cheap("WRAPPING(a, -, b)")};
-inline constexpr spelling negate{cheap("-a", linearity::in_first), cheap("-a", linearity::in_first),
-                                 cheap("WRAPPING((T)(0), -, a)", linearity::in_first)};
+inline constexpr overloads add{cheap("a + b"), cheap("a + b"), cheap("WRAPPING(a, +, b)")};
+inline constexpr overloads subtract{cheap("a - b"), cheap("a - b"), cheap("WRAPPING(a, -, b)")};
+inline constexpr overloads negate{cheap("-a", linearity::in_first),
+                                  cheap("-a", linearity::in_first),
+                                  cheap("WRAPPING((T)(0), -, a)", linearity::in_first)};
 
 /// Integer division never traps: a divisor of 0 gives 0, and one of -1 only negates.
-inline constexpr spelling divide{
+inline constexpr overloads divide{
     cheap("a / b", linearity::in_first), cheap("OP(divide)(a, b)", linearity::in_first),
     cheap("b == (T)(0) || (b < (T)(0) && b == (T)(-1)) ? WRAPPING(a, *, b)"
           " : a / (b == (T)(0) || (b < (T)(0) && b == (T)(-1)) ? (T)(1) : b)")};
 
 /// A real factor scales each part of a complex number alone, so an infinite part spoils no other.
-inline constexpr spelling real_times{multiply.real, cheap("a.x * b", linearity::in_each),
-                                     multiply.integer};
-inline constexpr spelling times_real{multiply.real, cheap("a * b.x", linearity::in_each),
-                                     multiply.integer};
+inline constexpr overloads real_times{multiply.real, cheap("a.x * b", linearity::in_each),
+                                      multiply.integer};
+inline constexpr overloads times_real{multiply.real, cheap("a * b.x", linearity::in_each),
+                                      multiply.integer};
 
 /// The sign of `a - b`, which is also zero if `a` is `c`.
-inline constexpr spelling sign_of_difference{
+inline constexpr overloads sign_of_difference{
     cheap("a == b || a == c ? (T)(0) : a < b ? (T)(-1) : a > b ? (T)(1) : (T)(NAN)")};
 
-constexpr spelling ordering(std::string_view code) { return {cheap(code), {}, cheap(code)}; }
+constexpr overloads ordering(std::string_view code) { return {cheap(code), {}, cheap(code)}; }
 
-inline constexpr spelling less = ordering("a < b ? (T)(1) : (T)(0)");
-inline constexpr spelling less_equal = ordering("a <= b ? (T)(1) : (T)(0)");
-inline constexpr spelling equal{cheap("a == b ? (T)(1) : (T)(0)"), cheap("(T)(all(a == b), 0)"),
-                                cheap("a == b ? (T)(1) : (T)(0)")};
-inline constexpr spelling unequal{cheap("a != b ? (T)(1) : (T)(0)"), cheap("(T)(any(a != b), 0)"),
-                                  cheap("a != b ? (T)(1) : (T)(0)")};
-inline constexpr spelling greater = ordering("a > b ? (T)(1) : (T)(0)");
-inline constexpr spelling greater_equal = ordering("a >= b ? (T)(1) : (T)(0)");
+inline constexpr overloads less = ordering("a < b ? (T)(1) : (T)(0)");
+inline constexpr overloads less_equal = ordering("a <= b ? (T)(1) : (T)(0)");
+inline constexpr overloads equal{cheap("a == b ? (T)(1) : (T)(0)"), cheap("(T)(all(a == b), 0)"),
+                                 cheap("a == b ? (T)(1) : (T)(0)")};
+inline constexpr overloads unequal{cheap("a != b ? (T)(1) : (T)(0)"), cheap("(T)(any(a != b), 0)"),
+                                   cheap("a != b ? (T)(1) : (T)(0)")};
+inline constexpr overloads greater = ordering("a > b ? (T)(1) : (T)(0)");
+inline constexpr overloads greater_equal = ordering("a >= b ? (T)(1) : (T)(0)");
 
-constexpr spelling logical(std::string_view real, std::string_view complex) {
+constexpr overloads logical(std::string_view real, std::string_view complex) {
   return {cheap(real), cheap(complex), cheap(real)};
 }
 
-inline constexpr spelling logical_and = logical("a != (T)(0) && b != (T)(0) ? (T)(1) : (T)(0)",
-                                                "(T)(any(a != (T)(0)) && any(b != (T)(0)), 0)");
-inline constexpr spelling logical_or = logical("a != (T)(0) || b != (T)(0) ? (T)(1) : (T)(0)",
-                                               "(T)(any(a != (T)(0)) || any(b != (T)(0)), 0)");
-inline constexpr spelling logical_not =
+inline constexpr overloads logical_and = logical("a != (T)(0) && b != (T)(0) ? (T)(1) : (T)(0)",
+                                                 "(T)(any(a != (T)(0)) && any(b != (T)(0)), 0)");
+inline constexpr overloads logical_or = logical("a != (T)(0) || b != (T)(0) ? (T)(1) : (T)(0)",
+                                                "(T)(any(a != (T)(0)) || any(b != (T)(0)), 0)");
+inline constexpr overloads logical_not =
     logical("a == (T)(0) ? (T)(1) : (T)(0)", "(T)(all(a == (T)(0)), 0)");
 
-}  // namespace detail::spellings
+}  // namespace detail::functions
 
 namespace detail {
 
@@ -69,18 +70,18 @@ concept real_number = arithmetic<X> || (scalar_operand<X> && !complex_element<va
 template <class X, class Y>
   requires element_arguments<X, Y>
 [[nodiscard]] auto operator+(const X& x, const Y& y) {
-  return detail::apply<detail::spellings::add>(x, y);
+  return detail::apply<detail::functions::add>(x, y);
 }
 
 template <class X, class Y>
   requires element_arguments<X, Y>
 [[nodiscard]] auto operator-(const X& x, const Y& y) {
-  return detail::apply<detail::spellings::subtract>(x, y);
+  return detail::apply<detail::functions::subtract>(x, y);
 }
 
 template <operand X>
 [[nodiscard]] auto operator-(const X& x) {
-  return detail::apply<detail::spellings::negate>(x);
+  return detail::apply<detail::functions::negate>(x);
 }
 
 /// Scales. At least one side is a scalar.
@@ -91,11 +92,11 @@ template <class X, class Y>
                 "perch: * only scales; use prod for the matrix product, element_prod for the "
                 "element-wise one, or inner_prod");
   if constexpr (detail::real_number<X>) {
-    return detail::apply<detail::spellings::real_times>(x, y);
+    return detail::apply<detail::functions::real_times>(x, y);
   } else if constexpr (detail::real_number<Y>) {
-    return detail::apply<detail::spellings::times_real>(x, y);
+    return detail::apply<detail::functions::times_real>(x, y);
   } else {
-    return detail::apply<detail::spellings::multiply>(x, y);
+    return detail::apply<detail::functions::multiply>(x, y);
   }
 }
 
@@ -105,7 +106,7 @@ template <class X, class Y>
 [[nodiscard]] auto operator/(const X& x, const Y& y) {
   static_assert(!(array_operand<X> && array_operand<Y>),
                 "perch: / needs a scalar on one side; use element_div");
-  return detail::apply<detail::spellings::divide>(x, y);
+  return detail::apply<detail::functions::divide>(x, y);
 }
 
 namespace detail {
@@ -122,10 +123,10 @@ auto order_beside(const X& x, const Y& number) {
   const float given = host_value<T>(number);
   const float stored = T(given);
   const bool is_in_range = is_finite(stored) && stored != 0;
-  return apply<spellings::sign_of_difference>(x, given, is_in_range ? stored : given);
+  return apply<functions::sign_of_difference>(x, given, is_in_range ? stored : given);
 }
 
-template <const spelling& Relation, class X, class Y>
+template <const overloads& Relation, class X, class Y>
 auto compare(const X& x, const Y& y) {
   if constexpr (short_float<common_element<X, Y>> && host_number<Y>) {
     return apply<Relation>(order_beside(x, y), 0);
@@ -143,7 +144,7 @@ auto compare(const X& x, const Y& y) {
   template <class X, class Y>                                  \
     requires detail::mask_arguments<X, Y>                      \
   [[nodiscard]] auto operator symbol(const X& x, const Y& y) { \
-    return detail::how<detail::spellings::name>(x, y);         \
+    return detail::how<detail::functions::name>(x, y);         \
   }
 /// \endcond
 
@@ -167,7 +168,7 @@ PERCH_MASK_OPERATOR(||, apply, logical_or)
 
 template <array_operand X>
 [[nodiscard]] auto operator!(const X& x) {
-  return detail::apply<detail::spellings::logical_not>(x);
+  return detail::apply<detail::functions::logical_not>(x);
 }
 /// \}
 

@@ -33,7 +33,7 @@ inline std::string printable(std::string_view text) {
 }
 
 /// A piece of a file that is short and safe enough to show in a message.
-[[gnu::cold]] inline std::string excerpt(std::string_view text) {
+inline std::string excerpt(std::string_view text) {
   constexpr std::size_t longest = 40;
   const std::string shown = printable(text.substr(0, longest));
   return join(

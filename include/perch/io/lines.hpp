@@ -81,9 +81,7 @@ class line_reader {
   [[nodiscard]] std::size_t line() const { return line_; }
   [[nodiscard]] std::string_view rest() const { return {at_, end_}; }
 
-  [[noreturn, gnu::cold, gnu::noinline]] void refuse(phrases cause) const {
-    throw parse_error(*path_, line_, join(cause));
-  }
+  [[noreturn]] void refuse(phrases cause) const { throw parse_error(*path_, line_, join(cause)); }
 
   /// Whether the line has more than blanks and a comment left.
   bool has_word() {
@@ -174,7 +172,7 @@ class line_reader {
 
   /// Takes a plus sign, Fortran's exponent `D`, a whole number such as `1.0`, and an underflow.
   template <class Number>
-  [[gnu::noinline]] Number unusual_number(const char* what) {
+  Number unusual_number(const char* what) {
     if (!has_word()) {
       refuse({"the line ends before ", what});
     }

@@ -2,7 +2,6 @@
 /// From the text of a Matrix Market file to its header and a list of its entries.
 #pragma once
 
-#include <perch/backend/entry.hpp>
 #include <perch/backend/error.hpp>
 #include <perch/backend/floating.hpp>
 #include <perch/backend/os/memory.hpp>
@@ -155,7 +154,7 @@ class market_parser {
     in_.refuse({"expected ", listed, ", but found ", word.empty() ? "nothing" : excerpt(word)});
   }
 
-  [[gnu::cold]] void read_banner() {
+  void read_banner() {
     const std::string start(in_.rest().substr(0, signature_bytes));
     std::string word = lower_case_word();
     for (; word.empty() && (!in_.rest().empty() || next_block()); word = lower_case_word()) {
@@ -180,7 +179,7 @@ class market_parser {
     in_.end_line("the symmetry");
   }
 
-  [[gnu::cold]] void read_sizes() {
+  void read_sizes() {
     while (!in_.find_content()) {
       if (!next_block()) {
         in_.refuse({"the file ends before the line with its sizes"});
@@ -219,9 +218,9 @@ class market_parser {
     if (block.empty()) {
       return;
     }
-    parsed.resize(divide_up(block.size(), lane::staging_bytes));
-    for_each_piece({0, block.size()}, [&](const region& piece, std::size_t offset) {
-      market_piece<T>& own = parsed[offset / lane::staging_bytes];
+    parsed.resize(divide_up(block.size(), transfer_queue::staging_bytes));
+    for_each_piece({0, block.size()}, [&](const byte_runs& piece, std::size_t offset) {
+      market_piece<T>& own = parsed[offset / transfer_queue::staging_bytes];
       const std::size_t first = line_start(block, offset);
       own.text = block.substr(first, line_start(block, offset + piece.run) - first);
       own.lines.reset();
@@ -241,8 +240,8 @@ class market_parser {
 
   /// \return The number of lines.
   template <element T>
-  PERCH_ENTRY std::size_t read_lines(std::string_view text, std::size_t first_line,
-                                     std::size_t room, market_entries<T>& result) const {
+  std::size_t read_lines(std::string_view text, std::size_t first_line, std::size_t room,
+                         market_entries<T>& result) const {
     line_reader in(file_.path(), text, first_line);
     market_entries<T> entries = std::move(result);  // So that threads share no cache line.
     entries.positions.clear();

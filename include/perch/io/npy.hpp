@@ -34,7 +34,7 @@ std::string npy_type() {
 }
 
 /// NumPy's name for a type such as `<f8`.
-[[gnu::cold]] inline std::string npy_type_name(std::string_view type) {
+inline std::string npy_type_name(std::string_view type) {
   const char kind = type.size() > 2 ? type[1] : ' ';
   const char* const name = kind == 'f'   ? "float"
                            : kind == 'c' ? "complex"

@@ -58,7 +58,7 @@ inline sequence<std::size_t> npy_shape(const input_file& file, std::string_view 
   return shape;
 }
 
-[[gnu::cold]] inline npy_header read_npy_header(input_file& file) {
+inline npy_header read_npy_header(input_file& file) {
   constexpr std::size_t longest_header = 65535;
   const auto next = [&](std::size_t bytes) {
     std::string text;
@@ -97,7 +97,7 @@ inline sequence<std::size_t> npy_shape(const input_file& file, std::string_view 
 }
 
 /// In version 1, padded as NumPy does, so that the elements are aligned in a mapped file.
-[[gnu::cold]] inline std::string npy_header_text(const npy_header& header) {
+inline std::string npy_header_text(const npy_header& header) {
   std::string text =
       join({npy_magic, std::string_view("\1\0\0\0", 4), "{'descr': '", header.type,
             "', 'fortran_order': ", header.column_major ? "True" : "False", ", 'shape': ("});

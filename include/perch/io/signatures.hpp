@@ -16,7 +16,7 @@ namespace perch::detail {
 inline constexpr std::size_t signature_bytes = 512;
 
 /// What a file that begins with `start` is, and what to do about it. Empty if that is unknown.
-[[gnu::cold]] inline std::string known_other_format(std::string_view start) {
+inline std::string known_other_format(std::string_view start) {
   using namespace std::string_view_literals;
   struct signature {
     std::string_view bytes;
@@ -59,7 +59,7 @@ inline constexpr std::size_t signature_bytes = 512;
 }
 
 /// The same for a reader of text, to which any other binary data is foreign too.
-[[gnu::cold]] inline std::string why_not_text(std::string_view start) {
+inline std::string why_not_text(std::string_view start) {
   const auto is_binary = [](unsigned char byte) {
     return byte < ' ' && (byte < '\t' || byte > '\r');
   };

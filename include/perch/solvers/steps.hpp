@@ -79,19 +79,19 @@ Vector vector_like(const Vector& x) {
   }
 }
 
-namespace spellings {
+namespace functions {
 
-inline constexpr spelling finite_part{
+inline constexpr overloads finite_part{
     cheap("fabs(a) < INFINITY ? a : (T)(0)"),
     cheap("fabs(a.x) < INFINITY && fabs(a.y) < INFINITY ? a : (T)(0)")};
 
-}  // namespace spellings
+}  // namespace functions
 
 /// Zero in place of an infinity or NaN. The host learns of a breakdown one step late, and this
 /// keeps that step from spoiling the solution.
 template <perch::operand X>
 auto finite_part(const X& x) {
-  return apply<spellings::finite_part>(x);
+  return apply<functions::finite_part>(x);
 }
 
 /// Asks for `result = inner_prod(x, y)`.

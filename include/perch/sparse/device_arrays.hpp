@@ -90,7 +90,7 @@ class sparse_kernels {
                .groups = over.groups,
                .group_size = over.group_size,
                .parameters = {to_parameter(out, arguments)...},
-               .brief = over.brief});
+               .is_short = over.is_short});
       out.submit();
     }
   }

@@ -132,7 +132,7 @@ class level_schedule {
     for (std::size_t level = 0, end = 1; level < depth; level = end++) {
       if (width(level) > widest_narrow) {
         grid over = grid_for(width(level), can);
-        over.brief = width(level) <= 1 << 16;
+        over.is_short = width(level) <= 1 << 16;
         run("solve_level", over, std::size_t{level_starts_[level]}, width(level));
         continue;
       }

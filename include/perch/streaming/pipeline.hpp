@@ -150,7 +150,7 @@ class pipeline {
 /// Waits until no kernel uses these elements.
 template <stored_operand X>
 void wait_until_unused(const X& x) {
-  const place home = tensor_of(x).data->home();
+  const device_block home = tensor_of(x).data->home();
   home.device->queue.wait_for_uses(home.memory());
 }
 

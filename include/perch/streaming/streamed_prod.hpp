@@ -131,19 +131,20 @@ class product_stream : public streaming {
     }
 
     /// The start of a buffer, as a matrix without gaps in the shape of `part`.
-    static matrix_view<T> packed(matrix<T>& buffer, const area& part) {
+    static matrix_view<T> packed(matrix<T>& buffer, const index_ranges& part) {
       const tensor& whole = tensor_of(buffer);
       return matrix_view<T>(
           {whole.data, dense_window(part.rows.count, part.cols.count, false), whole.type});
     }
 
     /// The bytes of `part`, counted from the start of its first row.
-    static region in_rows(std::size_t cols, const area& part) {
+    static byte_runs in_rows(std::size_t cols, const index_ranges& part) {
       return {part.cols.first * sizeof(T), part.cols.count * sizeof(T), part.rows.count,
               cols * sizeof(T)};
     }
 
-    static void upload_part(const host_rows<const T>& from, const area& part, matrix<T>& buffer) {
+    static void upload_part(const host_rows<const T>& from, const index_ranges& part,
+                            matrix<T>& buffer) {
       const storage::hold writing(*tensor_of(buffer).data, storage::intent::transfer_in);
       upload_rectangle(from.at(part.rows.first, part.rows.count).get(), in_rows(from.cols, part),
                        writing.home());

@@ -33,7 +33,7 @@ Value device_info(const cl::Device& device, cl_device_info name) {
   return value;
 }
 
-[[gnu::cold]] inline capabilities describe(const cl::Device& device) {
+inline capabilities describe(const cl::Device& device) {
   const auto type = device_info<cl_device_type>(device, CL_DEVICE_TYPE);
   const auto rounding = device_info<cl_device_fp_config>(device, CL_DEVICE_SINGLE_FP_CONFIG);
   const std::size_t floats = device_info<cl_uint>(device, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT);

@@ -56,7 +56,7 @@ class connection {
     return handles_;
   }
 
-  [[gnu::cold, gnu::noinline]] void open() {
+  void open() {
     const std::lock_guard lock(opening_);
     if (handles_.context() == nullptr) {
       cl_int status = CL_SUCCESS;
@@ -71,8 +71,8 @@ class connection {
     open_ = true;
   }
 
-  [[nodiscard, gnu::cold]] cl::CommandQueue create_queue(
-      const cl::Context& context, cl_command_queue_properties properties) const {
+  [[nodiscard]] cl::CommandQueue create_queue(const cl::Context& context,
+                                              cl_command_queue_properties properties) const {
     cl_int status = CL_SUCCESS;
 // OpenCL 2.0 deprecates this call, but 1.2 drivers have no other.
 #pragma GCC diagnostic push

@@ -5,7 +5,6 @@
 #include <perch/backend/device/device_context.hpp>
 #include <perch/backend/device/lifetime.hpp>
 #include <perch/backend/device/stats.hpp>
-#include <perch/backend/entry.hpp>
 #include <perch/backend/opencl.hpp>
 
 #include <array>
@@ -54,13 +53,13 @@ class device {
   [[nodiscard]] std::size_t memory_budget() const noexcept { return context_->memory.budget(); }
 
   /// Frees pooled memory and replicas to meet the new budget. Containers stay, even beyond it.
-  PERCH_ENTRY void set_memory_budget(std::size_t bytes) const {
+  void set_memory_budget(std::size_t bytes) const {
     detail::refuse_if_forked();
     context_->memory.set_budget(bytes);
   }
 
   /// Gives pooled memory and replicas back to the driver.
-  PERCH_ENTRY void trim_memory() const {
+  void trim_memory() const {
     detail::refuse_if_forked();
     context_->memory.trim();
     context_->pinned.trim();
@@ -72,7 +71,7 @@ class device {
   detail::device_context* context_;
 };
 
-PERCH_ENTRY inline device device::adopt(const cl::CommandQueue& queue) {
+inline device device::adopt(const cl::CommandQueue& queue) {
   detail::refuse_if_forked();
   if (queue() == nullptr) {
     detail::fail(CL_INVALID_COMMAND_QUEUE, {"cannot adopt a null queue"});
@@ -94,7 +93,7 @@ PERCH_ENTRY inline device device::adopt(const cl::CommandQueue& queue) {
 
 /// Splits a device, usually a CPU, into `count` devices that have equal numbers of its cores.
 /// \throws device_error if its driver cannot.
-[[nodiscard]] PERCH_ENTRY inline std::vector<device> sub_devices(device whole, std::size_t count) {
+[[nodiscard]] inline std::vector<device> sub_devices(device whole, std::size_t count) {
   detail::refuse_if_forked();
   const detail::connection& link = context_of(whole).link;
   const std::size_t each = count == 0 ? 0 : link.can.compute_units / count;
@@ -121,7 +120,7 @@ PERCH_ENTRY inline device device::adopt(const cl::CommandQueue& queue) {
 /// Opens devices of one platform again, in one OpenCL context. Data moves between the new devices
 /// by the driver's own copy instead of through the host.
 /// \return A new device for each of `members`, in their order.
-[[nodiscard]] PERCH_ENTRY inline std::vector<device> open_in_shared_context(
+[[nodiscard]] inline std::vector<device> open_in_shared_context(
     const std::vector<device>& members) {
   detail::refuse_if_forked();
   if (members.empty()) {

@@ -3,9 +3,9 @@
 #pragma once
 
 #include <perch/backend/device/connection.hpp>
-#include <perch/backend/device/lanes.hpp>
 #include <perch/backend/device/process.hpp>
 #include <perch/backend/device/timeline.hpp>
+#include <perch/backend/device/transfer_queues.hpp>
 #include <perch/backend/memory/memory_pool.hpp>
 #include <perch/backend/memory/pinned_pool.hpp>
 #include <perch/backend/program/program_cache.hpp>
@@ -21,7 +21,7 @@ struct tuning;
 /// Each part has its own lock, and none is shared with another device. Never destroyed.
 class device_context {
  public:
-  [[gnu::cold]] device_context(const device_handles& handles, capabilities can, unsigned ordinal)
+  device_context(const device_handles& handles, capabilities can, unsigned ordinal)
       : link(handles, std::move(can), ordinal), queue(link, handles.queue() != nullptr) {}
 
   std::atomic<const tuning*> tuned{nullptr};  ///< Loaded by the first statement, and kept for ever.
@@ -37,7 +37,7 @@ class device_context {
   pinned_pool pinned{link};
   program_cache programs{link};
 
-  [[nodiscard]] lane borrow_lane() { return {link, lanes_, pinned}; }
+  [[nodiscard]] transfer_queue borrow_transfer_queue() { return {link, transfer_queues_, pinned}; }
 
   void finish() {
     refuse_if_forked();
@@ -52,7 +52,7 @@ class device_context {
   }
 
  private:
-  idle_lanes lanes_;
+  idle_transfer_queues transfer_queues_;
 };
 
 }  // namespace perch::detail

@@ -6,7 +6,6 @@
 #include <perch/backend/device/device.hpp>
 #include <perch/backend/device/lifetime.hpp>
 #include <perch/backend/device/process.hpp>
-#include <perch/backend/entry.hpp>
 #include <perch/backend/opencl.hpp>
 
 #include <algorithm>
@@ -21,7 +20,7 @@ namespace perch {
 namespace detail {
 
 /// A platform that fails to answer counts as one without devices.
-[[gnu::cold]] inline sequence<cl_device_id> installed_hardware() {
+inline sequence<cl_device_id> installed_hardware() {
   cl_uint count = 0;
   clGetPlatformIDs(0, nullptr, &count);
   sequence<cl_platform_id> platforms(count);
@@ -43,7 +42,7 @@ namespace detail {
   return hardware;
 }
 
-[[gnu::cold, gnu::noinline]] inline void discover(process& state) {
+inline void discover(process& state) {
   const std::lock_guard lock(state.mutex);
   if (state.discovered != nullptr) {
     return;
@@ -62,7 +61,7 @@ namespace detail {
 }
 
 /// The device with the index `wanted` or, if that is no number, the first whose name contains it.
-[[gnu::cold]] inline device select_device(const std::vector<device>& all, std::string_view wanted) {
+inline device select_device(const std::vector<device>& all, std::string_view wanted) {
   const bool by_index = wanted.find_first_not_of("0123456789") == std::string_view::npos;
   const auto same_letter = [](unsigned char a, unsigned char b) {
     return std::tolower(a) == std::tolower(b);
@@ -95,7 +94,7 @@ inline const std::vector<device>& devices() {
 
 /// The device of a container that is given none: the first of `devices()`, or the one that the
 /// variable `PERCH_DEVICE` names by its index or by part of its name. It never changes.
-PERCH_ENTRY inline device default_device() {
+inline device default_device() {
   detail::process& state = detail::this_process();
   if (state.preferred == nullptr) {
     const std::vector<device>& all = devices();

@@ -44,7 +44,7 @@ struct argument {
 struct launch {
   std::shared_ptr<program> built;
   const kernel* code = nullptr;  ///< One of its kernels.
-  bool brief = false;            ///< Sure to take tens of microseconds at most.
+  bool is_short = false;         ///< Sure to take tens of microseconds at most.
   cl_uint dimensions = 1;
   std::array<std::size_t, 3> work_items{1, 1, 1};
   std::array<std::size_t, 3> group_size{};  ///< Zeros leave the choice to the driver.
@@ -59,13 +59,13 @@ struct launch {
     (pass_bytes(&values, sizeof values), ...);
   }
 
-  [[gnu::noinline]] void pass_bytes(const void* value, std::size_t size) {
+  void pass_bytes(const void* value, std::size_t size) {
     argument& added = arguments.push_back({});
     added.size = size;
     std::memcpy(added.bytes.data(), value, size);
   }
 
-  [[gnu::noinline]] void pass_buffer(const std::shared_ptr<block>& memory, access mode) {
+  void pass_buffer(const std::shared_ptr<block>& memory, access mode) {
     pass_bytes(static_cast<const void*>(&memory->buffer()), sizeof(cl_mem));
     uses.push_back({memory, mode});
   }

@@ -19,7 +19,7 @@ namespace perch::detail {
 
 /// Lets all enqueued and background work end, so that no driver is torn down under it. An exit runs
 /// this several times, and so also covers what the destructors of statics enqueue.
-[[gnu::cold]] inline void drain_process() noexcept {
+inline void drain_process() noexcept {
   process& state = this_process();
   // A driver or a signal handler may call `exit` in the middle of a build, which then never ends.
   if (state.forked || exit_gate::this_thread_is_passing) {
@@ -47,7 +47,7 @@ namespace perch::detail {
   state.gate.open_after_grace();
 }
 
-[[gnu::cold]] inline void at_exit() {
+inline void at_exit() {
   process& state = this_process();
   drain_process();
   state.exiting = true;
@@ -57,8 +57,8 @@ namespace perch::detail {
 }
 
 /// Adds a device to the process. The caller holds `state.mutex`.
-[[gnu::cold]] inline device_context& open_device(process& state, const device_handles& handles,
-                                                 capabilities can) {
+inline device_context& open_device(process& state, const device_handles& handles,
+                                   capabilities can) {
   if (state.opened.empty()) {
     if (const char* path = std::getenv("PERCH_TRACE"); path != nullptr && *path != '\0') {
       state.trace = new tracer(path);
@@ -75,7 +75,7 @@ namespace perch::detail {
 }
 
 /// Adds a device that will be treated as having the given capabilities.
-[[gnu::cold]] inline device_context& open_device(const device_handles& handles, capabilities can) {
+inline device_context& open_device(const device_handles& handles, capabilities can) {
   refuse_if_forked();
   process& state = this_process();
   const std::lock_guard lock(state.mutex);

@@ -48,7 +48,7 @@ extern "C" {
 [[gnu::visibility("default")]] inline std::atomic<process*> perch_process_1{nullptr};
 }
 
-[[gnu::cold, gnu::noinline]] inline process& create_process() {
+inline process& create_process() {
   auto* const created = new process;
   process* existing = nullptr;
   if (perch_process_1.compare_exchange_strong(existing, created)) {

@@ -26,7 +26,7 @@ namespace perch::detail {
 /// The lock covers an enqueue or some bookkeeping, and never a wait. It is also what makes setting
 /// a kernel's arguments safe.
 ///
-/// On NVIDIA an event, its flush and its query cost as much as a tiny launch, so in a run of brief
+/// On NVIDIA an event, its flush and its query cost as much as a tiny launch, so in a run of short
 /// launches only some get one, and stand for those before them. That loses no precision, since
 /// there a failed kernel fails all that follow.
 class timeline {
@@ -64,7 +64,7 @@ class timeline {
     cl::Event compiling;
     {
       const std::lock_guard lock(mutex_);
-      if (!work.brief) {
+      if (!work.is_short) {
         mark_tail();
       } else if (link_.can.nvidia_sm != 0 && link_.trace == nullptr && !shared_) {
         with_event = issued_ == retired_ || without_event_ == most_without_event;
@@ -104,7 +104,7 @@ class timeline {
   void wait_for_uses(const block& memory) { wait_until(memory.last_use); }
 
   /// Whether the launches that use `memory` have ended. Never waits.
-  [[gnu::cold]] bool is_idle(const block& memory) {
+  bool is_idle(const block& memory) {
     const ticket place = memory.last_use;
     std::unique_lock lock(mutex_);
     if (place <= retired_ || place > issued_ - without_event_) {
@@ -196,7 +196,7 @@ class timeline {
     }
   }
 
-  [[gnu::noinline]] void wait_until(ticket place) {
+  void wait_until(ticket place) {
     if (place <= retired_) {
       return;
     }
@@ -218,7 +218,7 @@ class timeline {
   }
 
   /// Takes the lock for one event at a time, so that other threads can enqueue in between.
-  [[gnu::noinline]] void retire_through(ticket last) {
+  void retire_through(ticket last) {
     while (true) {
       sequence<pending_launch> ended;  // Released after the lock.
       std::unique_lock lock(mutex_);
@@ -260,7 +260,7 @@ class timeline {
   }
 
   /// The device's clock is tied to the host's at the moment of the enqueue.
-  [[gnu::cold]] void trace(const pending_launch& ended) const {
+  void trace(const pending_launch& ended) const {
     const auto time = [&](cl_profiling_info moment) {
       cl_ulong device_ns = 0;
       clGetEventProfilingInfo(ended.event(), moment, sizeof device_ns, &device_ns, nullptr);
@@ -283,7 +283,7 @@ class timeline {
   std::atomic<cl_int> first_failure_{CL_SUCCESS};
 };
 
-[[gnu::cold]] inline bool aliases_are_idle(const block& memory) {
+inline bool aliases_are_idle(const block& memory) {
   return !memory.aliases.any([](const auto& alias) { return !alias->queue->is_idle(*alias); });
 }
 

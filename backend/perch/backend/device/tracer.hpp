@@ -36,13 +36,13 @@ struct trace_event {
 /// holds the kernels, and its other rows are the host's threads.
 class tracer {
  public:
-  [[gnu::cold]] explicit tracer(const char* path) : file_(std::fopen(path, "w")) {
+  explicit tracer(const char* path) : file_(std::fopen(path, "w")) {
     if (file_ == nullptr) {
       fail<error>({"PERCH_TRACE names \"", path, "\", which cannot be opened for writing"});
     }
   }
 
-  [[gnu::cold]] void name_device(unsigned device, std::string_view name) {
+  void name_device(unsigned device, std::string_view name) {
     const std::lock_guard lock(mutex_);
     write({R"({"ph":"M","name":"process_name","pid":)", device, R"(,"args":{"name":")",
            escaped(name), R"("}})"});
@@ -50,7 +50,7 @@ class tracer {
            R"(,"tid":0,"args":{"name":"queue"}})"});
   }
 
-  [[gnu::cold]] void record(const trace_event& event) {
+  void record(const trace_event& event) {
     const std::lock_guard lock(mutex_);
     const std::size_t thread = number_of(event.thread);
     write({R"({"ph":"X","cat":")", event.category, R"(","name":")", escaped(event.name),
@@ -60,7 +60,7 @@ class tracer {
   }
 
   /// Ends the file. Later events are dropped.
-  [[gnu::cold]] void close() {
+  void close() {
     const std::lock_guard lock(mutex_);
     if (file_ != nullptr) {
       std::fputs(empty_ ? "[]\n" : "\n]\n", file_);
@@ -70,7 +70,7 @@ class tracer {
   }
 
  private:
-  [[gnu::cold]] static std::string escaped(std::string_view text) {
+  static std::string escaped(std::string_view text) {
     std::string out;
     for (const char letter : text) {
       if (letter == '"' || letter == '\\') {
@@ -90,7 +90,7 @@ class tracer {
   }
 
   // Flushed at once, so that a crash loses nothing and a forked child repeats nothing.
-  [[gnu::cold]] void write(phrases event) {
+  void write(phrases event) {
     if (file_ != nullptr) {
       std::fputs(join({empty_ ? "[\n" : ",\n", join(event)}).c_str(), file_);
       std::fflush(file_);

@@ -63,7 +63,7 @@ class memory_pool {
 
   /// Memory of unspecified contents. Throws `out_of_memory` once there is nothing left to evict.
   /// \param for_transfer Whether a transfer fills it, which must wait for the block's last kernel.
-  [[gnu::cold]] lease allocate(std::size_t bytes, bool for_transfer = false) {
+  lease allocate(std::size_t bytes, bool for_transfer = false) {
     require_room(bytes);
     lease granted = std::make_shared<allocation>();
     granted->memory = obtain(std::min(size_class(bytes), link_.can.buffer_bytes), for_transfer);
@@ -109,7 +109,7 @@ class memory_pool {
   }
 
   /// Gives every replica and idle block back to the driver.
-  [[gnu::cold]] void trim() {
+  void trim() {
     while (free_one() || evict_one()) {
     }
     const std::lock_guard lock(mutex_);
@@ -192,7 +192,7 @@ class memory_pool {
     }
   }
 
-  [[gnu::cold]] std::shared_ptr<block> create_reserved(std::size_t capacity) {
+  std::shared_ptr<block> create_reserved(std::size_t capacity) {
     std::shared_ptr<block> created;
     try {
       with_retry([&] {
@@ -208,7 +208,7 @@ class memory_pool {
 
   /// Perch allocates a CPU's buffers itself, which lets other devices alias them, gives them huge
   /// pages, and notices a failure that PoCL would ignore.
-  [[nodiscard, gnu::cold]] std::shared_ptr<std::byte> host_array(std::size_t bytes) const {
+  [[nodiscard]] std::shared_ptr<std::byte> host_array(std::size_t bytes) const {
     const std::size_t alignment = bytes >= 2 * huge_page_bytes ? huge_page_bytes : 256;
     void* const memory = std::aligned_alloc(alignment, round_up(bytes, alignment));
     if (memory == nullptr) {
@@ -222,8 +222,7 @@ class memory_pool {
     return {static_cast<std::byte*>(memory), +[](std::byte* array) { std::free(array); }};
   }
 
-  [[gnu::cold]] std::shared_ptr<block> create_block(std::shared_ptr<std::byte> host,
-                                                    std::size_t capacity) {
+  std::shared_ptr<block> create_block(std::shared_ptr<std::byte> host, std::size_t capacity) {
     auto created = std::make_shared<block>();
     created->queue = &queue_;
     created->capacity = capacity;
@@ -237,7 +236,7 @@ class memory_pool {
   }
 
   /// Frees the oldest idle block, and waits until the device has really let go of it.
-  [[gnu::cold]] bool free_one() {
+  bool free_one() {
     std::unique_lock lock(mutex_);
     if (idle_.empty()) {
       return false;
@@ -250,7 +249,7 @@ class memory_pool {
   }
 
   /// Evicts the replica that was read longest ago, of those that no statement is using.
-  [[gnu::cold]] bool evict_one() {
+  bool evict_one() {
     lease evicted;  // Declared before the lock, which its destructor takes.
     const std::lock_guard lock(mutex_);
     const auto oldest = std::find_if(replicas_.begin(), replicas_.end(),
@@ -265,7 +264,7 @@ class memory_pool {
 
   /// Idle blocks may fill a quarter of the budget. Beyond that the oldest go once their kernels
   /// have ended, but never the newest, so that a loop over one huge temporary still reuses it.
-  [[gnu::cold]] void give_back(std::shared_ptr<block> memory, std::size_t bytes) {
+  void give_back(std::shared_ptr<block> memory, std::size_t bytes) {
     link_.counted.bytes_in_use -= bytes;
     sequence<std::shared_ptr<block>> surplus;  // Released after the lock.
     const std::lock_guard lock(mutex_);

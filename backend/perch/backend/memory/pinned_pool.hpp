@@ -4,7 +4,6 @@
 
 #include <perch/backend/device/connection.hpp>
 #include <perch/backend/device/process.hpp>
-#include <perch/backend/entry.hpp>
 #include <perch/backend/memory/pool_limit.hpp>
 #include <perch/backend/sequence.hpp>
 #include <perch/backend/sizes.hpp>
@@ -26,7 +25,7 @@ class pinned_pool {
 
   explicit pinned_pool(connection& link) : link_(link) {}
 
-  PERCH_ENTRY std::byte* allocate(std::size_t bytes) {
+  std::byte* allocate(std::size_t bytes) {
     if (bytes > link_.can.buffer_bytes) {
       fail<out_of_memory>({"cannot pin ", bytes, " bytes for ", link_.can.name,
                            ", whose largest buffer is ", link_.can.buffer_bytes, " bytes"});
@@ -47,7 +46,7 @@ class pinned_pool {
     return hand_out(std::move(created));
   }
 
-  PERCH_ENTRY void deallocate(const std::byte* data) noexcept {
+  void deallocate(const std::byte* data) noexcept {
     if (this_process().forked || this_process().exiting) {
       return;
     }
@@ -68,7 +67,7 @@ class pinned_pool {
   }
 
   /// Unpins every idle array.
-  PERCH_ENTRY void trim() {
+  void trim() {
     unpin_beyond(0);
     const std::lock_guard lock(mutex_);
     limit_ = {};
@@ -115,7 +114,7 @@ class pinned_pool {
     }
   }
 
-  [[gnu::cold]] array pin(std::size_t capacity) {
+  array pin(std::size_t capacity) {
     const trace_scope traced(link_, "memory", "pin", capacity);
     cl_int status = CL_SUCCESS;
     cl::Buffer buffer(

@@ -3,8 +3,8 @@
 #pragma once
 
 #include <perch/backend/device/device_context.hpp>
+#include <perch/backend/memory/byte_runs.hpp>
 #include <perch/backend/memory/memory_pool.hpp>
-#include <perch/backend/memory/region.hpp>
 #include <perch/backend/sequence.hpp>
 #include <perch/backend/transfer/transfer.hpp>
 
@@ -21,9 +21,9 @@
 namespace perch::detail {
 
 /// Memory on some device that holds `part` of a storage, packed.
-struct placement {
+struct local_copy {
   lease held;
-  region part;
+  byte_runs part;
 };
 
 inline bool can_alias(const device_context& a, const device_context& b) {
@@ -50,7 +50,7 @@ class storage {
     hold& operator=(const hold&) = delete;
     ~hold() { storage_.leave(purpose_); }
 
-    [[nodiscard]] const place& home() const { return home_; }
+    [[nodiscard]] const device_block& home() const { return home_; }
 
     /// Called under an exclusive hold, before the first byte changes.
     void invalidate_copies() const {
@@ -62,23 +62,23 @@ class storage {
    private:
     storage& storage_;
     intent purpose_;
-    place home_;
+    device_block home_;
   };
 
-  explicit storage(place home)
+  explicit storage(device_block home)
       : bytes_(home.held->bytes), owner_(home.device), home_(std::move(home)) {}
 
   storage(const storage&) = delete;
   storage& operator=(const storage&) = delete;
 
-  [[gnu::cold]] ~storage() {
+  ~storage() {
     if (!this_process().forked) {
       drop_replicas(nullptr);
     }
   }
 
   [[nodiscard]] std::size_t bytes() const noexcept { return bytes_; }
-  [[nodiscard]] region whole() const noexcept { return {0, bytes_}; }
+  [[nodiscard]] byte_runs whole() const noexcept { return {0, bytes_}; }
   [[nodiscard]] device_context& owner() const noexcept { return *owner_; }
 
   /// Changes with every write.
@@ -96,7 +96,7 @@ class storage {
   }
 
   /// The home, once any upload into it has ended.
-  [[nodiscard]] place home() {
+  [[nodiscard]] device_block home() {
     std::unique_lock lock(mutex_);
     changed_.wait(lock, [&] { return !uploading_; });
     refuse_if_exposed(false);
@@ -104,12 +104,12 @@ class storage {
   }
 
   /// Current data for `wanted` on `device`: the home, a replica, or a new replica.
-  [[nodiscard]] placement read_on(device_context& device, const region& wanted) {
-    if (place at = home(); at.device == &device) {
+  [[nodiscard]] local_copy read_on(device_context& device, const byte_runs& wanted) {
+    if (device_block at = home(); at.device == &device) {
       return {std::move(at.held), whole()};
     }
     std::unique_lock lock(mutex_);
-    if (placement found = find_replica(device, wanted); found.held) {
+    if (local_copy found = find_replica(device, wanted); found.held) {
       return found;
     }
     lock.unlock();
@@ -117,24 +117,24 @@ class storage {
   }
 
   /// A view of half the storage or more moves it all, which then serves every other view too.
-  [[nodiscard]] region part_to_replicate(const region& wanted, bool alias) const {
+  [[nodiscard]] byte_runs part_to_replicate(const byte_runs& wanted, bool alias) const {
     return alias || wanted.bytes() >= bytes_ / 2 ? whole() : wanted;
   }
 
   /// Makes a replica, unless another thread already has or is about to.
   /// \param exactly Whether a copy is to hold only `wanted`, however much of the storage that is.
-  [[gnu::cold]] placement replicate(const hold& reading, device_context& device,
-                                    const region& wanted, bool exactly = false) {
-    const place& from = reading.home();
+  local_copy replicate(const hold& reading, device_context& device, const byte_runs& wanted,
+                       bool exactly = false) {
+    const device_block& from = reading.home();
     if (from.device == &device) {
       return {from.held, whole()};
     }
     const bool alias = can_alias(*from.device, device) && from.memory().host;
-    const region part = exactly && !alias ? wanted : part_to_replicate(wanted, alias);
+    const byte_runs part = exactly && !alias ? wanted : part_to_replicate(wanted, alias);
 
     std::unique_lock lock(mutex_);
     changed_.wait(lock, [&] { return !is_arriving(device, wanted); });
-    if (placement found = find_replica(device, wanted); found.held) {
+    if (local_copy found = find_replica(device, wanted); found.held) {
       return found;
     }
     prune_replicas();
@@ -159,19 +159,19 @@ class storage {
     return {made, part};
   }
 
-  [[nodiscard]] bool resident_on(device_context& device, const region& wanted) {
+  [[nodiscard]] bool resident_on(device_context& device, const byte_runs& wanted) {
     const std::lock_guard lock(mutex_);
     return home_.device == &device || find_replica(device, wanted).held;
   }
 
   /// Makes `device` the owner. A whole replica there becomes the home without a transfer.
-  [[gnu::cold]] void migrate(device_context& device) {
+  void migrate(device_context& device) {
     const hold reading(*this, intent::transfer_out);
     if (&owner() == &device) {
       return;
     }
     std::unique_lock lock(mutex_);
-    place next{&device, find_replica(device, whole()).held};
+    device_block next{&device, find_replica(device, whole()).held};
     lock.unlock();
     if (!next.held || next.held->aliased) {
       next.held = make_copy(reading.home(), whole(), device);
@@ -199,7 +199,7 @@ class storage {
  private:
   struct replica {
     device_context* device;
-    region part;
+    byte_runs part;
     std::weak_ptr<allocation> held;  ///< Expires when its device evicts it.
     bool arriving;
   };
@@ -215,7 +215,7 @@ class storage {
     }
   }
 
-  [[gnu::noinline]] place enter(intent purpose) {
+  device_block enter(intent purpose) {
     const bool writing = purpose != intent::transfer_out;
     std::unique_lock lock(mutex_);
     const std::uint64_t turn = asked_++;
@@ -230,14 +230,14 @@ class storage {
     return home_;
   }
 
-  [[gnu::noinline]] void leave(intent purpose) {
+  void leave(intent purpose) {
     const std::lock_guard lock(mutex_);
     readers_ -= purpose == intent::transfer_out ? 1 : 0;
     writing_ = uploading_ = false;
     changed_.notify_all();
   }
 
-  placement find_replica(device_context& device, const region& wanted) {
+  local_copy find_replica(device_context& device, const byte_runs& wanted) {
     for (const replica& copy : replicas_) {
       if (copy.device == &device && copy.part.serves(wanted)) {
         if (lease held = copy.held.lock()) {
@@ -249,7 +249,7 @@ class storage {
     return {};
   }
 
-  [[nodiscard]] bool is_arriving(const device_context& device, const region& wanted) const {
+  [[nodiscard]] bool is_arriving(const device_context& device, const byte_runs& wanted) const {
     return replicas_.any([&](const replica& copy) {
       return copy.arriving && copy.device == &device && copy.part.serves(wanted);
     });
@@ -262,7 +262,7 @@ class storage {
   }
 
   /// Forgets the evicted replicas, and the oldest if there are too many.
-  [[gnu::cold]] void prune_replicas() {
+  void prune_replicas() {
     if (replicas_.size() >= most_replicas) {
       release(replicas_.front());
     }
@@ -274,7 +274,7 @@ class storage {
   }
 
   /// Drops every replica or, before a move to `new_owner`, those there and the aliases.
-  [[gnu::noinline]] void drop_replicas(const device_context* new_owner) {
+  void drop_replicas(const device_context* new_owner) {
     const std::lock_guard lock(mutex_);
     for (std::size_t index = replicas_.size(); index-- > 0;) {
       const replica& copy = replicas_[index];
@@ -286,9 +286,8 @@ class storage {
     }
   }
 
-  [[gnu::cold]] static lease make_copy(const place& from, const region& part,
-                                       device_context& device) {
-    const place to{&device, device.memory.allocate(part.bytes(), true)};
+  static lease make_copy(const device_block& from, const byte_runs& part, device_context& device) {
+    const device_block to{&device, device.memory.allocate(part.bytes(), true)};
     if (part.bytes() != 0) {
       copy_between_devices(from, part, to);
     }
@@ -298,7 +297,7 @@ class storage {
   }
 
   /// The block keeps its aliases for life, so that a writer can wait for the kernels reading them.
-  [[gnu::cold]] lease make_alias(const place& from, device_context& device) {
+  lease make_alias(const device_block& from, device_context& device) {
     from.device->queue.wait_for_writes(from.memory());
     const trace_scope traced(device.link, "migration", "alias");
     lease alias = std::make_shared<allocation>();
@@ -322,7 +321,7 @@ class storage {
 
   std::mutex mutex_;
   std::condition_variable changed_;
-  place home_;
+  device_block home_;
   sequence<replica> replicas_;  ///< Oldest first.
   std::uint64_t asked_ = 0;
   std::uint64_t served_ = 0;
@@ -335,10 +334,9 @@ class storage {
 };
 
 /// Storage of unspecified contents.
-[[gnu::cold]] inline std::shared_ptr<storage> allocate_storage(device_context& device,
-                                                               std::size_t bytes) {
+inline std::shared_ptr<storage> allocate_storage(device_context& device, std::size_t bytes) {
   refuse_if_forked();
-  return std::make_shared<storage>(place{&device, device.memory.allocate(bytes)});
+  return std::make_shared<storage>(device_block{&device, device.memory.allocate(bytes)});
 }
 
 }  // namespace perch::detail

@@ -28,7 +28,7 @@ struct axes {
   [[nodiscard]] constexpr bool is_turned() const { return rows == axis::j; }
 
   /// The elements of `stored`, as the formula `in` walks them.
-  [[nodiscard]] constexpr operand walk(const operand& stored, const formula& in) const {
+  [[nodiscard]] constexpr array_ref walk(const array_ref& stored, const formula& in) const {
     const auto stride = [&](axis wanted) {
       return (rows == wanted ? stored.at.down : 0) + (cols == wanted ? stored.at.across : 0);
     };

@@ -41,7 +41,7 @@ struct kernel_call {
   std::size_t group_size = 1;
   const nd_range* range = nullptr;  ///< Takes the place of the two numbers above.
   parameter_list parameters;        ///< The arrays of a job follow them, and then its formulas'.
-  bool brief = false;               ///< As in `launch`.
+  bool is_short = false;            ///< As in `launch`.
   bool stores = true;               ///< False for a first pass, which leaves a job's outputs alone.
 };
 
@@ -68,7 +68,7 @@ class command_list {
   }
 
   /// Adds a slot of fresh memory.
-  [[gnu::noinline]] std::size_t add_scratch(std::size_t bytes) {
+  std::size_t add_scratch(std::size_t bytes) {
     return add_slot(notes_ == nullptr ? device_.memory.allocate(bytes) : nullptr);
   }
 
@@ -77,7 +77,7 @@ class command_list {
     return device_.programs.get(how.key(), [&] { return how.source(can()); });
   }
 
-  [[gnu::noinline]] void add(const recipe& how, const kernel_call& call) {
+  void add(const recipe& how, const kernel_call& call) {
     const std::size_t index = how.family.index_of(call.kernel);
     launch added;
     if (builds_programs_) {
@@ -88,7 +88,7 @@ class command_list {
       return;
     }
     added.code = &added.built->kernels[index];
-    added.brief = call.brief;
+    added.is_short = call.is_short;
     set_range(added, call);
     for (const parameter& each : call.parameters) {
       each.pass_to(added, slots);
@@ -141,7 +141,7 @@ class command_list {
   }
 
   void pass_job(launch& added, const job& work, bool stores) const {
-    for (const operand& array : work.arrays) {
+    for (const array_ref& array : work.arrays) {
       added.pass_buffer(slots[array.slot]->memory, access::read);
       pass_window(added, array.at);
     }

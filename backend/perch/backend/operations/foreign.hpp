@@ -39,7 +39,7 @@ struct buffer_handle {
 };
 
 /// A launch that stands for whatever the application has enqueued before it on the device's queue.
-[[gnu::cold]] inline command_list prepare_fence(const place& used, access mode) {
+inline command_list prepare_fence(const device_block& used, access mode) {
   used.device->queue.share();
   command_list fence(*used.device);
   fence.add({families::fence}, {.parameters = {use_of{fence.add_slot(used.held), mode}}});
@@ -47,7 +47,7 @@ struct buffer_handle {
 }
 
 /// The first `bytes` of the application's buffer, with the commands so far as its last write.
-[[gnu::cold]] inline place adopt_buffer(device_context& device, cl_mem buffer, std::size_t bytes) {
+inline device_block adopt_buffer(device_context& device, cl_mem buffer, std::size_t bytes) {
   const auto ask = [&]<class Answer>(cl_mem_info question, Answer answer) {
     device.link.check(clGetMemObjectInfo(buffer, question, sizeof answer, &answer, nullptr),
                       "asking about the buffer to wrap");
@@ -70,7 +70,7 @@ struct buffer_handle {
   if (capacity < bytes) {
     fail<shape_error>({"cannot wrap ", bytes, " bytes of a buffer that has ", capacity});
   }
-  const place adopted{&device, std::make_shared<allocation>()};
+  const device_block adopted{&device, std::make_shared<allocation>()};
   adopted.held->bytes = bytes;
   adopted.held->memory = std::make_shared<block>();
   adopted.memory().queue = &device.queue;

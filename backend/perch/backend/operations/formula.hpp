@@ -36,7 +36,7 @@ struct constant {
 };
 
 /// Elements in one of the buffers of a plan.
-struct operand {
+struct array_ref {
   std::size_t slot = 0;
   window at;
   element_type type = element_type::f32;
@@ -61,7 +61,7 @@ using term_index = std::uint16_t;
 
 struct term {
   term_kind kind = term_kind::load;
-  operand source;  ///< Its type is the term's. The rest serves the first three kinds.
+  array_ref source;  ///< Its type is the term's. The rest serves the first three kinds.
   constant value = {};
   const function_code* applied = nullptr;
   std::uint8_t arity = 0;
@@ -86,12 +86,12 @@ struct formula {
   std::size_t cols = 0;
   sequence<term> terms;
   sequence<term_index> values;  ///< The results, all of one type.
-  sequence<operand> outputs;    ///< Where each is stored. A reduction's body has none.
+  sequence<array_ref> outputs;  ///< Where each is stored. A reduction's body has none.
   std::size_t sums = 0;         ///< So many of the last values are summed to one number each.
   /// Names the element for a scatter to write, or for a reduction to report.
   std::optional<term_index> index;
 
-  [[gnu::noinline]] term_index add(const term& added) {
+  term_index add(const term& added) {
     if (terms.size() == std::numeric_limits<term_index>::max()) {
       fail<error>({"a statement has too many operations for one kernel: split it"});
     }
@@ -117,7 +117,7 @@ struct formula {
       }
     }
     if (!index) {
-      for (operand& output : outputs) {
+      for (array_ref& output : outputs) {
         visit(output.at);
       }
     }

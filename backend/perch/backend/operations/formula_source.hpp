@@ -26,7 +26,7 @@ constexpr std::uint64_t stride_class(const window& at) {
   return std::min<std::size_t>(at.across, 2);
 }
 
-[[gnu::cold]] inline void add_to_key(program_key& key, const formula& work) {
+inline void add_to_key(program_key& key, const formula& work) {
   const auto word = [](auto a, auto b, auto c, auto d) {
     return static_cast<std::uint64_t>(a) << 48 | static_cast<std::uint64_t>(b) << 32 |
            static_cast<std::uint64_t>(c) << 16 | static_cast<std::uint64_t>(d);
@@ -46,13 +46,12 @@ constexpr std::uint64_t stride_class(const window& at) {
   for (const term_index value : work.values) {
     key.push_back(value);
   }
-  for (const operand& output : work.outputs) {
+  for (const array_ref& output : work.outputs) {
     key.push_back(word(0, 0, output.type, stride_class(output.at)));
   }
 }
 
-[[gnu::cold]] inline void pass_formula(launch& call, const formula& work,
-                                       const sequence<lease>& slots) {
+inline void pass_formula(launch& call, const formula& work, const sequence<lease>& slots) {
   for (const term& each : work.terms) {
     if (each.reads()) {
       call.pass_buffer(slots[each.source.slot]->memory, access::read);
@@ -63,11 +62,11 @@ constexpr std::uint64_t stride_class(const window& at) {
       call.pass_bytes(each.value.bytes.data(), facts(each.source.type).working_bytes);
     }
   }
-  for (const operand& output : work.outputs) {
+  for (const array_ref& output : work.outputs) {
     const allocation& target = *slots[output.slot];
     // Outputs of one formula never overlap, so those that share a slot add up.
     std::size_t written = 0;
-    for (const operand& other : work.outputs) {
+    for (const array_ref& other : work.outputs) {
       written += other.slot == output.slot ? other.at.size() * facts(other.type).bytes : 0;
     }
     call.pass_buffer(target.memory,
@@ -108,8 +107,8 @@ INLINE T ${function}(${parameters}) { return ${code}; }
 
 class formula_writer {
  public:
-  [[gnu::cold]] static void write(std::string& out, const formula& work, std::string_view name,
-                                  std::string_view macro) {
+  static void write(std::string& out, const formula& work, std::string_view name,
+                    std::string_view macro) {
     formula_writer writer(work, name);
     for (std::size_t index = 0; index < work.terms.size(); ++index) {
       writer.write_term(out, index);
@@ -144,13 +143,13 @@ class formula_writer {
  private:
   formula_writer(const formula& work, std::string_view name) : work_(work), name_(name) {}
 
-  [[gnu::cold]] void declare(phrases type, phrases variable) {
+  void declare(phrases type, phrases variable) {
     append(parameters_, {", ", join(type), " ", join(variable)});
     append(arguments_, {", ", join(variable)});
   }
 
   /// The position of element (i, j), and the distance between lanes, as two arguments.
-  [[gnu::cold]] static std::string walk(const std::string& variable, const window& at) {
+  static std::string walk(const std::string& variable, const window& at) {
     const std::string across = stride_class(at) < 2 ? join({at.across}) : variable + "_at.across";
     std::string both;
     fill(both, "(${x}_at.offset + i * ${x}_at.down + j * ${across}), ${across}",
@@ -176,7 +175,7 @@ class formula_writer {
     return "fused";
   }
 
-  [[gnu::cold]] void write_term(std::string& out, std::size_t index) {
+  void write_term(std::string& out, std::size_t index) {
     const term& each = work_.terms[index];
     const std::string_view type = facts(each.source.type).name;
     const std::string variable = join({name_, "_", index});
@@ -208,8 +207,7 @@ class formula_writer {
           {"arguments", arguments}});
   }
 
-  [[gnu::cold]] void write_function(std::string& out, const term& call,
-                                    const std::string& function) const {
+  void write_function(std::string& out, const term& call, const std::string& function) const {
     constexpr std::string_view letters = "abcdefgh";
     const auto type_of = [&](std::size_t argument) {
       return facts(work_.terms[call.arguments[argument]].source.type).name;
@@ -227,7 +225,7 @@ class formula_writer {
           {"code", call.applied->code}});
   }
 
-  [[gnu::cold]] void write_values() {
+  void write_values() {
     fill(compute_, "  ${name}_values out;\n", {{"name", name_}});
     for (std::size_t index = 0; index < work_.values.size(); ++index) {
       fill(compute_, "  out.value[${index}] = t${term};\n",
@@ -238,7 +236,7 @@ class formula_writer {
     }
   }
 
-  [[gnu::cold]] void write_outputs() {
+  void write_outputs() {
     const std::string_view type = facts(work_.type()).name;
     const char* const statement =
         work_.index ? "  ${type}_store(out.value[${index}], ${x} + ${x}_at.offset + out.index * "

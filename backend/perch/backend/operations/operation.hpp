@@ -69,9 +69,9 @@ class operation {
   }
 
   /// What a part of a divisible value needs of its operand number `n`.
-  [[nodiscard]] virtual area needed(const linked_node& value, std::size_t n,
-                                    const area& part) const {
-    return value.operand(n).rank == 0 ? area::all_of(value.operand(n).at) : part;
+  [[nodiscard]] virtual index_ranges needed(const linked_node& value, std::size_t n,
+                                            const index_ranges& part) const {
+    return value.operand(n).rank == 0 ? index_ranges::all_of(value.operand(n).at) : part;
   }
 
   [[nodiscard]] virtual std::optional<summation> summation_of(const linked_node& /*value*/) const {

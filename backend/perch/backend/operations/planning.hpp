@@ -33,13 +33,13 @@ class planning {
   [[nodiscard]] virtual std::optional<window> stored_window(node_index index) const = 0;
 
   /// A node's elements in memory: where they lie, or else in a temporary of the given type.
-  virtual operand in_memory(node_index index, element_type if_computed) = 0;
+  virtual array_ref in_memory(node_index index, element_type if_computed) = 0;
 
   /// A node's elements in a temporary of the given layout and type.
-  virtual operand materialize(node_index index, bool column_major, element_type kept_as) = 0;
+  virtual array_ref materialize(node_index index, bool column_major, element_type kept_as) = 0;
 
-  virtual operand temporary(element_type type, std::size_t rows, std::size_t cols,
-                            bool column_major) = 0;
+  virtual array_ref temporary(element_type type, std::size_t rows, std::size_t cols,
+                              bool column_major) = 0;
 
   /// Moves a finished job into the plan, where it comes before those that are still being
   /// described.

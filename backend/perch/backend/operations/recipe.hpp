@@ -84,7 +84,7 @@ struct recipe {
       key.push_back(static_cast<std::uint64_t>(subject.number()));
       return key;
     }
-    for (const operand& array : subject.work->arrays) {
+    for (const array_ref& array : subject.work->arrays) {
       key.push_back(static_cast<std::uint64_t>(array.type));
     }
     add_to_key(key, subject.work->body);
@@ -92,7 +92,7 @@ struct recipe {
     return key;
   }
 
-  [[nodiscard, gnu::cold, gnu::noinline]] program_source source(const capabilities& can) const {
+  [[nodiscard]] program_source source(const capabilities& can) const {
     // PoCL prints a count of warnings, some about its own headers, to the application's stderr.
     program_source made{{}, "-w", {}, family.edit_ptx};
     if (!family.options.empty()) {
@@ -131,11 +131,11 @@ struct recipe {
     return hash;
   }
 
-  [[gnu::cold]] static void define(std::string& out, std::string_view macro, phrase value) {
+  static void define(std::string& out, std::string_view macro, phrase value) {
     fill(out, "#define ${macro} ${value}\n", {{"macro", macro}, {"value", value}});
   }
 
-  [[gnu::cold]] void write_prelude(std::string& out, const capabilities& can) const {
+  void write_prelude(std::string& out, const capabilities& can) const {
     define(out, "LANES", lanes);
     for (const setting& macro : settings) {
       define(out, macro.name, macro.value);
@@ -155,7 +155,7 @@ struct recipe {
   }
 
   /// Only the types in use are defined, so a float kernel builds on a device without double.
-  [[gnu::cold]] void define_elements(std::string& out) const {
+  void define_elements(std::string& out) const {
     std::array<bool, element_table.size()> used{};
     const auto note = [&](element_type type) { used[static_cast<std::size_t>(type)] = true; };
     note(subject.number());
@@ -181,7 +181,7 @@ struct recipe {
     }
   }
 
-  [[gnu::cold]] static void write_formulas(std::string& out, const job& work) {
+  static void write_formulas(std::string& out, const job& work) {
     for (const formula* part : {&work.body, &work.result}) {
       for (const term& each : part->terms) {
         if (each.kind == term_kind::apply && out.find(each.applied->library) == std::string::npos) {

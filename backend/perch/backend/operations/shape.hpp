@@ -22,7 +22,7 @@ struct tensor_type {
 /// The extent of a scalar, or of a broadcast along its repeats: whatever the other operands have.
 inline constexpr std::size_t any_extent = SIZE_MAX;
 
-[[gnu::cold]] inline std::string describe_shape(int rank, std::size_t rows, std::size_t cols) {
+inline std::string describe_shape(int rank, std::size_t rows, std::size_t cols) {
   const auto extent = [](std::size_t size) { return size == any_extent ? "N" : join({size}); };
   return rank == 0   ? "a scalar"
          : rank == 1 ? join({"a vector of size ", extent(rows)})
@@ -56,18 +56,18 @@ struct stretch {
   friend bool operator==(const stretch&, const stretch&) = default;
 };
 
-struct area {
+struct index_ranges {
   stretch rows;
   stretch cols;
 
-  static area all_of(const window& at) { return {{0, at.rows}, {0, at.cols}}; }
+  static index_ranges all_of(const window& at) { return {{0, at.rows}, {0, at.cols}}; }
 
   [[nodiscard]] window in(const window& at) const {
     return {at.offset + rows.first * at.down + cols.first * at.across, rows.count, cols.count,
             at.down, at.across};
   }
 
-  friend bool operator==(const area&, const area&) = default;
+  friend bool operator==(const index_ranges&, const index_ranges&) = default;
 };
 
 enum class along : bool { rows, columns };

@@ -17,8 +17,8 @@ struct template_field {
 };
 
 /// Appends `pattern` with each `${name}` replaced by that field's value, which is not searched.
-[[gnu::cold, gnu::noinline]] inline void fill(std::string& out, std::string_view pattern,
-                                              std::initializer_list<template_field> fields) {
+inline void fill(std::string& out, std::string_view pattern,
+                 std::initializer_list<template_field> fields) {
   for (std::size_t open = pattern.find("${"); open != std::string_view::npos;
        open = pattern.find("${")) {
     const std::size_t close = pattern.find('}', open);

@@ -68,8 +68,7 @@ struct packed_shape {
 };
 
 /// Whether the kernels can work with a shape. One that passes may still be too large to build.
-[[gnu::cold]] inline bool is_valid(const tile_shape& shape, bool for_double,
-                                   const capabilities& can) {
+inline bool is_valid(const tile_shape& shape, bool for_double, const capabilities& can) {
   const auto power_in = [](std::size_t value, std::size_t least, std::size_t most) {
     return std::has_single_bit(value) && value >= least && value <= most;
   };

@@ -26,7 +26,7 @@ namespace perch::detail {
 inline constexpr std::size_t tuning_format_version = 1;
 
 /// A device's name as one word that is safe in a path.
-[[gnu::cold]] inline std::string tuning_name(const capabilities& can) {
+inline std::string tuning_name(const capabilities& can) {
   std::string word = can.name.substr(0, 100);
   for (char& letter : word) {
     letter = std::isalnum(static_cast<unsigned char>(letter)) != 0 ? letter : '_';
@@ -34,7 +34,7 @@ inline constexpr std::size_t tuning_format_version = 1;
   return word;
 }
 
-[[gnu::cold]] inline std::string tuning_path(const capabilities& can) {
+inline std::string tuning_path(const capabilities& can) {
   const char* const own = std::getenv("PERCH_TUNING_DIR");
   const char* const home = std::getenv("HOME");
   return join({own != nullptr    ? own
@@ -52,7 +52,7 @@ struct stored_tuning {
   sequence<tile_shape> double_tiles = {};
 
   /// \throws parse_error with `values` unchanged.
-  [[gnu::cold]] void read(std::FILE* file, const std::string& path, const capabilities& can) {
+  void read(std::FILE* file, const std::string& path, const capabilities& can) {
     packed_shape packed = values.packed;
     std::size_t entries = 0;
     std::size_t number = 0;
@@ -111,7 +111,7 @@ struct stored_tuning {
 };
 
 /// A file that cannot be used is reported on stderr, and ignored.
-[[gnu::cold]] inline const tuning& load_tuning(device_context& device) {
+inline const tuning& load_tuning(device_context& device) {
   const std::lock_guard lock(this_process().mutex);
   if (device.tuned == nullptr) {
     const capabilities& can = device.link.can;

@@ -67,7 +67,7 @@ class private_file {
   [[nodiscard]] auto touched_at() const { return modified_at(status_); }
 
   /// Empty if it cannot be read whole.
-  [[nodiscard, gnu::cold]] std::string read() const {
+  [[nodiscard]] std::string read() const {
     std::string bytes(size(), '\0');
     const bool is_whole = pread(file_.number(), bytes.data(), size(), 0) == status_.st_size;
     return is_whole ? std::move(bytes) : std::string();
@@ -121,7 +121,7 @@ class private_folder {
   }
 
   /// A reader finds the old file or the new one. The draft has the same extension as `name`.
-  [[nodiscard, gnu::cold]] bool replace(const std::string& name, std::string_view bytes) const {
+  [[nodiscard]] bool replace(const std::string& name, std::string_view bytes) const {
     // To write past this limit would raise a signal that ends the process.
     if (rlimit limit{}; getrlimit(RLIMIT_FSIZE, &limit) == 0 && bytes.size() > limit.rlim_cur) {
       return false;
@@ -133,7 +133,7 @@ class private_folder {
 
   void remove(const std::string& name) const { unlinkat(folder_.number(), name.c_str(), 0); }
 
-  [[nodiscard, gnu::cold]] std::vector<listed_file> list(std::string_view extension) const {
+  [[nodiscard]] std::vector<listed_file> list(std::string_view extension) const {
     std::vector<listed_file> files;
     descriptor again(openat(folder_.number(), ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC));
     const auto close_listing = [](DIR* opened) { closedir(opened); };
@@ -155,7 +155,7 @@ class private_folder {
 
  private:
   /// Creates nothing in another user's folder. Under `sudo`, that would take their cache away.
-  [[gnu::cold]] static void create_folders(const std::string& path) {
+  static void create_folders(const std::string& path) {
     std::string parent = path.starts_with('/') ? "/" : ".";
     for (std::size_t end = 0; end != std::string::npos && !path.empty();) {
       end = path.find('/', end + 1);

@@ -27,7 +27,7 @@ class program_builder {
  public:
   explicit program_builder(connection& link) : link_(link) {}
 
-  [[gnu::cold]] sequence<kernel> build(const program_source& source) {
+  sequence<kernel> build(const program_source& source) {
     const exit_gate::passage inside = enter_driver();
     const trace_scope traced(link_, "compile", source.kernel_names.front());
     const std::string folder = disk_cache_path();
@@ -48,8 +48,7 @@ class program_builder {
     return suits_driver && is_self_contained(source);
   }
 
-  [[gnu::cold]] sequence<kernel> build_through_disk(const program_source& source,
-                                                    const std::string& folder) {
+  sequence<kernel> build_through_disk(const program_source& source, const std::string& folder) {
     const disk_entry entry(
         folder, join({compiler_identity(link_.device()), options(source), "\n", source.text}),
         quota_);
@@ -63,7 +62,7 @@ class program_builder {
   }
 
   /// The kernels, or none if the driver refuses the binary or has lost something of it.
-  [[gnu::cold]] sequence<kernel> try_binary(const program_source& source, std::string_view binary) {
+  sequence<kernel> try_binary(const program_source& source, std::string_view binary) {
     sequence<kernel> kernels;
     if (!binary.empty()) {
       failure_of([&] { kernels = create_kernels(source, load(source, binary)); });
@@ -92,13 +91,12 @@ class program_builder {
   }
 
   /// PoCL before 7.0 can abort when its devices share a binary, so each gets its own.
-  [[nodiscard, gnu::cold]] std::string options(const program_source& source) const {
+  [[nodiscard]] std::string options(const program_source& source) const {
     return join({"-DPERCH_DEVICE=", link_.ordinal, " ", source.options,
                  link_.can.exact_division ? " -cl-fp32-correctly-rounded-divide-sqrt" : ""});
   }
 
-  [[gnu::cold]] void build_for_device(const program_source& source,
-                                      const cl::Program& unbuilt) const {
+  void build_for_device(const program_source& source, const cl::Program& unbuilt) const {
     const cl_int status =
         clBuildProgram(unbuilt(), 1, &link_.device()(), options(source).c_str(), nullptr, nullptr);
     if (status == CL_BUILD_PROGRAM_FAILURE || status == CL_INVALID_BINARY) {
@@ -109,7 +107,7 @@ class program_builder {
     link_.check(status, "building a program");
   }
 
-  [[gnu::cold]] cl::Program compile(const program_source& source, int retries = 2) {
+  cl::Program compile(const program_source& source, int retries = 2) {
     const char* text = source.text.c_str();
     cl_int status = CL_SUCCESS;
     cl::Program compiled(clCreateProgramWithSource(link_.context()(), 1, &text, nullptr, &status));
@@ -126,7 +124,7 @@ class program_builder {
     return compiled;
   }
 
-  [[gnu::cold]] cl::Program load(const program_source& source, std::string_view binary) {
+  cl::Program load(const program_source& source, std::string_view binary) {
     const auto* bytes = reinterpret_cast<const unsigned char*>(binary.data());
     const std::size_t size = binary.size();
     cl_int status = CL_SUCCESS;
@@ -138,7 +136,7 @@ class program_builder {
   }
 
   /// An application's context may have several devices, of which only this one has a binary.
-  [[nodiscard, gnu::cold]] std::string binary_of(const cl::Program& built) const {
+  [[nodiscard]] std::string binary_of(const cl::Program& built) const {
     const auto ask = [&](cl_program_info name, std::size_t bytes, void* answer) {
       link_.check(clGetProgramInfo(built(), name, bytes, answer, nullptr), "asking for a binary");
     };

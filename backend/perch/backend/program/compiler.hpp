@@ -15,7 +15,7 @@ namespace perch::detail {
 
 /// The answer of `clGetDeviceInfo` or `clGetPlatformInfo`, or empty if there is none.
 template <class Query, class Handle>
-[[gnu::cold]] std::string text_info(Query query, Handle handle, cl_uint name) {
+std::string text_info(Query query, Handle handle, cl_uint name) {
   std::size_t size = 0;
   query(handle, name, 0, nullptr, &size);
   std::string text(size, '\0');
@@ -30,7 +30,7 @@ inline std::string platform_text(const cl::Device& device, cl_platform_info name
   return text_info(clGetPlatformInfo, platform, name);
 }
 
-[[gnu::cold]] inline bool is_pocl(const cl::Device& device) {
+inline bool is_pocl(const cl::Device& device) {
   return platform_text(device, CL_PLATFORM_NAME) == "Portable Computing Language";
 }
 
@@ -43,7 +43,7 @@ inline bool pocl_has_cache() {
 }
 
 /// Everything besides a program's source and options that its binary depends on.
-[[gnu::cold]] inline std::string compiler_identity(const cl::Device& device) {
+inline std::string compiler_identity(const cl::Device& device) {
   using names = std::initializer_list<cl_uint>;
   std::string identity;
   for (const cl_uint name : names{CL_PLATFORM_NAME, CL_PLATFORM_VERSION}) {

@@ -24,7 +24,7 @@
 namespace perch::detail {
 
 /// Empty if the cache is off.
-[[gnu::cold]] inline std::string disk_cache_path() {
+inline std::string disk_cache_path() {
   if (const char* const named = std::getenv("PERCH_CACHE_DIR")) {
     return named;
   }
@@ -57,7 +57,7 @@ class disk_quota {
  private:
   [[nodiscard]] std::size_t headroom() const { return bytes_ / 16; }
 
-  [[gnu::cold]] void trim(const private_folder& folder) const {
+  void trim(const private_folder& folder) const {
     std::multimap<std::chrono::system_clock::time_point, const private_folder::listed_file*,
                   std::greater<>>
         newest_first;
@@ -90,7 +90,7 @@ class disk_entry {
         quota_(quota) {}
 
   /// The binary, or nothing.
-  [[nodiscard, gnu::cold]] std::string load() const {
+  [[nodiscard]] std::string load() const {
     if (!file_.is_open() || file_.size() > quota_.most_file_bytes()) {
       return {};
     }
@@ -121,7 +121,7 @@ class disk_entry {
     return folder_.is_writable() && (!file_.is_open() || file_.claim());
   }
 
-  [[gnu::cold]] void save(std::string_view binary) const {
+  void save(std::string_view binary) const {
     const std::string body = join({key_, binary});
     const std::string bytes = heading(body) + body;
     if (bytes.size() <= quota_.most_file_bytes() && folder_.replace(name_, bytes)) {
@@ -133,11 +133,11 @@ class disk_entry {
   static constexpr int format_version = 1;
 
   /// Programs on another standard library may hash differently, and then keep files of their own.
-  [[gnu::cold]] static std::string digest(std::string_view bytes) {
+  static std::string digest(std::string_view bytes) {
     return std::to_string(std::hash<std::string_view>()(bytes));
   }
 
-  [[gnu::cold]] static std::string heading(std::string_view body) {
+  static std::string heading(std::string_view body) {
     return join({"perch-kernels ", format_version, " ", digest(body), "\n"});
   }
 

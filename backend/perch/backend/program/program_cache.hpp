@@ -86,7 +86,7 @@ class program_cache {
   }
 
   /// \return The program that made room for the new one, if any had to.
-  [[gnu::cold]] cached add(const program_key& key, std::uint64_t hash) {
+  cached add(const program_key& key, std::uint64_t hash) {
     auto added = std::make_shared<program>();
     added->key = key;
     added->used_at = ++clock_;

@@ -27,7 +27,7 @@ struct program_source {
 };
 
 /// Joins each line that ends in a backslash to the next, as the preprocessor does first.
-[[gnu::cold]] inline std::string splice_lines(std::string_view text) {
+inline std::string splice_lines(std::string_view text) {
   std::string spliced;
   for (std::size_t end = text.find('\n'); end != std::string_view::npos; end = text.find('\n')) {
     const std::string_view line = text.substr(0, end + 1);
@@ -40,7 +40,7 @@ struct program_source {
 }
 
 /// Whether `name` follows a `#` in any of its spellings, or a comment that may hide one.
-[[gnu::cold]] inline bool may_have_directive(std::string_view text, std::string_view name) {
+inline bool may_have_directive(std::string_view text, std::string_view name) {
   for (std::size_t at = text.find(name); at != std::string_view::npos;
        at = text.find(name, at + 1)) {
     const std::string_view before = text.substr(0, at);
@@ -55,7 +55,7 @@ struct program_source {
 }
 
 /// Whether the text and the options are all that the compiler reads: no file, and not the clock.
-[[gnu::cold]] inline bool is_self_contained(const program_source& source) {
+inline bool is_self_contained(const program_source& source) {
   const std::string text = splice_lines(source.text);
   for (const std::string_view directive : {"include", "import", "embed"}) {
     if (may_have_directive(text, directive)) {

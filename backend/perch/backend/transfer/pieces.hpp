@@ -2,9 +2,9 @@
 /// Cutting a transfer into pieces, which several threads move at once.
 #pragma once
 
-#include <perch/backend/device/lanes.hpp>
+#include <perch/backend/device/transfer_queues.hpp>
 #include <perch/backend/error.hpp>
-#include <perch/backend/memory/region.hpp>
+#include <perch/backend/memory/byte_runs.hpp>
 #include <perch/backend/sequence.hpp>
 #include <perch/backend/sizes.hpp>
 
@@ -22,11 +22,11 @@ namespace perch::detail {
 class pieces {
  public:
   struct piece {
-    region part;
+    byte_runs part;
     std::size_t packed_offset;
   };
 
-  pieces(const region& whole, std::size_t limit)
+  pieces(const byte_runs& whole, std::size_t limit)
       : whole_(whole),
         limit_(limit),
         runs_each_(std::max<std::size_t>(limit / whole.run, 1)),
@@ -46,7 +46,7 @@ class pieces {
   }
 
  private:
-  region whole_;
+  byte_runs whole_;
   std::size_t limit_;
   std::size_t runs_each_;
   std::size_t cuts_each_;
@@ -56,12 +56,12 @@ class pieces {
 /// turn, and one stages while another's piece crosses.
 class piecework {
  public:
-  explicit piecework(const region& whole) : all_(whole, lane::staging_bytes) {}
+  explicit piecework(const byte_runs& whole) : all_(whole, transfer_queue::staging_bytes) {}
   piecework(const piecework&) = delete;
   piecework& operator=(const piecework&) = delete;
 
   /// Moves every piece, or throws the first failure. If no thread can be had, this one does it all.
-  [[gnu::cold]] void run() {
+  void run() {
     static const std::size_t most_threads =
         std::clamp<std::size_t>(std::thread::hardware_concurrency() / 2, 2, 8);
     sequence<pthread_t> helpers(std::clamp<std::size_t>(all_.size() / 2, 1, most_threads) - 1);
@@ -87,7 +87,7 @@ class piecework {
   static constexpr std::size_t most_helpers = 64;
   static inline std::atomic<std::size_t> all_helpers{0};
 
-  virtual void move(const region& piece, std::size_t packed_offset) const = 0;
+  virtual void move(const byte_runs& piece, std::size_t packed_offset) const = 0;
 
   bool start_helper(pthread_t& helper) {
     if (++all_helpers <= most_helpers && pthread_create(&helper, nullptr, work, this) == 0) {
@@ -97,7 +97,7 @@ class piecework {
     return false;
   }
 
-  [[gnu::cold]] static void* work(void* shared) noexcept {
+  static void* work(void* shared) noexcept {
     piecework& self = *static_cast<piecework*>(shared);
     const std::exception_ptr failure = failure_of([&] {
       for (std::size_t index = self.next_++; index < self.all_.size(); index = self.next_++) {
@@ -120,10 +120,10 @@ class piecework {
 
 /// Calls `mover(piece, packed_offset)` for every piece of `whole`.
 template <class Mover>
-void for_each_piece(const region& whole, const Mover& mover) {
+void for_each_piece(const byte_runs& whole, const Mover& mover) {
   struct bound final : piecework {
-    bound(const region& all, const Mover& each) : piecework(all), call(each) {}
-    [[gnu::cold]] void move(const region& piece, std::size_t packed_offset) const override {
+    bound(const byte_runs& all, const Mover& each) : piecework(all), call(each) {}
+    void move(const byte_runs& piece, std::size_t packed_offset) const override {
       call(piece, packed_offset);
     }
     const Mover& call;

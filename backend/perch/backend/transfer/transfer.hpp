@@ -4,9 +4,9 @@
 #pragma once
 
 #include <perch/backend/device/device_context.hpp>
-#include <perch/backend/device/lanes.hpp>
+#include <perch/backend/device/transfer_queues.hpp>
 #include <perch/backend/memory/block.hpp>
-#include <perch/backend/memory/region.hpp>
+#include <perch/backend/memory/byte_runs.hpp>
 #include <perch/backend/transfer/pieces.hpp>
 
 #include <array>
@@ -17,7 +17,7 @@
 namespace perch::detail {
 
 /// A block together with its device.
-struct place {
+struct device_block {
   device_context* device = nullptr;
   lease held;
 
@@ -26,7 +26,7 @@ struct place {
 
 /// A region as OpenCL's rectangular copies describe it.
 struct rectangle {
-  explicit rectangle(const region& part)
+  explicit rectangle(const byte_runs& part)
       : origin{part.offset % part.pitch, part.offset / part.pitch, 0},
         extent{part.run, part.count, 1} {}
 
@@ -37,16 +37,16 @@ struct rectangle {
 
 /// NVIDIA refuses a rectangle whose last run has less than a whole pitch of the buffer left. If
 /// that is so, this takes the run off `part`, and returns it.
-inline region take_overhang(region& part, const block& memory) {
+inline byte_runs take_overhang(byte_runs& part, const block& memory) {
   if (part.count == 1 || (part.offset / part.pitch + part.count) * part.pitch <= memory.capacity) {
     return {};
   }
   return {part.offset + --part.count * part.pitch, part.run};
 }
 
-[[gnu::cold]] inline void read_buffer(const lane& through, const place& from, region part,
-                                      std::byte* to) {
-  if (const region last = take_overhang(part, from.memory()); last.run != 0) {
+inline void read_buffer(const transfer_queue& through, const device_block& from, byte_runs part,
+                        std::byte* to) {
+  if (const byte_runs last = take_overhang(part, from.memory()); last.run != 0) {
     read_buffer(through, from, last, to + part.bytes());
   }
   cl_mem buffer = from.memory().buffer();
@@ -66,8 +66,8 @@ inline region take_overhang(region& part, const block& memory) {
 }
 
 /// Sets `begun` once the buffer's old contents can no longer be relied on.
-[[gnu::cold]] inline void write_buffer(const lane& through, const std::byte* from, const place& to,
-                                       const region& part, std::atomic<bool>& begun) {
+inline void write_buffer(const transfer_queue& through, const std::byte* from,
+                         const device_block& to, const byte_runs& part, std::atomic<bool>& begun) {
   cl::Event event;
   to.device->memory.with_retry([&] {
     to.device->link.check(clEnqueueWriteBuffer(through.queue(), to.memory().buffer(), CL_FALSE,
@@ -80,34 +80,34 @@ inline region take_overhang(region& part, const block& memory) {
 
 /// Calls `copy(host_offset, packed_offset)` for each run of a piece.
 template <class Copy>
-void for_each_run(const region& piece, const Copy& copy) {
+void for_each_run(const byte_runs& piece, const Copy& copy) {
   for (std::size_t run = 0; run < piece.count; ++run) {
     copy(piece.offset + run * piece.pitch, run * piece.run);
   }
 }
 
 /// Packs one piece of a block into host memory that need not be pinned.
-[[gnu::cold]] inline void read_piece(const place& from, const region& piece, std::byte* to) {
+inline void read_piece(const device_block& from, const byte_runs& piece, std::byte* to) {
   if (const std::byte* const host = from.memory().host.get()) {
     for_each_run(piece, [&](std::size_t offset, std::size_t packed) {
       std::memcpy(to + packed, host + offset, piece.run);
     });
   } else {
-    lane through = from.device->borrow_lane();
+    transfer_queue through = from.device->borrow_transfer_queue();
     read_buffer(through, from, piece, through.staging());
     std::memcpy(to, through.staging(), piece.bytes());
   }
 }
 
 /// Packs `part` of a block into host memory.
-[[gnu::cold]] inline void download(const place& from, const region& part, std::byte* to) {
+inline void download(const device_block& from, const byte_runs& part, std::byte* to) {
   device_context& device = *from.device;
   device.queue.wait_for_writes(from.memory());
   const trace_scope traced(device.link, "transfer", "download", part.bytes());
   if (!from.memory().host && device.pinned.holds(to)) {
-    read_buffer(device.borrow_lane(), from, part, to);
+    read_buffer(device.borrow_transfer_queue(), from, part, to);
   } else {
-    for_each_piece(part, [&](const region& piece, std::size_t packed) {
+    for_each_piece(part, [&](const byte_runs& piece, std::size_t packed) {
       read_piece(from, piece, to + packed);
     });
   }
@@ -116,7 +116,7 @@ void for_each_run(const region& piece, const Copy& copy) {
 /// Runs `write`, which fills `bytes` of `to` from outside its queue, and keeps the block's record
 /// of failure true: a write that stops half-way spoils it, and a whole one repairs it.
 template <class Writer>
-[[gnu::cold]] void write_from_outside(const place& to, std::size_t bytes, const Writer& write) {
+void write_from_outside(const device_block& to, std::size_t bytes, const Writer& write) {
   to.device->queue.wait_for_uses(to.memory());
   std::atomic<bool> begun{false};
   try {
@@ -133,19 +133,19 @@ template <class Writer>
 }
 
 /// Copies host memory into one run of a block.
-[[gnu::cold]] inline void upload(const std::byte* from, const place& to, const region& part) {
+inline void upload(const std::byte* from, const device_block& to, const byte_runs& part) {
   device_context& device = *to.device;
   write_from_outside(to, part.run, [&](std::atomic<bool>& begun) {
     const trace_scope traced(device.link, "transfer", "upload", part.run);
     if (std::byte* const host = to.memory().host.get()) {
-      for_each_piece(part, [&](const region& piece, std::size_t packed) {
+      for_each_piece(part, [&](const byte_runs& piece, std::size_t packed) {
         std::memcpy(host + piece.offset, from + packed, piece.run);
       });
     } else if (device.pinned.holds(from)) {
-      write_buffer(device.borrow_lane(), from, to, part, begun);
+      write_buffer(device.borrow_transfer_queue(), from, to, part, begun);
     } else {
-      for_each_piece(part, [&](const region& piece, std::size_t packed) {
-        lane through = device.borrow_lane();
+      for_each_piece(part, [&](const byte_runs& piece, std::size_t packed) {
+        transfer_queue through = device.borrow_transfer_queue();
         std::memcpy(through.staging(), from + packed, piece.run);
         write_buffer(through, through.staging(), to, piece, begun);
       });
@@ -153,12 +153,12 @@ template <class Writer>
   });
 }
 
-[[gnu::cold]] inline void copy_within_context(const place& from, region part, const place& to,
-                                              std::size_t packed = 0) {
-  if (const region last = take_overhang(part, from.memory()); last.run != 0) {
+inline void copy_within_context(const device_block& from, byte_runs part, const device_block& to,
+                                std::size_t packed = 0) {
+  if (const byte_runs last = take_overhang(part, from.memory()); last.run != 0) {
     copy_within_context(from, last, to, part.bytes());
   }
-  const lane through = to.device->borrow_lane();
+  const transfer_queue through = to.device->borrow_transfer_queue();
   cl_mem source = from.memory().buffer();
   cl_mem target = to.memory().buffer();
   cl::Event event;
@@ -179,8 +179,8 @@ template <class Writer>
 }
 
 /// Packs `part` of a block into the whole of a block of another device.
-[[gnu::cold]] inline void copy_between_devices(const place& from, const region& part,
-                                               const place& to) {
+inline void copy_between_devices(const device_block& from, const byte_runs& part,
+                                 const device_block& to) {
   from.device->queue.wait_for_writes(from.memory());
   write_from_outside(to, part.bytes(), [&](std::atomic<bool>& begun) {
     const trace_scope traced(to.device->link, "migration", "migrate", part.bytes());
@@ -189,8 +189,8 @@ template <class Writer>
     } else if (from.device->link.context()() == to.device->link.context()()) {
       copy_within_context(from, part, to);
     } else {
-      for_each_piece(part, [&](const region& piece, std::size_t packed) {
-        lane through = to.device->borrow_lane();
+      for_each_piece(part, [&](const byte_runs& piece, std::size_t packed) {
+        transfer_queue through = to.device->borrow_transfer_queue();
         read_piece(from, piece, through.staging());
         write_buffer(through, through.staging(), to, {packed, piece.bytes()}, begun);
       });

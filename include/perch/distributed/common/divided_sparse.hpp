@@ -32,7 +32,7 @@ class halo_product : public divided {
   }
 
   /// A piece that is one share's rows gets the last step of the product, to fuse with the rest.
-  node_index lower_part(const area& part, device_context& place, statement& out,
+  node_index lower_part(const index_ranges& part, device_context& place, statement& out,
                         piece_inputs& inputs) const override {
     const started& state = inputs.once(this, {}, nullptr, [&] { return start(); });
     const std::size_t n = rows().members ? rows().home() : rows().owner_of(part.rows.first);

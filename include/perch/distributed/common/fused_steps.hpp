@@ -33,7 +33,7 @@ class fused_pieces {
     }
     refuse_if_forked();
     for (const share& own : pieces_of(rows, {})) {
-      const area part{{own.first, own.count, &rows}, {0, 1}};
+      const index_ranges part{{own.first, own.count, &rows}, {0, 1}};
       piece made;
       for (const node_index root : roots) {
         made.work.assignments.push_back(
@@ -71,7 +71,7 @@ class fused_pieces {
 
  private:
   void add(piece made, const sequence<const row_blocks*>& targets, std::size_t block,
-           const area& part) {
+           const index_ranges& part) {
     made.work.validate();
     for (const row_blocks* const target : targets) {
       made.targets.push_back(target->in_block(block, part));

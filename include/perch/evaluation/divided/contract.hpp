@@ -74,8 +74,8 @@ class contraction {
       top.op = &how;
       top.type = type;
       for (std::size_t n = 0; n < top.arity; ++n) {
-        const area needed = piece_of_node(work_[top.child[n]], direction_of(n),
-                                          {piece.first, piece.count, &leader()});
+        const index_ranges needed = piece_of_node(work_[top.child[n]], direction_of(n),
+                                                  {piece.first, piece.count, &leader()});
         top.child[n] = narrow(work_, top.child[n], needed, *piece.device, part, inputs);
       }
       if (piece.count != 0) {

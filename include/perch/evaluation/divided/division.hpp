@@ -103,7 +103,7 @@ inline bool is_own_share(const stretch& lines, const division& rows) {
          lines.piece_of->has_bounds_of(rows);
 }
 
-inline tensor part_of(const tensor& whole, const area& part) {
+inline tensor part_of(const tensor& whole, const index_ranges& part) {
   return {whole.data, part.in(whole.at), whole.type};
 }
 
@@ -112,7 +112,7 @@ class piece_inputs {
  public:
   /// What `make()` gave when this part of `source` was first wanted on `device`.
   template <class Maker>
-  auto& once(const void* source, const area& part, const device_context* device,
+  auto& once(const void* source, const index_ranges& part, const device_context* device,
              const Maker& make) {
     using value = decltype(make());
     std::size_t index = entries_.find([&](const entry& made) {
@@ -128,7 +128,7 @@ class piece_inputs {
  private:
   struct entry {
     const void* source;
-    area part;
+    index_ranges part;
     const device_context* device;
     std::shared_ptr<void> made;
   };
@@ -144,7 +144,7 @@ class divided : public procedure {
   [[nodiscard]] virtual const division& rows() const = 0;
 
   /// Adds to `out` the nodes that give a part of the value, for a piece that runs on `device`.
-  virtual node_index lower_part(const area& part, device_context& device, statement& out,
+  virtual node_index lower_part(const index_ranges& part, device_context& device, statement& out,
                                 piece_inputs& inputs) const = 0;
 
   /// Whether the rows lie in memory, and are not computed when they are read.

@@ -53,7 +53,7 @@ void fetch_operands(const sequence<Piece>& pieces) {
   for (const Piece& each : pieces) {
     device_context& device = each.device();
     for (const node& leaf : each.work.nodes()) {
-      const region part = cover(leaf.at, facts(leaf.type).bytes);
+      const byte_runs part = cover(leaf.at, facts(leaf.type).bytes);
       if (leaf.source == nullptr || leaf.at.empty() || leaf.source->resident_on(device, part)) {
         continue;
       }

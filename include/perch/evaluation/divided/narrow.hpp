@@ -13,7 +13,7 @@
 namespace perch::detail {
 
 /// Adds the divisions of the leaves whose rows run along the piece in `part`, leftmost first.
-inline void find_divisions(const statement& work, node_index index, const area& part,
+inline void find_divisions(const statement& work, node_index index, const index_ranges& part,
                            sequence<const division*>& found) {
   const node& value = work[index];
   if (const divided* const leaf = as_divided(value); leaf != nullptr) {
@@ -28,8 +28,8 @@ inline void find_divisions(const statement& work, node_index index, const area& 
 }
 
 /// All of a node, but for a piece in one direction.
-inline area piece_of_node(const node& value, along direction, const stretch& piece) {
-  area part = area::all_of(value.at);
+inline index_ranges piece_of_node(const node& value, along direction, const stretch& piece) {
+  index_ranges part = index_ranges::all_of(value.at);
   (direction == along::rows ? part.rows : part.cols) = piece;
   return part;
 }
@@ -71,7 +71,7 @@ inline node_index unrounded(statement& work, node_index index) {
     return index;
   }
   const auto retyped = [&](node_index child, element_type type) {
-    return node{.op = &spellings::same,
+    return node{.op = &functions::same,
                 .type = type,
                 .rank = value.rank,
                 .at = value.at,
@@ -85,14 +85,14 @@ inline node_index unrounded(statement& work, node_index index) {
 }
 
 /// Adds to `out` the nodes that give `part` of a node, all of whose descendants are divisible.
-inline node_index narrow(const statement& work, node_index index, const area& part,
+inline node_index narrow(const statement& work, node_index index, const index_ranges& part,
                          device_context& device, statement& out, piece_inputs& inputs) {
   node value = work[index];
   if (const divided* const leaf = as_divided(value)) {
     return leaf->lower_part(part, device, out, inputs);
   }
   for (std::size_t n = 0; n < value.arity; ++n) {
-    const area needed = value.op->needed(work.linked(work[index]), n, part);
+    const index_ranges needed = value.op->needed(work.linked(work[index]), n, part);
     value.child[n] = narrow(work, value.child[n], needed, device, out, inputs);
   }
   value.at = part.in(value.at);

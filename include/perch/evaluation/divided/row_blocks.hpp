@@ -15,7 +15,7 @@
 namespace perch::detail {
 
 /// An ordinary statement would move all of a container of which it reads half or more.
-inline void replicate_exactly(storage& source, const region& part, device_context& device) {
+inline void replicate_exactly(storage& source, const byte_runs& part, device_context& device) {
   source.replicate(storage::hold(source, storage::intent::transfer_out), device, part, true);
 }
 
@@ -48,7 +48,7 @@ class row_blocks : public divided {
   [[nodiscard]] const sequence<tensor>& blocks() const { return blocks_; }
 
   /// Some rows of one block, by their numbers in the whole.
-  [[nodiscard]] tensor in_block(std::size_t index, area part) const {
+  [[nodiscard]] tensor in_block(std::size_t index, index_ranges part) const {
     part.rows.first -= rows_.shares[index].first;
     return part_of(blocks_[index], part);
   }
@@ -80,11 +80,11 @@ class row_blocks : public divided {
   }
 
   [[nodiscard]] tensor run(device_context& device) const override {
-    return assemble(area::all_of(shape()), device);
+    return assemble(index_ranges::all_of(shape()), device);
   }
 
   /// A part that lies in one block is read where it is. Any other is first put together.
-  node_index lower_part(const area& part, device_context& device, statement& out,
+  node_index lower_part(const index_ranges& part, device_context& device, statement& out,
                         piece_inputs& inputs) const override {
     if (rows_.members) {
       // Members may have different numbers of devices, but must gather equally often.
@@ -104,7 +104,7 @@ class row_blocks : public divided {
 
  private:
   /// In a team, `part` is the whole.
-  [[nodiscard]] tensor assemble(const area& part, device_context& device) const {
+  [[nodiscard]] tensor assemble(const index_ranges& part, device_context& device) const {
     tensor joined = allocate_tensor(device, type_, part.rows.count, part.cols.count);
     if (rows_.members) {
       const auto host = std::make_unique_for_overwrite<std::byte[]>(joined.bytes());  // NOLINT
@@ -117,7 +117,7 @@ class row_blocks : public divided {
       const std::size_t end =
           std::min(rows_.shares[index].end(), part.rows.first + part.rows.count);
       if (first < end) {
-        const area to{{first - part.rows.first, end - first}, {0, part.cols.count}};
+        const index_ranges to{{first - part.rows.first, end - first}, {0, part.cols.count}};
         copy_exactly(in_block(index, {{first, end - first}, part.cols}), part_of(joined, to));
       }
     }

@@ -5,7 +5,6 @@
 /// narrowed to each piece of the target, on the device that owns that piece.
 #pragma once
 
-#include <perch/backend/entry.hpp>
 #include <perch/backend/sequence.hpp>
 #include <perch/evaluation/divided/contract.hpp>
 #include <perch/evaluation/divided/division.hpp>
@@ -98,7 +97,7 @@ class spreader {
     piece_inputs inputs;
     sequence<piece> pieces;
     for (const share& own : pieces_of(rows, divisions_of(work_, root, along::rows))) {
-      const area part{{own.first, own.count, &rows}, {0, target.shape().cols}};
+      const index_ranges part{{own.first, own.count, &rows}, {0, target.shape().cols}};
       piece made;
       const node_index top = narrow(work_, root, part, *own.device, made.work, inputs);
       if (part.rows.count != 0 && part.cols.count != 0) {
@@ -137,7 +136,7 @@ class spreader {
     const division one{{{0, value.at.rows, &device_}}, nullptr};
     piece_inputs inputs;
     for (const share& own : pieces_of(one, found)) {
-      const area part = piece_of_node(value, along::rows, {own.first, own.count, &one});
+      const index_ranges part = piece_of_node(value, along::rows, {own.first, own.count, &one});
       const tensor target = part_of(whole, part);
       statement narrowed;
       narrowed.assignments.push_back(
@@ -192,7 +191,7 @@ class spreading final : public Leaf {
 };
 
 /// Assigns the last node of a statement to divided elements.
-PERCH_ENTRY inline void assign_divided(const row_blocks& target, statement& work) {
+inline void assign_divided(const row_blocks& target, statement& work) {
   refuse_if_forked();
   const node_index root = work.root();
   const tensor shape{nullptr, target.shape(), target.type()};

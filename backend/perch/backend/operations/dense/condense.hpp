@@ -34,7 +34,7 @@ struct condense_step {
 inline void launch_reflection(const condense_side& side, const condense_step& step,
                               const resident& band, const resident& weight) {
   dense_kernels(condense_family, side.b)
-      .enqueue("reflect_column", {.groups = 1, .brief = true, .lone = true},
+      .enqueue("reflect_column", {.groups = 1, .is_short = true, .lone = true},
                {side.b.at.rows,
                 step.column,
                 step.head,

@@ -16,7 +16,7 @@ inline constexpr std::size_t cpu_depth = 128;
 
 /// A `product_method`. With many cores, a CPU's usual tiles would pack more than the matrix holds,
 /// so these are as shallow as the updates, and small enough to pack a fraction of it.
-[[gnu::cold]] inline bool launch_lean_product(command_list& out, const job& work) {
+inline bool launch_lean_product(command_list& out, const job& work) {
   if (!out.can().is_cpu) {
     return false;
   }

@@ -64,14 +64,14 @@ class dense_kernels {
 
   struct grid {
     std::size_t groups;
-    bool brief = false;  ///< As in `launch`.
-    bool lone = false;   ///< The group has the size `lone_group`.
+    bool is_short = false;  ///< As in `launch`.
+    bool lone = false;      ///< The group has the size `lone_group`.
   };
 
   /// Submits one launch, which may write only what no other thread can see.
   /// \param leading Parameters that come before the others.
-  [[gnu::noinline]] void enqueue(std::string_view name, const grid& work, parameter_list leading,
-                                 parameter_list others = {}) const {
+  void enqueue(std::string_view name, const grid& work, parameter_list leading,
+               parameter_list others = {}) const {
     const recipe how{family_,
                      type_,
                      1,
@@ -90,7 +90,7 @@ class dense_kernels {
                   .groups = work.groups,
                   .group_size = work.lone ? shape.lone_group : shape.group,
                   .parameters = {parameter::each_of(leading), parameter::each_of(others)},
-                  .brief = work.brief});
+                  .is_short = work.is_short});
     out.submit();
   }
 

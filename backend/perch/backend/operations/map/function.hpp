@@ -72,7 +72,7 @@ constexpr function costly(std::string_view code, std::string_view library = {}) 
 }
 
 /// One operation for each kind of number. It is undefined where the code is empty.
-struct spelling {
+struct overloads {
   function real;
   function complex = {};
   function integer = {};
@@ -86,15 +86,15 @@ struct spelling {
   }
 };
 
-namespace spellings {
+namespace functions {
 
-inline constexpr spelling multiply{cheap("a * b", linearity::in_each),
-                                   cheap("OP(product)(a, b)", linearity::in_each),
-                                   cheap("WRAPPING(a, *, b)", linearity::in_each)};
+inline constexpr overloads multiply{cheap("a * b", linearity::in_each),
+                                    cheap("OP(product)(a, b)", linearity::in_each),
+                                    cheap("WRAPPING(a, *, b)", linearity::in_each)};
 
 /// Between a narrow type and the one in which it is computed, without rounding.
 inline constexpr function same = cheap("a").converting();
 inline constexpr function convert = cheap("OP(as_stored)(CONVERT(T)(a))").converting();
 
-}  // namespace spellings
+}  // namespace functions
 }  // namespace perch::detail

@@ -30,14 +30,14 @@ class gather_operation final : public operation {
       return wanted.zero();
     }
     const node& value = wanted.value;
-    const operand source = wanted.planner.in_memory(value.child[0], working_type(value.type));
+    const array_ref source = wanted.planner.in_memory(value.child[0], working_type(value.type));
     const term_index index = wanted.planner.emit(wanted.to, value.child[1], wanted.walk, nullptr);
     return wanted.to.add({term_kind::gather, source, {}, nullptr, 1, {index}});
   }
 
-  [[nodiscard]] area needed(const linked_node& value, std::size_t n,
-                            const area& part) const override {
-    return n == 0 ? area::all_of(value.operand(0).at) : part;
+  [[nodiscard]] index_ranges needed(const linked_node& value, std::size_t n,
+                                    const index_ranges& part) const override {
+    return n == 0 ? index_ranges::all_of(value.operand(0).at) : part;
   }
 };
 

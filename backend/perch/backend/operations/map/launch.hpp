@@ -31,7 +31,7 @@ inline constexpr kernel_family map_gpu{"map_gpu", {"map"}, {sources::map_gpu}};
 
 }  // namespace families
 
-[[gnu::cold]] inline void launch_map_on_cpu(command_list& out, const job& work) {
+inline void launch_map_on_cpu(command_list& out, const job& work) {
   constexpr std::size_t tile_elements = 1 << 15;
   const formula& result = work.result;
   const std::size_t tile_cols = std::min(result.cols, tile_elements);
@@ -42,7 +42,7 @@ inline constexpr kernel_family map_gpu{"map_gpu", {"map"}, {sources::map_gpu}};
 }
 
 /// Each core copies a tile of the operands that run the other way into scratch memory of its own.
-[[gnu::cold]] inline void launch_crossing_map_on_cpu(command_list& out, const job& work) {
+inline void launch_crossing_map_on_cpu(command_list& out, const job& work) {
   const formula& result = work.result;
   const tuning& tuned = out.tuned();
   const std::size_t pitch = tuned.crossing_cols + 16;
@@ -60,7 +60,7 @@ inline constexpr kernel_family map_gpu{"map_gpu", {"map"}, {sources::map_gpu}};
                           buffer_in{out.add_scratch(workers * bytes_each), access::overwrite}}});
 }
 
-[[gnu::cold]] inline void launch_map_on_gpu(command_list& out, const job& work, bool crossing) {
+inline void launch_map_on_gpu(command_list& out, const job& work, bool crossing) {
   const tuning& tuned = out.tuned();
   const formula& result = work.result;
   const std::size_t width =
@@ -72,10 +72,10 @@ inline constexpr kernel_family map_gpu{"map_gpu", {"map"}, {sources::map_gpu}};
           {.groups = divide_up(result.rows, tuned.group / width) * tiles_across,
            .group_size = tuned.group,
            .parameters = {result.rows, result.cols, tiles_across, exponent(width)},
-           .brief = result.rows * result.cols <= 1 << 16 && !result.is_costly()});
+           .is_short = result.rows * result.cols <= 1 << 16 && !result.is_costly()});
 }
 
-[[gnu::cold]] inline void launch_map(command_list& out, job& work) {
+inline void launch_map(command_list& out, job& work) {
   work.result.flatten();
   const bool crossing = work.result.loads_running(true) > 0;
   if (!out.can().is_cpu) {

@@ -29,8 +29,8 @@ class leaf_operation final : public operation {
     if (kind_ == term_kind::constant) {
       return wanted.to.add({kind_, {0, {}, leaf.type}, leaf.value});
     }
-    const operand elements = is.stored ? wanted.planner.in_memory(wanted.index, leaf.type)
-                                       : operand{0, leaf.at, leaf.type};
+    const array_ref elements = is.stored ? wanted.planner.in_memory(wanted.index, leaf.type)
+                                         : array_ref{0, leaf.at, leaf.type};
     return wanted.to.add({kind_, wanted.walk.walk(elements, wanted.to)});
   }
 

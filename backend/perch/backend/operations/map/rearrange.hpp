@@ -28,8 +28,8 @@ class transpose_operation final : public operation {
     return elements.transposed();
   }
 
-  [[nodiscard]] area needed(const linked_node& /*value*/, std::size_t /*n*/,
-                            const area& part) const override {
+  [[nodiscard]] index_ranges needed(const linked_node& /*value*/, std::size_t /*n*/,
+                                    const index_ranges& part) const override {
     return {part.cols, part.rows};
   }
 };
@@ -52,8 +52,8 @@ class as_rows_operation final : public operation {
     return wanted.planner.emit_repeated(wanted.to, wanted.value.child[0], along_row);
   }
 
-  [[nodiscard]] area needed(const linked_node& /*value*/, std::size_t /*n*/,
-                            const area& part) const override {
+  [[nodiscard]] index_ranges needed(const linked_node& /*value*/, std::size_t /*n*/,
+                                    const index_ranges& part) const override {
     return {part.cols, {0, 1}};
   }
 };

@@ -23,8 +23,8 @@ class reverse_operation final : public operation {
     return wanted.planner.emit(wanted.to, wanted.value.child[0], wanted.walk.reversed(), nullptr);
   }
 
-  [[nodiscard]] area needed(const linked_node& value, std::size_t /*n*/,
-                            const area& part) const override {
+  [[nodiscard]] index_ranges needed(const linked_node& value, std::size_t /*n*/,
+                                    const index_ranges& part) const override {
     const auto mirrored = [](const stretch& lines, std::size_t extent) {
       return stretch{extent == any_extent ? 0 : extent - lines.first - lines.count, lines.count};
     };

@@ -34,8 +34,7 @@ inline constexpr kernel_family map_sums{
 /// The elements for each group of a kernel with sums: enough groups to fill the device, few enough
 /// for one to merge, and on a CPU no more terms in a row than a float can count.
 /// \param step What a group takes at once.
-[[gnu::cold]] inline std::size_t share_with_sums(std::size_t size, std::size_t step,
-                                                 const command_list& out) {
+inline std::size_t share_with_sums(std::size_t size, std::size_t step, const command_list& out) {
   const std::size_t units = out.can().compute_units;
   return round_up(out.can().is_cpu
                       ? std::clamp<std::size_t>(divide_up(size, 2 * units), 1 << 13, 1 << 16)
@@ -46,7 +45,7 @@ inline constexpr kernel_family map_sums{
 /// Whether a kernel can merge its groups' sums itself, which saves a launch.
 inline bool last_group_merges(const capabilities& can) { return can.nvidia_sm >= 70; }
 
-[[gnu::cold]] inline void launch_map_with_sums(command_list& out, job& work) {
+inline void launch_map_with_sums(command_list& out, job& work) {
   const bool cpu = out.can().is_cpu;
   const std::size_t size = work.result.cols;
   const std::size_t group = cpu ? 1 : out.tuned().group;
@@ -58,7 +57,7 @@ inline bool last_group_merges(const capabilities& can) { return can.nvidia_sm >=
                    {{"GROUP", group}, {"UNROLL", unroll}, {"LAST_GROUP_MERGES", merges}}};
   const std::size_t share = share_with_sums(size, group * unroll * how.lanes, out);
   const std::size_t groups = divide_up(size, share);
-  const bool brief = size <= 1 << 20 && !work.result.is_costly();
+  const bool is_short = size <= 1 << 20 && !work.result.is_costly();
 
   std::optional<std::size_t> partials;
   if (groups > 1) {
@@ -67,12 +66,12 @@ inline bool last_group_merges(const capabilities& can) { return can.nvidia_sm >=
   out.add(how, {.groups = groups,
                 .group_size = group,
                 .parameters = {size, share, buffer_in{partials, access::overwrite}},
-                .brief = brief});
+                .is_short = is_short});
   if (partials && !merges) {
     out.add(how, {.kernel = "finish_sums",
                   .group_size = group,
                   .parameters = {groups, buffer_in{partials, access::read}},
-                  .brief = brief});
+                  .is_short = is_short});
   }
 }
 

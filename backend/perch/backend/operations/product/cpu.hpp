@@ -32,8 +32,8 @@ inline constexpr kernel_family product_packed{
 
 /// Cuts the result into tiles as square as may be, in a number that the workers share evenly.
 struct cpu_tiles {
-  [[gnu::cold]] cpu_tiles(const product_problem& problem, const packed_shape& shape,
-                          std::size_t block_cols, std::size_t cores) {
+  cpu_tiles(const product_problem& problem, const packed_shape& shape, std::size_t block_cols,
+            std::size_t cores) {
     constexpr std::size_t least_work = 1 << 20;  // Multiplications that repay waking a thread.
     const std::size_t elements = problem.batches * problem.rows * problem.cols;
     workers = std::clamp<std::size_t>(elements / divide_up(least_work, problem.depth), 1, cores);
@@ -67,8 +67,8 @@ struct cpu_tiles {
   std::size_t rows = 0, cols = 0, workers = 0;
 };
 
-[[gnu::cold]] inline void launch_packed(command_list& out, const product_problem& problem,
-                                        const packed_shape& shape) {
+inline void launch_packed(command_list& out, const product_problem& problem,
+                          const packed_shape& shape) {
   const std::size_t vector =
       std::min<std::size_t>(out.can().vector_bytes / problem.element_bytes, 16);
   const std::size_t block_cols = shape.block_vectors * vector;

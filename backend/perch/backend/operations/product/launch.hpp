@@ -52,9 +52,8 @@ struct tiling {
 
 /// The shape and the split for which the busiest compute unit ends first, counted in its
 /// multiplications. It depends on sizes alone, so a product is summed alike on every run.
-[[gnu::cold]] inline tiling choose_tiling(const product_problem& problem,
-                                          std::span<const tile_shape> shapes,
-                                          const capabilities& can, bool may_split) {
+inline tiling choose_tiling(const product_problem& problem, std::span<const tile_shape> shapes,
+                            const capabilities& can, bool may_split) {
   constexpr std::size_t start_and_end = 48;  // Of a tile, as if it were deeper by this much.
   constexpr std::size_t second_launch = 3 << 19;
   constexpr std::size_t least_items = 256;  // That keep a compute unit busy.
@@ -89,8 +88,8 @@ struct guard {
   std::uint64_t token;
 };
 
-[[gnu::cold]] inline void launch_tiles(command_list& out, const product_problem& problem,
-                                       std::span<const tile_shape> shapes, const guard* only_if) {
+inline void launch_tiles(command_list& out, const product_problem& problem,
+                         std::span<const tile_shape> shapes, const guard* only_if) {
   const tiling chosen = choose_tiling(problem, shapes, out.can(), only_if == nullptr);
   const tile_shape& shape = *chosen.shape;
   const std::size_t splits = divide_up(problem.depth, chosen.depth_each);
@@ -117,7 +116,7 @@ struct guard {
                    shape.registers};
 
   const std::size_t sums = problem.batches * problem.rows * problem.cols;
-  const bool brief =
+  const bool is_short =
       sums * problem.depth <= std::size_t{1} << 28 && !problem.work.result.is_costly();
   std::optional<std::size_t> scratch;
   if (only_if != nullptr || splits > 1) {
@@ -129,7 +128,7 @@ struct guard {
                 .parameters = {chosen.depth_each, only_if != nullptr ? only_if->token : 0,
                                parameter::each_of(problem.sizes()),
                                buffer_in{scratch, splits > 1 ? access::overwrite : access::read}},
-                .brief = brief,
+                .is_short = is_short,
                 .stores = splits == 1});
   if (splits > 1) {
     out.add(how, {.kernel = "merge_splits",
@@ -137,14 +136,14 @@ struct guard {
                   .group_size = 64,
                   .parameters = {splits, 0U, parameter::each_of(problem.sizes()),
                                  buffer_in{scratch, access::read}},
-                  .brief = brief});
+                  .is_short = is_short});
   }
 }
 
 /// Hopper's shapes need inline PTX, or more local memory than the device admits to, so their build
 /// is a trial. If the portable kernel fails as well, the fault was in the formula.
-[[gnu::cold]] inline void launch_on_gpu(command_list& out, const product_problem& problem,
-                                        const guard* only_if = nullptr) {
+inline void launch_on_gpu(command_list& out, const product_problem& problem,
+                          const guard* only_if = nullptr) {
   const tuning& tuned = out.tuned();
   const bool narrow = problem.element_bytes <= 4;
   const std::span<const tile_shape> large = problem.type == element_type::f64 ? tuned.double_tiles
@@ -159,7 +158,7 @@ struct guard {
   }
 }
 
-[[gnu::cold]] inline void launch_product(command_list& out, const job& work) {
+inline void launch_product(command_list& out, const job& work) {
   const product_problem problem(work);
   if (out.can().is_cpu) {
     launch_packed(out, problem, out.tuned().packed);

@@ -14,20 +14,20 @@
 
 namespace perch::detail {
 
-namespace spellings {
+namespace functions {
 
 /// A term of a matrix-vector product. The sum rounds anyway, so complex terms take no extra care.
-inline constexpr spelling product_term{multiply.real, cheap("OP(multiply)(a, b)"),
-                                       multiply.integer};
+inline constexpr overloads product_term{multiply.real, cheap("OP(multiply)(a, b)"),
+                                        multiply.integer};
 inline constexpr function times_i = cheap("OP(times_i)(a)");
 
-}  // namespace spellings
+}  // namespace functions
 
 /// Launches a product of matrices in a way of its own, or returns false to leave it to the usual
 /// kernels. Only programs that ask for such a way compile it.
 using product_method = bool (*)(command_list&, const job&);
 
-[[gnu::cold]] inline window product_shape(const node& left, const node& right) {
+inline window product_shape(const node& left, const node& right) {
   const bool vector_first = left.rank == 1;
   if ((vector_first ? left.at.rows : left.at.cols) != right.at.rows) {
     fail<shape_error>({"cannot multiply ", left.shape(), " by ", right.shape()});
@@ -48,7 +48,7 @@ class product_operation final : public kernel_operation {
   constexpr product_operation(product_method method, std::size_t count)
       : kernel_operation({.name = "batched_prod"}), method_(method), count_(count) {}
 
-  [[nodiscard, gnu::cold]] window validate(const linked_node& value) const override {
+  [[nodiscard]] window validate(const linked_node& value) const override {
     require(value.self.arity == 2, "two factors");
     const node& left = value.operand(0);
     const node& right = value.operand(1);
@@ -77,13 +77,13 @@ class product_operation final : public kernel_operation {
     }
   }
 
-  [[nodiscard]] area needed(const linked_node& value, std::size_t n,
-                            const area& part) const override {
-    const area all = area::all_of(value.operand(n).at);
+  [[nodiscard]] index_ranges needed(const linked_node& value, std::size_t n,
+                                    const index_ranges& part) const override {
+    const index_ranges all = index_ranges::all_of(value.operand(n).at);
     if (value.operand(0).rank == 1) {
-      return n == 0 ? all : area{all.rows, part.rows};
+      return n == 0 ? all : index_ranges{all.rows, part.rows};
     }
-    return n == 0 ? area{part.rows, all.cols} : area{all.rows, part.cols};
+    return n == 0 ? index_ranges{part.rows, all.cols} : index_ranges{all.rows, part.cols};
   }
 
   [[nodiscard]] std::optional<summation> summation_of(const linked_node& value) const override {
@@ -98,7 +98,7 @@ class product_operation final : public kernel_operation {
   }
 
  private:
-  [[nodiscard, gnu::cold]] window batch_shape(const node& left, const node& right) const {
+  [[nodiscard]] window batch_shape(const node& left, const node& right) const {
     const std::size_t count = count_.value_or(0);
     const bool fits = count == 0 ? left.at.rows == 0 && right.at.rows == 0
                                  : left.at.rows % count == 0 && right.at.rows % count == 0 &&
@@ -111,25 +111,25 @@ class product_operation final : public kernel_operation {
   }
 
   /// The simplifier has put the matrix first.
-  [[gnu::cold]] static void describe_as_reduction(const emission& wanted, formula& body) {
+  static void describe_as_reduction(const emission& wanted, formula& body) {
     const node& value = wanted.value;
     const window& matrix = wanted.operand(0).at;
     const axes over = orient(body, {0, matrix.rows, matrix.cols}, 2);
     const term_index row = wanted.planner.emit(body, value.child[0], over, nullptr);
     const term_index vector = wanted.planner.emit_repeated(body, value.child[1], axes::along_row());
-    const function_code* const times = &spellings::product_term.of(value.type).source;
+    const function_code* const times = &functions::product_term.of(value.type).source;
     body.values.push_back(
         body.add({term_kind::apply, {0, {}, value.type}, {}, times, 2, {row, vector}}));
   }
 
   /// A result that runs down its columns is computed as the transposed product.
-  [[gnu::cold]] static void describe_factors(const emission& wanted, job& host) {
+  static void describe_factors(const emission& wanted, job& host) {
     planning& planner = wanted.planner;
     const element_type type = wanted.value.type;
     const bool turned = host.turned;
     const node_index left = wanted.value.child[turned ? 1 : 0];
     const node_index right = wanted.value.child[turned ? 0 : 1];
-    const auto as_seen = [turned](operand factor) {
+    const auto as_seen = [turned](array_ref factor) {
       factor.at = turned ? factor.at.transposed() : factor.at;
       return factor;
     };
@@ -147,14 +147,13 @@ class product_operation final : public kernel_operation {
 
   /// A complex product is one real product. The left factor is read as reals, and each row of the
   /// right one is followed by its multiple by i, for the left's imaginary parts to meet.
-  [[gnu::cold]] static operand with_rotated_rows(planning& planner, node_index factor,
-                                                 bool turned) {
+  static array_ref with_rotated_rows(planning& planner, node_index factor, bool turned) {
     const node& value = planner.at(factor);
     job own;
     formula& result = own.result;
     result.rows = turned ? value.at.cols : value.at.rows;
     result.cols = turned ? value.at.rows : value.at.cols;
-    const operand both = planner.temporary(value.type, 2 * result.rows, result.cols, false);
+    const array_ref both = planner.temporary(value.type, 2 * result.rows, result.cols, false);
     for (const std::size_t offset : {std::size_t{0}, result.cols}) {
       result.outputs.push_back(
           {both.slot, {offset, result.rows, result.cols, 2 * result.cols, 1}, both.type});
@@ -163,12 +162,12 @@ class product_operation final : public kernel_operation {
         result, factor, turned ? axes::straight().swapped() : axes::straight(), nullptr);
     result.values = {
         row, result.add(
-                 {term_kind::apply, {0, {}, both.type}, {}, &spellings::times_i.source, 1, {row}})};
+                 {term_kind::apply, {0, {}, both.type}, {}, &functions::times_i.source, 1, {row}})};
     planner.schedule(own);
     return both;
   }
 
-  static operand as_real(const operand& complex) {
+  static array_ref as_real(const array_ref& complex) {
     const window& at = complex.at;
     return {complex.slot,
             {2 * at.offset, at.rows, 2 * at.cols, 2 * at.down, 1},

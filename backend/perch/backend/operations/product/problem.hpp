@@ -25,7 +25,7 @@ struct factor_layout {
   /// \param at The factor with its side down the rows and its depth across them.
   /// \param step From one factor of a batch to the next.
   /// \param vector_size Elements that the kernel would like to load at once.
-  [[gnu::cold]] factor_layout(const window& at, std::size_t step, std::size_t vector_size)
+  factor_layout(const window& at, std::size_t step, std::size_t vector_size)
       : along_depth(!at.runs_down()),
         unit((along_depth ? at.across : at.down) == 1),
         aligned(unit &&
@@ -42,7 +42,7 @@ struct factor_layout {
 /// their product make one element. In a batch, factors and result are stacks of matrices, each
 /// below the last or, if the job is turned, beside it.
 struct product_problem {
-  [[gnu::cold]] explicit product_problem(const job& product)
+  explicit product_problem(const job& product)
       : work(product),
         type(product.arrays[0].type),
         left_at(product.arrays[0].at),

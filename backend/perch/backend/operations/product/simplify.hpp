@@ -20,7 +20,7 @@ inline constexpr std::string_view product_name = "prod";
 class simplifier {
  public:
   /// A `rewrite_rule`.
-  [[gnu::cold]] static node_index simplify(planning& graph, node_index root) {
+  static node_index simplify(planning& graph, node_index root) {
     return simplifier(graph).simplified(root);
   }
 
@@ -36,7 +36,7 @@ class simplifier {
   }
 
   /// A node that several others use is rewritten once.
-  [[gnu::cold]] node_index simplified(node_index index) {
+  node_index simplified(node_index index) {
     if (at(index).arity == 0) {
       return index;
     }
@@ -48,7 +48,7 @@ class simplifier {
     return results_[index];
   }
 
-  [[gnu::cold]] node_index rewritten(node value) {
+  node_index rewritten(node value) {
     for (std::size_t n = 0; n < value.arity; ++n) {
       value.child[n] = simplified(value.child[n]);
     }
@@ -77,18 +77,18 @@ class simplifier {
                : std::nullopt;
   }
 
-  [[nodiscard, gnu::cold]] bool is_scaled_product(const node& value) const {
+  [[nodiscard]] bool is_scaled_product(const node& value) const {
     const auto child = scaled_child(value);
     return child ? is_scaled_product(at(value.child[*child])) : is_product(value);
   }
 
-  [[gnu::cold]] node_index rescaled(node scaling, std::size_t child, node_index replacement) {
+  node_index rescaled(node scaling, std::size_t child, node_index replacement) {
     scaling.child[child] = replacement;
     scaling.rank = at(replacement).rank;
     return graph_.add(scaling);
   }
 
-  [[gnu::cold]] node_index transpose(node_index index) {
+  node_index transpose(node_index index) {
     const node value = at(index);
     if (is_transpose(value)) {
       return value.child[0];
@@ -107,7 +107,7 @@ class simplifier {
   }
 
   /// The multiplications of (a b) c, less those of a (b c).
-  [[nodiscard, gnu::cold]] double cost_of_left_first(node_index a, node_index c) const {
+  [[nodiscard]] double cost_of_left_first(node_index a, node_index c) const {
     const auto p = static_cast<double>(at(a).at.rows);
     const auto q = static_cast<double>(at(a).at.cols);
     const auto r = static_cast<double>(at(c).at.rows);
@@ -115,7 +115,7 @@ class simplifier {
     return p * r * (q + s) - q * s * (p + r);
   }
 
-  [[gnu::cold]] node_index product(const operation& how, node_index left, node_index right) {
+  node_index product(const operation& how, node_index left, node_index right) {
     const node a = at(left);
     const node b = at(right);
     // A matrix-vector product scales as it reads, so there a scalar moves only to free a chain.

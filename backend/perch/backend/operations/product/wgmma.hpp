@@ -15,7 +15,7 @@ namespace perch::detail {
 
 /// NVIDIA's program binary is PTX text. This aims it at `sm_90a`, which the compiler cannot, and
 /// brings to life the instructions that the kernel left in comments.
-[[gnu::cold]] inline cl::Program retarget_to_sm_90a(connection& link, const cl::Program& built) {
+inline cl::Program retarget_to_sm_90a(connection& link, const cl::Program& built) {
   std::string ptx;
   for (const auto& binary : built.getInfo<CL_PROGRAM_BINARIES>()) {
     if (ptx.empty()) {
@@ -68,8 +68,8 @@ inline constexpr kernel_family product_wgmma{
 
 /// \param terms 1, or 2 to split each float in two. Then a guarded launch of the usual kernel does
 ///   the product instead if packing meets a value that cannot be split.
-[[gnu::cold]] inline void add_wgmma_launches(command_list& out, const product_problem& problem,
-                                             std::size_t terms) {
+inline void add_wgmma_launches(command_list& out, const product_problem& problem,
+                               std::size_t terms) {
   constexpr std::size_t block_bytes = std::size_t{128} * 128;
   constexpr std::size_t header_bytes = 1024;
   constexpr std::size_t group = 2 * 128 + 32;
@@ -120,7 +120,7 @@ inline constexpr kernel_family product_wgmma{
 /// A `product_method`. It declines a product of so few tiles, or a batch of matrices so small, that
 /// the usual kernels are faster.
 template <std::size_t Terms>
-[[gnu::cold]] bool launch_on_wgmma(command_list& out, const job& work) {
+bool launch_on_wgmma(command_list& out, const job& work) {
   const product_problem problem(work);
   const bool enough = problem.tiles(128, 128) * 4 / Terms >= out.can().compute_units / 2;
   const bool mostly_padding = problem.batches > 1 && std::min(problem.rows, problem.cols) < 128;

@@ -45,9 +45,8 @@ struct reduction_tiles {
 };
 
 /// Tiles are large enough to repay their launch, and small enough to even out between the cores.
-[[gnu::cold]] inline reduction_tiles cpu_reduction_tiles(const formula& body, kept keep,
-                                                         std::size_t strip,
-                                                         const capabilities& can) {
+inline reduction_tiles cpu_reduction_tiles(const formula& body, kept keep, std::size_t strip,
+                                           const capabilities& can) {
   constexpr std::size_t tile_elements = 1 << 16;
   if (keep == kept::columns) {
     const std::size_t cols = std::min(body.cols, strip);
@@ -67,9 +66,8 @@ inline std::size_t gpu_bunch(const formula& body, kept keep, const tuning& tuned
 
 /// Splits the reduced direction as far as it takes to fill the device, and to keep a work-item's
 /// chain of additions so short that its rounding errors stay small.
-[[gnu::cold]] inline reduction_tiles gpu_reduction_tiles(const formula& body, kept keep,
-                                                         const tuning& tuned,
-                                                         const capabilities& can) {
+inline reduction_tiles gpu_reduction_tiles(const formula& body, kept keep, const tuning& tuned,
+                                           const capabilities& can) {
   constexpr std::size_t most_additions = 32;
   const std::size_t most_terms = most_additions * gpu_bunch(body, keep, tuned);
   const std::size_t wanted_groups = can.compute_units * tuned.reduce_groups_each;
@@ -114,7 +112,7 @@ inline std::size_t merge_width(std::size_t states, std::size_t splits, std::size
 }
 
 /// Turns the body so that its rows lie along memory.
-[[gnu::cold]] inline kept orient_reduction(job& work, bool whole) {
+inline kept orient_reduction(job& work, bool whole) {
   formula& body = work.body;
   const bool turn =
       body.rows > 1 && (body.cols == 1 || body.loads_running(true) > body.loads_running(false));
@@ -148,8 +146,7 @@ inline kernel_family reduction_family(const reducer& how, const capabilities& ca
 
 /// Reduces each row of the job's body to an element or, if `whole`, each of its values to one
 /// number.
-[[gnu::cold]] inline void launch_reduction(command_list& out, job& work, const reducer& merging,
-                                           bool whole) {
+inline void launch_reduction(command_list& out, job& work, const reducer& merging, bool whole) {
   constexpr std::size_t strip_bytes = 16 << 10;  // A CPU's running results for a strip of columns.
   const kept keep = orient_reduction(work, whole);
   const formula& body = work.body;

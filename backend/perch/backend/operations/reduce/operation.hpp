@@ -13,12 +13,12 @@
 
 namespace perch::detail {
 
-namespace spellings {
+namespace functions {
 
 inline constexpr function from_whole_number = cheap("CONVERT(T)(a)");
 inline constexpr function complex_from_whole_number = cheap("(T)(a, 0)");
 
-}  // namespace spellings
+}  // namespace functions
 
 class reduce_operation final : public kernel_operation {
  public:
@@ -29,7 +29,7 @@ class reduce_operation final : public kernel_operation {
         whole_(whole),
         extreme_(extreme) {}
 
-  [[nodiscard, gnu::cold]] window validate(const linked_node& value) const override {
+  [[nodiscard]] window validate(const linked_node& value) const override {
     const node& self = value.self;
     require(self.arity == 1 || (self.arity > 1 && whole_ && how_->adds && how_->parts == 1),
             "one operand");
@@ -52,7 +52,7 @@ class reduce_operation final : public kernel_operation {
     return {0, whole_ ? self.arity : body.at.rows, 1};
   }
 
-  [[gnu::cold]] void describe(const emission& wanted, job& host) const override {
+  void describe(const emission& wanted, job& host) const override {
     formula& body = host.body;
     const node& first = wanted.operand(0);
     const axes over = orient(body, {0, first.at.rows, first.at.cols}, first.rank);
@@ -78,14 +78,14 @@ class reduce_operation final : public kernel_operation {
     std::memcpy(number.value.bytes.data(), &how_->of_nothing, sizeof how_->of_nothing);
     const element_type type = wanted.value.type;
     const function& cast =
-        is_complex(type) ? spellings::complex_from_whole_number : spellings::from_whole_number;
+        is_complex(type) ? functions::complex_from_whole_number : functions::from_whole_number;
     return wanted.to.add(
         {term_kind::apply, {0, {}, type}, {}, &cast.source, 1, {wanted.to.add(number)}});
   }
 
-  [[nodiscard]] area needed(const linked_node& value, std::size_t /*n*/,
-                            const area& part) const override {
-    return {part.rows, area::all_of(value.operand(0).at).cols};
+  [[nodiscard]] index_ranges needed(const linked_node& value, std::size_t /*n*/,
+                                    const index_ranges& part) const override {
+    return {part.rows, index_ranges::all_of(value.operand(0).at).cols};
   }
 
   /// An index counts row by row, so the pieces of a whole matrix that give one must be rows.

@@ -76,7 +76,7 @@ template <class Number>
 using merged_in = std::conditional_t<std::integral<Number>, std::uint64_t, double>;
 
 /// Complex numbers add part by part.
-[[gnu::cold]] inline void merge_sums(partial_rows all) {
+inline void merge_sums(partial_rows all) {
   all.cols *= is_complex(all.type) ? 2U : 1U;
   all.with_number_type([&]<class Number>(Number) {
     all.merge_columns([&](std::size_t col) {
@@ -90,7 +90,7 @@ using merged_in = std::conditional_t<std::integral<Number>, std::uint64_t, doubl
 }
 
 template <bool Least>
-[[gnu::cold]] void merge_extremes(partial_rows all) {
+void merge_extremes(partial_rows all) {
   all.with_number_type([&]<class Number>(Number) {
     all.merge_columns(
         [&](std::size_t col) { return all.at<Number>(all.best_row<Number>(col, Least), col); });
@@ -98,7 +98,7 @@ template <bool Least>
 }
 
 /// Scales by a power of two, so that no square leaves the range.
-[[gnu::cold]] inline void merge_norms(partial_rows all) {
+inline void merge_norms(partial_rows all) {
   all.with_number_type([&]<class Number>(Number) {
     all.merge_columns([&](std::size_t col) {
       const auto largest = all.at<Number>(all.best_row<Number>(col, false), col);

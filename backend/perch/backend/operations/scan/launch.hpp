@@ -27,7 +27,7 @@ inline constexpr kernel_family scan{"scan", {"scan", "scan_totals"}, {sources::s
 
 }  // namespace families
 
-[[gnu::cold]] inline void launch_scan(command_list& out, const job& work, bool exclusive) {
+inline void launch_scan(command_list& out, const job& work, bool exclusive) {
   const bool cpu = out.can().is_cpu;
   const std::size_t group = cpu ? 1 : out.tuned().group;
   const std::size_t run = cpu ? 256 : 4;

@@ -71,8 +71,8 @@ struct sparse_launch {
   bool unit_stride;  ///< Of the dense factor, in the direction in which the kernel walks it.
 
   /// Adds the family's kernel, and a second one if that leaves pieces or partial sums.
-  [[gnu::cold]] void add(command_list& out, const job& work, std::size_t groups, std::size_t pieces,
-                         parameter_list sizes) const {
+  void add(command_list& out, const job& work, std::size_t groups, std::size_t pieces,
+           parameter_list sizes) const {
     using limits = row_tiles<std::uint32_t>;
     const element_type type = work.body.type();
     const bool merges = work.result.sums != 0 && pieces == 0 && last_group_merges(out.can());
@@ -93,8 +93,9 @@ struct sparse_launch {
                       {"PLAIN_TERMS", plain_terms},
                       {"LONG_ROWS", sparse_shape_of(work).longest_row > plain_terms},
                       {"PIECE_ENTRIES", limits::piece_entries}}};
-    const bool brief = work.body.cols * work.result.rows <= 1 << 22 &&
-                       work.result.rows * work.result.cols <= 1 << 20 && !work.result.is_costly();
+    const bool is_short = work.body.cols * work.result.rows <= 1 << 22 &&
+                          work.result.rows * work.result.cols <= 1 << 20 &&
+                          !work.result.is_costly();
     const std::size_t left_over =
         pieces + (pieces != 0 || groups > 1 ? groups * work.result.sums : 0);
     std::optional<std::size_t> scratch;
@@ -104,7 +105,7 @@ struct sparse_launch {
     out.add(how, {.groups = groups,
                   .group_size = group,
                   .parameters = {parameter::each_of(sizes), buffer_in{scratch, access::overwrite}},
-                  .brief = brief});
+                  .is_short = is_short});
     if (scratch && !merges) {
       out.add(how,
               {.kernel = "finish_rows",
@@ -112,7 +113,7 @@ struct sparse_launch {
                    work.result.sums != 0 ? 1 : divide_up(pieces, std::max<std::size_t>(group, 64)),
                .group_size = group,
                .parameters = {pieces, groups, buffer_in{scratch, access::read}},
-               .brief = brief});
+               .is_short = is_short});
     }
   }
 };
@@ -125,7 +126,7 @@ inline std::size_t gpu_groups(std::size_t tiles, const job& work, const command_
 
 inline std::size_t tile_count(const job& work) { return work.arrays.front().at.rows / 4; }
 
-[[gnu::cold]] inline void launch_rows_times_vector(command_list& out, job& work) {
+inline void launch_rows_times_vector(command_list& out, job& work) {
   constexpr std::size_t cpu_tiles_each = 32;
   constexpr std::size_t gpu_group = 64;
   const bool cpu = out.can().is_cpu;
@@ -137,7 +138,7 @@ inline std::size_t tile_count(const job& work) { return work.arrays.front().at.r
           sparse_shape_of(work).pieces, {tiles, sparse_shape_of(work).pieces});
 }
 
-[[gnu::cold]] inline void launch_slices_times_vector(command_list& out, job& work) {
+inline void launch_slices_times_vector(command_list& out, job& work) {
   const bool cpu = out.can().is_cpu;
   const std::size_t rows = sparse_shape_of(work).rows;
   const sparse_launch how{families::sparse_slices, lanes_for(work, out.can()),
@@ -147,7 +148,7 @@ inline std::size_t tile_count(const job& work) { return work.arrays.front().at.r
   how.add(out, work, cpu ? shares : gpu_groups(shares, work, out), 0, {rows, share});
 }
 
-[[gnu::cold]] inline void launch_rows_times_matrix(command_list& out, job& work) {
+inline void launch_rows_times_matrix(command_list& out, job& work) {
   constexpr std::size_t widest = 32;
   if (work.turned) {
     work.result.transpose();

@@ -55,7 +55,7 @@ inline constexpr kernel_family sparse_aggregate{
 struct grid {
   std::size_t groups = 1;
   std::size_t group_size = 1;
-  bool brief = false;
+  bool is_short = false;
 };
 
 /// The grid for a kernel's `FOR_EACH` over `count` numbers.

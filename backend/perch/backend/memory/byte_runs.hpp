@@ -7,7 +7,7 @@
 namespace perch::detail {
 
 /// `count` runs of `run` bytes that start `pitch` bytes apart. They arrive packed end to end.
-struct region {
+struct byte_runs {
   std::size_t offset = 0;
   std::size_t run = 0;
   std::size_t count = 1;
@@ -17,11 +17,11 @@ struct region {
   [[nodiscard]] std::size_t end() const { return offset + (count - 1) * pitch + run; }
 
   /// Whether a copy of this region can stand in for one of `other`.
-  [[nodiscard]] bool serves(const region& other) const {
+  [[nodiscard]] bool serves(const byte_runs& other) const {
     return count == 1 ? offset <= other.offset && other.end() <= end() : *this == other;
   }
 
-  friend bool operator==(const region&, const region&) = default;
+  friend bool operator==(const byte_runs&, const byte_runs&) = default;
 };
 
 }  // namespace perch::detail

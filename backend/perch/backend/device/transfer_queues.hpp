@@ -14,18 +14,18 @@
 namespace perch::detail {
 
 /// The transfer queues that are not in use. There are as many as were ever needed at once.
-struct idle_lanes {
+struct idle_transfer_queues {
   std::mutex mutex;
   sequence<cl::CommandQueue> queues;
 };
 
 /// A transfer queue, and pinned memory to stage through, that one thread has to itself.
-class lane {
+class transfer_queue {
  public:
   /// Small enough to stay in the cache between the bus and `memcpy`.
   static constexpr std::size_t staging_bytes = std::size_t{2} << 20;
 
-  [[gnu::cold]] lane(connection& link, idle_lanes& idle, pinned_pool& pinned)
+  transfer_queue(connection& link, idle_transfer_queues& idle, pinned_pool& pinned)
       : link_(link), idle_(idle), pinned_(pinned) {
     std::unique_lock lock(idle.mutex);
     if (idle.queues.empty()) {
@@ -36,10 +36,10 @@ class lane {
     }
   }
 
-  lane(const lane&) = delete;
-  lane& operator=(const lane&) = delete;
+  transfer_queue(const transfer_queue&) = delete;
+  transfer_queue& operator=(const transfer_queue&) = delete;
 
-  [[gnu::cold]] ~lane() {
+  ~transfer_queue() {
     if (staging_ != nullptr) {
       pinned_.deallocate(staging_);
     }
@@ -64,7 +64,7 @@ class lane {
 
  private:
   connection& link_;
-  idle_lanes& idle_;
+  idle_transfer_queues& idle_;
   pinned_pool& pinned_;
   cl::CommandQueue queue_;
   std::byte* staging_ = nullptr;

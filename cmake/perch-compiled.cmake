@@ -1,0 +1,17 @@
+# Defines perch::compiled: the bodies of the library, compiled once, with the project's own compiler
+# and flags. It is built only if something links it. `headers` is the folder that holds perch/src.
+function(perch_add_compiled headers)
+  file(GLOB modules CONFIGURE_DEPENDS RELATIVE ${headers} ${headers}/perch/src/*.hpp)
+  set(units "")
+  foreach(module IN LISTS modules)
+    cmake_path(GET module STEM name)
+    set(unit ${CMAKE_CURRENT_BINARY_DIR}/perch-compiled/${name}.cpp)
+    file(CONFIGURE OUTPUT ${unit} CONTENT "#include <${module}>\n")
+    list(APPEND units ${unit})
+  endforeach()
+  add_library(perch-compiled STATIC EXCLUDE_FROM_ALL ${units})
+  add_library(perch::compiled ALIAS perch-compiled)
+  target_link_libraries(perch-compiled PUBLIC perch::perch)
+  target_compile_definitions(perch-compiled PUBLIC PERCH_SEPARATE_COMPILATION)
+  set_target_properties(perch-compiled PROPERTIES POSITION_INDEPENDENT_CODE ON)
+endfunction()

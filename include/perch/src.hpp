@@ -1,0 +1,10 @@
+/// \file
+/// The bodies of the library. A program that defines `PERCH_SEPARATE_COMPILATION` includes this in
+/// exactly one of its files, or links the CMake target `perch::compiled`, which does the same.
+#pragma once
+
+#ifndef PERCH_SEPARATE_COMPILATION
+#error "<perch/src.hpp> needs PERCH_SEPARATE_COMPILATION, defined for every file of the program"
+#endif
+
+#include <perch/src/engine.hpp>

@@ -1,0 +1,3 @@
+/// \file
+/// The bodies of the planner and of the operations that every statement may use.
+#pragma once
