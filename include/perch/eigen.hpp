@@ -3,7 +3,7 @@
 #pragma once
 
 #include <perch/copy.hpp>
-#include <perch/sparse/copy.hpp>
+#include <perch/sparse.hpp>
 
 #include <Eigen/Core>
 

@@ -6,7 +6,7 @@
 #include <perch/copy.hpp>
 #include <perch/device.hpp>
 #include <perch/matrix.hpp>
-#include <perch/sparse/matrices.hpp>
+#include <perch/sparse.hpp>
 #include <perch/vector.hpp>
 
 #include <cstddef>

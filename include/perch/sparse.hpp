@@ -9,3 +9,7 @@
 #include <perch/sparse/mistakes.hpp>
 #include <perch/sparse/multiply.hpp>
 #include <perch/sparse/triangular.hpp>
+
+#ifndef PERCH_SEPARATE_COMPILATION
+#include <perch/src/sparse.hpp>
+#endif

@@ -8,3 +8,4 @@
 #endif
 
 #include <perch/src/engine.hpp>
+#include <perch/src/sparse.hpp>

@@ -7,8 +7,7 @@
 #include <perch/io/market_header.hpp>
 #include <perch/io/market_reader.hpp>
 #include <perch/io/market_writer.hpp>
-#include <perch/sparse/copy.hpp>
-#include <perch/sparse/csr_arrays.hpp>
+#include <perch/sparse.hpp>
 
 #include <algorithm>
 #include <concepts>

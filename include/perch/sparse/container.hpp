@@ -90,14 +90,14 @@ class sparse_container {
   /// From entries in any order. Those at one position are summed.
   sparse_container(size_type rows, size_type cols, const std::vector<triplet<T>>& entries,
                    perch::device place = default_device())
-      : stored_(assemble_and_upload<Format>(rows, cols, entries, place)) {}
+      : stored_(assemble_and_upload(rows, cols, entries, place, Format)) {}
 
   /// From compressed rows. Columns may be in any order, and those that repeat are summed.
   /// \throws shape_error if the arrays describe no matrix.
   template <sparse_index Index>
   explicit sparse_container(const csr_arrays<T, Index>& host,
                             perch::device place = default_device())
-      : stored_(check_and_upload<Format>(host, place)) {}
+      : stored_(check_and_upload(host, place, Format)) {}
 
   /// The value of a sparse expression or another kind of matrix, on its device.
   template <sparse_operand X>
@@ -117,7 +117,7 @@ class sparse_container {
   sparse_container& operator=(const sparse_container& other) {
     if (this != &other && other.stored_.pattern) {
       const perch::device place = device_for(other);
-      stored_ = {completed<Format>(copy_pattern(*other.stored_.pattern, place)),
+      stored_ = {completed(copy_pattern(*other.stored_.pattern, place), Format),
                  {other.stored_.values, place}};
     } else if (this != &other) {
       stored_.values = other.stored_.values;
@@ -229,7 +229,7 @@ class sparse_container {
   friend auto by_rows(const sparse_container& self) {
     const shared_pattern own = self.pattern();
     if constexpr (sliced) {
-      const shared_pattern rows = own->by_rows.get([&] { return rows_of_slices(*own); });
+      const shared_pattern rows = rows_of_slices(*own);
       return sparse_expression(rows, picked(self.stored_.values, as_operand(rows->origins)));
     } else {
       return sparse_expression(own, shared_operand(self.stored_.values));
@@ -281,11 +281,11 @@ class sparse_container {
                   "perch: the sparse matrices have different element types");
     stored_rows<T> value = snapshot(source, place);
     if constexpr (sliced) {
-      return upload_rows<Format>(download_rows(value.expression()), place);
+      return upload_rows(download_rows(value.expression()), place, Format);
     } else if (!value.pattern->starts.data) {
       return {nullptr, vector<T>(place)};
     } else {
-      return {completed<Format>(copy_pattern(*value.pattern, place)), std::move(value.values)};
+      return {completed(copy_pattern(*value.pattern, place), Format), std::move(value.values)};
     }
   }
 
@@ -305,18 +305,7 @@ class sparse_container {
   /// Where entry (i, j) is among the values, if it is stored.
   [[nodiscard]] std::optional<size_type> find(size_type i, size_type j) const {
     check_entry(i, j, size1(), size2());
-    const auto read = [](const tensor& array, size_type first, size_type end) {
-      return downloaded_indices<std::uint64_t>(part_of(array, range(first, end), range(0, 1)));
-    };
-    const shared_pattern rows = by_rows(*this).pattern;
-    const std::vector<std::uint64_t> ends = read(rows->starts, i, i + 2);
-    const std::vector<std::uint64_t> columns = read(rows->columns, ends[0], ends[1]);
-    const auto found = std::find(columns.begin(), columns.end(), j);
-    if (found == columns.end()) {
-      return std::nullopt;
-    }
-    const size_type k = ends[0] + static_cast<size_type>(found - columns.begin());
-    return sliced ? read(rows->origins, k, k + 1).front() : k;
+    return position_of(sliced ? *rows_of_slices(*stored_.pattern) : *stored_.pattern, i, j);
   }
 
   void set_entry(size_type i, size_type j, T value) {

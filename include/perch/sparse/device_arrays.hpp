@@ -2,19 +2,17 @@
 /// The arrays from which sparse matrices are made, and calls of kernels on them.
 #pragma once
 
-#include <perch/backend/operations/command_list.hpp>
+#include <perch/backend/config.hpp>
 #include <perch/backend/operations/map/gather.hpp>
-#include <perch/backend/operations/sparse/routines.hpp>
+#include <perch/backend/operations/sparse/call.hpp>
 #include <perch/container/arrays.hpp>
 #include <perch/container/slice.hpp>
 #include <perch/expression/procedure.hpp>
 #include <perch/sparse/csr_arrays.hpp>
 #include <perch/vector.hpp>
 
-#include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <string_view>
 #include <type_traits>
 #include <utility>
@@ -50,11 +48,7 @@ auto picked(const X& array, const Positions& positions) {
 /// Indices in another width, which is known to hold them.
 template <sparse_index To, sparse_index From>
 std::vector<To> converted(const std::vector<From>& indices) {
-  std::vector<To> result(indices.size());
-  for (std::size_t k = 0; k < indices.size(); ++k) {
-    result[k] = static_cast<To>(indices[k]);
-  }
-  return result;
+  return {indices.begin(), indices.end()};
 }
 
 template <sparse_index Index>
@@ -63,6 +57,9 @@ std::vector<Index> downloaded_indices(const tensor& array) {
   return array.type.element == type_of<Index> ? downloaded<Index>(array)
                                               : converted<Index>(downloaded<other>(array));
 }
+
+/// The sum of the indices before each one, on their device.
+PERCH_DECL tensor sums_before(const tensor& counts);
 
 /// Marks an array that a kernel writes. It is on the kernel's device, and nothing else knows of it.
 struct output {
@@ -75,24 +72,15 @@ class sparse_kernels {
   /// \param by_groups Whether a group, rather than a work-item, takes each row of a product.
   sparse_kernels(device place, const kernel_family& family, element_type type = element_type::f32,
                  bool by_groups = false)
-      : device_(context_of(place)), family_(family), type_(type), by_groups_(by_groups) {}
+      : program_{context_of(place), family, type, by_groups} {}
 
-  [[nodiscard]] const capabilities& can() const { return device_.link.can; }
+  [[nodiscard]] const capabilities& can() const { return program_.device.link.can; }
 
   /// Enqueues a kernel. It takes whole arrays, with a null pointer for one without storage, sizes
   /// as `ulong`, and floats.
   template <class... Arguments>
   void run(std::string_view name, const grid& over, const Arguments&... arguments) const {
-    if (over.groups != 0) {
-      command_list out(device_);
-      out.add({family_, type_, 1, {{"BY_GROUPS", by_groups_}}},
-              {.kernel = name,
-               .groups = over.groups,
-               .group_size = over.group_size,
-               .parameters = {to_parameter(out, arguments)...},
-               .is_short = over.is_short});
-      out.submit();
-    }
+    call_routine(program_, name, over, {passed(arguments)...});
   }
 
   /// The same for a kernel that is `FOR_EACH` over its first argument.
@@ -102,28 +90,20 @@ class sparse_kernels {
   }
 
  private:
-  template <class Number>
-    requires std::same_as<Number, std::size_t> || std::same_as<Number, float>
-  static parameter to_parameter(command_list& /*out*/, Number number) {
-    return number;
+  using role = routine_argument::role;
+
+  static routine_argument passed(std::size_t size) { return {.is = role::size, .size = size}; }
+  static routine_argument passed(float number) { return {.is = role::single, .single = number}; }
+
+  static routine_argument passed(const tensor& array) {
+    return {.is = role::input, .array = array.data.get()};
   }
 
-  static buffer_in to_parameter(command_list& out, const tensor& array,
-                                access mode = access::read) {
-    if (!array.data) {
-      return {std::nullopt, mode};
-    }
-    return {out.add_slot(array.data->read_on(out.device(), array.data->whole()).held), mode};
+  static routine_argument passed(const output& written) {
+    return {.is = role::output, .array = written.array.data.get()};
   }
 
-  static buffer_in to_parameter(command_list& out, const output& written) {
-    return to_parameter(out, written.array, access::update);
-  }
-
-  device_context& device_;
-  const kernel_family& family_;
-  element_type type_;
-  bool by_groups_;
+  routine_program program_;
 };
 
 }  // namespace perch::detail

@@ -2,13 +2,12 @@
 /// Sparse matrices in expressions: transposes, scaling, diagonals, and products with dense factors.
 #pragma once
 
-#include <perch/backend/operations/sparse/product.hpp>
+#include <perch/backend/operations/sparse/operation.hpp>
 #include <perch/expression.hpp>
 #include <perch/expression/procedure.hpp>
 #include <perch/sparse/device_arrays.hpp>
 #include <perch/sparse/pattern.hpp>
 
-#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -85,19 +84,13 @@ tensor in_array(const Entries& entries, device place) {
   }
 }
 
+template <solver_element T, sparse_index Index>
+csr_arrays<T, Index> download_arrays(const sparse_pattern& pattern, const tensor& values);
+
 template <sparse_index Index = std::uint32_t, sparse_operand X>
 csr_arrays<value_of<X>, Index> download_rows(const X& a) {
   const auto& rows = by_rows(a);
-  const sparse_pattern& pattern = *rows.pattern;
-  if constexpr (sizeof(Index) == 4) {
-    pattern.require_narrow("this operation");
-  }
-  if (!pattern.starts.data) {
-    return {};
-  }
-  return {pattern.rows, pattern.cols, downloaded_indices<Index>(pattern.starts),
-          downloaded_indices<Index>(pattern.columns),
-          downloaded<value_of<X>>(in_array(rows.entries, rows.device()))};
+  return download_arrays<value_of<X>, Index>(*rows.pattern, in_array(rows.entries, rows.device()));
 }
 
 template <vector_operand Entries, array_operand X>
@@ -134,8 +127,7 @@ template <sparse_operand X>
     return prod(trans(a.right), trans(a.left));
   } else {
     const auto& rows = by_rows(a);
-    const detail::shared_pattern turned =
-        rows.pattern->transposed.get([&] { return detail::transpose_pattern(*rows.pattern); });
+    const detail::shared_pattern turned = detail::transposed_pattern(*rows.pattern);
     return sparse_expression(turned,
                              detail::picked(rows.entries, detail::as_operand(turned->origins)));
   }
@@ -184,12 +176,7 @@ template <sparse_operand X, std::same_as<std::uint32_t> Index = std::uint32_t>
 [[nodiscard]] auto diag(const X& a) {
   const auto& rows = by_rows(a);
   const detail::sparse_pattern& pattern = *rows.pattern;
-  pattern.require_narrow("a diagonal");
-  const std::size_t size = std::min(pattern.rows, pattern.cols);
-  const detail::tensor found = detail::new_indices(size, pattern.home());
-  detail::sparse_kernels(pattern.home(), detail::families::sparse_pattern)
-      .for_each("find_diagonal", size, pattern.starts, pattern.columns, detail::output{found});
-  const auto at = detail::as_operand<Index>(found);
+  const auto at = detail::as_operand<Index>(detail::diagonal_positions(pattern));
   return where(at < pattern.nnz, detail::picked(rows.entries, where(at < pattern.nnz, at, 0)), 0);
 }
 

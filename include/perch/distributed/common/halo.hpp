@@ -7,8 +7,7 @@
 
 #include <perch/evaluation/divided/row_blocks.hpp>
 #include <perch/host_memory.hpp>
-#include <perch/sparse/formats.hpp>
-#include <perch/sparse/matrices.hpp>
+#include <perch/sparse.hpp>
 
 #include <algorithm>
 #include <cstddef>

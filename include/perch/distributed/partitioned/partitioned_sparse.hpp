@@ -4,7 +4,7 @@
 
 #include <perch/distributed/common/divided_sparse.hpp>
 #include <perch/distributed/partitioned/partitioned.hpp>
-#include <perch/sparse/copy.hpp>
+#include <perch/sparse.hpp>
 
 #include <cstddef>
 #include <cstdint>

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <perch/algorithms.hpp>
+#include <perch/backend/operations/sparse/routines.hpp>
 #include <perch/generators.hpp>
 #include <perch/sparse/device_arrays.hpp>
 #include <perch/sparse/expression.hpp>

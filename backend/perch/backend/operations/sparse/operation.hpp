@@ -2,6 +2,7 @@
 /// The product of a sparse matrix and a dense vector or matrix.
 #pragma once
 
+#include <perch/backend/config.hpp>
 #include <perch/backend/operations/operation.hpp>
 #include <perch/backend/operations/product/operation.hpp>
 
@@ -61,5 +62,9 @@ class sparse_product_operation final : public kernel_operation {
 inline const sparse_shape& sparse_shape_of(const job& work) {
   return static_cast<const sparse_product_operation*>(work.fused)->shape;
 }
+
+PERCH_DECL void launch_rows_times_vector(command_list& out, job& work);
+PERCH_DECL void launch_slices_times_vector(command_list& out, job& work);
+PERCH_DECL void launch_rows_times_matrix(command_list& out, job& work);
 
 }  // namespace perch::detail

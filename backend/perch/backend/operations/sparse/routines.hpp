@@ -2,12 +2,7 @@
 /// The programs that build and solve with sparse matrices. They have no formulas.
 #pragma once
 
-#include <perch/backend/device/capabilities.hpp>
 #include <perch/backend/operations/kernel_family.hpp>
-#include <perch/backend/sizes.hpp>
-
-#include <algorithm>
-#include <cstddef>
 
 namespace perch::detail {
 namespace sources {
@@ -51,18 +46,5 @@ inline constexpr kernel_family sparse_aggregate{
     {sources::sparse_routine, sources::sparse_aggregate}};
 
 }  // namespace families
-
-struct grid {
-  std::size_t groups = 1;
-  std::size_t group_size = 1;
-  bool is_short = false;
-};
-
-/// The grid for a kernel's `FOR_EACH` over `count` numbers.
-/// \param cpu_run How many of them are worth a work-item of a CPU.
-inline grid grid_for(std::size_t count, const capabilities& can, std::size_t cpu_run = 2048) {
-  const std::size_t group = can.is_cpu ? 1 : std::min<std::size_t>(can.group_size, 128);
-  return {divide_up(count, can.is_cpu ? cpu_run : group), group};
-}
 
 }  // namespace perch::detail

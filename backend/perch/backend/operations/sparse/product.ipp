@@ -126,7 +126,7 @@ inline std::size_t gpu_groups(std::size_t tiles, const job& work, const command_
 
 inline std::size_t tile_count(const job& work) { return work.arrays.front().at.rows / 4; }
 
-inline void launch_rows_times_vector(command_list& out, job& work) {
+PERCH_DECL void launch_rows_times_vector(command_list& out, job& work) {
   constexpr std::size_t cpu_tiles_each = 32;
   constexpr std::size_t gpu_group = 64;
   const bool cpu = out.can().is_cpu;
@@ -138,7 +138,7 @@ inline void launch_rows_times_vector(command_list& out, job& work) {
           sparse_shape_of(work).pieces, {tiles, sparse_shape_of(work).pieces});
 }
 
-inline void launch_slices_times_vector(command_list& out, job& work) {
+PERCH_DECL void launch_slices_times_vector(command_list& out, job& work) {
   const bool cpu = out.can().is_cpu;
   const std::size_t rows = sparse_shape_of(work).rows;
   const sparse_launch how{families::sparse_slices, lanes_for(work, out.can()),
@@ -148,7 +148,7 @@ inline void launch_slices_times_vector(command_list& out, job& work) {
   how.add(out, work, cpu ? shares : gpu_groups(shares, work, out), 0, {rows, share});
 }
 
-inline void launch_rows_times_matrix(command_list& out, job& work) {
+PERCH_DECL void launch_rows_times_matrix(command_list& out, job& work) {
   constexpr std::size_t widest = 32;
   if (work.turned) {
     work.result.transpose();
