@@ -1,14 +1,17 @@
 #pragma once
 
+#include <perch/backend/device/lifetime.hpp>
 #include <perch/eigen.hpp>
 #include <perch/perch.hpp>
 
 #include <doctest/doctest.h>
 #include <Eigen/Core>
 
-#include <cmath>
 #include <complex>
+#include <cstddef>
+#include <cstdint>
 #include <cstdlib>
+#include <initializer_list>
 #include <limits>
 #include <random>
 #include <string>

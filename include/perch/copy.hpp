@@ -256,7 +256,6 @@ Target copy(const vector_iterator<T>& first, const vector_iterator<T>& last, Tar
   const detail::tensor source =
       detail::elements_from(first, static_cast<std::size_t>(last - first));
   if constexpr (std::same_as<Target, vector_iterator<std::remove_const_t<T>>>) {
-    detail::refuse_if_forked();
     detail::copy_elements(source, detail::elements_from(to, source.at.rows));
     return to + (last - first);
   } else {

@@ -20,28 +20,6 @@
 namespace perch {
 namespace detail {
 
-/// A function together with the text to which it refers.
-struct user_function {
-  /// A source enters a program once, however many of its functions are used. The first of them is
-  /// renamed, so that different sources can give their functions one name.
-  user_function(std::string_view name, std::string_view source, std::size_t arity) {
-    require_identifier(name);
-    const std::string guard = "user_" + std::to_string(fingerprint(source));
-    const std::string unique = join({guard, "_", name});
-    library = join({"#ifndef ", guard, "\n#define ", guard, "\n#define ", name, " ", unique,
-                    "\n#line 1\n", source, "\n\n#undef ", name, "\n#else\n#define ", unique, " ",
-                    name, "\n#endif\n"});
-    code = join(
-        {unique, "(", std::string_view("a, b, c, d, e, f, g, h").substr(0, 3 * arity - 2), ")"});
-    described = costly(code, library).converting();
-    described.source.scalar_only = true;
-  }
-
-  std::string code;
-  std::string library;
-  function described;
-};
-
 template <class Container>
 const tensor& shaped_tensor(const Container& x) {
   if (!ownership_of(x).has_shape) {

@@ -6,3 +6,7 @@
 #include <perch/backend/device/discovery.hpp>
 #include <perch/backend/transfer/completion.hpp>
 #include <perch/error.hpp>
+
+#ifndef PERCH_SEPARATE_COMPILATION
+#include <perch/src/runtime.hpp>
+#endif

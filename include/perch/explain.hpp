@@ -4,123 +4,11 @@
 
 #include <perch/container/elements.hpp>
 #include <perch/device.hpp>
-#include <perch/evaluation/launch.hpp>
-#include <perch/evaluation/migrate.hpp>
-
-#include <cstddef>
-#include <cstdint>
-#include <ostream>
-#include <string>
-#include <utility>
-#include <vector>
+#include <perch/evaluation/explanation.hpp>
 
 namespace perch {
 
-/// The work of one assignment, given where its operands are now.
-struct explanation {
-  struct migration {
-    perch::device from;
-    perch::device to;
-    std::size_t bytes;  ///< Zero for an alias.
-  };
-
-  struct kernel {
-    perch::device device;
-    std::string name;
-    std::string source;  ///< The whole program, in OpenCL C.
-  };
-
-  perch::device device;  ///< That of the left side.
-  std::vector<migration> migrations = {};
-  std::vector<std::size_t> temporaries = {};  ///< The bytes of each.
-  std::vector<kernel> kernels = {};           ///< In the order of their launches.
-};
-
 namespace detail {
-
-inline void explain_migrations(plan& planned, device_context& place, explanation& out) {
-  sequence<std::pair<const storage*, byte_runs>> arrived;
-  for (job& work : planned.jobs) {
-    for_each_input(work, [&](const array_ref& input, bool /*in_step*/) {
-      storage* const source = planned.slots[input.slot].source;
-      const byte_runs wanted = cover(input.at, facts(input.type).bytes);
-      const auto serves = [&](const auto& earlier) {
-        return earlier.first == source && earlier.second.serves(wanted);
-      };
-      if (source == nullptr || source->resident_on(place, wanted) || arrived.any(serves)) {
-        return;
-      }
-      const bool alias = can_alias(source->owner(), place);
-      arrived.push_back({source, source->part_to_replicate(wanted, alias)});
-      out.migrations.push_back(
-          {device(source->owner()), device(place), alias ? 0 : arrived.back().second.bytes()});
-    });
-  }
-}
-
-/// Describes the assignment of node `root` to `target` on `place`, and the parts that run
-/// elsewhere.
-inline void explain_assignment(statement work, node_index root, const tensor& target,
-                               device_context& place, bool build, explanation& out) {
-  std::vector<std::uint8_t> seen(work.nodes().size());
-  const auto explain_parts = [&](const auto& self, node_index index) -> void {
-    const node value = work[index];
-    device_context* const elsewhere = value.op->placement();
-    if (std::exchange(seen[index], 1) != 0) {
-      return;
-    }
-    if (elsewhere == nullptr && value.op->as_procedure() == nullptr) {
-      for (const node_index child : value.children()) {
-        self(self, child);
-      }
-      return;
-    }
-    device_context& other = elsewhere != nullptr ? *elsewhere : place;
-    const tensor part{
-        nullptr, dense_window(value.at.rows, value.at.cols, false), {value.type, value.rank}};
-    if (elsewhere != nullptr) {
-      explain_assignment(work, value.child[0], part, other, build, out);
-    }
-    out.temporaries.push_back(part.bytes());
-    if (&other != &place) {
-      out.migrations.push_back(
-          {device(other), device(place), can_alias(other, place) ? 0 : part.bytes()});
-    }
-    work.replace(index, part);
-  };
-  explain_parts(explain_parts, root);
-
-  work.assignments = {{&target, root}};
-  plan planned = plan_for(work, place);
-  explain_migrations(planned, place, out);
-  for (const slot& each : planned.slots) {
-    if (each.temporary_bytes != 0) {
-      out.temporaries.push_back(each.temporary_bytes);
-    }
-  }
-  sequence<launch_note> notes;
-  command_list described(place, notes, build);
-  prepare_launches(planned, described);
-  for (launch_note& note : notes) {
-    out.kernels.push_back({device(place), std::move(note.kernel), std::move(note.source)});
-  }
-}
-
-inline explanation explain_statement(statement work, tensor target, bool has_shape, bool build) {
-  refuse_if_forked();
-  work.validate();
-  const node_index root = work.root();
-  device_context& place = target.data ? target.device() : work.leftmost_device();
-  if (!has_shape) {
-    const window& shape = definite(work[root]).at;
-    target = {nullptr, dense_window(shape.rows, shape.cols, target.type.column_major), target.type};
-  }
-  work.assignments = {{&target, root}};
-  work.check_targets();
-  explanation out{device(place)};
-  explain_assignment(work, root, target, place, build, out);
-  return out;
-}
 
 template <class Target, class X>
 explanation rehearse(const Target& target, const X& source, bool build) {
@@ -145,23 +33,6 @@ template <stored_operand Target, operand X>
 template <stored_operand Target, operand X>
 void warm_up(const Target& target, const X& source) {
   detail::rehearse(target, source, true);
-}
-
-/// Prints a line for each step, without the kernels' source.
-inline std::ostream& operator<<(std::ostream& out, const explanation& steps) {
-  out << "on " << steps.device.name() << '\n';
-  for (const explanation::migration& moved : steps.migrations) {
-    out << "  migrate " << moved.bytes << " bytes from " << moved.from.name() << " to "
-        << moved.to.name() << '\n';
-  }
-  for (const std::size_t bytes : steps.temporaries) {
-    out << "  temporary of " << bytes << " bytes\n";
-  }
-  for (const explanation::kernel& launched : steps.kernels) {
-    out << "  launch " << launched.name
-        << (launched.device == steps.device ? "" : " on " + launched.device.name()) << '\n';
-  }
-  return out;
 }
 
 }  // namespace perch

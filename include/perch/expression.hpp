@@ -23,3 +23,7 @@ template <operand X>
 
 }  // namespace linalg
 }  // namespace perch
+
+#ifndef PERCH_SEPARATE_COMPILATION
+#include <perch/src/engine.hpp>
+#endif

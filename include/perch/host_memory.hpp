@@ -32,15 +32,14 @@ class pinned_allocator {
   pinned_allocator(const pinned_allocator<U>& other) noexcept : place_(other.device()) {}
 
   [[nodiscard]] T* allocate(std::size_t count) {
-    detail::refuse_if_forked();
     if (count > SIZE_MAX / sizeof(T)) {
       throw std::bad_array_new_length();
     }
-    return reinterpret_cast<T*>(context_of(place_).pinned.allocate(count * sizeof(T)));
+    return reinterpret_cast<T*>(detail::allocate_pinned(context_of(place_), count * sizeof(T)));
   }
 
   void deallocate(T* memory, std::size_t /*count*/) noexcept {
-    context_of(place_).pinned.deallocate(reinterpret_cast<std::byte*>(memory));
+    detail::deallocate_pinned(context_of(place_), reinterpret_cast<std::byte*>(memory));
   }
 
   [[nodiscard]] perch::device device() const noexcept { return place_; }
@@ -58,13 +57,8 @@ template <class T>
 class host_map {
  public:
   /// \cond
-  host_map(const detail::tensor& whole, const detail::ownership& owned) {
-    detail::refuse_if_forked();
-    if (whole.data) {
-      mapping_ = std::make_unique<detail::mapping>(whole.data, owned.borrowed, !std::is_const_v<T>);
-      size_ = whole.at.size();
-    }
-  }
+  host_map(const detail::tensor& whole, const detail::ownership& owned)
+      : mapping_(detail::open_mapping(whole, owned, !std::is_const_v<T>)), size_(whole.at.size()) {}
   /// \endcond
 
   [[nodiscard]] T* data() const noexcept {
@@ -85,7 +79,7 @@ class host_map {
 
  private:
   std::unique_ptr<detail::mapping> mapping_;
-  std::size_t size_ = 0;
+  std::size_t size_;
 };
 
 /// Waits for `x` and shows its elements, without a copy if its device uses the host's memory.

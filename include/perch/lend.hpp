@@ -17,32 +17,27 @@ namespace perch {
 class lent_buffer {
  public:
   /// \cond
-  lent_buffer(const detail::tensor& whole, const detail::ownership& owned, bool writing) {
-    detail::refuse_if_forked();
-    if (!whole.data) {
-      detail::fail<error>({"cannot lend a container that has no elements or device yet"});
-    }
-    loan_ = std::make_unique<detail::loan>(whole.data, owned, writing);
-  }
+  lent_buffer(const detail::tensor& whole, const detail::ownership& owned, bool writing)
+      : loan_(detail::open_loan(whole, owned, writing)) {}
   /// \endcond
 
-  [[nodiscard]] const cl::Buffer& buffer() const { return shown().memory().buffer; }
-  [[nodiscard]] const cl::CommandQueue& queue() const { return device(*shown().device).queue(); }
+  [[nodiscard]] const cl::Buffer& buffer() const { return open().buffer(); }
+  [[nodiscard]] const cl::CommandQueue& queue() const { return device(open().device()).queue(); }
 
   /// Ends the scope early, and throws if that fails. The destructor does the same, but leaves a
   /// failure for the next read of the container. Neither waits for the commands.
   void give_back() {
-    if (const std::unique_ptr<detail::loan> open = std::move(loan_)) {
-      open->close();
+    if (const std::unique_ptr<detail::loan> ending = std::move(loan_)) {
+      ending->close();
     }
   }
 
  private:
-  [[nodiscard]] const detail::device_block& shown() const {
+  [[nodiscard]] const detail::loan& open() const {
     if (!loan_) {
       detail::fail<error>({"this buffer has been given back"});
     }
-    return loan_->shown();
+    return *loan_;
   }
 
   std::unique_ptr<detail::loan> loan_;

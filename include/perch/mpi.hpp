@@ -5,3 +5,7 @@
 #include <perch/distributed/mpi/communicator.hpp>
 #include <perch/distributed/mpi/distributed.hpp>
 #include <perch/distributed/mpi/distributed_sparse.hpp>
+
+#ifndef PERCH_SEPARATE_COMPILATION
+#include <perch/src/multi_device.hpp>
+#endif

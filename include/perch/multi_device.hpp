@@ -8,3 +8,7 @@
 #include <perch/streaming/chunks.hpp>
 #include <perch/streaming/ingest.hpp>
 #include <perch/streaming/streamed_prod.hpp>
+
+#ifndef PERCH_SEPARATE_COMPILATION
+#include <perch/src/multi_device.hpp>
+#endif

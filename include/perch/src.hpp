@@ -8,4 +8,7 @@
 #endif
 
 #include <perch/src/engine.hpp>
+#include <perch/src/io.hpp>
+#include <perch/src/multi_device.hpp>
+#include <perch/src/runtime.hpp>
 #include <perch/src/sparse.hpp>

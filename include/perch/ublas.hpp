@@ -4,7 +4,7 @@
 #pragma once
 
 #include <perch/copy.hpp>
-#include <perch/io/matrix_market.hpp>
+#include <perch/io.hpp>
 #include <perch/sparse.hpp>
 
 #include <boost/numeric/ublas/expression_types.hpp>

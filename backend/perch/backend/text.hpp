@@ -1,7 +1,8 @@
 /// \file
-/// String building for messages and kernel source. It is all out of line, because inlined string
-/// code would otherwise take much of the time that a user's program spends compiling.
+/// String building for messages and kernel source.
 #pragma once
+
+#include <perch/backend/config.hpp>
 
 #include <concepts>
 #include <cstdint>
@@ -16,22 +17,13 @@ namespace perch::detail {
 class phrase {
  public:
   phrase(const char* text) noexcept : text_(text), amount_(up_to_null) {}
-  phrase(std::string_view text) noexcept
-      : text_(text.empty() ? "" : text.data()), amount_(text.size()) {}
+  PERCH_DECL phrase(std::string_view text) noexcept;
   phrase(const std::string& text) noexcept : text_(text.data()), amount_(text.size()) {}
 
   template <std::integral Number>
   phrase(Number number) noexcept : amount_(static_cast<std::uint64_t>(number)) {}
 
-  void append_to(std::string& out) const {
-    if (text_ == nullptr) {
-      out += std::to_string(static_cast<std::int64_t>(amount_));
-    } else if (amount_ == up_to_null) {
-      out += text_;
-    } else {
-      out.append(text_, amount_);
-    }
-  }
+  PERCH_DECL void append_to(std::string& out) const;
 
  private:
   static constexpr std::uint64_t up_to_null = UINT64_MAX;
@@ -42,17 +34,9 @@ class phrase {
 
 using phrases = std::initializer_list<phrase>;
 
-inline void append(std::string& out, phrases parts) {
-  for (const phrase& part : parts) {
-    part.append_to(out);
-  }
-}
+PERCH_DECL void append(std::string& out, phrases parts);
 
-inline std::string join(phrases parts) {
-  std::string out;
-  append(out, parts);
-  return out;
-}
+PERCH_DECL std::string join(phrases parts);
 
 template <class Error>
 [[noreturn]] void fail(phrases message) {

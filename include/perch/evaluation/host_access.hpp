@@ -2,181 +2,31 @@
 /// Direct access to a container's elements from the host: mapping, and wrapping the host's memory.
 #pragma once
 
-#include <perch/backend/memory/storage.hpp>
-#include <perch/backend/transfer/completion.hpp>
-#include <perch/backend/transfer/transfer.hpp>
+#include <perch/backend/config.hpp>
 #include <perch/evaluation/ownership.hpp>
 #include <perch/evaluation/tensor.hpp>
 
 #include <cstddef>
-#include <cstdint>
-#include <exception>
 #include <memory>
-#include <mutex>
-#include <utility>
 
 namespace perch::detail {
 
-inline void download_whole(const device_block& home, std::byte* to) {
-  if (home.memory().host.get() == to || home.held->bytes == 0) {
-    home.device->queue.wait_for_writes(home.memory());
-  } else {
-    download(home, {0, home.held->bytes}, to);
-    home.device->link.counted.bytes_downloaded += home.held->bytes;
-  }
-}
+PERCH_DECL void wrap(ownership& owner, tensor& own, void* array, std::size_t size, std::size_t rows,
+                     std::size_t cols, device_context& device);
 
-inline void upload_whole(const std::byte* from, const device_block& home) {
-  if (home.memory().host.get() != from && home.held->bytes != 0) {
-    upload(from, home, {0, home.held->bytes});
-    home.device->link.counted.bytes_uploaded += home.held->bytes;
-  }
-}
-
-/// The application's array behind a container. On a device that uses the host's memory it is the
-/// storage's home. Otherwise it is brought up to date when it is mapped, and when the wrapper goes.
-class borrowed_array {
- public:
-  borrowed_array(std::shared_ptr<storage> wrapper, std::byte* array)
-      : wrapper_(std::move(wrapper)), array_(array), first_home_(wrapper_->home()) {
-    if (first_home_.memory().host.get() != array) {
-      first_home_ = {};
-    }
-  }
-
-  borrowed_array(const borrowed_array&) = delete;
-  borrowed_array& operator=(const borrowed_array&) = delete;
-
-  /// A failure here goes unreported: map the container first to hear of it.
-  ~borrowed_array() {
-    if (this_process().forked) {
-      return;
-    }
-    failure_of([&] { end_borrowing(*wrapper_, *this); });
-    failure_of([&] { wait_for_readers(); });
-  }
-
-  /// Called under a hold.
-  std::byte* refresh(const device_block& home) {
-    const std::lock_guard lock(mutex_);
-    if (const std::uint64_t version = wrapper_->version(); version != current_version_) {
-      if (home.held != first_home_.held) {
-        wait_for_readers();
-      }
-      download_whole(home, array_);
-      current_version_ = version;
-    }
-    return array_;
-  }
-
-  /// Kernels may still be reading the array in place, even after the container has migrated.
-  void wait_for_readers() const {
-    if (first_home_.held) {
-      first_home_.device->queue.wait_for_uses(first_home_.memory());
-      wait_for_aliases(first_home_.memory());
-    }
-  }
-
- private:
-  std::shared_ptr<storage> wrapper_;
-  std::byte* array_;
-  device_block first_home_;
-  std::mutex mutex_;
-  std::uint64_t current_version_ = 0;
-};
-
-inline void wrap(ownership& owner, tensor& own, void* array, std::size_t size, std::size_t rows,
-                 std::size_t cols, device_context& device) {
-  refuse_if_forked();
-  require_support(device, own.type.element);
-  const std::size_t bytes = checked_bytes(own.type, rows, cols);
-  if (size != rows * cols) {
-    fail<shape_error>(
-        {"cannot wrap ", size, " elements as ", describe_shape(own.type.rank, rows, cols)});
-  }
-  auto* const first = static_cast<std::byte*>(array);
-  const bool aligned = reinterpret_cast<std::uintptr_t>(array) % own.element_bytes() == 0;
-  device_block home{&device, nullptr};
-  if (device.link.can.host_memory && bytes != 0 && aligned) {
-    home.held = std::make_shared<allocation>();
-    home.held->memory = device.memory.wrap({first, +[](std::byte*) {}}, bytes);
-    home.held->bytes = bytes;
-  } else {
-    home.held = device.memory.allocate(bytes);
-    upload_whole(first, home);
-  }
-  owner.take(own, {std::make_shared<storage>(std::move(home)),
-                   dense_window(rows, cols, own.type.column_major), own.type});
-  owner.borrowed = std::make_shared<borrowed_array>(own.data, first);
-}
-
-/// An open mapping of a whole storage: in place where possible, and else in pinned memory.
+/// An open mapping of a whole storage. The destructor closes it too, and throws nothing.
 class mapping {
  public:
-  mapping(std::shared_ptr<storage> mapped, std::shared_ptr<borrowed_array> borrowed, bool writing)
-      : storage_(std::move(mapped)), borrowed_(std::move(borrowed)), writing_(writing) {
-    const storage::hold held(
-        *storage_, writing ? storage::intent::transfer_in : storage::intent::transfer_out);
-    home_ = held.home();
-    if (borrowed_) {
-      data_ = borrowed_->refresh(home_);
-    } else {
-      if (!home_.memory().host) {
-        staging_ = {home_.device->pinned.allocate(storage_->bytes()), unpin{home_.device}};
-      }
-      data_ = staging_ ? staging_.get() : home_.memory().host.get();
-      download_whole(home_, data_);
-    }
-    if (writing) {
-      held.invalidate_copies();
-      home_.device->queue.wait_for_uses(home_.memory());
-      if (borrowed_) {
-        borrowed_->wait_for_readers();
-      }
-    }
-    storage_->expose(writing ? storage::exposure::writing : storage::exposure::reading);
-  }
+  virtual ~mapping() = default;
 
-  mapping(const mapping&) = delete;
-  mapping& operator=(const mapping&) = delete;
-
-  ~mapping() {
-    if (!this_process().forked) {
-      failure_of([&] { close(); });
-    }
-  }
-
-  [[nodiscard]] std::byte* data() const { return data_; }
+  [[nodiscard]] virtual std::byte* data() const = 0;
 
   /// If what was written cannot be sent back, the container is spoiled and says so when read.
-  void close() {
-    if (!std::exchange(open_, false)) {
-      return;
-    }
-    const std::exception_ptr failure =
-        writing_ ? failure_of([&] { upload_whole(data_, home_); }) : nullptr;
-    if (failure) {
-      home_.memory().failure = CL_MAP_FAILURE;
-    }
-    storage_->end_exposure();
-    if (failure) {
-      std::rethrow_exception(failure);
-    }
-  }
-
- private:
-  struct unpin {
-    device_context* device;
-    void operator()(const std::byte* pinned) const { device->pinned.deallocate(pinned); }
-  };
-
-  std::shared_ptr<storage> storage_;
-  std::shared_ptr<borrowed_array> borrowed_;
-  bool writing_;
-  bool open_ = true;
-  device_block home_;
-  std::unique_ptr<std::byte, unpin> staging_{nullptr, unpin{nullptr}};
-  std::byte* data_ = nullptr;
+  virtual void close() = 0;
 };
+
+/// Null for a container that has no storage.
+PERCH_DECL std::unique_ptr<mapping> open_mapping(const tensor& whole, const ownership& owned,
+                                                 bool writing);
 
 }  // namespace perch::detail

@@ -4,7 +4,7 @@
 
 #include <perch/backend/operations/command_list.hpp>
 #include <perch/backend/operations/map/launch.hpp>
-#include <perch/backend/sequence.hpp>
+#include <perch/evaluation/evaluate.hpp>
 #include <perch/evaluation/migrate.hpp>
 #include <perch/evaluation/planner.hpp>
 #include <perch/evaluation/statement.hpp>
@@ -13,6 +13,7 @@
 #include <cstddef>
 #include <functional>
 #include <utility>
+#include <vector>
 
 namespace perch::detail {
 
@@ -53,7 +54,7 @@ struct destination {
 
 /// Enqueues the launches while holding the distinct storages that they write, which all threads
 /// take in one order. Returns false, and enqueues nothing, if another thread has migrated one.
-inline bool submit_holding(command_list& prepared, sequence<destination>& remaining) {
+inline bool submit_holding(command_list& prepared, std::vector<destination>& remaining) {
   if (remaining.empty()) {
     prepared.enqueue();
     return true;
@@ -62,7 +63,9 @@ inline bool submit_holding(command_list& prepared, sequence<destination>& remain
   for (std::size_t index = 1; index < remaining.size(); ++index) {
     lowest = std::less{}(remaining[index].target, remaining[lowest].target) ? index : lowest;
   }
-  const destination next = remaining.take(lowest);
+  std::swap(remaining[lowest], remaining.back());
+  const destination next = remaining.back();
+  remaining.pop_back();
   const storage::hold writing(*next.target, storage::intent::launch);
   if (writing.home().held.get() != next.expected) {
     return false;
@@ -71,7 +74,7 @@ inline bool submit_holding(command_list& prepared, sequence<destination>& remain
   return submit_holding(prepared, remaining);
 }
 
-inline bool submit(command_list& prepared, sequence<destination> written) {
+inline bool submit(command_list& prepared, std::vector<destination> written) {
   prepared.make_room();
   return submit_holding(prepared, written);
 }
@@ -81,7 +84,7 @@ inline bool try_launch(statement& work, device_context& device) {
   plan planned = plan_for(work, device);
   command_list out(device);
   out.slots.resize(planned.slots.size());
-  sequence<destination> written;
+  std::vector<destination> written;
   for (std::size_t index = 0; index < planned.targets; ++index) {
     storage* const target = planned.slots[index].source;
     device_block home = target->home();
@@ -94,24 +97,6 @@ inline bool try_launch(statement& work, device_context& device) {
   migrate_operands(planned, out);
   prepare_launches(planned, out);
   return submit(out, std::move(written));
-}
-
-/// Runs a statement that has one assignment.
-inline void launch_assignment(statement& work) {
-  while (!try_launch(work, work.assignments.front().target->device())) {
-  }
-}
-
-/// The value of one node, in new storage on `device`.
-inline tensor evaluate_node(statement& work, node_index index, device_context& device,
-                            bool column_major = false) {
-  const node& value = definite(work[index]);
-  tensor result =
-      allocate_tensor(device, {value.type, value.rank, column_major}, value.at.rows, value.at.cols);
-  sequence<assignment> own = std::exchange(work.assignments, {{&result, index}});
-  launch_assignment(work);
-  work.assignments = std::move(own);
-  return result;
 }
 
 }  // namespace perch::detail

@@ -5,10 +5,10 @@
 #include <perch/backend/memory/storage.hpp>
 #include <perch/backend/operations/job.hpp>
 #include <perch/backend/operations/operation.hpp>
-#include <perch/backend/sequence.hpp>
 #include <perch/evaluation/overlap.hpp>
 
 #include <cstddef>
+#include <vector>
 
 namespace perch::detail {
 
@@ -20,9 +20,9 @@ struct slot {
 
 /// Only the last job writes to the targets. Every read of a container has a slot of its own.
 struct plan {
-  sequence<slot> slots;
+  std::vector<slot> slots;
   std::size_t targets = 0;  ///< The slots that come first.
-  sequence<job> jobs;
+  std::vector<job> jobs;
 };
 
 /// Calls `visit(operand, in_step)` for all that a job reads. An operand is in step if each of its

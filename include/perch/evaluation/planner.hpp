@@ -9,7 +9,6 @@
 #include <perch/backend/operations/job.hpp>
 #include <perch/backend/operations/operation.hpp>
 #include <perch/backend/operations/planning.hpp>
-#include <perch/backend/sequence.hpp>
 #include <perch/evaluation/plan.hpp>
 #include <perch/evaluation/split.hpp>
 #include <perch/evaluation/statement.hpp>
@@ -29,7 +28,7 @@ class planner final : planning {
   /// \param most_operands How many leaves one kernel can take as arguments.
   static plan make(statement& work, std::size_t most_operands) {
     planner first(work, most_operands);
-    const sequence<assignment> wanted = first.rewritten(work.assignments);
+    const std::vector<assignment> wanted = first.rewritten(work.assignments);
     plan made = first.assign(wanted, false);
     if (!made.jobs.empty() && reads_own_output(made)) {
       made = planner(work, most_operands).assign(wanted, true);
@@ -64,7 +63,7 @@ class planner final : planning {
   // Statements.
 
   /// Applies each rule that a node brings along.
-  sequence<assignment> rewritten(sequence<assignment> wanted) {
+  std::vector<assignment> rewritten(std::vector<assignment> wanted) {
     std::vector<rewrite_rule> rules;
     for (const node& each : values_.nodes()) {
       const rewrite_rule rule = each.op->is.rewrite;
@@ -81,7 +80,7 @@ class planner final : planning {
     return wanted;
   }
 
-  plan assign(const sequence<assignment>& wanted, bool through_temporaries) {
+  plan assign(const std::vector<assignment>& wanted, bool through_temporaries) {
     const assignment& first = wanted.front();
     const window& shape = first.indices ? at(first.root).at : first.target->at;
     if (shape.empty()) {

@@ -2,13 +2,14 @@
 /// A graph of values, and where they go.
 #pragma once
 
+#include <perch/backend/config.hpp>
 #include <perch/backend/operations/job.hpp>
-#include <perch/backend/sequence.hpp>
 #include <perch/evaluation/graph.hpp>
 #include <perch/evaluation/procedure.hpp>
 #include <perch/evaluation/tensor.hpp>
 
 #include <optional>
+#include <vector>
 
 namespace perch::detail {
 
@@ -24,46 +25,23 @@ struct assignment {
 };
 
 struct statement : graph {
-  sequence<assignment> assignments;  ///< Made together: each reads what was there before.
+  // Out of line, since every assignment of a program has a statement.
+  PERCH_DECL statement();
+  PERCH_DECL statement(const statement& other);
+  PERCH_DECL statement(statement&& other) noexcept;
+  PERCH_DECL statement& operator=(statement&& other) noexcept;
+  PERCH_DECL ~statement();
+
+  std::vector<assignment> assignments;  ///< Made together: each reads what was there before.
 
   /// The device of the leftmost vector or matrix, or else of a scalar, or else the default one.
-  [[nodiscard]] device_context& leftmost_device() const {
-    for (const int least_rank : {1, 0}) {
-      for (const node& each : nodes()) {
-        const procedure* const steps = each.op->as_procedure();
-        if ((each.source != nullptr || steps != nullptr) && each.rank >= least_rank) {
-          return steps != nullptr ? steps->home() : each.source->owner();
-        }
-      }
-    }
-    return context_of(default_device());
-  }
+  [[nodiscard]] PERCH_DECL device_context& leftmost_device() const;
 
   /// Refuses values that do not fit their targets. The graph has been validated.
-  void check_targets() const {
-    for (const assignment& each : assignments) {
-      const node& value = (*this)[each.root];
-      if (value.type != each.target->type.element) {
-        fail<error>({"cannot assign elements of type ", facts(value.type).name, " to ",
-                     facts(each.target->type.element).name});
-      }
-      if (each.indices) {
-        const node& indices = (*this)[*each.indices];
-        if (value.at.rows != indices.at.rows) {
-          fail<shape_error>(
-              {"cannot scatter ", value.shape(), " by ", indices.at.rows, " indices"});
-        }
-      } else if (each.summed_by == nullptr && !fits(value, *each.target)) {
-        fail<shape_error>({"cannot assign ", value.shape(), " to ", each.target->shape()});
-      }
-    }
-  }
+  PERCH_DECL void check_targets() const;
 
  private:
-  static bool fits(const node& value, const tensor& target) {
-    window shape = value.at;
-    return value.rank == target.type.rank && unify(shape, target.at);
-  }
+  PERCH_DECL static bool fits(const node& value, const tensor& target);
 };
 
 }  // namespace perch::detail

@@ -4,7 +4,6 @@
 
 #include <perch/backend/operations/map/rearrange.hpp>
 #include <perch/backend/operations/product/operation.hpp>
-#include <perch/backend/operations/product/wgmma.hpp>
 #include <perch/expression/apply.hpp>
 #include <perch/expression/concepts.hpp>
 #include <perch/expression/element_functions.hpp>
@@ -32,7 +31,7 @@ namespace detail {
 template <element T>
 constexpr product_method default_method() {
   if constexpr (real_element<T> && sizeof(T) == 2) {
-    return launch_on_wgmma<1>;
+    return launch_on_tensor_cores;
   } else {
     return nullptr;
   }
@@ -42,9 +41,9 @@ constexpr product_method default_method() {
 template <std::same_as<precision> Precision>
 const operation& product_in(Precision arithmetic) {
   if (arithmetic == precision::split) {
-    return operations::product<launch_on_wgmma<2>>;
+    return operations::product<launch_split_on_tensor_cores>;
   }
-  return arithmetic == precision::tf32 ? operations::product<launch_on_wgmma<1>>
+  return arithmetic == precision::tf32 ? operations::product<launch_on_tensor_cores>
                                        : operations::product<>;
 }
 

@@ -2,10 +2,12 @@
 /// From the text of a Matrix Market file to its header and a list of its entries.
 #pragma once
 
+#include <perch/backend/config.hpp>
 #include <perch/backend/error.hpp>
 #include <perch/backend/floating.hpp>
 #include <perch/backend/os/memory.hpp>
-#include <perch/backend/transfer/pieces.hpp>
+#include <perch/backend/sizes.hpp>
+#include <perch/backend/transfer/segments.hpp>
 #include <perch/expression/concepts.hpp>
 #include <perch/io/file.hpp>
 #include <perch/io/lines.hpp>
@@ -15,16 +17,15 @@
 #include <sys/mman.h>
 
 #include <algorithm>
-#include <array>
-#include <cmath>
+#include <complex>
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 namespace perch::detail {
@@ -45,7 +46,7 @@ struct market_entries {
 
 /// Some lines of a block. The next block reuses its memory.
 template <element T>
-struct market_piece {
+struct market_segment {
   std::string_view text;
   market_entries<T> entries;
   std::optional<std::size_t> lines;  ///< None if it did not parse.
@@ -69,11 +70,7 @@ class market_parser {
  public:
   static constexpr std::size_t largest_extent = UINT32_MAX - 1;
 
-  explicit market_parser(const std::string& path, long index_base = 1)
-      : file_(path), index_base_(index_base), in_(file_.path(), first_block(), 1) {
-    read_banner();
-    read_sizes();
-  }
+  PERCH_DECL explicit market_parser(const std::string& path, long index_base = 1);
 
   market_parser(const market_parser&) = delete;
   market_parser& operator=(const market_parser&) = delete;
@@ -83,14 +80,10 @@ class market_parser {
   [[nodiscard]] std::size_t last_line() const { return in_.line(); }
 
   /// Blames the line that has the sizes.
-  [[noreturn]] void refuse_sizes(phrases cause) const {
-    throw parse_error(file_.path(), sizes_line_, join(cause));
-  }
+  [[noreturn]] PERCH_DECL void refuse_sizes(phrases cause) const;
 
   /// Blames the line that has the format, field and symmetry.
-  [[noreturn]] void refuse_banner(phrases cause) const {
-    throw parse_error(file_.path(), banner_line_, join(cause));
-  }
+  [[noreturn]] PERCH_DECL void refuse_banner(phrases cause) const;
 
   template <element T>
   market_entries<T> read_entries() {
@@ -104,7 +97,7 @@ class market_parser {
       reserve_huge(all.positions, has_positions() ? header_.entries : 0);
       reserve_huge(all.values, has_values() ? header_.entries : 0);
     }
-    std::vector<market_piece<T>> parsed;
+    std::vector<market_segment<T>> parsed;
     do {
       read_block(parsed, all);
     } while (next_block());
@@ -119,24 +112,11 @@ class market_parser {
   [[nodiscard]] bool has_positions() const { return header_.format == io::format::coordinate; }
   [[nodiscard]] bool has_values() const { return header_.field != io::field::pattern; }
 
-  std::string_view first_block() {
-    constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-    const std::string_view text = blocks_.next();
-    return text.substr(text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
-  }
+  PERCH_DECL std::string_view first_block();
 
-  bool next_block() {
-    in_ = {file_.path(), blocks_.next(), in_.line()};
-    return !in_.rest().empty();
-  }
+  PERCH_DECL bool next_block();
 
-  std::string lower_case_word() {
-    std::string word(in_.word());
-    for (char& letter : word) {
-      letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
-    }
-    return word;
-  }
+  PERCH_DECL std::string lower_case_word();
 
   template <class Choice>
   [[nodiscard]] Choice choose(const std::string& word,
@@ -154,75 +134,23 @@ class market_parser {
     in_.refuse({"expected ", listed, ", but found ", word.empty() ? "nothing" : excerpt(word)});
   }
 
-  void read_banner() {
-    const std::string start(in_.rest().substr(0, signature_bytes));
-    std::string word = lower_case_word();
-    for (; word.empty() && (!in_.rest().empty() || next_block()); word = lower_case_word()) {
-      in_.skip_line();
-    }
-    if (word != "%%matrixmarket" && word != "%matrixmarket") {
-      // A banner that is only misspelt has the signature of this very format.
-      const std::string cause = start.starts_with("%%") ? "" : why_not_text(start);
-      in_.refuse({"expected \"%%MatrixMarket\" first, but ",
-                  !cause.empty() ? cause : "found " + (word.empty() ? "nothing" : excerpt(word)),
-                  " (the file must be plain text in ASCII or UTF-8, and not compressed)"});
-    }
-    banner_line_ = in_.line();
-    constexpr std::array<std::string_view, 2> objects{"matrix", "vector"};
-    is_vector_ = choose<bool>(lower_case_word(), objects);
-    header_.format = choose<io::format>(lower_case_word(), format_words);
-    word = lower_case_word();
-    header_.field = word == "double"             ? io::field::real
-                    : word == "unsigned-integer" ? io::field::integer
-                                                 : choose<io::field>(word, field_words);
-    header_.symmetry = choose<io::symmetry>(lower_case_word(), symmetry_words);
-    in_.end_line("the symmetry");
-  }
+  PERCH_DECL void read_banner();
 
-  void read_sizes() {
-    while (!in_.find_content()) {
-      if (!next_block()) {
-        in_.refuse({"the file ends before the line with its sizes"});
-      }
-    }
-    sizes_line_ = in_.line();
-    const std::size_t rows = header_.rows = in_.number<std::size_t>("the number of rows");
-    header_.cols = is_vector_ ? 1 : in_.number<std::size_t>("the number of columns");
-    if (std::max(rows, header_.cols) > largest_extent) {
-      refuse_sizes({"a file may have at most ", largest_extent, " rows and columns"});
-    }
-    if (const char* const cause = contradiction(header_)) {
-      refuse_banner({cause});
-    }
-    header_.entries = has_positions() ? in_.number<std::size_t>("the number of entries")
-                      : header_.symmetry == io::symmetry::general        ? rows * header_.cols
-                      : header_.symmetry == io::symmetry::skew_symmetric ? rows * (rows - 1) / 2
-                                                                         : rows * (rows + 1) / 2;
-    in_.end_line("the sizes");
-
-    // A number takes at least a digit and a blank.
-    const std::size_t indices = !has_positions() ? 0 : is_vector_ ? 1 : 2;
-    const std::size_t parts = !has_values() ? 0 : header_.field == io::field::complex ? 2 : 1;
-    if (const std::optional<std::size_t> bytes = file_.size();
-        bytes && header_.entries > *bytes / 2 / (indices + parts)) {
-      refuse_sizes({"a file of ", *bytes, " bytes cannot hold the ", header_.entries,
-                    " entries that this line announces"});
-    }
-  }
+  PERCH_DECL void read_sizes();
 
   /// Pieces are parsed side by side, before their line numbers are known. One that fails, or has
   /// too many entries, is parsed again in its turn, so that the first error is the one thrown.
   template <element T>
-  void read_block(std::vector<market_piece<T>>& parsed, market_entries<T>& all) {
+  void read_block(std::vector<market_segment<T>>& parsed, market_entries<T>& all) {
     const std::string_view block = in_.rest();
     if (block.empty()) {
       return;
     }
-    parsed.resize(divide_up(block.size(), transfer_queue::staging_bytes));
-    for_each_piece({0, block.size()}, [&](const byte_runs& piece, std::size_t offset) {
-      market_piece<T>& own = parsed[offset / transfer_queue::staging_bytes];
+    parsed.resize(divide_up(block.size(), segment_bytes));
+    for_each_segment({0, block.size()}, [&](const byte_runs& segment, std::size_t offset) {
+      market_segment<T>& own = parsed[offset / segment_bytes];
       const std::size_t first = line_start(block, offset);
-      own.text = block.substr(first, line_start(block, offset + piece.run) - first);
+      own.text = block.substr(first, line_start(block, offset + segment.run) - first);
       own.lines.reset();
       failure_of([&] { own.lines = read_lines(own.text, 0, SIZE_MAX, own.entries); });
     });
@@ -269,16 +197,7 @@ class market_parser {
     return in.line() - first_line;
   }
 
-  std::uint32_t read_index(line_reader& in, const char* what, std::size_t extent) const {
-    const auto given = in.index(what);
-    const auto index = static_cast<std::size_t>(given) - static_cast<std::size_t>(index_base_);
-    if (given < index_base_ || index >= extent) {
-      in.refuse({std::to_string(given), " is out of range for ", what, " of a ", header_.rows, "x",
-                 header_.cols, " matrix that is numbered from ", std::to_string(index_base_),
-                 given == 0 && index_base_ == 1 ? "; pass an index_base of 0 for this file" : ""});
-    }
-    return static_cast<std::uint32_t>(index);
-  }
+  PERCH_DECL std::uint32_t read_index(line_reader& in, const char* what, std::size_t extent) const;
 
   template <element T>
   T read_value(line_reader& in) const {

@@ -2,6 +2,7 @@
 /// From the entries of a Matrix Market file to a dense or a sparse matrix on the host.
 #pragma once
 
+#include <perch/backend/config.hpp>
 #include <perch/backend/operations/window.hpp>
 #include <perch/backend/os/memory.hpp>
 #include <perch/io/market_header.hpp>
@@ -13,37 +14,17 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <string>
 #include <utility>
 #include <vector>
 
 namespace perch::detail {
 
 /// Refuses a shape that needs `count` items of `each` bytes, if that is beyond the limit.
-inline void check_claim(const market_parser& file, const io::read_options& options,
-                        std::size_t count, std::size_t each) {
-  const std::size_t limit = options.max_bytes.value_or(
-      std::max(std::size_t{1} << 20, file.file().size().value_or(0)) << 10);
-  if (count > limit / each) {
-    file.refuse_sizes({"a ", file.header().rows, "x", file.header().cols,
-                       " matrix of the target's type needs more than the limit of ",
-                       std::to_string(limit),
-                       " bytes; if that shape is meant, raise read_options::max_bytes"});
-  }
-  require_host_room(count, each);
-}
+PERCH_DECL void check_claim(const market_parser& file, const io::read_options& options,
+                            std::size_t count, std::size_t each);
 
 /// Every row takes time, empty or not. So a short file may not keep its reader busy for long.
-inline void check_empty_rows(const market_parser& file, const io::read_options& options) {
-  constexpr std::size_t always_allowed = std::size_t{1} << 24;
-  constexpr std::size_t most_for_each_entry = 1024;
-  const io::matrix_market_header& header = file.header();
-  if (!options.max_bytes && header.rows > always_allowed &&
-      header.rows / most_for_each_entry > header.entries) {
-    file.refuse_sizes({"nearly all of these ", header.rows,
-                       " rows are empty; if that shape is meant, set read_options::max_bytes"});
-  }
-}
+PERCH_DECL void check_empty_rows(const market_parser& file, const io::read_options& options);
 
 /// The sum of two entries at one position.
 template <element T>

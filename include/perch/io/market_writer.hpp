@@ -2,6 +2,7 @@
 /// From a matrix on the host to a Matrix Market file that reads back exactly.
 #pragma once
 
+#include <perch/backend/config.hpp>
 #include <perch/backend/floating.hpp>
 #include <perch/backend/operations/window.hpp>
 #include <perch/backend/os/output_file.hpp>
@@ -12,7 +13,6 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
-#include <cmath>
 #include <concepts>
 #include <cstddef>
 #include <optional>
@@ -171,18 +171,8 @@ io::matrix_market_header checked_header(const Listing& a, const io::write_option
   return header;
 }
 
-inline std::string header_text(const io::matrix_market_header& header, std::string_view comment) {
-  std::string text =
-      join({"%%MatrixMarket matrix ", format_words[static_cast<std::size_t>(header.format)], " ",
-            field_words[static_cast<std::size_t>(header.field)], " ",
-            symmetry_words[static_cast<std::size_t>(header.symmetry)], "\n"});
-  for (; !comment.empty(); comment.remove_prefix(line_start(comment, 1))) {
-    append(text, {"% ", comment.substr(0, comment.find_first_of("\r\n")), "\n"});
-  }
-  append(text, {header.rows, " ", header.cols,
-                header.format == io::format::coordinate ? join({" ", header.entries}) : "", "\n"});
-  return text;
-}
+PERCH_DECL std::string header_text(const io::matrix_market_header& header,
+                                   std::string_view comment);
 
 template <class Listing, class T = typename Listing::value_type>
 void write_market(const Listing& a, const std::string& path, const io::write_options& options) {

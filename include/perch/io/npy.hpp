@@ -2,6 +2,7 @@
 /// NumPy's `.npy` files, to and from dense types.
 #pragma once
 
+#include <perch/backend/config.hpp>
 #include <perch/backend/os/memory.hpp>
 #include <perch/backend/os/output_file.hpp>
 #include <perch/io/dense_access.hpp>
@@ -34,40 +35,12 @@ std::string npy_type() {
 }
 
 /// NumPy's name for a type such as `<f8`.
-inline std::string npy_type_name(std::string_view type) {
-  const char kind = type.size() > 2 ? type[1] : ' ';
-  const char* const name = kind == 'f'   ? "float"
-                           : kind == 'c' ? "complex"
-                           : kind == 'i' ? "int"
-                           : kind == 'u' ? "uint"
-                                         : nullptr;
-  std::uint8_t bytes = 0;
-  if (name != nullptr) {
-    std::from_chars(type.data() + 2, type.data() + type.size(), bytes);
-  }
-  return bytes != 0 ? join({name, 8 * bytes}) : type == "|b1" ? "bool" : excerpt(type);
-}
+PERCH_DECL std::string npy_type_name(std::string_view type);
 
 /// The bytes of the elements. They are taken a block at a time, so that memory is spent only on
 /// what the file really holds.
-inline std::string read_npy_elements(input_file& file, std::size_t bytes,
-                                     const device_context& receiver) {
-  constexpr std::size_t block = std::size_t{16} << 20;
-  std::string elements;
-  const bool may_fit = bytes <= file.size().value_or(SIZE_MAX);
-  if (may_fit) {
-    receiver.memory.require_room(bytes);
-    require_host_room(bytes, 1);
-    elements.reserve(file.size() ? bytes : 0);
-  }
-  while (may_fit && elements.size() < bytes &&
-         file.read(elements, std::min(block, bytes - elements.size()))) {
-  }
-  if (elements.size() < bytes) {
-    refuse_npy(file, {"the file is truncated: its shape needs ", bytes, " bytes after the header"});
-  }
-  return elements;
-}
+PERCH_DECL std::string read_npy_elements(input_file& file, std::size_t bytes,
+                                         const device_context& receiver);
 
 }  // namespace detail
 

@@ -74,7 +74,7 @@ class sparse_kernels {
                  bool by_groups = false)
       : program_{context_of(place), family, type, by_groups} {}
 
-  [[nodiscard]] const capabilities& can() const { return program_.device.link.can; }
+  [[nodiscard]] const capabilities& can() const { return capabilities_of(program_.device); }
 
   /// Enqueues a kernel. It takes whole arrays, with a null pointer for one without storage, sizes
   /// as `ulong`, and floats.

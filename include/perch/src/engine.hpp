@@ -1,3 +1,30 @@
 /// \file
-/// The bodies of the planner and of the operations that every statement may use.
+/// The bodies of the planner and of the operations that any statement may use.
 #pragma once
+
+#include <perch/backend/operations/custom_source.ipp>
+#include <perch/backend/operations/formula.ipp>
+#include <perch/backend/operations/map/function.ipp>
+#include <perch/backend/operations/map/gather.ipp>
+#include <perch/backend/operations/map/leaves.ipp>
+#include <perch/backend/operations/map/rearrange.ipp>
+#include <perch/backend/operations/map/reverse.ipp>
+#include <perch/backend/operations/node.ipp>
+#include <perch/backend/operations/operation.ipp>
+#include <perch/backend/operations/product/operation.ipp>
+#include <perch/backend/operations/reduce/operation.ipp>
+#include <perch/backend/operations/reduce/partial_rows.ipp>
+#include <perch/backend/operations/reduce/product.ipp>
+#include <perch/backend/operations/scan/operation.ipp>
+#include <perch/backend/operations/shape.ipp>
+#include <perch/evaluation/buffer_access.ipp>
+#include <perch/evaluation/custom_launch.ipp>
+#include <perch/evaluation/evaluate.ipp>
+#include <perch/evaluation/explanation.ipp>
+#include <perch/evaluation/graph.ipp>
+#include <perch/evaluation/host_access.ipp>
+#include <perch/evaluation/host_copy.ipp>
+#include <perch/evaluation/indices.ipp>
+#include <perch/evaluation/ownership.ipp>
+#include <perch/evaluation/statement.ipp>
+#include <perch/evaluation/tensor.ipp>

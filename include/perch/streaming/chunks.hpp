@@ -89,7 +89,7 @@ class chunk_stream : public streaming {
       } else if (work_.to_) {
         copy(results, std::span(work_.to_->at(first_, count_).get(), results.size()));
       }
-      wait_until_unused(in_);
+      wait_until_unused(tensor_of(in_));
     }
 
     void deliver() {
@@ -116,9 +116,8 @@ class chunk_stream : public streaming {
   /// From pinned memory, a second upload is queued so that the bus never waits for a thread to
   /// wake. Staged ones would only slow each other down.
   [[nodiscard]] std::size_t uploads_at_once() const {
-    return fill_ || context_of(devices_.front()).pinned.holds(std::as_bytes(from_.memory).data())
-               ? 2
-               : 1;
+    return fill_ || is_pinned(context_of(devices_.front()), std::as_bytes(from_.memory).data()) ? 2
+                                                                                                : 1;
   }
 
  private:
@@ -151,7 +150,7 @@ class chunk_stream : public streaming {
         from_.rows ? std::clamp(*from_.rows / 48 * row_bytes, 16 * mib, 256 * mib) : 64 * mib;
     for (const device place : devices_) {
       bytes = std::min({bytes, room_on(place) / (2 * slots_per_device),
-                        context_of(place).link.can.buffer_bytes});
+                        capabilities_of(context_of(place)).buffer_bytes});
     }
     return std::max<std::size_t>(bytes / row_bytes, 1);
   }

@@ -2,6 +2,7 @@
 /// A file of which only the parts in use are mapped, so that it takes bounded memory.
 #pragma once
 
+#include <perch/backend/config.hpp>
 #include <perch/backend/os/descriptor.hpp>
 #include <perch/backend/os/output_file.hpp>
 #include <perch/backend/text.hpp>
@@ -17,7 +18,6 @@
 #include <memory>
 #include <optional>
 #include <string>
-#include <utility>
 
 namespace perch::detail {
 
@@ -26,23 +26,9 @@ class mapped_file {
   enum class purpose : bool { read, replace };
 
   /// A file that is to be replaced stays as it is until `commit`.
-  mapped_file(std::string path, purpose use) : path_(std::move(path)) {
-    if (use == purpose::replace) {
-      draft_.emplace(path_, output_file::use::mapped);
-      return;
-    }
-    if (struct stat found{}; stat(path_.c_str(), &found) == 0 && !S_ISREG(found.st_mode)) {
-      fail<error>({path_, " is not a regular file"});
-    }
-    source_ = descriptor(open(path_.c_str(), O_RDONLY | O_CLOEXEC));
-    check(source_.is_open() ? 0 : errno, "open");
-  }
+  PERCH_DECL mapped_file(std::string path, purpose use);
 
-  [[nodiscard]] std::size_t bytes() const {
-    struct stat found{};
-    check(fstat(number(), &found) != 0 ? errno : 0, "measure");
-    return static_cast<std::size_t>(found.st_size);
-  }
+  [[nodiscard]] PERCH_DECL std::size_t bytes() const;
 
   /// Touching a page that the disk has no room for, or that the file has lost, would end the
   /// process. So a new file grows first, and an old one is measured again.
@@ -63,20 +49,12 @@ class mapped_file {
   }
 
   /// Puts what was written in the place of the old file.
-  void commit() {
-    if (draft_) {
-      draft_->finish();
-    }
-  }
+  PERCH_DECL void commit();
 
  private:
   [[nodiscard]] int number() const { return (draft_ ? draft_->handle() : source_).number(); }
 
-  void check(int code, const char* action) const {
-    if (code != 0) {
-      fail_on_file(action, path_, code);
-    }
-  }
+  PERCH_DECL void check(int code, const char* action) const;
 
   std::string path_;
   descriptor source_;

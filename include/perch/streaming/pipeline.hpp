@@ -8,6 +8,7 @@
 
 #include <perch/container/elements.hpp>
 #include <perch/error.hpp>
+#include <perch/evaluation/rectangles.hpp>
 
 #include <concepts>
 #include <condition_variable>
@@ -146,12 +147,5 @@ class pipeline {
   turns deliveries_;
   std::exception_ptr failure_;
 };
-
-/// Waits until no kernel uses these elements.
-template <stored_operand X>
-void wait_until_unused(const X& x) {
-  const device_block home = tensor_of(x).data->home();
-  home.device->queue.wait_for_uses(home.memory());
-}
 
 }  // namespace perch::detail

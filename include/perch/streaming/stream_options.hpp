@@ -2,10 +2,11 @@
 /// How out-of-core work is directed, and what it reports.
 #pragma once
 
+#include <perch/backend/config.hpp>
 #include <perch/device.hpp>
 
-#include <algorithm>
 #include <cstddef>
+#include <exception>
 #include <functional>
 #include <optional>
 #include <stop_token>
@@ -36,17 +37,12 @@ struct stream_options {
 
 namespace detail {
 
-inline std::size_t budget_left(device place) {
-  const std::size_t budget = place.memory_budget();
-  return budget - std::min<std::size_t>(place.stats().bytes_in_use, budget);
-}
+PERCH_DECL std::size_t budget_left(device place);
 
 /// What the kinds of out-of-core work share.
 class streaming {
  public:
-  explicit streaming(const stream_options& options)
-      : options_(options),
-        devices_(options.devices.empty() ? std::vector{default_device()} : options.devices) {}
+  PERCH_DECL explicit streaming(const stream_options& options);
 
   [[nodiscard]] std::size_t device_count() const { return devices_.size(); }
   static void abandon(const std::exception_ptr& /*failure*/) {}
@@ -55,10 +51,7 @@ class streaming {
 
  protected:
   /// The bytes left in a device's budget, for each time that it is listed.
-  [[nodiscard]] std::size_t room_on(device place) const {
-    return budget_left(place) /
-           static_cast<std::size_t>(std::count(devices_.begin(), devices_.end(), place));
-  }
+  [[nodiscard]] PERCH_DECL std::size_t room_on(device place) const;
 
   void expect(std::optional<std::size_t> total) { report_.total = total; }
 
@@ -66,12 +59,7 @@ class streaming {
   bool is_cancelled() { return cancelled_ = cancelled_ || options_.stop.stop_requested(); }
 
   /// Called by a delivery.
-  void advance(std::size_t amount) {
-    report_.done += amount;
-    if (options_.progress) {
-      options_.progress(report_);
-    }
-  }
+  PERCH_DECL void advance(std::size_t amount);
 
   const stream_options& options_;
   const std::vector<device> devices_;

@@ -6,8 +6,8 @@
 #pragma once
 
 #include <perch/backend/sizes.hpp>
-#include <perch/backend/transfer/strided_transfer.hpp>
 #include <perch/evaluation/divided/division.hpp>
+#include <perch/evaluation/rectangles.hpp>
 #include <perch/matrix.hpp>
 #include <perch/streaming/host_rows.hpp>
 #include <perch/streaming/pipeline.hpp>
@@ -16,9 +16,8 @@
 
 #include <algorithm>
 #include <array>
-#include <concepts>
 #include <cstddef>
-#include <optional>
+#include <cstdint>
 #include <vector>
 
 namespace perch {
@@ -108,17 +107,17 @@ class product_stream : public streaming {
       }
       // From here on, the tile after the next waits for this one to leave.
       if (depth_.first + depth_.count == work_.depth_.total) {
-        leaving_.emplace(*tensor_of(sums).data, storage::intent::transfer_out);
+        leaving_ = hold_for_download(tensor_of(sums));
       }
     }
 
     void download() {
       if (leaving_) {
-        download_rectangle(leaving_->home(), work_.c_.at(rows_.first, rows_.count).get(),
-                           in_rows(work_.c_.cols, {rows_, cols_}));
-        leaving_.reset();
+        leaving_(work_.c_.at(rows_.first, rows_.count).get(),
+                 in_rows(work_.c_.cols, {rows_, cols_}));
+        leaving_ = nullptr;
       }
-      wait_until_unused(left_);
+      wait_until_unused(tensor_of(left_));
     }
 
     void deliver() { work_.advance(1); }
@@ -145,9 +144,8 @@ class product_stream : public streaming {
 
     static void upload_part(const host_rows<const T>& from, const index_ranges& part,
                             matrix<T>& buffer) {
-      const storage::hold writing(*tensor_of(buffer).data, storage::intent::transfer_in);
-      upload_rectangle(from.at(part.rows.first, part.rows.count).get(), in_rows(from.cols, part),
-                       writing.home());
+      upload_to_start(from.at(part.rows.first, part.rows.count).get(), in_rows(from.cols, part),
+                      tensor_of(buffer));
     }
 
     product_stream& work_;
@@ -156,7 +154,7 @@ class product_stream : public streaming {
     stretch rows_, cols_, depth_;
     matrix<T> left_, right_;
     matrix<T>* sums_ = nullptr;
-    std::optional<storage::hold> leaving_;
+    departure leaving_;
   };
 
   slot make_slot(std::size_t device_index) { return {*this, device_index}; }
@@ -167,14 +165,14 @@ class product_stream : public streaming {
   [[nodiscard]] std::size_t tile_count() const { return rows_.steps() * cols_.steps(); }
 
   [[nodiscard]] bool fits(device place) const {
-    const capabilities& can = context_of(place).link.can;
+    const capabilities& can = capabilities_of(context_of(place));
     const std::size_t rows = rows_.size();
     const std::size_t cols = cols_.size();
     const std::size_t tile = rows * cols;
     const std::size_t strips = depth_.size() * (rows + cols);
     const std::size_t repacked =
         arithmetic_ != precision::ieee || complex_element<T> ? 2 * strips : 0;
-    const std::size_t scratch = can.is_cpu ? tile + 2 * tuning_of(context_of(place)).packed.depth *
+    const std::size_t scratch = can.is_cpu ? tile + 2 * packed_depth(context_of(place)) *
                                                         (rows + cols + 64) * can.compute_units
                                 : tile < can.compute_units << 16
                                     ? std::min(depth_.size() / 64 * tile, can.compute_units << 17)

@@ -2,9 +2,9 @@
 /// A kernel launch as plain data, ready to enqueue.
 #pragma once
 
+#include <perch/backend/device/argument.hpp>
 #include <perch/backend/memory/block.hpp>
 #include <perch/backend/opencl.hpp>
-#include <perch/backend/sequence.hpp>
 
 #include <array>
 #include <cstddef>
@@ -13,6 +13,7 @@
 #include <memory>
 #include <string>
 #include <type_traits>
+#include <vector>
 
 namespace perch::detail {
 
@@ -35,12 +36,6 @@ struct use {
   access mode;
 };
 
-struct argument {
-  std::size_t size = 0;
-  bool is_local = false;  ///< Asks for `size` bytes of local memory.
-  alignas(8) std::array<std::byte, 24> bytes{};
-};
-
 struct launch {
   std::shared_ptr<program> built;
   const kernel* code = nullptr;  ///< One of its kernels.
@@ -48,8 +43,8 @@ struct launch {
   cl_uint dimensions = 1;
   std::array<std::size_t, 3> work_items{1, 1, 1};
   std::array<std::size_t, 3> group_size{};  ///< Zeros leave the choice to the driver.
-  sequence<argument> arguments;
-  sequence<use> uses;
+  std::vector<argument> arguments;
+  std::vector<use> uses;
 
   /// Appends arguments that the kernel takes by value.
   template <class... Values>
@@ -60,7 +55,7 @@ struct launch {
   }
 
   void pass_bytes(const void* value, std::size_t size) {
-    argument& added = arguments.push_back({});
+    argument& added = arguments.emplace_back();
     added.size = size;
     std::memcpy(added.bytes.data(), value, size);
   }

@@ -6,7 +6,6 @@
 #include <perch/backend/device/device_context.hpp>
 #include <perch/backend/device/exit_watch.hpp>
 #include <perch/backend/device/process.hpp>
-#include <perch/backend/sequence.hpp>
 
 #include <pthread.h>
 
@@ -14,6 +13,7 @@
 #include <mutex>
 #include <thread>
 #include <utility>
+#include <vector>
 
 namespace perch::detail {
 
@@ -35,7 +35,7 @@ inline void drain_process() noexcept {
     state.tasks.wait_at_exit(false);
   }
   std::unique_lock lock(state.mutex);
-  const sequence<device_context*> opened = state.opened;
+  const std::vector<device_context*> opened = state.opened;
   lock.unlock();
   for (device_context* device : opened) {
     state.transfers.wait_for(*device);
@@ -71,7 +71,7 @@ inline device_context& open_device(process& state, const device_handles& handles
   if (state.trace != nullptr) {
     state.trace->name_device(ordinal, can.name);
   }
-  return *state.opened.push_back(new device_context(handles, std::move(can), ordinal));
+  return *state.opened.emplace_back(new device_context(handles, std::move(can), ordinal));
 }
 
 /// Adds a device that will be treated as having the given capabilities.

@@ -5,7 +5,6 @@
 #include <perch/backend/device/exit_gate.hpp>
 #include <perch/backend/device/tracer.hpp>
 #include <perch/backend/error.hpp>
-#include <perch/backend/sequence.hpp>
 #include <perch/backend/text.hpp>
 #include <perch/backend/transfer/background.hpp>
 #include <perch/backend/transfer/task_graph.hpp>
@@ -37,7 +36,7 @@ struct process {
 
   std::mutex mutex;  ///< Guards the members below while they are set.
   tracer* trace = nullptr;
-  sequence<device_context*> opened;
+  std::vector<device_context*> opened;
   std::atomic<const std::vector<device>*> discovered{nullptr};
   std::atomic<device_context*> preferred{nullptr};
 };

@@ -8,7 +8,6 @@
 #include <perch/backend/device/waiting.hpp>
 #include <perch/backend/memory/block.hpp>
 #include <perch/backend/opencl.hpp>
-#include <perch/backend/sequence.hpp>
 
 #include <algorithm>
 #include <atomic>
@@ -17,6 +16,7 @@
 #include <mutex>
 #include <thread>
 #include <utility>
+#include <vector>
 
 namespace perch::detail {
 
@@ -135,7 +135,7 @@ class timeline {
     cl::Event event;
     std::shared_ptr<program> built;
     const kernel* code;
-    sequence<use> uses;
+    std::vector<use> uses;
     std::thread::id thread;
     std::uint64_t enqueued_ns;
   };
@@ -220,7 +220,7 @@ class timeline {
   /// Takes the lock for one event at a time, so that other threads can enqueue in between.
   void retire_through(ticket last) {
     while (true) {
-      sequence<pending_launch> ended;  // Released after the lock.
+      std::vector<pending_launch> ended;  // Released after the lock.
       std::unique_lock lock(mutex_);
       if (last <= retired_) {
         return;
@@ -228,11 +228,12 @@ class timeline {
       const ticket marked = next_with_event(retired_ + 1);
       const cl_int status = std::min(status_of(entry(marked).event), CL_COMPLETE);
       for (ticket place = retired_ + 1; place <= marked; ++place) {
-        pass_on_failure(ended.push_back(std::move(entry(place))).uses, status);
+        pass_on_failure(ended.emplace_back(std::move(entry(place))).uses, status);
       }
       retired_ = marked;
       if (marked - forgotten_ >= most_pending) {
-        pending_.erase(0, marked - forgotten_);
+        pending_.erase(pending_.begin(),
+                       pending_.begin() + static_cast<std::ptrdiff_t>(marked - forgotten_));
         forgotten_ = marked;
       }
       lock.unlock();
@@ -243,7 +244,7 @@ class timeline {
   }
 
   /// Launches retire in the queue's order, so a failure spreads just as its bad data did.
-  void pass_on_failure(const sequence<use>& uses, cl_int status) {
+  void pass_on_failure(const std::vector<use>& uses, cl_int status) {
     if (first_failure_ == CL_SUCCESS) {
       first_failure_ = status;
     }
@@ -274,7 +275,7 @@ class timeline {
 
   connection& link_;
   std::mutex mutex_;
-  sequence<pending_launch> pending_;  ///< From ticket `forgotten_ + 1`. Retired ones are empty.
+  std::vector<pending_launch> pending_;  ///< From ticket `forgotten_ + 1`. Retired ones are empty.
   ticket forgotten_ = 0;
   ticket without_event_ = 0;  ///< The launches since the last that has one.
   std::atomic<bool> shared_;
@@ -284,7 +285,8 @@ class timeline {
 };
 
 inline bool aliases_are_idle(const block& memory) {
-  return !memory.aliases.any([](const auto& alias) { return !alias->queue->is_idle(*alias); });
+  return !std::ranges::any_of(memory.aliases,
+                              [](const auto& alias) { return !alias->queue->is_idle(*alias); });
 }
 
 /// Waits until no other device reads `memory` through an alias.

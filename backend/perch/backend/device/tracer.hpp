@@ -3,16 +3,17 @@
 #pragma once
 
 #include <perch/backend/error.hpp>
-#include <perch/backend/sequence.hpp>
 #include <perch/backend/text.hpp>
 
 #include <chrono>
+#include <cstddef>
 #include <cstdint>
 #include <cstdio>
 #include <mutex>
 #include <string>
 #include <string_view>
 #include <thread>
+#include <vector>
 
 namespace perch::detail {
 
@@ -82,7 +83,8 @@ class tracer {
   }
 
   std::size_t number_of(std::thread::id thread) {
-    const std::size_t index = threads_.find([&](std::thread::id known) { return known == thread; });
+    const auto index = static_cast<std::size_t>(
+        std::find(threads_.begin(), threads_.end(), thread) - threads_.begin());
     if (index == threads_.size()) {
       threads_.push_back(thread);
     }
@@ -102,7 +104,7 @@ class tracer {
   std::FILE* file_;
   bool empty_ = true;
   std::uint64_t origin_ns_ = now_ns();
-  sequence<std::thread::id> threads_;
+  std::vector<std::thread::id> threads_;
 };
 
 }  // namespace perch::detail

@@ -5,26 +5,24 @@
 #include <perch/backend/device/connection.hpp>
 #include <perch/backend/device/waiting.hpp>
 #include <perch/backend/memory/pinned_pool.hpp>
-#include <perch/backend/sequence.hpp>
+#include <perch/backend/transfer/segments.hpp>
 
 #include <cstddef>
 #include <mutex>
 #include <utility>
+#include <vector>
 
 namespace perch::detail {
 
 /// The transfer queues that are not in use. There are as many as were ever needed at once.
 struct idle_transfer_queues {
   std::mutex mutex;
-  sequence<cl::CommandQueue> queues;
+  std::vector<cl::CommandQueue> queues;
 };
 
 /// A transfer queue, and pinned memory to stage through, that one thread has to itself.
 class transfer_queue {
  public:
-  /// Small enough to stay in the cache between the bus and `memcpy`.
-  static constexpr std::size_t staging_bytes = std::size_t{2} << 20;
-
   transfer_queue(connection& link, idle_transfer_queues& idle, pinned_pool& pinned)
       : link_(link), idle_(idle), pinned_(pinned) {
     std::unique_lock lock(idle.mutex);
@@ -32,7 +30,8 @@ class transfer_queue {
       lock.unlock();
       queue_ = link.create_transfer_queue();
     } else {
-      queue_ = idle.queues.take(idle.queues.size() - 1);
+      queue_ = std::move(idle.queues.back());
+      idle.queues.pop_back();
     }
   }
 
@@ -51,7 +50,7 @@ class transfer_queue {
 
   std::byte* staging() {
     if (staging_ == nullptr) {
-      staging_ = pinned_.allocate(staging_bytes);
+      staging_ = pinned_.allocate(segment_bytes);
     }
     return staging_;
   }

@@ -3,12 +3,12 @@
 #pragma once
 
 #include <perch/backend/opencl.hpp>
-#include <perch/backend/sequence.hpp>
 
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <vector>
 
 namespace perch::detail {
 
@@ -29,7 +29,7 @@ struct block {
   std::atomic<cl_int> failure{CL_SUCCESS};
 
   /// Buffers of other devices over the same `host` memory. They are only ever read.
-  sequence<std::shared_ptr<block>> aliases;
+  std::vector<std::shared_ptr<block>> aliases;
 };
 
 }  // namespace perch::detail

@@ -7,7 +7,6 @@
 #include <perch/backend/device/timeline.hpp>
 #include <perch/backend/memory/block.hpp>
 #include <perch/backend/memory/pool_limit.hpp>
-#include <perch/backend/sequence.hpp>
 #include <perch/backend/sizes.hpp>
 
 #include <sys/mman.h>
@@ -21,6 +20,7 @@
 #include <mutex>
 #include <optional>
 #include <utility>
+#include <vector>
 
 namespace perch::detail {
 
@@ -266,7 +266,7 @@ class memory_pool {
   /// have ended, but never the newest, so that a loop over one huge temporary still reuses it.
   void give_back(std::shared_ptr<block> memory, std::size_t bytes) {
     link_.counted.bytes_in_use -= bytes;
-    sequence<std::shared_ptr<block>> surplus;  // Released after the lock.
+    std::vector<std::shared_ptr<block>> surplus;  // Released after the lock.
     const std::lock_guard lock(mutex_);
     idle_bytes_ += memory->capacity;
     idle_.push_back(std::move(memory));

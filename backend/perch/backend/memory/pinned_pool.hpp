@@ -5,7 +5,6 @@
 #include <perch/backend/device/connection.hpp>
 #include <perch/backend/device/process.hpp>
 #include <perch/backend/memory/pool_limit.hpp>
-#include <perch/backend/sequence.hpp>
 #include <perch/backend/sizes.hpp>
 
 #include <algorithm>
@@ -14,6 +13,7 @@
 #include <map>
 #include <mutex>
 #include <utility>
+#include <vector>
 
 namespace perch::detail {
 
@@ -32,11 +32,12 @@ class pinned_pool {
     }
     const std::size_t capacity = std::min(size_class(bytes), link_.can.buffer_bytes);
     std::unique_lock lock(mutex_);
-    const std::size_t index =
-        idle_.find([&](const array& idle) { return idle.capacity == capacity; });
-    if (index < idle_.size()) {
+    const auto fits = [&](const array& idle) { return idle.capacity == capacity; };
+    if (const auto found = std::find_if(idle_.begin(), idle_.end(), fits); found != idle_.end()) {
       idle_bytes_ -= capacity;
-      return hand_out(idle_.take(index));
+      array reused = std::move(*found);
+      idle_.erase(found);
+      return hand_out(std::move(reused));
     }
     const std::size_t allowed = idle_bytes_beside(capacity);
     lock.unlock();
@@ -91,8 +92,7 @@ class pinned_pool {
   std::size_t idle_bytes_beside(std::size_t capacity) {
     limit_.note_miss(capacity, used_bytes_ + capacity);
     std::size_t kept = idle_bytes_;
-    for (const array* oldest = idle_.begin(); used_bytes_ + capacity + kept > limit_.bytes();
-         ++oldest) {
+    for (auto oldest = idle_.begin(); used_bytes_ + capacity + kept > limit_.bytes(); ++oldest) {
       limit_.note_freed(oldest->capacity);
       kept -= oldest->capacity;
     }
@@ -101,11 +101,12 @@ class pinned_pool {
 
   /// Unpins the oldest idle arrays until at most `bytes` of them remain.
   void unpin_beyond(std::size_t bytes) noexcept {
-    sequence<array> surplus;
+    std::vector<array> surplus;
     std::unique_lock lock(mutex_);
     while (idle_bytes_ > bytes || idle_.size() > most_idle_arrays) {
       idle_bytes_ -= idle_.front().capacity;
-      surplus.push_back(idle_.take(0));
+      surplus.push_back(std::move(idle_.front()));
+      idle_.erase(idle_.begin());
     }
     lock.unlock();
     for (const array& freed : surplus) {
@@ -144,7 +145,7 @@ class pinned_pool {
   pool_limit limit_;
   std::map<const std::byte*, array, std::greater<>> used_;  ///< By address, the highest first.
   std::size_t used_bytes_ = 0;
-  sequence<array> idle_;  ///< Oldest first.
+  std::vector<array> idle_;  ///< Oldest first.
   std::size_t idle_bytes_ = 0;
 };
 

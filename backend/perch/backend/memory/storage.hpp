@@ -5,9 +5,9 @@
 #include <perch/backend/device/device_context.hpp>
 #include <perch/backend/memory/byte_runs.hpp>
 #include <perch/backend/memory/memory_pool.hpp>
-#include <perch/backend/sequence.hpp>
 #include <perch/backend/transfer/transfer.hpp>
 
+#include <algorithm>
 #include <atomic>
 #include <condition_variable>
 #include <cstddef>
@@ -17,6 +17,7 @@
 #include <mutex>
 #include <optional>
 #include <utility>
+#include <vector>
 
 namespace perch::detail {
 
@@ -149,9 +150,9 @@ class storage {
     });
 
     lock.lock();
-    replicas_[replicas_.find([&](const replica& copy) {
+    *std::find_if(replicas_.begin(), replicas_.end(), [&](const replica& copy) {
       return copy.arriving && copy.device == &device && copy.part == part;
-    })] = {&device, part, made, false};
+    }) = {&device, part, made, false};
     changed_.notify_all();
     if (failure) {
       std::rethrow_exception(failure);
@@ -250,7 +251,7 @@ class storage {
   }
 
   [[nodiscard]] bool is_arriving(const device_context& device, const byte_runs& wanted) const {
-    return replicas_.any([&](const replica& copy) {
+    return std::ranges::any_of(replicas_, [&](const replica& copy) {
       return copy.arriving && copy.device == &device && copy.part.serves(wanted);
     });
   }
@@ -266,22 +267,26 @@ class storage {
     if (replicas_.size() >= most_replicas) {
       release(replicas_.front());
     }
-    for (std::size_t index = replicas_.size(); index-- > 0;) {
-      if (!replicas_[index].arriving && replicas_[index].held.expired()) {
-        replicas_.erase(index);
-      }
-    }
+    forget_replicas([](const replica& copy) { return copy.held.expired(); });
   }
 
   /// Drops every replica or, before a move to `new_owner`, those there and the aliases.
   void drop_replicas(const device_context* new_owner) {
     const std::lock_guard lock(mutex_);
-    for (std::size_t index = replicas_.size(); index-- > 0;) {
-      const replica& copy = replicas_[index];
+    forget_replicas([&](const replica& copy) {
       const lease held = copy.held.lock();
-      if (!copy.arriving &&
-          (new_owner == nullptr || copy.device == new_owner || (held && held->aliased))) {
-        release(replicas_.take(index));
+      return new_owner == nullptr || copy.device == new_owner || (held && held->aliased);
+    });
+  }
+
+  template <class Predicate>
+  void forget_replicas(const Predicate& unwanted) {
+    for (auto copy = replicas_.begin(); copy != replicas_.end();) {
+      if (!copy->arriving && unwanted(*copy)) {
+        release(*copy);
+        copy = replicas_.erase(copy);
+      } else {
+        ++copy;
       }
     }
   }
@@ -305,12 +310,13 @@ class storage {
 
     const std::lock_guard lock(mutex_);
     block& shown = from.memory();
-    const std::size_t index =
-        shown.aliases.find([&](const auto& other) { return other->queue == &device.queue; });
-    if (index == shown.aliases.size()) {
-      shown.aliases.push_back(device.memory.wrap(shown.host, shown.capacity));
-    }
-    alias->memory = shown.aliases[index];
+    const auto known =
+        std::find_if(shown.aliases.begin(), shown.aliases.end(),
+                     [&](const auto& other) { return other->queue == &device.queue; });
+    alias->memory =
+        known != shown.aliases.end()
+            ? *known
+            : shown.aliases.emplace_back(device.memory.wrap(shown.host, shown.capacity));
     ++device.link.counted.migrations;
     return alias;
   }
@@ -322,7 +328,7 @@ class storage {
   std::mutex mutex_;
   std::condition_variable changed_;
   device_block home_;
-  sequence<replica> replicas_;  ///< Oldest first.
+  std::list<replica> replicas_;  ///< Oldest first.
   std::uint64_t asked_ = 0;
   std::uint64_t served_ = 0;
   std::size_t readers_ = 0;

@@ -3,6 +3,7 @@
 /// programs built and their memory allocated, before the first is enqueued.
 #pragma once
 
+#include <perch/backend/device/argument.hpp>
 #include <perch/backend/device/device_context.hpp>
 #include <perch/backend/device/launch.hpp>
 #include <perch/backend/operations/formula_source.hpp>
@@ -10,14 +11,13 @@
 #include <perch/backend/operations/parameter.hpp>
 #include <perch/backend/operations/recipe.hpp>
 #include <perch/backend/operations/tuning_file.hpp>
-#include <perch/backend/sequence.hpp>
 
-#include <array>
 #include <cstddef>
 #include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 namespace perch::detail {
 
@@ -25,13 +25,6 @@ namespace perch::detail {
 struct launch_note {
   std::string kernel;
   std::string source;
-};
-
-/// Work-items in up to three dimensions.
-struct nd_range {
-  cl_uint dimensions = 1;
-  std::array<std::size_t, 3> work_items{1, 1, 1};
-  std::array<std::size_t, 3> group_size{};  ///< Zeros leave the choice to the driver.
 };
 
 /// How one kernel of a recipe is called.
@@ -50,13 +43,13 @@ class command_list {
   explicit command_list(device_context& device) : device_(device), tuned_(tuning_of(device)) {}
 
   /// A list whose launches are only described, in `notes`. It allocates and enqueues nothing.
-  command_list(device_context& device, sequence<launch_note>& notes, bool builds_programs)
+  command_list(device_context& device, std::vector<launch_note>& notes, bool builds_programs)
       : device_(device),
         tuned_(tuning_of(device)),
         notes_(&notes),
         builds_programs_(builds_programs) {}
 
-  sequence<lease> slots;  ///< The memory to which operands and parameters refer.
+  std::vector<lease> slots;  ///< The memory to which operands and parameters refer.
 
   [[nodiscard]] device_context& device() const { return device_; }
   [[nodiscard]] const capabilities& can() const { return device_.link.can; }
@@ -87,6 +80,8 @@ class command_list {
       notes_->push_back({std::string(how.family.kernels[index]), how.source(can()).text});
       return;
     }
+    added.arguments.reserve(usual_arguments);
+    added.uses.reserve(usual_arguments / 2);
     added.code = &added.built->kernels[index];
     added.is_short = call.is_short;
     set_range(added, call);
@@ -107,7 +102,7 @@ class command_list {
       attempt();
       return true;
     } catch (const build_error&) {
-      launches_.erase(before, launches_.size() - before);
+      launches_.resize(before);
       return false;
     }
   }
@@ -129,6 +124,8 @@ class command_list {
   }
 
  private:
+  static constexpr std::size_t usual_arguments = 24;
+
   static void set_range(launch& added, const kernel_call& call) {
     if (call.range != nullptr) {
       added.dimensions = call.range->dimensions;
@@ -154,9 +151,9 @@ class command_list {
 
   device_context& device_;
   const tuning& tuned_;
-  sequence<launch_note>* notes_ = nullptr;
+  std::vector<launch_note>* notes_ = nullptr;
   bool builds_programs_ = true;
-  sequence<launch> launches_;
+  std::vector<launch> launches_;
 };
 
 }  // namespace perch::detail

@@ -4,45 +4,27 @@
 
 #include <perch/backend/device/launch.hpp>
 #include <perch/backend/operations/command_list.hpp>
+#include <perch/backend/operations/custom_source.hpp>
 #include <perch/backend/program/program_cache.hpp>
-#include <perch/backend/sequence.hpp>
 #include <perch/backend/text.hpp>
 
 #include <algorithm>
 #include <array>
-#include <cctype>
-#include <cstdint>
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace perch::detail {
 
-/// A name goes into source text, so it must be one that cannot change that text's meaning.
-inline void require_identifier(std::string_view name) {
-  const auto allowed = [](unsigned char letter) {
-    return letter < 128 && (std::isalnum(letter) != 0 || letter == '_');
-  };
-  if (name.empty() || std::isdigit(static_cast<unsigned char>(name.front())) != 0 ||
-      !std::all_of(name.begin(), name.end(), allowed)) {
-    fail<error>({"\"", name, "\" is not a name in OpenCL C"});
-  }
+inline kernel_family family_of(const custom_source& source) {
+  return {.name = source.name,
+          .kernels = {source.name},
+          .files = {source.text.c_str()},
+          .has_prelude = false,
+          .options = "-cl-kernel-arg-info",
+          .id = source.id};
 }
-
-struct custom_source {
-  std::string name;
-  std::string text;
-  std::uint64_t id = fingerprint(text, fingerprint(name));
-
-  [[nodiscard]] kernel_family family() const {
-    return {.name = name,
-            .kernels = {name},
-            .files = {text.c_str()},
-            .has_prelude = false,
-            .options = "-cl-kernel-arg-info",
-            .id = id};
-  }
-};
 
 inline std::shared_ptr<program> build_custom(const command_list& out, const kernel_family& family) {
   try {
@@ -55,15 +37,9 @@ inline std::shared_ptr<program> build_custom(const command_list& out, const kern
   }
 }
 
-/// What the caller passes for one parameter.
-struct passed_kind {
-  cl_kernel_arg_address_qualifier space;
-  std::string_view type;  ///< In OpenCL C, or empty if any will do.
-};
-
 /// Drivers take whatever bytes they are given for a parameter, and may crash on the wrong ones.
 /// A type is compared only if the kernel spells it as a built-in scalar.
-inline void check_parameters(const kernel& code, const sequence<passed_kind>& passed) {
+inline void check_parameters(const kernel& code, const std::vector<passed_kind>& passed) {
   constexpr std::array<std::string_view, 10> scalars{"float",  "double", "char", "uchar", "short",
                                                      "ushort", "int",    "uint", "long",  "ulong"};
   if (const cl_uint count = code.handle.getInfo<CL_KERNEL_NUM_ARGS>(); count != passed.size()) {

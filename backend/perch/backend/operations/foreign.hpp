@@ -30,14 +30,6 @@ inline constexpr kernel_family fence{
 
 }  // namespace families
 
-/// A buffer in the C API's handle or in CLHPP's, for the length of a call.
-struct buffer_handle {
-  buffer_handle(cl_mem plain) noexcept : handle(plain) {}
-  buffer_handle(const cl::Buffer& wrapped) noexcept : handle(wrapped()) {}
-
-  cl_mem handle;
-};
-
 /// A launch that stands for whatever the application has enqueued before it on the device's queue.
 inline command_list prepare_fence(const device_block& used, access mode) {
   used.device->queue.share();

@@ -2,19 +2,18 @@
 /// The element-wise part of a kernel, as plain data.
 #pragma once
 
+#include <perch/backend/config.hpp>
 #include <perch/backend/error.hpp>
 #include <perch/backend/operations/element_type.hpp>
 #include <perch/backend/operations/window.hpp>
-#include <perch/backend/sequence.hpp>
 #include <perch/backend/text.hpp>
 
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <limits>
 #include <optional>
 #include <string_view>
-#include <utility>
+#include <vector>
 
 namespace perch::detail {
 
@@ -71,42 +70,27 @@ struct term {
 
   /// Whether this loads a matrix whose neighbours in memory lie down the formula's columns.
   [[nodiscard]] bool crosses() const { return loads_matrix() && source.at.runs_down(); }
-  [[nodiscard]] bool loads_matrix() const {
-    return kind == term_kind::load && source.at.down != 0 && source.at.across != 0;
-  }
+  [[nodiscard]] PERCH_DECL bool loads_matrix() const;
 
-  [[nodiscard]] bool walks() const {
-    return kind == term_kind::load || kind == term_kind::position;
-  }
+  [[nodiscard]] PERCH_DECL bool walks() const;
 };
 
 /// Values for each (i, j) of a rectangle. A term's arguments come before it.
 struct formula {
   std::size_t rows = 0;
   std::size_t cols = 0;
-  sequence<term> terms;
-  sequence<term_index> values;  ///< The results, all of one type.
-  sequence<array_ref> outputs;  ///< Where each is stored. A reduction's body has none.
-  std::size_t sums = 0;         ///< So many of the last values are summed to one number each.
+  std::vector<term> terms;
+  std::vector<term_index> values;  ///< The results, all of one type.
+  std::vector<array_ref> outputs;  ///< Where each is stored. A reduction's body has none.
+  std::size_t sums = 0;            ///< So many of the last values are summed to one number each.
   /// Names the element for a scatter to write, or for a reduction to report.
   std::optional<term_index> index;
 
-  term_index add(const term& added) {
-    if (terms.size() == std::numeric_limits<term_index>::max()) {
-      fail<error>({"a statement has too many operations for one kernel: split it"});
-    }
-    terms.push_back(added);
-    return static_cast<term_index>(terms.size() - 1);
-  }
+  PERCH_DECL term_index add(const term& added);
 
-  [[nodiscard]] element_type type() const {
-    return outputs.empty() ? terms[values.front()].source.type : outputs.front().type;
-  }
+  [[nodiscard]] PERCH_DECL element_type type() const;
 
-  [[nodiscard]] bool is_costly() const {
-    return terms.any(
-        [](const term& each) { return each.applied != nullptr && each.applied->costly; });
-  }
+  [[nodiscard]] PERCH_DECL bool is_costly() const;
 
   /// Calls `visit` with each window that moves with (i, j).
   template <class Visitor>
@@ -123,30 +107,13 @@ struct formula {
     }
   }
 
-  void transpose() {
-    std::swap(rows, cols);
-    for_each_window([](window& at) { at = at.transposed(); });
-  }
+  PERCH_DECL void transpose();
 
   /// Joins the rows into one if every window allows it.
-  void flatten() {
-    bool possible = true;
-    for_each_window([&](const window& at) { possible = possible && at.is_one_run(); });
-    if (possible) {
-      cols *= rows;
-      rows = 1;
-      for_each_window([&](window& at) { at = {at.offset, 1, cols, 0, at.across}; });
-    }
-  }
+  PERCH_DECL void flatten();
 
   /// Counts the loads of whole matrices that run down the columns, or across the rows.
-  [[nodiscard]] int loads_running(bool down) const {
-    int count = 0;
-    for (const term& each : terms) {
-      count += each.loads_matrix() && each.crosses() == down ? 1 : 0;
-    }
-    return count;
-  }
+  [[nodiscard]] PERCH_DECL int loads_running(bool down) const;
 };
 
 }  // namespace perch::detail

@@ -12,12 +12,12 @@
 #include <perch/backend/text.hpp>
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace perch::detail {
 
@@ -51,7 +51,7 @@ inline void add_to_key(program_key& key, const formula& work) {
   }
 }
 
-inline void pass_formula(launch& call, const formula& work, const sequence<lease>& slots) {
+inline void pass_formula(launch& call, const formula& work, const std::vector<lease>& slots) {
   for (const term& each : work.terms) {
     if (each.reads()) {
       call.pass_buffer(slots[each.source.slot]->memory, access::read);

@@ -5,6 +5,7 @@
 #include <perch/backend/operations/formula.hpp>
 
 #include <cstdint>
+#include <vector>
 
 namespace perch::detail {
 
@@ -24,9 +25,9 @@ struct job {
 
   /// What gives the `fused` term of `result` and launches the job, or null if all is element-wise.
   const kernel_operation* fused = nullptr;
-  bool turned = false;         ///< `result` is that of the operation's transposed value.
-  formula body;                ///< The operands that the operation computes as it reads them,
-  sequence<array_ref> arrays;  ///< and those that it needs in memory.
+  bool turned = false;            ///< `result` is that of the operation's transposed value.
+  formula body;                   ///< The operands that the operation computes as it reads them,
+  std::vector<array_ref> arrays;  ///< and those that it needs in memory.
 
   /// Launches element-wise work whose result has sums. It comes with the statement, so that only
   /// programs that take such sums compile it.

@@ -3,7 +3,8 @@
 #pragma once
 
 #include <perch/backend/error.hpp>
-#include <perch/backend/program/program_cache.hpp>
+#include <perch/backend/fingerprint.hpp>
+#include <perch/backend/program/source.hpp>
 #include <perch/backend/text.hpp>
 
 #include <array>

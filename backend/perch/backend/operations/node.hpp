@@ -2,6 +2,7 @@
 /// One value in the graph of a statement, as plain data.
 #pragma once
 
+#include <perch/backend/config.hpp>
 #include <perch/backend/error.hpp>
 #include <perch/backend/operations/formula.hpp>
 #include <perch/backend/operations/shape.hpp>
@@ -38,13 +39,7 @@ struct node {
 };
 
 /// A node whose shape nothing else can supply.
-inline const node& definite(const node& value) {
-  if (value.rank > 0 && !value.is_definite()) {
-    fail<shape_error>({"the shape of ", value.shape(),
-                       " is incomplete: give as_rows or as_columns the number of repeats"});
-  }
-  return value;
-}
+PERCH_DECL const node& definite(const node& value);
 
 /// A node among the others of its graph, through which its operands are found.
 struct linked_node {
@@ -55,16 +50,6 @@ struct linked_node {
 };
 
 /// The shape of those operands that are not scalars.
-inline window common_shape(const linked_node& parent) {
-  window shape{0, any_extent, any_extent};
-  for (std::size_t n = 0; n < parent.self.arity; ++n) {
-    const node& child = parent.operand(n);
-    if (child.rank > 0 && !unify(shape, child.at)) {
-      fail<shape_error>({"cannot combine ", describe_shape(child.rank, shape.rows, shape.cols),
-                         " with ", child.shape(), " element by element"});
-    }
-  }
-  return shape;
-}
+PERCH_DECL window common_shape(const linked_node& parent);
 
 }  // namespace perch::detail

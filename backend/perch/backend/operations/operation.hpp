@@ -3,6 +3,7 @@
 /// docs/adding-an-operation.md walks through two of them.
 #pragma once
 
+#include <perch/backend/config.hpp>
 #include <perch/backend/error.hpp>
 #include <perch/backend/operations/node.hpp>
 #include <perch/backend/operations/planning.hpp>
@@ -40,6 +41,7 @@ struct operation_traits {
   bool divisible = false;  ///< A part of its value follows from parts of its operands.
   std::optional<std::uint8_t> shared_by_parts = {};  ///< The operand that each part needs all of.
   rewrite_rule rewrite = nullptr;                    ///< Applied once to a graph that holds it.
+  bool multiplies = false;  ///< The product of its two operands, as matrices.
 };
 
 /// How an operation sums across a division: each piece gives a partial result, and those merge.
@@ -69,10 +71,8 @@ class operation {
   }
 
   /// What a part of a divisible value needs of its operand number `n`.
-  [[nodiscard]] virtual index_ranges needed(const linked_node& value, std::size_t n,
-                                            const index_ranges& part) const {
-    return value.operand(n).rank == 0 ? index_ranges::all_of(value.operand(n).at) : part;
-  }
+  [[nodiscard]] PERCH_DECL virtual index_ranges needed(const linked_node& value, std::size_t n,
+                                                       const index_ranges& part) const;
 
   [[nodiscard]] virtual std::optional<summation> summation_of(const linked_node& /*value*/) const {
     return {};
@@ -90,18 +90,10 @@ class operation {
   ~operation() = default;
 
   /// Refuses a graph that no typed expression could have built.
-  void require(bool holds, const char* rule) const {
-    if (!holds) {
-      fail<error>({is.name, " needs ", rule});
-    }
-  }
+  PERCH_DECL void require(bool holds, const char* rule) const;
 
   /// The only operand, which has the node's element type.
-  [[nodiscard]] const node& only_operand(const linked_node& value) const {
-    require(value.self.arity == 1 && value.operand(0).type == value.self.type,
-            "one operand of its own element type");
-    return value.operand(0);
-  }
+  [[nodiscard]] PERCH_DECL const node& only_operand(const linked_node& value) const;
 };
 
 class command_list;
@@ -128,20 +120,7 @@ class kernel_operation : public operation {
     return wanted.zero();
   }
 
-  [[nodiscard]] term_index emit(const emission& wanted) const final {
-    if (wanted.operand(0).at.empty()) {
-      return emit_for_empty(wanted);
-    }
-    job* const host = wanted.host;
-    if (host == nullptr || host->fused != nullptr ||
-        (host->result.sums != 0 && !takes_sums(wanted.value, *host))) {
-      return wanted.planner.load_temporary(wanted.to, wanted.index, wanted.walk);
-    }
-    host->fused = this;
-    host->turned = wanted.walk.is_turned();
-    describe(wanted, *host);
-    return wanted.to.add({term_kind::fused, {0, {}, wanted.value.type}});
-  }
+  [[nodiscard]] PERCH_DECL term_index emit(const emission& wanted) const final;
 
  protected:
   using operation::operation;

@@ -6,7 +6,6 @@
 #include <perch/backend/device/launch.hpp>
 #include <perch/backend/operations/element_type.hpp>
 #include <perch/backend/operations/window.hpp>
-#include <perch/backend/sequence.hpp>
 
 #include <array>
 #include <bit>
@@ -15,6 +14,7 @@
 #include <cstdint>
 #include <initializer_list>
 #include <optional>
+#include <vector>
 
 namespace perch::detail {
 
@@ -76,7 +76,7 @@ class parameter {
     return all;
   }
 
-  void pass_to(launch& call, const sequence<lease>& slots) const {
+  void pass_to(launch& call, const std::vector<lease>& slots) const {
     switch (kind_) {
       case kind::size:
         call.pass(cl_ulong{number_});

@@ -9,7 +9,6 @@
 #include <perch/backend/operations/kernel_sources.hpp>
 #include <perch/backend/operations/source_template.hpp>
 #include <perch/backend/program/program_cache.hpp>
-#include <perch/backend/sequence.hpp>
 #include <perch/backend/text.hpp>
 
 #include <array>
@@ -79,6 +78,7 @@ struct recipe {
   /// Each device has its own programs, so the key says nothing of the device.
   [[nodiscard]] program_key key() const {
     program_key key;
+    key.reserve(64);
     key.push_back(fingerprint_of_settings());
     if (subject.work == nullptr) {
       key.push_back(static_cast<std::uint64_t>(subject.number()));
@@ -116,17 +116,10 @@ struct recipe {
   }
 
  private:
-  /// Each step can be undone, so recipes that differ in a single number never get the same one.
   [[nodiscard]] std::uint64_t fingerprint_of_settings() const {
-    std::uint64_t hash = family.id;
-    const auto mix = [&](std::uint64_t number) {
-      hash = (hash ^ number) * 0x9e3779b97f4a7c15;
-      hash ^= hash >> 32;
-    };
-    mix(lanes);
-    mix(nvidia_registers);
+    std::uint64_t hash = mixed(mixed(family.id, lanes), nvidia_registers);
     for (const setting& macro : settings) {
-      mix(macro.value);
+      hash = mixed(hash, macro.value);
     }
     return hash;
   }

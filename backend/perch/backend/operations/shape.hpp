@@ -2,6 +2,7 @@
 /// Types and shapes of values, and parts of them.
 #pragma once
 
+#include <perch/backend/config.hpp>
 #include <perch/backend/error.hpp>
 #include <perch/backend/operations/element_type.hpp>
 #include <perch/backend/operations/window.hpp>
@@ -22,25 +23,10 @@ struct tensor_type {
 /// The extent of a scalar, or of a broadcast along its repeats: whatever the other operands have.
 inline constexpr std::size_t any_extent = SIZE_MAX;
 
-inline std::string describe_shape(int rank, std::size_t rows, std::size_t cols) {
-  const auto extent = [](std::size_t size) { return size == any_extent ? "N" : join({size}); };
-  return rank == 0   ? "a scalar"
-         : rank == 1 ? join({"a vector of size ", extent(rows)})
-                     : join({"a ", extent(rows), "x", extent(cols), " matrix"});
-}
+PERCH_DECL std::string describe_shape(int rank, std::size_t rows, std::size_t cols);
 
 /// Whether `a` and `b` can be the same shape. If so, `a` takes the extents that only `b` has.
-inline bool unify(window& a, const window& b) {
-  const auto fits = [](std::size_t x, std::size_t y) {
-    return x == y || x == any_extent || y == any_extent;
-  };
-  if (!fits(a.rows, b.rows) || !fits(a.cols, b.cols)) {
-    return false;
-  }
-  a.rows = a.rows == any_extent ? b.rows : a.rows;
-  a.cols = a.cols == any_extent ? b.cols : a.cols;
-  return true;
-}
+PERCH_DECL bool unify(window& a, const window& b);
 
 struct division;
 

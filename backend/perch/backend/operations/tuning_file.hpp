@@ -6,7 +6,6 @@
 #include <perch/backend/device/device_context.hpp>
 #include <perch/backend/error.hpp>
 #include <perch/backend/operations/tuning.hpp>
-#include <perch/backend/sequence.hpp>
 #include <perch/backend/text.hpp>
 
 #include <strings.h>
@@ -20,6 +19,7 @@
 #include <cstring>
 #include <mutex>
 #include <string>
+#include <vector>
 
 namespace perch::detail {
 
@@ -48,8 +48,8 @@ struct stored_tuning {
   static constexpr std::size_t most_lines = 256;
 
   tuning values;
-  sequence<tile_shape> float_tiles = {};
-  sequence<tile_shape> double_tiles = {};
+  std::vector<tile_shape> float_tiles = {};
+  std::vector<tile_shape> double_tiles = {};
 
   /// \throws parse_error with `values` unchanged.
   void read(std::FILE* file, const std::string& path, const capabilities& can) {
@@ -102,10 +102,10 @@ struct stored_tuning {
   void adopt(const packed_shape& packed) {
     values.packed = packed;
     if (!float_tiles.empty()) {
-      values.float_tiles = {float_tiles.begin(), float_tiles.size()};
+      values.float_tiles = float_tiles;
     }
     if (!double_tiles.empty()) {
-      values.double_tiles = {double_tiles.begin(), double_tiles.size()};
+      values.double_tiles = double_tiles;
     }
   }
 };

@@ -2,6 +2,7 @@
 /// The one way in which Perch writes a file.
 #pragma once
 
+#include <perch/backend/config.hpp>
 #include <perch/backend/error.hpp>
 #include <perch/backend/os/descriptor.hpp>
 #include <perch/backend/os/draft.hpp>
@@ -13,19 +14,15 @@
 
 #include <cerrno>
 #include <climits>
-#include <cstddef>
 #include <cstdint>
 #include <cstdio>
 #include <string>
 #include <string_view>
 #include <tuple>
-#include <utility>
 
 namespace perch::detail {
 
-inline bool is_same_file(const struct stat& a, const struct stat& b) {
-  return a.st_dev == b.st_dev && a.st_ino == b.st_ino;
-}
+PERCH_DECL bool is_same_file(const struct stat& a, const struct stat& b);
 
 /// Where a path leads once its symbolic links have been followed. No file need be there yet.
 struct folder_entry {
@@ -34,37 +31,12 @@ struct folder_entry {
   bool through_descriptor = false;  ///< One of the links was an open file, such as `/dev/fd/3`.
 
   /// `folder` is not open if there is no such place.
-  explicit folder_entry(std::string path) {
-    constexpr int most_links = 40;
-    struct stat descriptors{};
-    stat("/dev/fd", &descriptors);
-    for (int links = 0; links <= most_links && step_to(path); ++links) {
-      struct stat link{};
-      if (fstatat(folder.number(), name.c_str(), &link, AT_SYMLINK_NOFOLLOW) != 0 ||
-          !S_ISLNK(link.st_mode)) {
-        return;
-      }
-      through_descriptor = through_descriptor || link.st_dev == descriptors.st_dev;
-      path.assign(PATH_MAX, '\0');
-      std::ignore = readlinkat(folder.number(), name.c_str(), path.data(), path.size() - 1);
-      path.resize(path.find('\0'));
-    }
-    folder = {};
-  }
+  PERCH_DECL explicit folder_entry(std::string path);
 
-  [[nodiscard]] bool holds(const struct stat& file) const {
-    struct stat found{};
-    return fstatat(folder.number(), name.c_str(), &found, 0) == 0 && is_same_file(found, file);
-  }
+  [[nodiscard]] PERCH_DECL bool holds(const struct stat& file) const;
 
  private:
-  bool step_to(const std::string& path) {
-    const std::size_t name_start = path.rfind('/') + 1;
-    const std::string parent = name_start == 0 ? "." : path.substr(0, name_start);
-    folder = descriptor(openat(folder.number(), parent.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
-    name = path.substr(name_start);
-    return folder.is_open() && !name.empty();
-  }
+  PERCH_DECL bool step_to(const std::string& path);
 };
 
 /// A regular file is written as a draft beside it, which takes its place, its owner and its
@@ -74,83 +46,25 @@ class output_file {
   /// A file that is to be mapped is always a draft.
   enum class use : std::uint8_t { written, mapped };
 
-  explicit output_file(std::string path, use how = use::written)
-      : path_(std::move(path)), replaces_(look_up()), target_(path_) {
-    const bool has_name = !replaces_ || (S_ISREG(earlier_.st_mode) && target_.holds(earlier_));
-    if (how == use::mapped && !has_name) {
-      fail<error>({path_, " is not a regular file"});
-    }
-    if (how == use::mapped || (has_name && !target_.through_descriptor)) {
-      open_draft();
-    } else {
-      open_directly();
-    }
-  }
+  PERCH_DECL explicit output_file(std::string path, use how = use::written);
 
   [[nodiscard]] const descriptor& handle() const { return file_; }
 
-  void write(std::string_view bytes) {
-    constexpr std::size_t buffer_bytes = std::size_t{1} << 16;
-    if (buffer_.size() + bytes.size() < buffer_bytes) {
-      buffer_ += bytes;
-    } else {
-      write_through(std::exchange(buffer_, {}));
-      write_through(bytes);
-    }
-  }
+  PERCH_DECL void write(std::string_view bytes);
 
   /// Without this, an earlier file stays as it was.
-  void finish() {
-    write_through(std::exchange(buffer_, {}));
-    // A disk may refuse the data as late as this, and a crash must find one of the two files whole.
-    check(!draft_.exists() || !replaces_ || fdatasync(file_.number()) == 0);
-    check(close(file_.release()) == 0);
-    check(!draft_.exists() || draft_.replace(target_.name));
-  }
+  PERCH_DECL void finish();
 
  private:
-  void check(bool succeeded) const {
-    if (!succeeded) {
-      fail_on_file("write", path_);
-    }
-  }
+  PERCH_DECL void check(bool succeeded) const;
 
-  bool look_up() {
-    const bool exists = stat(path_.c_str(), &earlier_) == 0;
-    check(exists || errno == ENOENT);
-    return exists;
-  }
+  PERCH_DECL bool look_up();
 
   /// Opening a standard stream again would lose its position, and what has been printed to it.
-  void open_directly() {
-    for (std::FILE* const stream : {stdout, stderr}) {
-      if (struct stat open_file{};
-          fstat(fileno(stream), &open_file) == 0 && is_same_file(open_file, earlier_)) {
-        std::fflush(stream);
-        file_ = descriptor(fcntl(fileno(stream), F_DUPFD_CLOEXEC, 0));
-        check(file_.is_open());
-        return;
-      }
-    }
-    file_ = descriptor(open(path_.c_str(), O_WRONLY | O_TRUNC | O_NOCTTY | O_CLOEXEC));
-    check(file_.is_open());
-  }
+  PERCH_DECL void open_directly();
 
   /// The draft's name is short whatever the target's, which may be as long as any can be.
-  void open_draft() {
-    check(target_.folder.is_open());
-    check(!replaces_ || faccessat(AT_FDCWD, path_.c_str(), W_OK, AT_EACCESS) == 0);
-    file_ = draft_.create(target_.folder, ".part", replaces_ ? 0600 : 0666);
-    if (!file_.is_open()) {
-      fail_on_file(replaces_ ? "write a new file beside" : "write", path_);
-    }
-    if (replaces_) {
-      // Only root may give a file away, but a member of its group may keep that.
-      std::ignore = fchown(file_.number(), static_cast<uid_t>(-1), earlier_.st_gid);
-      std::ignore = fchown(file_.number(), earlier_.st_uid, static_cast<gid_t>(-1));
-      fchmod(file_.number(), earlier_.st_mode);
-    }
-  }
+  PERCH_DECL void open_draft();
 
   void write_through(std::string_view bytes) const { check(write_all(file_, bytes)); }
 

@@ -10,7 +10,6 @@
 #include <perch/backend/program/compiler.hpp>
 #include <perch/backend/program/disk_cache.hpp>
 #include <perch/backend/program/source.hpp>
-#include <perch/backend/sequence.hpp>
 #include <perch/backend/text.hpp>
 
 #include <algorithm>
@@ -27,13 +26,13 @@ class program_builder {
  public:
   explicit program_builder(connection& link) : link_(link) {}
 
-  sequence<kernel> build(const program_source& source) {
+  std::vector<kernel> build(const program_source& source) {
     const exit_gate::passage inside = enter_driver();
     const trace_scope traced(link_, "compile", source.kernel_names.front());
     const std::string folder = disk_cache_path();
-    sequence<kernel> kernels = !folder.empty() && can_be_saved(source)
-                                   ? build_through_disk(source, folder)
-                                   : create_kernels(source, compile(source));
+    std::vector<kernel> kernels = !folder.empty() && can_be_saved(source)
+                                      ? build_through_disk(source, folder)
+                                      : create_kernels(source, compile(source));
     ++link_.counted.programs_built;
     renew_exit_handler(this_process());  // For an exit from a thread that nothing watches.
     return kernels;
@@ -48,22 +47,22 @@ class program_builder {
     return suits_driver && is_self_contained(source);
   }
 
-  sequence<kernel> build_through_disk(const program_source& source, const std::string& folder) {
+  std::vector<kernel> build_through_disk(const program_source& source, const std::string& folder) {
     const disk_entry entry(
         folder, join({compiler_identity(link_.device()), options(source), "\n", source.text}),
         quota_);
-    if (sequence<kernel> loaded = try_binary(source, entry.load()); !loaded.empty()) {
+    if (std::vector<kernel> loaded = try_binary(source, entry.load()); !loaded.empty()) {
       return loaded;
     }
     const cl::Program compiled = compile(source);
-    sequence<kernel> kernels = create_kernels(source, compiled);
+    std::vector<kernel> kernels = create_kernels(source, compiled);
     failure_of([&] { remember(compiled, entry); });  // The program is good without the cache.
     return kernels;
   }
 
   /// The kernels, or none if the driver refuses the binary or has lost something of it.
-  sequence<kernel> try_binary(const program_source& source, std::string_view binary) {
-    sequence<kernel> kernels;
+  std::vector<kernel> try_binary(const program_source& source, std::string_view binary) {
+    std::vector<kernel> kernels;
     if (!binary.empty()) {
       failure_of([&] { kernels = create_kernels(source, load(source, binary)); });
     }
@@ -158,12 +157,12 @@ class program_builder {
 
   /// The PTX is edited here, after loading as after compiling. So what is on disk does not depend
   /// on the editor, which may change.
-  sequence<kernel> create_kernels(const program_source& source, cl::Program built) {
+  std::vector<kernel> create_kernels(const program_source& source, cl::Program built) {
     if (source.edit_ptx != nullptr) {
       built = source.edit_ptx(link_, built);
       build_for_device(source, built);
     }
-    sequence<kernel> kernels(source.kernel_names.size());
+    std::vector<kernel> kernels(source.kernel_names.size());
     for (std::size_t index = 0; kernel & created : kernels) {
       cl_int status = CL_SUCCESS;
       created.name = source.kernel_names[index++];

@@ -4,11 +4,11 @@
 
 #include <perch/backend/device/connection.hpp>
 #include <perch/backend/opencl.hpp>
-#include <perch/backend/sequence.hpp>
 
 #include <cstddef>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace perch::detail {
 
@@ -18,7 +18,7 @@ using ptx_editor = cl::Program (*)(connection&, const cl::Program&);
 struct program_source {
   std::string text;
   std::string options;
-  sequence<std::string_view> kernel_names;
+  std::vector<std::string_view> kernel_names;
   ptx_editor edit_ptx = nullptr;
 
   [[nodiscard]] bool needs_argument_info() const {

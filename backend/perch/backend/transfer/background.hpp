@@ -2,15 +2,16 @@
 /// The asynchronous transfers that are under way.
 #pragma once
 
-#include <perch/backend/sequence.hpp>
 #include <perch/backend/transfer/thread_pool.hpp>
 
+#include <algorithm>
 #include <condition_variable>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <mutex>
 #include <utility>
+#include <vector>
 
 namespace perch::detail {
 
@@ -41,7 +42,7 @@ class background_transfers {
     const auto awaited = [&device, last = begun_](const transfer& entry) {
       return entry.device == &device && entry.number <= last;
     };
-    ended_.wait(lock, [&] { return !under_way_.any(awaited); });
+    ended_.wait(lock, [&] { return !std::ranges::any_of(under_way_, awaited); });
   }
 
  private:
@@ -52,14 +53,14 @@ class background_transfers {
 
   void end(std::uint64_t number) {
     const std::lock_guard lock(mutex_);
-    under_way_.erase(under_way_.find([&](const transfer& each) { return each.number == number; }));
+    std::erase_if(under_way_, [&](const transfer& each) { return each.number == number; });
     ended_.notify_all();
   }
 
   thread_pool threads_{most_transfers};
   std::mutex mutex_;
   std::condition_variable ended_;
-  sequence<transfer> under_way_;
+  std::vector<transfer> under_way_;
   std::uint64_t begun_ = 0;
 };
 

@@ -7,7 +7,7 @@
 #include <perch/backend/device/transfer_queues.hpp>
 #include <perch/backend/memory/block.hpp>
 #include <perch/backend/memory/byte_runs.hpp>
-#include <perch/backend/transfer/pieces.hpp>
+#include <perch/backend/transfer/segments.hpp>
 
 #include <array>
 #include <atomic>
@@ -78,24 +78,24 @@ inline void write_buffer(const transfer_queue& through, const std::byte* from,
   through.complete(event);
 }
 
-/// Calls `copy(host_offset, packed_offset)` for each run of a piece.
+/// Calls `copy(host_offset, packed_offset)` for each run of a segment.
 template <class Copy>
-void for_each_run(const byte_runs& piece, const Copy& copy) {
-  for (std::size_t run = 0; run < piece.count; ++run) {
-    copy(piece.offset + run * piece.pitch, run * piece.run);
+void for_each_run(const byte_runs& segment, const Copy& copy) {
+  for (std::size_t run = 0; run < segment.count; ++run) {
+    copy(segment.offset + run * segment.pitch, run * segment.run);
   }
 }
 
-/// Packs one piece of a block into host memory that need not be pinned.
-inline void read_piece(const device_block& from, const byte_runs& piece, std::byte* to) {
+/// Packs one segment of a block into host memory that need not be pinned.
+inline void read_segment(const device_block& from, const byte_runs& segment, std::byte* to) {
   if (const std::byte* const host = from.memory().host.get()) {
-    for_each_run(piece, [&](std::size_t offset, std::size_t packed) {
-      std::memcpy(to + packed, host + offset, piece.run);
+    for_each_run(segment, [&](std::size_t offset, std::size_t packed) {
+      std::memcpy(to + packed, host + offset, segment.run);
     });
   } else {
     transfer_queue through = from.device->borrow_transfer_queue();
-    read_buffer(through, from, piece, through.staging());
-    std::memcpy(to, through.staging(), piece.bytes());
+    read_buffer(through, from, segment, through.staging());
+    std::memcpy(to, through.staging(), segment.bytes());
   }
 }
 
@@ -107,8 +107,8 @@ inline void download(const device_block& from, const byte_runs& part, std::byte*
   if (!from.memory().host && device.pinned.holds(to)) {
     read_buffer(device.borrow_transfer_queue(), from, part, to);
   } else {
-    for_each_piece(part, [&](const byte_runs& piece, std::size_t packed) {
-      read_piece(from, piece, to + packed);
+    for_each_segment(part, [&](const byte_runs& segment, std::size_t packed) {
+      read_segment(from, segment, to + packed);
     });
   }
 }
@@ -138,16 +138,16 @@ inline void upload(const std::byte* from, const device_block& to, const byte_run
   write_from_outside(to, part.run, [&](std::atomic<bool>& begun) {
     const trace_scope traced(device.link, "transfer", "upload", part.run);
     if (std::byte* const host = to.memory().host.get()) {
-      for_each_piece(part, [&](const byte_runs& piece, std::size_t packed) {
-        std::memcpy(host + piece.offset, from + packed, piece.run);
+      for_each_segment(part, [&](const byte_runs& segment, std::size_t packed) {
+        std::memcpy(host + segment.offset, from + packed, segment.run);
       });
     } else if (device.pinned.holds(from)) {
       write_buffer(device.borrow_transfer_queue(), from, to, part, begun);
     } else {
-      for_each_piece(part, [&](const byte_runs& piece, std::size_t packed) {
+      for_each_segment(part, [&](const byte_runs& segment, std::size_t packed) {
         transfer_queue through = device.borrow_transfer_queue();
-        std::memcpy(through.staging(), from + packed, piece.run);
-        write_buffer(through, through.staging(), to, piece, begun);
+        std::memcpy(through.staging(), from + packed, segment.run);
+        write_buffer(through, through.staging(), to, segment, begun);
       });
     }
   });
@@ -189,10 +189,10 @@ inline void copy_between_devices(const device_block& from, const byte_runs& part
     } else if (from.device->link.context()() == to.device->link.context()()) {
       copy_within_context(from, part, to);
     } else {
-      for_each_piece(part, [&](const byte_runs& piece, std::size_t packed) {
+      for_each_segment(part, [&](const byte_runs& segment, std::size_t packed) {
         transfer_queue through = to.device->borrow_transfer_queue();
-        read_piece(from, piece, through.staging());
-        write_buffer(through, through.staging(), to, {packed, piece.bytes()}, begun);
+        read_segment(from, segment, through.staging());
+        write_buffer(through, through.staging(), to, {packed, segment.bytes()}, begun);
       });
     }
   });

@@ -12,6 +12,7 @@
 #include <memory>
 #include <optional>
 #include <utility>
+#include <vector>
 
 namespace perch::detail {
 
@@ -65,7 +66,6 @@ class divided_container {
   static constexpr tensor_type type{type_of<T>, Rank};
 
   static std::shared_ptr<row_blocks> allocate(division rows, std::size_t cols) {
-    refuse_if_forked();
     return std::make_shared<spreading<row_blocks>>(std::move(rows), cols, type);
   }
 
@@ -96,7 +96,7 @@ class divided_container {
   static std::optional<division> leading_division(const X& source) {
     statement work = right_side<T, Rank>(source);
     validate_divided(work, nullptr);
-    const sequence<const division*> found = divisions_of(work, work.root(), along::rows);
+    const std::vector<const division*> found = divisions_of(work, work.root(), along::rows);
     if (!found.empty()) {
       return *found.front();
     }

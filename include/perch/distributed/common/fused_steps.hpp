@@ -5,12 +5,15 @@
 
 #include <perch/backend/operations/map/sums.hpp>
 #include <perch/distributed/common/divided_container.hpp>
+#include <perch/evaluation/divided/launch_pieces.hpp>
+#include <perch/evaluation/divided/partial_results.hpp>
 #include <perch/reductions.hpp>
 
 #include <algorithm>
 #include <cstddef>
 #include <tuple>
 #include <utility>
+#include <vector>
 
 namespace perch::detail {
 
@@ -18,8 +21,8 @@ namespace perch::detail {
 class fused_pieces {
  public:
   /// \param roots The values of the `targets`, and then the terms of each sum.
-  fused_pieces(const statement& work, const sequence<const row_blocks*>& targets,
-               const sequence<node_index>& roots) {
+  fused_pieces(const statement& work, const std::vector<const row_blocks*>& targets,
+               const std::vector<node_index>& roots) {
     const division& rows = targets.front()->rows();
     const auto is_awkward = [&](const node& each) {
       const divided* const leaf = as_divided(each);
@@ -28,7 +31,8 @@ class fused_pieces {
                  : each.rank == 2 || !each.op->is.divisible || (each.rank == 1 && each.arity == 0);
     };
     if (rows.rows() == 0 || work.any(is_awkward) ||
-        targets.any([&](const row_blocks* target) { return !target->rows().is_like(rows); })) {
+        std::ranges::any_of(
+            targets, [&](const row_blocks* target) { return !target->rows().is_like(rows); })) {
       return;
     }
     refuse_if_forked();
@@ -51,7 +55,7 @@ class fused_pieces {
 
   /// The only piece, if there is one in all, writes its sums straight to `results`.
   /// \return Whether that was so.
-  bool try_to_sum_into(const sequence<tensor>& results, const division& rows) {
+  bool try_to_sum_into(const std::vector<tensor>& results, const division& rows) {
     const auto is_there = [&](const tensor& result) {
       return result.data && &result.device() == &pieces_.front().device();
     };
@@ -64,13 +68,13 @@ class fused_pieces {
   }
 
   /// \return The sums of each piece, as a vector.
-  const sequence<tensor>& launch() {
+  const std::vector<tensor>& launch() {
     launch_together(pieces_);
     return sums_;
   }
 
  private:
-  void add(piece made, const sequence<const row_blocks*>& targets, std::size_t block,
+  void add(piece made, const std::vector<const row_blocks*>& targets, std::size_t block,
            const index_ranges& part) {
     made.work.validate();
     for (const row_blocks* const target : targets) {
@@ -78,7 +82,7 @@ class fused_pieces {
     }
     if (const std::size_t count = made.work.assignments.size() - targets.size(); count != 0) {
       const tensor& sums =
-          sums_.push_back(allocate_tensor(made.device(), targets.front()->type(), count, 1));
+          sums_.emplace_back(allocate_tensor(made.device(), targets.front()->type(), count, 1));
       for (std::size_t n = 0; n < count; ++n) {
         made.targets.push_back({sums.data, {n, 1, 1, 1, 1}, {sums.type.element}});
         made.work.assignments[targets.size() + n].summed_by = launch_map_with_sums;
@@ -88,8 +92,8 @@ class fused_pieces {
   }
 
   piece_inputs inputs_;
-  sequence<piece> pieces_;
-  sequence<tensor> sums_;
+  std::vector<piece> pieces_;
+  std::vector<tensor> sums_;
   bool possible_ = false;
 };
 
@@ -101,9 +105,9 @@ void update_with_dots(Vector& target, const Value& value, const Dots&... dots) {
   const auto blocks = blocks_of(target);
   const auto terms = std::tuple(conjugated_product(dots.x, dots.y)...);
   statement work;
-  const sequence<node_index> roots = std::apply(
+  const std::vector<node_index> roots = std::apply(
       [&](const auto&... term) {
-        return sequence<node_index>{lower_operand(value, work), lower_operand(term, work)...};
+        return std::vector<node_index>{lower_operand(value, work), lower_operand(term, work)...};
       },
       terms);
   fused_pieces pieces(work, {blocks.get()}, roots);
@@ -124,7 +128,7 @@ void update_with_dots(Vector& target, const Value& value, const Dots&... dots) {
 template <divided_operand Vector, class NewX, class NewY>
 void update_both(Vector& x, const NewX& new_x, Vector& y, const NewY& new_y) {
   statement work;
-  const sequence<node_index> roots{lower_operand(new_x, work), lower_operand(new_y, work)};
+  const std::vector<node_index> roots{lower_operand(new_x, work), lower_operand(new_y, work)};
   if (fused_pieces pieces(work, {blocks_of(x).get(), blocks_of(y).get()}, roots);
       pieces.is_possible()) {
     pieces.launch();

@@ -4,12 +4,12 @@
 #pragma once
 
 #include <perch/algorithms.hpp>
-
 #include <perch/evaluation/divided/row_blocks.hpp>
 #include <perch/host_memory.hpp>
 #include <perch/sparse.hpp>
 
 #include <algorithm>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <numeric>
@@ -26,9 +26,9 @@ struct sparse_share {
   compressed_matrix<T> ghost;  ///< A column for each ghost.
 
   std::vector<std::uint64_t> ghosts;  ///< Each one's index in its owner's share, owner by owner.
-  sequence<std::size_t> received;     ///< How many are each share's.
+  std::vector<std::size_t> received;  ///< How many are each share's.
   vector<std::uint64_t> wanted;       ///< The indices that the others need of this one, in turn.
-  sequence<std::size_t> sent;         ///< How many each needs.
+  std::vector<std::size_t> sent;      ///< How many each needs.
 
   sparse_share() = default;
 
@@ -79,8 +79,8 @@ struct sparse_share {
   }
 };
 
-inline std::size_t total_before(const sequence<std::size_t>& counts, std::size_t index) {
-  return std::accumulate(counts.begin(), counts.begin() + index, std::size_t{0});
+inline std::size_t total_before(const std::vector<std::size_t>& counts, std::size_t index) {
+  return std::accumulate(counts.data(), counts.data() + index, std::size_t{0});
 }
 
 template <solver_element T>
@@ -113,8 +113,8 @@ class sparse_shares {
   [[nodiscard]] const sparse_share<T>& operator[](std::size_t n) const { return shares_[n]; }
 
   /// The numbers of this process's shares.
-  [[nodiscard]] sequence<std::size_t> local() const {
-    sequence<std::size_t> numbers;
+  [[nodiscard]] std::vector<std::size_t> local() const {
+    std::vector<std::size_t> numbers;
     for (std::size_t n = 0; n < shares_.size(); ++n) {
       if (rows_.shares[n].device != nullptr) {
         numbers.push_back(n);
@@ -173,17 +173,16 @@ class sparse_shares {
 
   void tell_members() {
     sparse_share<T>& own = shares_[rows_.home()];
-    sequence<std::size_t> one_each(shares_.size());
-    std::fill(one_each.begin(), one_each.end(), 1);
-    swap_units(own.received.begin(), one_each, own.sent.begin(), one_each);
+    const std::vector<std::size_t> one_each(shares_.size(), 1);
+    swap_units(own.received.data(), one_each, own.sent.data(), one_each);
     std::vector<std::uint64_t> indices(total_before(own.sent, shares_.size()));
     swap_units(own.ghosts.data(), own.received, indices.data(), own.sent);
     agreed(rows_.members.get(), [&] { set_wanted(rows_.home(), indices); });
   }
 
   template <class Unit>
-  void swap_units(const Unit* out, const sequence<std::size_t>& out_counts, Unit* in,
-                  const sequence<std::size_t>& in_counts) const {
+  void swap_units(const Unit* out, const std::vector<std::size_t>& out_counts, Unit* in,
+                  const std::vector<std::size_t>& in_counts) const {
     rows_.members->exchange(reinterpret_cast<const std::byte*>(out), out_counts,
                             reinterpret_cast<std::byte*>(in), in_counts, sizeof(Unit));
   }
@@ -199,7 +198,7 @@ class sparse_shares {
   }
 
   void fetch(std::size_t reader, const std::vector<vector<T>>& outgoing, vector<T>& ghosts) const {
-    const sequence<std::size_t>& received = shares_[reader].received;
+    const std::vector<std::size_t>& received = shares_[reader].received;
     for (std::size_t owner = 0; owner < shares_.size(); ++owner) {
       if (received[owner] != 0) {
         const slice from(total_before(shares_[owner].sent, reader), 1, received[owner]);

@@ -9,8 +9,9 @@
 #include <perch/distributed/mpi/communicator.hpp>
 
 #include <cstddef>
+#include <cstdint>
+#include <memory>
 #include <optional>
-#include <span>
 #include <utility>
 #include <vector>
 
@@ -194,8 +195,8 @@ struct rooted_counts {
     }
   }
 
-  sequence<std::size_t> whole;  ///< Of the root's range on the host.
-  sequence<std::size_t> own;    ///< Of this rank's rows.
+  std::vector<std::size_t> whole;  ///< Of the root's range on the host.
+  std::vector<std::size_t> own;    ///< Of this rank's rows.
 };
 
 }  // namespace detail

@@ -2,7 +2,6 @@
 /// The ranks of a communicator as a `team`. Every call of MPI is in this file.
 #pragma once
 
-#include <perch/backend/sequence.hpp>
 #include <perch/backend/text.hpp>
 #include <perch/error.hpp>
 #include <perch/evaluation/divided/division.hpp>
@@ -129,7 +128,7 @@ class mpi_team final : public team {
     return likeness == MPI_IDENT || likeness == MPI_CONGRUENT;
   }
 
-  void complete(std::byte* all, const sequence<std::size_t>& counts,
+  void complete(std::byte* all, const std::vector<std::size_t>& counts,
                 std::size_t unit_bytes) const override {
     std::vector<int> sizes;
     std::vector<int> starts;
@@ -151,11 +150,11 @@ class mpi_team final : public team {
     }
   }
 
-  void exchange(const std::byte* send, const sequence<std::size_t>& send_counts, std::byte* receive,
-                const sequence<std::size_t>& receive_counts,
+  void exchange(const std::byte* send, const std::vector<std::size_t>& send_counts,
+                std::byte* receive, const std::vector<std::size_t>& receive_counts,
                 std::size_t unit_bytes) const override {
     std::vector<MPI_Request> requests;
-    const auto post = [&](auto* data, const sequence<std::size_t>& counts, auto start) {
+    const auto post = [&](auto* data, const std::vector<std::size_t>& counts, auto start) {
       for (int other = 0; const std::size_t count : counts) {
         in_messages(data, count * unit_bytes, [&](auto* part, int bytes) {
           check_mpi(start(part, bytes, MPI_BYTE, other, 0, comm(), &requests.emplace_back()),

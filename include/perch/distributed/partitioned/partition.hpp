@@ -3,6 +3,7 @@
 #pragma once
 
 #include <perch/backend/floating.hpp>
+#include <perch/backend/sizes.hpp>
 #include <perch/device.hpp>
 #include <perch/evaluation/divided/division.hpp>
 
@@ -58,13 +59,13 @@ class partition {
       const auto end =
           std::min(rows, static_cast<std::size_t>(std::round(sum / self.total_ * rows)));
       const std::size_t count = end - made.rows();
-      if (count * row_bytes > place.link.can.memory_bytes) {
+      if (count * row_bytes > capabilities_of(place).memory_bytes) {
         detail::fail<out_of_memory>({"a share of ", count * row_bytes, " bytes is larger than the ",
-                                     place.link.can.memory_bytes, " that ", place.link.can.name,
-                                     " has"});
+                                     capabilities_of(place).memory_bytes, " that ",
+                                     capabilities_of(place).name, " has"});
       }
       const std::size_t most = std::max<std::size_t>(
-          place.link.can.buffer_bytes / std::max<std::size_t>(row_bytes, 1), 1);
+          capabilities_of(place).buffer_bytes / std::max<std::size_t>(row_bytes, 1), 1);
       for (std::size_t left = std::max<std::size_t>(detail::divide_up(count, most), 1); left > 0;
            --left) {
         made.shares.push_back({made.rows(), detail::divide_up(end - made.rows(), left), &place});

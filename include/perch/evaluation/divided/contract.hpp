@@ -4,7 +4,6 @@
 #pragma once
 
 #include <perch/backend/operations/reduce/reducers.hpp>
-#include <perch/backend/sequence.hpp>
 #include <perch/evaluation/divided/division.hpp>
 #include <perch/evaluation/divided/narrow.hpp>
 #include <perch/evaluation/divided/partial_results.hpp>
@@ -15,6 +14,7 @@
 #include <cstdint>
 #include <optional>
 #include <utility>
+#include <vector>
 
 namespace perch::detail {
 
@@ -65,9 +65,9 @@ class contraction {
 
   /// Enqueues `how` on this process's pieces. A member without rows still takes its part in what
   /// the leaves exchange.
-  [[nodiscard]] sequence<tensor> partials(const operation& how, element_type type) const {
+  [[nodiscard]] std::vector<tensor> partials(const operation& how, element_type type) const {
     piece_inputs inputs;
-    sequence<tensor> made;
+    std::vector<tensor> made;
     for (const share& piece : pieces_of(leader(), divisions_)) {
       statement part;
       node top = node_;
@@ -89,7 +89,7 @@ class contraction {
   }
 
   [[nodiscard]] tensor merged_values(device_context& device) const {
-    sequence<tensor> own = partials(*node_.op, node_.type);
+    std::vector<tensor> own = partials(*node_.op, node_.type);
     if (own.size() == 1 && !leader().members) {
       return std::move(own.front());
     }
@@ -109,32 +109,32 @@ class contraction {
   /// Finds the piece with the best value for each result, and takes that piece's index.
   [[nodiscard]] tensor best_indices(device_context& device) const {
     const std::size_t size = node_.at.size();
-    const sequence<tensor> own_values = partials(*rule_.extreme, first().type);
+    const std::vector<tensor> own_values = partials(*rule_.extreme, first().type);
     const partial_results indices(partials(*node_.op, node_.type), leader(), element_type::u64,
                                   size);
     const partial_results values(own_values, leader(), working_type(first().type), size);
 
-    sequence<std::size_t> starts;
+    std::vector<std::size_t> starts;
     for (const share& piece :
          leader().members ? leader().shares : pieces_of(leader(), divisions_)) {
       if (piece.count != 0) {
         starts.push_back(piece.first * (rule_.first_cut == along::rows ? first().at.cols : 1));
       }
     }
-    sequence<std::uint64_t> chosen(size);
+    std::vector<std::uint64_t> chosen(size);
     values.all().with_number_type([&]<class Number>(Number) {
       for (std::size_t n = 0; n < size; ++n) {
         const std::size_t piece = values.all().best_row<Number>(n, rule_.merged_by->seeks_least);
         chosen[n] = starts[piece] + indices.all().at<std::uint64_t>(piece, n);
       }
     });
-    return uploaded(chosen.begin(), element_type::u64, device);
+    return uploaded(chosen.data(), element_type::u64, device);
   }
 
   const statement& work_;
   node node_;
   summation rule_{};
-  sequence<const division*> divisions_;
+  std::vector<const division*> divisions_;
 };
 
 }  // namespace perch::detail

@@ -2,15 +2,15 @@
 /// Values whose rows are divided among devices, or among processes.
 #pragma once
 
-#include <perch/backend/sequence.hpp>
+#include <perch/backend/config.hpp>
 #include <perch/evaluation/statement.hpp>
 #include <perch/evaluation/tensor.hpp>
 
-#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <exception>
 #include <memory>
+#include <vector>
 
 namespace perch::detail {
 
@@ -25,13 +25,13 @@ class team {
 
   /// Completes `all` on every member. Member n has filled in the `counts[n]` units that follow
   /// those of the members before it.
-  virtual void complete(std::byte* all, const sequence<std::size_t>& counts,
+  virtual void complete(std::byte* all, const std::vector<std::size_t>& counts,
                         std::size_t unit_bytes) const = 0;
 
   /// Sends the next `send_counts[n]` units to each member n, and receives likewise. Only members
   /// that have something for each other exchange a message.
-  virtual void exchange(const std::byte* send, const sequence<std::size_t>& send_counts,
-                        std::byte* receive, const sequence<std::size_t>& receive_counts,
+  virtual void exchange(const std::byte* send, const std::vector<std::size_t>& send_counts,
+                        std::byte* receive, const std::vector<std::size_t>& receive_counts,
                         std::size_t unit_bytes) const = 0;
 
   /// Throws on every member if any of them has a failure.
@@ -60,7 +60,7 @@ struct share {
 };
 
 struct division {
-  sequence<share> shares;                   ///< In order. With a team, one for each member.
+  std::vector<share> shares;                ///< In order. With a team, one for each member.
   std::shared_ptr<const team> members;      ///< Null within one process.
   std::shared_ptr<const team> origin = {};  ///< The team that made it, even one of a single member.
 
@@ -68,44 +68,22 @@ struct division {
     return shares.empty() ? 0 : shares[shares.size() - 1].end();
   }
 
-  [[nodiscard]] bool has_bounds_of(const division& other) const {
-    return std::equal(shares.begin(), shares.end(), other.shares.begin(), other.shares.end(),
-                      [](const share& a, const share& b) { return a.count == b.count; });
-  }
+  [[nodiscard]] PERCH_DECL bool has_bounds_of(const division& other) const;
 
   /// Whether the same rows are on the same devices.
-  [[nodiscard]] bool is_like(const division& other) const {
-    return shares.size() == other.shares.size() &&
-           std::equal(shares.begin(), shares.end(), other.shares.begin()) &&
-           (members ? other.members && members->is(*other.members) : !other.members);
-  }
+  [[nodiscard]] PERCH_DECL bool is_like(const division& other) const;
 
   /// The share that holds a row.
-  [[nodiscard]] std::size_t owner_of(std::size_t row) const {
-    const auto before = [row](const share& each) { return each.end() <= row; };
-    return static_cast<std::size_t>(std::partition_point(shares.begin(), shares.end(), before) -
-                                    shares.begin());
-  }
+  [[nodiscard]] PERCH_DECL std::size_t owner_of(std::size_t row) const;
 
   /// This process's first share that has rows or, failing that, its first.
-  [[nodiscard]] std::size_t home() const {
-    const std::size_t filled =
-        shares.find([](const share& each) { return each.device != nullptr && each.count != 0; });
-    return filled < shares.size()
-               ? filled
-               : shares.find([](const share& each) { return each.device != nullptr; });
-  }
+  [[nodiscard]] PERCH_DECL std::size_t home() const;
 };
 
 /// Whether `lines` are a member's own share of `rows`, which is a team's.
-inline bool is_own_share(const stretch& lines, const division& rows) {
-  return lines.piece_of != nullptr && lines.piece_of->members &&
-         lines.piece_of->has_bounds_of(rows);
-}
+PERCH_DECL bool is_own_share(const stretch& lines, const division& rows);
 
-inline tensor part_of(const tensor& whole, const index_ranges& part) {
-  return {whole.data, part.in(whole.at), whole.type};
-}
+PERCH_DECL tensor part_of(const tensor& whole, const index_ranges& part);
 
 /// What the pieces of one statement read, and is made for them only once.
 class piece_inputs {
@@ -115,14 +93,14 @@ class piece_inputs {
   auto& once(const void* source, const index_ranges& part, const device_context* device,
              const Maker& make) {
     using value = decltype(make());
-    std::size_t index = entries_.find([&](const entry& made) {
-      return made.source == source && made.part == part && made.device == device;
-    });
-    if (index == entries_.size()) {
-      entries_.push_back({source, part, device, std::make_shared<value>(make())});
-      index = entries_.size() - 1;
+    for (const entry& known : entries_) {
+      if (known.source == source && known.part == part && known.device == device) {
+        return *static_cast<value*>(known.made.get());
+      }
     }
-    return *static_cast<value*>(entries_[index].made.get());
+    const auto made = std::make_shared<value>(make());
+    entries_.push_back({source, part, device, made});
+    return *made;
   }
 
  private:
@@ -133,7 +111,7 @@ class piece_inputs {
     std::shared_ptr<void> made;
   };
 
-  sequence<entry> entries_;
+  std::vector<entry> entries_;
 };
 
 /// A leaf of an expression whose rows are divided.
@@ -152,15 +130,9 @@ class divided : public procedure {
 
   [[nodiscard]] const divided* as_divided() const final { return this; }
 
-  [[nodiscard]] device_context& home() const override {
-    const division& own = rows();
-    return own.shares.empty() ? context_of(default_device()) : *own.shares[own.home()].device;
-  }
+  [[nodiscard]] PERCH_DECL device_context& home() const override;
 };
 
-inline const divided* as_divided(const node& value) {
-  const procedure* const steps = value.op->as_procedure();
-  return steps != nullptr ? steps->as_divided() : nullptr;
-}
+PERCH_DECL const divided* as_divided(const node& value);
 
 }  // namespace perch::detail

@@ -2,23 +2,24 @@
 /// Launches the pieces of a divided statement as if they were one.
 #pragma once
 
-#include <perch/backend/sequence.hpp>
-#include <perch/backend/transfer/completion.hpp>
+#include <perch/backend/transfer/in_background.hpp>
 #include <perch/evaluation/divided/row_blocks.hpp>
+#include <perch/evaluation/host_copy.hpp>
 #include <perch/evaluation/launch.hpp>
 #include <perch/evaluation/migrate.hpp>
 #include <perch/evaluation/statement.hpp>
 
+#include <algorithm>
 #include <cstddef>
-#include <memory>
 #include <utility>
+#include <vector>
 
 namespace perch::detail {
 
 /// An ordinary statement on one device, which writes some rows of blocks.
 struct piece {
   statement work;
-  sequence<tensor> targets;  ///< Those of its assignments, which do not point to them yet.
+  std::vector<tensor> targets;  ///< Those of its assignments, which do not point to them yet.
 
   void assign(tensor target, node_index root) {
     targets.push_back(std::move(target));
@@ -28,29 +29,28 @@ struct piece {
   [[nodiscard]] device_context& device() const { return targets.front().device(); }
 
   [[nodiscard]] bool writes(const node& leaf) const {
-    return targets.any([&](const tensor& target) {
+    return std::ranges::any_of(targets, [&](const tensor& target) {
       return target.data.get() == leaf.source && may_overlap(target.at, leaf.at);
     });
   }
 };
 
 /// Whether a piece reads what another one writes.
-inline bool pieces_interfere(const sequence<piece>& pieces) {
-  return pieces.any([&](const piece& reader) {
+inline bool pieces_interfere(const std::vector<piece>& pieces) {
+  return std::ranges::any_of(pieces, [&](const piece& reader) {
     return reader.work.any([&](const node& leaf) {
-      return pieces.any(
-          [&](const piece& writer) { return &writer != &reader && writer.writes(leaf); });
+      return std::ranges::any_of(
+          pieces, [&](const piece& writer) { return &writer != &reader && writer.writes(leaf); });
     });
   });
 }
 
 /// Sends each device just the parts of operands that its pieces read. Large parts travel side by
 /// side, on threads of their own.
-template <std::same_as<piece> Piece>
-void fetch_operands(const sequence<Piece>& pieces) {
+inline void fetch_operands(const std::vector<piece>& pieces) {
   constexpr std::size_t worth_a_thread = 1 << 20;
-  sequence<completion> under_way;
-  for (const Piece& each : pieces) {
+  std::vector<completion> under_way;
+  for (const piece& each : pieces) {
     device_context& device = each.device();
     for (const node& leaf : each.work.nodes()) {
       const byte_runs part = cover(leaf.at, facts(leaf.type).bytes);
@@ -75,18 +75,18 @@ void fetch_operands(const sequence<Piece>& pieces) {
 /// Every piece has its operands, programs and memory before the first is enqueued. So the devices
 /// start together, and a statement that is refused has changed nothing.
 /// \param pieces None is empty or interferes with another, and their targets cannot migrate.
-inline void launch_together(sequence<piece>& pieces) {
+inline void launch_together(std::vector<piece>& pieces) {
   struct prepared {
     command_list launches;
-    sequence<destination> written;
+    std::vector<destination> written;
   };
   fetch_operands(pieces);
-  sequence<prepared> all;
+  std::vector<prepared> all;
   for (piece& each : pieces) {
     for (std::size_t n = 0; n < each.targets.size(); ++n) {
       each.work.assignments[n].target = &each.targets[n];
     }
-    prepared& next = all.push_back({command_list(each.device()), {}});
+    prepared& next = all.emplace_back(prepared{command_list(each.device()), {}});
     plan planned = plan_for(each.work, each.device());
     next.launches.slots.resize(planned.slots.size());
     for (std::size_t n = 0; n < planned.targets; ++n) {
@@ -103,8 +103,8 @@ inline void launch_together(sequence<piece>& pieces) {
 
 /// The same for pieces of one assignment each that may interfere: the right side is read as it was
 /// before the first.
-inline void launch_pieces(sequence<piece>& pieces) {
-  sequence<piece> copies(pieces_interfere(pieces) ? pieces.size() : 0);
+inline void launch_pieces(std::vector<piece>& pieces) {
+  std::vector<piece> copies(pieces_interfere(pieces) ? pieces.size() : 0);
   for (std::size_t n = 0; n < copies.size(); ++n) {
     tensor& target = pieces[n].targets.front();
     tensor value = allocate_tensor(target.device(), target.type, target.at.rows, target.at.cols);

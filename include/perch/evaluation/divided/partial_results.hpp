@@ -3,7 +3,6 @@
 #pragma once
 
 #include <perch/backend/operations/reduce/partial_rows.hpp>
-#include <perch/backend/sequence.hpp>
 #include <perch/evaluation/divided/division.hpp>
 #include <perch/evaluation/host_copy.hpp>
 
@@ -16,14 +15,14 @@ class partial_results {
  public:
   /// \param own This process's, which are all still being computed.
   /// \param type One in which devices compute.
-  partial_results(const sequence<tensor>& own, const division& leader, element_type type,
+  partial_results(const std::vector<tensor>& own, const division& leader, element_type type,
                   std::size_t size) {
-    sequence<std::size_t> counts;
+    std::vector<std::size_t> counts;
     std::size_t rows = 0;
     std::size_t before = 0;
-    for (const share& each : leader.members ? leader.shares : sequence<share>()) {
+    for (const share& each : leader.members ? leader.shares : std::vector<share>()) {
       before = each.device != nullptr ? rows : before;
-      rows += counts.push_back(each.count != 0 ? 1 : 0);
+      rows += counts.emplace_back(each.count != 0 ? 1 : 0);
     }
     rows = leader.members ? rows : own.size();
     const std::size_t row_bytes = size * facts(type).bytes;

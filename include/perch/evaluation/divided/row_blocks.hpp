@@ -2,42 +2,26 @@
 /// The elements of a divided container: a row-major block for each share.
 #pragma once
 
-#include <perch/backend/sequence.hpp>
+#include <perch/backend/config.hpp>
+#include <perch/backend/memory/byte_runs.hpp>
 #include <perch/evaluation/divided/division.hpp>
-#include <perch/evaluation/host_copy.hpp>
 #include <perch/evaluation/tensor.hpp>
 
-#include <algorithm>
 #include <cstddef>
-#include <memory>
-#include <utility>
+#include <vector>
 
 namespace perch::detail {
 
 /// An ordinary statement would move all of a container of which it reads half or more.
-inline void replicate_exactly(storage& source, const byte_runs& part, device_context& device) {
-  source.replicate(storage::hold(source, storage::intent::transfer_out), device, part, true);
-}
+PERCH_DECL void replicate_exactly(storage& source, const byte_runs& part, device_context& device);
 
 /// As `copy_elements`, but only those elements move.
-inline void copy_exactly(const tensor& from, const tensor& to) {
-  if (!from.at.empty()) {
-    replicate_exactly(*from.data, cover(from.at, from.element_bytes()), to.device());
-    copy_elements(from, to);
-  }
-}
+PERCH_DECL void copy_exactly(const tensor& from, const tensor& to);
 
 class row_blocks : public divided {
  public:
   /// Elements of unspecified value.
-  row_blocks(division rows, std::size_t cols, tensor_type type)
-      : rows_(std::move(rows)), cols_(cols), type_(type) {
-    for (const share& each : rows_.shares) {
-      blocks_.push_back(each.device != nullptr
-                            ? allocate_tensor(*each.device, type, each.count, cols)
-                            : tensor(type));
-    }
-  }
+  PERCH_DECL row_blocks(division rows, std::size_t cols, tensor_type type);
 
   [[nodiscard]] const division& rows() const override { return rows_; }
   [[nodiscard]] bool is_stored() const override { return true; }
@@ -45,89 +29,33 @@ class row_blocks : public divided {
   [[nodiscard]] tensor_type type() const { return type_; }
 
   /// One for each share. Another process's has no storage.
-  [[nodiscard]] const sequence<tensor>& blocks() const { return blocks_; }
+  [[nodiscard]] const std::vector<tensor>& blocks() const { return blocks_; }
 
   /// Some rows of one block, by their numbers in the whole.
-  [[nodiscard]] tensor in_block(std::size_t index, index_ranges part) const {
-    part.rows.first -= rows_.shares[index].first;
-    return part_of(blocks_[index], part);
-  }
+  [[nodiscard]] PERCH_DECL tensor in_block(std::size_t index, index_ranges part) const;
 
-  void swap(row_blocks& other) noexcept {
-    std::swap(rows_, other.rows_);
-    std::swap(cols_, other.cols_);
-    std::swap(blocks_, other.blocks_);
-  }
+  PERCH_DECL void swap(row_blocks& other) noexcept;
 
   /// Copies all rows to the host. In a team, every member gets them.
-  void copy_to(std::byte* host) const {
-    const std::size_t row_bytes = cols_ * facts(type_.element).bytes;
-    sequence<std::size_t> counts;
-    for (std::size_t index = 0; const share& each : rows_.shares) {
-      counts.push_back(each.count);
-      copy_to_host(blocks_[index++], host + each.first * row_bytes);
-    }
-    if (rows_.members) {
-      rows_.members->complete(host, counts, row_bytes);
-    }
-  }
+  PERCH_DECL void copy_to(std::byte* host) const;
 
   /// Copies this process's rows from all of them on the host.
-  void copy_from(const std::byte* host) const {
-    for (std::size_t index = 0; const share& each : rows_.shares) {
-      copy_from_host(host + each.first * cols_ * facts(type_.element).bytes, blocks_[index++]);
-    }
-  }
+  PERCH_DECL void copy_from(const std::byte* host) const;
 
-  [[nodiscard]] tensor run(device_context& device) const override {
-    return assemble(index_ranges::all_of(shape()), device);
-  }
+  [[nodiscard]] PERCH_DECL tensor run(device_context& device) const override;
 
   /// A part that lies in one block is read where it is. Any other is first put together.
-  node_index lower_part(const index_ranges& part, device_context& device, statement& out,
-                        piece_inputs& inputs) const override {
-    if (rows_.members) {
-      // Members may have different numbers of devices, but must gather equally often.
-      const auto gathered = [&] {
-        return inputs.once(this, {}, nullptr, [&] { return run(home()); });
-      };
-      return out.add(is_own_share(part.rows, rows_) ? in_block(rows_.home(), part)
-                                                    : part_of(gathered(), part));
-    }
-    const std::size_t index = rows_.owner_of(part.rows.first);
-    const bool in_one =
-        index < blocks_.size() && part.rows.first + part.rows.count <= rows_.shares[index].end();
-    return out.add(in_one ? in_block(index, part) : inputs.once(this, part, &device, [&] {
-      return assemble(part, device);
-    }));
-  }
+  PERCH_DECL node_index lower_part(const index_ranges& part, device_context& device, statement& out,
+                                   piece_inputs& inputs) const override;
 
  private:
   /// In a team, `part` is the whole.
-  [[nodiscard]] tensor assemble(const index_ranges& part, device_context& device) const {
-    tensor joined = allocate_tensor(device, type_, part.rows.count, part.cols.count);
-    if (rows_.members) {
-      const auto host = std::make_unique_for_overwrite<std::byte[]>(joined.bytes());  // NOLINT
-      copy_to(host.get());
-      copy_from_host(host.get(), joined);
-      return joined;
-    }
-    for (std::size_t index = 0; index < blocks_.size(); ++index) {
-      const std::size_t first = std::max(rows_.shares[index].first, part.rows.first);
-      const std::size_t end =
-          std::min(rows_.shares[index].end(), part.rows.first + part.rows.count);
-      if (first < end) {
-        const index_ranges to{{first - part.rows.first, end - first}, {0, part.cols.count}};
-        copy_exactly(in_block(index, {{first, end - first}, part.cols}), part_of(joined, to));
-      }
-    }
-    return joined;
-  }
+  [[nodiscard]] PERCH_DECL tensor assemble(const index_ranges& part, device_context& device) const;
 
   division rows_;
   std::size_t cols_;
   tensor_type type_;
-  sequence<tensor> blocks_;
+  std::vector<tensor> blocks_;
 };
 
 }  // namespace perch::detail

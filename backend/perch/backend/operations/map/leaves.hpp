@@ -2,6 +2,7 @@
 /// The operations without operands: loads, constants and positions.
 #pragma once
 
+#include <perch/backend/config.hpp>
 #include <perch/backend/operations/operation.hpp>
 
 #include <string_view>
@@ -17,22 +18,9 @@ class leaf_operation final : public operation {
                    .divisible = true}),
         kind_(kind) {}
 
-  [[nodiscard]] window validate(const linked_node& value) const override {
-    require(value.self.arity == 0, "no operands");
-    require(kind_ != term_kind::position || value.self.type == element_type::u64,
-            "64-bit unsigned elements");
-    return value.self.at;
-  }
+  [[nodiscard]] PERCH_DECL window validate(const linked_node& value) const override;
 
-  [[nodiscard]] term_index emit(const emission& wanted) const override {
-    const node& leaf = wanted.value;
-    if (kind_ == term_kind::constant) {
-      return wanted.to.add({kind_, {0, {}, leaf.type}, leaf.value});
-    }
-    const array_ref elements = is.stored ? wanted.planner.in_memory(wanted.index, leaf.type)
-                                         : array_ref{0, leaf.at, leaf.type};
-    return wanted.to.add({kind_, wanted.walk.walk(elements, wanted.to)});
-  }
+  [[nodiscard]] PERCH_DECL term_index emit(const emission& wanted) const override;
 
  private:
   term_kind kind_;

@@ -9,13 +9,9 @@
 #include <algorithm>
 #include <cstddef>
 #include <optional>
-#include <string_view>
 #include <vector>
 
 namespace perch::detail {
-
-/// The name by which the descriptors of products are known, whatever their kernels.
-inline constexpr std::string_view product_name = "prod";
 
 class simplifier {
  public:
@@ -30,9 +26,9 @@ class simplifier {
   /// A copy, since adding a node moves the others.
   [[nodiscard]] node at(node_index index) const { return graph_.at(index); }
 
-  static bool is_product(const node& value) { return value.op->is.name == product_name; }
+  static bool is_product(const node& value) { return value.op->is.multiplies; }
   static bool is_transpose(const node& value) {
-    return value.op->is.name == operations::transpose.is.name;
+    return value.op->view_of({0, 1, 2, 2, 1}) == window{0, 2, 1, 1, 2};
   }
 
   /// A node that several others use is rewritten once.

@@ -117,17 +117,16 @@ inline void add_wgmma_launches(command_list& out, const product_problem& problem
   }
 }
 
-/// A `product_method`. It declines a product of so few tiles, or a batch of matrices so small, that
+/// Declines a product of so few tiles, or a batch of matrices so small, that
 /// the usual kernels are faster.
-template <std::size_t Terms>
-bool launch_on_wgmma(command_list& out, const job& work) {
+inline bool launch_on_wgmma(command_list& out, const job& work, std::size_t terms) {
   const product_problem problem(work);
-  const bool enough = problem.tiles(128, 128) * 4 / Terms >= out.can().compute_units / 2;
+  const bool enough = problem.tiles(128, 128) * 4 / terms >= out.can().compute_units / 2;
   const bool mostly_padding = problem.batches > 1 && std::min(problem.rows, problem.cols) < 128;
   if (out.can().nvidia_sm != 90 || out.device().wgmma_failed || mostly_padding || !enough) {
     return false;
   }
-  if (!out.trial([&] { add_wgmma_launches(out, problem, Terms); })) {
+  if (!out.trial([&] { add_wgmma_launches(out, problem, terms); })) {
     launch_on_gpu(out, problem);  // Throws if the fault was in the formula.
     out.device().wgmma_failed = true;
   }

@@ -3,10 +3,10 @@
 /// rows, so every process gets the same bits whatever its device.
 #pragma once
 
+#include <perch/backend/config.hpp>
 #include <perch/backend/floating.hpp>
 #include <perch/backend/operations/element_type.hpp>
 
-#include <cmath>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -76,18 +76,7 @@ template <class Number>
 using merged_in = std::conditional_t<std::integral<Number>, std::uint64_t, double>;
 
 /// Complex numbers add part by part.
-inline void merge_sums(partial_rows all) {
-  all.cols *= is_complex(all.type) ? 2U : 1U;
-  all.with_number_type([&]<class Number>(Number) {
-    all.merge_columns([&](std::size_t col) {
-      merged_in<Number> total = 0;
-      for (std::size_t row = 0; row < all.rows; ++row) {
-        total += static_cast<merged_in<Number>>(all.at<Number>(row, col));
-      }
-      return static_cast<Number>(total);
-    });
-  });
-}
+PERCH_DECL void merge_sums(partial_rows all);
 
 template <bool Least>
 void merge_extremes(partial_rows all) {
@@ -98,22 +87,6 @@ void merge_extremes(partial_rows all) {
 }
 
 /// Scales by a power of two, so that no square leaves the range.
-inline void merge_norms(partial_rows all) {
-  all.with_number_type([&]<class Number>(Number) {
-    all.merge_columns([&](std::size_t col) {
-      const auto largest = all.at<Number>(all.best_row<Number>(col, false), col);
-      if (!is_finite(static_cast<double>(largest)) || largest == 0) {
-        return largest;
-      }
-      const int scale = std::ilogb(largest);
-      double squares = 0;
-      for (std::size_t row = 0; row < all.rows; ++row) {
-        const double scaled = std::ldexp(static_cast<double>(all.at<Number>(row, col)), -scale);
-        squares += scaled * scaled;
-      }
-      return static_cast<Number>(std::ldexp(std::sqrt(squares), scale));
-    });
-  });
-}
+PERCH_DECL void merge_norms(partial_rows all);
 
 }  // namespace perch::detail

@@ -2,8 +2,8 @@
 /// The running sums of a vector.
 #pragma once
 
+#include <perch/backend/config.hpp>
 #include <perch/backend/operations/operation.hpp>
-#include <perch/backend/operations/scan/launch.hpp>
 
 namespace perch::detail {
 
@@ -13,19 +13,11 @@ class scan_operation final : public kernel_operation {
   constexpr explicit scan_operation(bool exclusive)
       : kernel_operation({.name = "a scan"}), exclusive_(exclusive) {}
 
-  [[nodiscard]] window validate(const linked_node& value) const override {
-    const node& terms = only_operand(value);
-    require(terms.rank == 1 && value.self.rank == 1, "a vector");
-    return {0, terms.at.rows, 1};
-  }
+  [[nodiscard]] PERCH_DECL window validate(const linked_node& value) const override;
 
-  void describe(const emission& wanted, job& host) const override {
-    const axes over = orient(host.body, wanted.operand(0).at, 1);
-    host.body.values.push_back(
-        wanted.planner.emit(host.body, wanted.value.child[0], over, nullptr));
-  }
+  PERCH_DECL void describe(const emission& wanted, job& host) const override;
 
-  void launch(command_list& out, job& work) const override { launch_scan(out, work, exclusive_); }
+  PERCH_DECL void launch(command_list& out, job& work) const override;
 
   [[nodiscard]] bool reads_in_step() const override { return true; }
 

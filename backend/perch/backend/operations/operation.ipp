@@ -1,0 +1,43 @@
+/// \file
+/// The bodies of `operation.hpp`.
+#pragma once
+
+#include <perch/backend/operations/operation.hpp>
+
+#include <cstddef>
+
+namespace perch::detail {
+
+index_ranges operation::needed(const linked_node& value, std::size_t n,
+                               const index_ranges& part) const {
+  return value.operand(n).rank == 0 ? index_ranges::all_of(value.operand(n).at) : part;
+}
+
+void operation::require(bool holds, const char* rule) const {
+  if (!holds) {
+    fail<error>({is.name, " needs ", rule});
+  }
+}
+
+const node& operation::only_operand(const linked_node& value) const {
+  require(value.self.arity == 1 && value.operand(0).type == value.self.type,
+          "one operand of its own element type");
+  return value.operand(0);
+}
+
+term_index kernel_operation::emit(const emission& wanted) const {
+  if (wanted.operand(0).at.empty()) {
+    return emit_for_empty(wanted);
+  }
+  job* const host = wanted.host;
+  if (host == nullptr || host->fused != nullptr ||
+      (host->result.sums != 0 && !takes_sums(wanted.value, *host))) {
+    return wanted.planner.load_temporary(wanted.to, wanted.index, wanted.walk);
+  }
+  host->fused = this;
+  host->turned = wanted.walk.is_turned();
+  describe(wanted, *host);
+  return wanted.to.add({term_kind::fused, {0, {}, wanted.value.type}});
+}
+
+}  // namespace perch::detail
