@@ -21,6 +21,7 @@ struct capabilities {
   std::size_t compute_units = 1;
   std::size_t vector_bytes = 16;  ///< The width of a CPU's vector registers.
   std::size_t group_size = 256;
+  std::size_t local_bytes = 32 << 10;  ///< The local memory that a work-group may have.
   std::size_t parameter_bytes = 1024;
   std::size_t buffer_bytes = 0;
   std::size_t memory_bytes = 0;
