@@ -9,3 +9,7 @@
 #include <perch/dense/svd.hpp>
 #include <perch/dense/symmetric_eigen.hpp>
 #include <perch/dense/triangular.hpp>
+
+#ifndef PERCH_SEPARATE_COMPILATION
+#include <perch/src/dense.hpp>
+#endif

@@ -7,6 +7,7 @@
 #error "<perch/src.hpp> needs PERCH_SEPARATE_COMPILATION, defined for every file of the program"
 #endif
 
+#include <perch/src/dense.hpp>
 #include <perch/src/engine.hpp>
 #include <perch/src/io.hpp>
 #include <perch/src/multi_device.hpp>

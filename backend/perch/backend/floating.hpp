@@ -11,10 +11,16 @@ namespace perch::detail {
 
 inline constexpr std::uint64_t infinity_bits = 0x7ffULL << 52;
 
-/// The bits of |value|, by a way on which the compiler can assume nothing about them.
+/// `std::bit_cast`, by a way on which the compiler can assume nothing about the bits.
+template <class Bits, class Real>
+Bits hidden_bits(Real value) {
+  const volatile auto bits = std::bit_cast<Bits>(value);
+  return bits;
+}
+
+/// The bits of |value|.
 inline std::uint64_t magnitude_bits(double value) {
-  const volatile auto bits = std::bit_cast<std::uint64_t>(value);
-  return bits & ~(1ULL << 63);
+  return hidden_bits<std::uint64_t>(value) & ~(1ULL << 63);
 }
 
 inline bool is_nan(double value) { return magnitude_bits(value) > infinity_bits; }

@@ -2,90 +2,15 @@
 /// Many small systems at once.
 #pragma once
 
-#include <perch/backend/operations/dense/batched.hpp>
-#include <perch/dense/blocks.hpp>
-#include <perch/dense/operands.hpp>
-#include <perch/dense/solution.hpp>
+#include <perch/dense/typed.hpp>
 
 #include <cstddef>
-#include <cstdint>
-#include <vector>
 
 namespace perch {
 namespace detail::dense {
 
-/// What an attempt at a stack reports.
-struct stack_report {
-  static constexpr std::uint32_t none = UINT32_MAX;
-
-  std::uint32_t failed_row = none;  ///< The first whose pivot cannot be used.
-  bool underflows = false;          ///< Whether any system shows signs of that.
-  bool overflows = false;           ///< Whether any solution is not finite.
-};
-
-inline stack_report attempt(const resident_stack& stack) {
-  const tensor report = uploaded(std::vector{stack_report::none, 0U, 0U}, *stack.a.device);
-  stack.solve(placed(report));
-  const std::vector<std::uint32_t> words = downloaded<std::uint32_t>(report);
-  return {words[0], words[1] != 0, words[2] != 0};
-}
-
-/// The systems are first solved as they are, and scaled only if the report asks for it.
-template <solver_element T>
-tensor solve_stack(const statement& a, const statement& b, device_context& device, bool definite) {
-  tensor x = working_copy(b, device, false);
-  const tensor factors = working_copy(a, device, false);
-  if (factors.at.empty()) {
-    return x;
-  }
-  const resident_stack first{placed(factors), placed(x), definite};
-  stack_report report = attempt(first);
-  if (report.failed_row == stack_report::none && !report.underflows && !report.overflows) {
-    return x;
-  }
-
-  const std::size_t size = factors.at.cols;
-  const tensor scales =
-      allocate_tensor(device, {element_type::i32, 2}, factors.at.rows / size, size + x.at.cols);
-  for (const int level : exponent_marks<T>::levels) {
-    const tensor scaled_factors = working_copy(a, device, false);
-    tensor scaled_x = working_copy(b, device, false);
-    const resident_stack scaled{placed(scaled_factors), placed(scaled_x), definite};
-    scaled.scale(first, level, placed(scales));
-    report = attempt(scaled);
-    if (report.failed_row != stack_report::none) {
-      fail<numerical_error>({"matrix ", report.failed_row / size, " of the batch is ",
-                             definite ? "not positive definite" : "singular",
-                             ", or not finite, at pivot ", report.failed_row % size});
-    }
-    if (!report.overflows) {
-      scaled.unscale(placed(scales));
-      require_finite_solution<T>(scaled_x);
-      return scaled_x;
-    }
-  }
-  refuse_solution();
-}
-
-template <solver_matrix A, array_operand B>
-auto stack_solution(const A& a, const B& b, std::size_t count, bool definite) {
-  constexpr std::size_t largest = 1 << 15;  // The kernel counts a matrix's elements in an int.
-  const window shape = shape_of(a);
-  if (shape.rows >= UINT32_MAX || shape.cols > largest) {
-    fail<shape_error>(
-        {describe_shape(2, shape.rows, shape.cols), " is too large for a batched solve"});
-  }
-  if (shape.cols == 0 ? shape.rows != 0
-                      : shape.rows % shape.cols != 0 || shape.rows / shape.cols != count) {
-    fail<shape_error>({describe_shape(2, shape.rows, shape.cols), " is not a stack of ", count,
-                       " square matrices"});
-  }
-  return solution(
-      shape, b, shape.rows, home_with(a),
-      [kept = shared_operand(a), definite](const statement& sides, device_context& device) {
-        return solve_stack<value_of<A>>(lowered(kept), sides, device, definite);
-      });
-}
+PERCH_DECL procedure_call stack_solution(statement a, statement b, std::size_t count,
+                                         bool definite);
 
 }  // namespace detail::dense
 
@@ -96,13 +21,16 @@ inline namespace linalg {
 /// \throws numerical_error from the statement, which names the first singular matrix and its pivot.
 template <solver_matrix A, right_sides_of<detail::value_of<A>> B>
 [[nodiscard]] auto batched_solve(const A& a, const B& b, std::size_t count) {
-  return detail::dense::stack_solution(a, b, count, false);
+  namespace dense = detail::dense;
+  return dense::lazy<B>(
+      dense::stack_solution(detail::lowered(a), detail::lowered(b), count, false));
 }
 
 /// The same for positive definite matrices, of which only the lower triangles count.
 template <solver_matrix A, right_sides_of<detail::value_of<A>> B>
 [[nodiscard]] auto batched_cholesky_solve(const A& a, const B& b, std::size_t count) {
-  return detail::dense::stack_solution(a, b, count, true);
+  namespace dense = detail::dense;
+  return dense::lazy<B>(dense::stack_solution(detail::lowered(a), detail::lowered(b), count, true));
 }
 
 }  // namespace linalg

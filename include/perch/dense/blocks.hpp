@@ -4,7 +4,6 @@
 #pragma once
 
 #include <perch/backend/operations/dense/factor.hpp>
-#include <perch/backend/operations/product/operation.hpp>
 #include <perch/backend/sizes.hpp>
 #include <perch/container/arrays.hpp>
 #include <perch/evaluation/launch.hpp>
@@ -17,7 +16,6 @@
 #include <cstdint>
 #include <span>
 #include <utility>
-#include <vector>
 
 namespace perch::detail::dense {
 
@@ -49,8 +47,8 @@ inline tensor transposed(tensor whole) {
 inline tensor workspace(device_context& device, element_type type, std::size_t rows,
                         std::size_t cols, bool column_major) {
   const std::size_t line = column_major ? rows : cols;
-  const std::size_t pitch =
-      line == 1 ? 1 : round_up(line, 4) + (line % 256 == 0 && line != 0 ? 16 : 0);
+  const std::size_t gap = line % 256 == 0 && line != 0 ? 16 : 0;
+  const std::size_t pitch = line == 1 ? 1 : round_up(line, 4) + gap;
   tensor made = allocate_tensor(device, {type, 2, column_major}, column_major ? pitch : rows,
                                 column_major ? cols : pitch);
   made.at.rows = rows;
@@ -94,8 +92,12 @@ inline void copy_part(const tensor& to, const tensor& from, const copy_options& 
     return list != nullptr ? placed(*list, device) : resident();
   };
   const auto sent = [&](std::span<const int> list) {
-    return list.empty() ? resident()
-                        : placed(uploaded(std::vector(list.begin(), list.end()), device));
+    if (list.empty()) {
+      return resident();
+    }
+    const tensor made = allocate_tensor(device, {element_type::i32, 1}, list.size(), 1);
+    copy_from_host(list.data(), made);
+    return placed(made);
   };
   launch_copy(placed(to), placed(from, device), how.taken, given(how.order),
               {given(how.row_scales), sent(how.row_exponents)},
@@ -140,8 +142,7 @@ inline void run_product(tensor c, const factor& a, const factor& b, bool subtrac
   statement work;
   const node_index left = a.add_to(work, 2);
   const node_index right = b.add_to(work, c.type.rank);
-  node_index root =
-      work.add({&operations::product<launch_lean_product>, type, c.type.rank}, {left, right});
+  node_index root = work.add({&lean_product, type, c.type.rank}, {left, right});
   if (subtracts) {
     root = work.add({&functions::subtract.of(type), type, c.type.rank}, {work.add(c), root});
   }

@@ -4,19 +4,18 @@
 
 #include <perch/backend/floating.hpp>
 #include <perch/dense/exponents.hpp>
+#include <perch/dense/numbers.hpp>
 
 #include <algorithm>
 #include <cstddef>
 #include <optional>
-#include <vector>
 
 namespace perch::detail::dense {
 
 /// The 1-norm, or nothing if that is not finite.
-template <solver_element T>
-std::optional<double> length_of(const std::vector<T>& x) {
+inline std::optional<double> length_of(const numbers& x) {
   double sum = 0;
-  for (const T value : x) {
+  for (const wide value : x) {
     if (!is_finite(value)) {
       return std::nullopt;
     }
@@ -25,15 +24,22 @@ std::optional<double> length_of(const std::vector<T>& x) {
   return is_finite(sum) ? std::optional(sum) : std::nullopt;
 }
 
+inline std::size_t index_of_largest(const numbers& x) {
+  std::size_t found = 0;
+  for (std::size_t i = 1; i < x.size(); ++i) {
+    found = modulus_of(x[i]) > modulus_of(x[found]) ? i : found;
+  }
+  return found;
+}
+
 /// Hager's ascent from column to column, with Higham's extra probe for the matrices that mislead
 /// it. \return A lower bound, or nothing if a product overflows.
 /// \param apply Takes a vector and whether to use the adjoint, and gives the product. That with the
 ///   adjoint may have any positive factor.
-template <solver_element T, class Apply>
+template <class Apply>
 std::optional<double> estimate_norm(std::size_t size, const Apply& apply) {
-  using Real = real_of<T>;
   double estimate = 0;
-  std::vector<T> x(size, T(1 / static_cast<Real>(size)));
+  numbers x(size, 1 / static_cast<double>(size));
   for (int round = 0; round < 5; ++round) {
     x = apply(x, false);
     const std::optional<double> length = length_of(x);
@@ -44,21 +50,21 @@ std::optional<double> estimate_norm(std::size_t size, const Apply& apply) {
       break;
     }
     estimate = *length;
-    std::transform(x.begin(), x.end(), x.begin(), phase_of<T>);
-    const std::vector<T> slopes = apply(x, true);
+    for (wide& value : x) {
+      value = phase_of(value);
+    }
+    const numbers slopes = apply(x, true);
     if (!length_of(slopes)) {
       return std::nullopt;
     }
-    const auto steepest = std::max_element(slopes.begin(), slopes.end(),
-                                           [](T a, T b) { return modulus_of(a) < modulus_of(b); });
-    x.assign(size, T(0));
-    x[static_cast<std::size_t>(steepest - slopes.begin())] = 1;
+    x.assign(size, 0);
+    x[index_of_largest(slopes)] = 1;
   }
 
   // This probe too is no longer than one, so that its product overflows only if the norm does.
   double probe_length = 0;
   for (std::size_t i = 0; i < size; ++i) {
-    const Real rising = static_cast<Real>(size + i) / static_cast<Real>(2 * size * size);
+    const double rising = static_cast<double>(size + i) / static_cast<double>(2 * size * size);
     x[i] = i % 2 == 0 ? rising : -rising;
     probe_length += rising;
   }

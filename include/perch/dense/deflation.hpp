@@ -7,7 +7,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -15,6 +14,17 @@
 #include <vector>
 
 namespace perch::detail::dense {
+
+/// The indices of the keys, from the least to the greatest.
+inline std::vector<std::uint32_t> rising_order(const std::vector<double>& keys) {
+  std::vector<std::uint32_t> order(keys.size());
+  for (std::uint32_t index = 0; index < order.size(); ++index) {
+    order[index] = index;
+  }
+  std::sort(order.begin(), order.end(),
+            [&](std::uint32_t a, std::uint32_t b) { return keys[a] < keys[b]; });
+  return order;
+}
 
 /// A value of one half of a block, and the weight with which its vector is coupled to the other.
 struct pole {
@@ -28,13 +38,13 @@ struct pole {
 ///
 /// For eigenvalues the block is `diag(values) + weights trans(weights)`. For singular values it is
 /// the row of weights over `diag(values)`, and each half ends with a null vector.
-template <std::floating_point Real>
 class deflation {
  public:
   /// \param entries The block's part of the plan. Each has its `first`, `middle` and `end`.
   /// \param values Gets the value at each position, as deflation left it.
-  deflation(std::span<merge_entry<Real>> entries, std::span<double> values)
-      : entries_(entries), values_(values), free_end_(entries.size()) {}
+  /// \param epsilon Of the precision in which the device merges.
+  deflation(std::span<merge_entry<double>> entries, std::span<double> values, double epsilon)
+      : entries_(entries), values_(values), free_end_(entries.size()), tolerance_(4 * epsilon) {}
 
   /// \return The scale of the poles in the plan.
   double run(std::vector<pole> poles, bool singular) {
@@ -46,12 +56,15 @@ class deflation {
       poles.pop_back();
       poles.erase(poles.begin() + static_cast<std::ptrdiff_t>(top - 1));
     }
-    std::sort(poles.begin(), poles.end(),
-              [](const pole& a, const pole& b) { return a.value < b.value; });
+    std::vector<double> keys(poles.size());
+    for (std::size_t at = 0; at < poles.size(); ++at) {
+      keys[at] = poles[at].value;
+    }
 
     const std::size_t fixed = kept_.size();
-    for (pole& next : poles) {
-      if (std::abs(next.weight) * (singular ? 1 : norm) <= tolerance) {
+    for (const std::uint32_t index : rising_order(keys)) {
+      pole& next = poles[index];
+      if (std::abs(next.weight) * (singular ? 1 : norm) <= tolerance_) {
         set_aside(next, next.source, 1, 0);
         continue;
       }
@@ -74,11 +87,6 @@ class deflation {
   }
 
  private:
-  static constexpr double tolerance = 4.0 * std::numeric_limits<Real>::epsilon();
-
-  /// Weights below this are negligible, and may have lost the digits that give their angle.
-  static constexpr double least_length = std::numeric_limits<double>::min() / tolerance;
-
   /// Scales the block to about one, by a power of two. \return The norm of the weights then.
   double normalize(std::vector<pole>& poles, bool singular) {
     double largest = 0;
@@ -100,11 +108,12 @@ class deflation {
   /// Moves the weight of `from` to `to`, if that changes the matrix negligibly or `always`.
   bool rotate(pole from, pole& to, bool always) {
     const double length = std::hypot(from.weight, to.weight);
-    const bool has_angle = length > least_length;
+    // Smaller weights are negligible, and may have lost the digits that give their angle.
+    const bool has_angle = length > std::numeric_limits<double>::min() / tolerance_;
     const double cosine = has_angle ? to.weight / length : 1;
     const double sine = has_angle ? from.weight / length : 0;
     const double gap = to.value - from.value;
-    if (!always && std::abs(gap * cosine * sine) > tolerance) {
+    if (!always && std::abs(gap * cosine * sine) > tolerance_) {
       return false;
     }
     from.value += gap * sine * sine;
@@ -123,28 +132,29 @@ class deflation {
       kept_.clear();
       return;
     }
-    zero.weight = std::max(zero.weight, tolerance);
-    kept_[1].value = std::max(kept_[1].value, tolerance / 2);
+    zero.weight = std::max(zero.weight, tolerance_);
+    kept_[1].value = std::max(kept_[1].value, tolerance_ / 2);
   }
 
   void set_aside(const pole& each, std::uint32_t partner, double cosine, double sine) {
-    merge_entry<Real>& entry = place(--free_end_, each);
+    merge_entry<double>& entry = place(--free_end_, each);
     entry.partner = partner;
-    entry.cosine = static_cast<Real>(cosine);
-    entry.sine = static_cast<Real>(sine);
+    entry.cosine = cosine;
+    entry.sine = sine;
   }
 
-  merge_entry<Real>& place(std::size_t at, const pole& each) {
+  merge_entry<double>& place(std::size_t at, const pole& each) {
     values_[at] = each.value * scale_;
-    entries_[at].pole = static_cast<Real>(each.value);
-    entries_[at].weight = static_cast<Real>(each.weight);
+    entries_[at].pole = each.value;
+    entries_[at].weight = each.weight;
     entries_[at].source = each.source;
     return entries_[at];
   }
 
-  std::span<merge_entry<Real>> entries_;
+  std::span<merge_entry<double>> entries_;
   std::span<double> values_;
   std::size_t free_end_;
+  double tolerance_;
   std::vector<pole> kept_;
   double scale_ = 1;
 };

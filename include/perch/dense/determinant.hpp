@@ -2,12 +2,9 @@
 /// Determinants from the pivots of a factorization.
 #pragma once
 
-#include <perch/dense/exponents.hpp>
+#include <perch/dense/typed.hpp>
 
 #include <algorithm>
-#include <cmath>
-#include <complex>
-#include <numbers>
 
 namespace perch {
 
@@ -21,38 +18,27 @@ struct signed_logarithm {
 namespace detail::dense {
 
 /// A product that is kept as a fraction and a power of two, so that it cannot overflow on the way.
-template <solver_element T>
 class long_product {
  public:
   /// Multiplies by `term` times 2^`shift`.
-  void multiply(T term, int shift = 0) {
-    fraction_ = normalized(fraction_ * normalized(term));
-    exponent_ += shift;
-  }
+  PERCH_DECL void multiply(wide term, int shift = 0);
 
+  template <solver_element T>
   [[nodiscard]] T value() const {
-    return shifted<T>(fraction_, static_cast<int>(std::clamp(exponent_, -9999L, 9999L)));
+    return narrowed<T>(fraction_, static_cast<int>(std::clamp(exponent_, -9999L, 9999L)));
   }
 
+  template <solver_element T>
   [[nodiscard]] signed_logarithm<T> logarithm() const {
-    if (is_zero(fraction_)) {
-      return {0, infinity_of<real_of<T>>(true)};
-    }
-    const double log_abs =
-        std::log(std::abs(fraction_)) + static_cast<double>(exponent_) * std::numbers::ln2;
-    return {static_cast<T>(phase_of(fraction_)), static_cast<real_of<T>>(log_abs)};
+    const signed_logarithm<wide> whole = wide_logarithm();
+    return {narrowed<T>(whole.sign), narrowed<real_of<T>>(whole.log_abs)};
   }
 
  private:
-  using wide = double_of<T>;
+  [[nodiscard]] PERCH_DECL signed_logarithm<wide> wide_logarithm() const;
 
   /// Moves a value's power of two into `exponent_`, and leaves its larger part between 1 and 2.
-  template <solver_element Term>
-  wide normalized(Term value) {
-    const int exponent = is_zero(value) ? 0 : exponent_of(value) - 1;
-    exponent_ += exponent;
-    return shifted<wide>(value, -exponent);
-  }
+  PERCH_DECL wide normalized(wide value);
 
   wide fraction_ = 1;
   long exponent_ = 0;

@@ -6,15 +6,13 @@
 #include <perch/backend/operations/dense/merge.hpp>
 #include <perch/dense/blocks.hpp>
 #include <perch/dense/deflation.hpp>
-#include <perch/dense/operands.hpp>
+#include <perch/dense/measures.hpp>
 
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <numeric>
 #include <span>
 #include <utility>
 #include <vector>
@@ -23,20 +21,20 @@ namespace perch::detail::dense {
 
 /// The matrix is torn into single positions, and all the blocks of a level are merged at once. A
 /// bidiagonal matrix gets a last column of zeros, so that each block has one column more than rows.
-template <std::floating_point Real>
 class divide_and_conquer {
  public:
+  /// \param type Gives the precision.
   /// \param band Each element of the diagonal, followed by its neighbour off it, which is not
   /// negative.
   /// \param with_left Whether to find the left singular vectors too.
-  divide_and_conquer(device_context& device, std::vector<double> band, bool singular,
-                     bool with_left)
-      : right(square(device, band.size() / 2 + (singular ? 1 : 0))),
-        left(square(device, with_left ? right.at.rows : 0)),
+  divide_and_conquer(device_context& device, element_type type, std::vector<double> band,
+                     bool singular, bool with_left)
+      : right(square(device, type, band.size() / 2 + (singular ? 1 : 0))),
+        left(square(device, type, with_left ? right.at.rows : 0)),
         band_(std::move(band)),
         singular_(singular),
         size_(right.at.rows),
-        spare_(square(device, size_)),
+        spare_(square(device, type, size_)),
         mix_(workspace_like(right, size_, size_, device.link.can.is_cpu)),
         values_(size_),
         scales_(size_),
@@ -57,12 +55,11 @@ class divide_and_conquer {
 
   /// The columns by rising eigenvalue, or by falling singular value.
   [[nodiscard]] std::vector<std::uint32_t> order() const {
-    std::vector<std::uint32_t> columns(band_.size() / 2);
-    std::iota(columns.begin(), columns.end(), 0U);
-    std::sort(columns.begin(), columns.end(), [&](std::uint32_t a, std::uint32_t b) {
-      return singular_ ? values_[a] > values_[b] : values_[a] < values_[b];
-    });
-    return columns;
+    std::vector<double> keys(band_.size() / 2);
+    for (std::size_t column = 0; column < keys.size(); ++column) {
+      keys[column] = singular_ ? -values_[column] : values_[column];
+    }
+    return rising_order(keys);
   }
 
   /// In `order()`.
@@ -75,14 +72,44 @@ class divide_and_conquer {
   }
 
  private:
-  static tensor square(device_context& device, std::size_t size) {
-    return workspace(device, type_of<Real>, size, size, true);
+  static tensor square(device_context& device, element_type type, std::size_t size) {
+    return workspace(device, real_type_of(type), size, size, true);
   }
 
-  template <class Record>
-  [[nodiscard]] tensor room_for(const std::vector<Record>& records) const {
-    return allocate_tensor(right.device(), {element_type::u8, 1}, records.size() * sizeof(Record),
-                           1);
+  [[nodiscard]] bool is_double() const { return needs_double(right.type.element); }
+
+  /// For a record at each position.
+  [[nodiscard]] tensor room_for(std::size_t record_bytes) const {
+    return allocate_tensor(right.device(), {element_type::u8, 1}, size_ * record_bytes, 1);
+  }
+
+  /// Rounds the plan to the device's precision, since the roots will refer to the poles that it
+  /// saw.
+  tensor sent_plan() {
+    tensor sent = room_for(is_double() ? sizeof(merge_entry<double>) : sizeof(merge_entry<float>));
+    if (is_double()) {
+      copy_from_host(plan_.data(), sent);
+      return sent;
+    }
+    std::vector<merge_entry<float>> narrow(size_);
+    for (std::size_t at = 0; at < size_; ++at) {
+      narrow[at] = plan_[at].as<float>();
+      plan_[at].pole = narrow[at].pole;
+    }
+    copy_from_host(narrow.data(), sent);
+    return sent;
+  }
+
+  void fetch_roots(const tensor& roots) {
+    if (is_double()) {
+      copy_to_host(roots, roots_.data());
+      return;
+    }
+    std::vector<merge_root<float>> narrow(size_);
+    copy_to_host(roots, narrow.data());
+    for (std::size_t at = 0; at < size_; ++at) {
+      roots_[at] = narrow[at].widened();
+    }
   }
 
   void merge_level(std::size_t blocks) {
@@ -92,9 +119,9 @@ class divide_and_conquer {
     for (std::size_t block = 0; block < blocks; ++block) {
       plan_block(border(2 * block), border(2 * block + 1), border(2 * block + 2));
     }
-    const tensor plan = room_for(plan_);
-    const tensor roots = room_for(roots_);
-    copy_from_host(plan_.data(), plan);
+    const tensor plan = sent_plan();
+    const tensor roots =
+        room_for(is_double() ? sizeof(merge_root<double>) : sizeof(merge_root<float>));
 
     const merge_launcher level{placed(plan), placed(roots), placed(mix_), singular_};
     const bool small = size_ / blocks < 256;
@@ -105,7 +132,7 @@ class divide_and_conquer {
       merge_vectors(level, left, true, small);
     }
 
-    copy_to_host(roots, roots_.data());
+    fetch_roots(roots);
     for (std::size_t at = 0; at < size_; ++at) {
       if (at < plan_[at].poles_end) {
         const double origin = plan_[roots_[at].origin].pole;
@@ -131,8 +158,9 @@ class divide_and_conquer {
       poles.push_back(
           {values_[at], at < middle ? above * roots_[at].bottom : below * roots_[at].top, at});
     }
-    const double scale = deflation<Real>(std::span(plan_).subspan(first, end - first),
-                                         std::span(values_).subspan(first, end - first))
+    const double scale = deflation(std::span(plan_).subspan(first, end - first),
+                                   std::span(values_).subspan(first, end - first),
+                                   exponent_marks(right.type.element).epsilon)
                              .run(std::move(poles), singular_);
     std::fill(scales_.begin() + first, scales_.begin() + end, scale);
   }
@@ -157,19 +185,18 @@ class divide_and_conquer {
   std::size_t size_;
   tensor spare_, mix_;
   std::vector<double> values_, scales_;
-  std::vector<merge_entry<Real>> plan_;
-  std::vector<merge_root<Real>> roots_;
+  std::vector<merge_entry<double>> plan_;
+  std::vector<merge_root<double>> roots_;
 };
 
 /// The `values` of a matrix as it was before it was multiplied by 2^`scale`.
-template <std::floating_point Real>
-vector<Real> unscaled_values(const std::vector<double>& values, int scale, device_context& device) {
-  std::vector<Real> unscaled(values.size());
-  std::transform(values.begin(), values.end(), unscaled.begin(),
-                 [&](double value) { return shifted<Real>(value, -scale); });
-  vector<Real> made;
-  adopt_elements(made, uploaded(unscaled, device));
-  return made;
+inline tensor unscaled_values(const std::vector<double>& values, int scale, element_type type,
+                              device_context& device) {
+  numbers unscaled(values.size());
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    unscaled[i] = shifted<double>(values[i], -scale);
+  }
+  return uploaded_numbers(unscaled, real_type_of(type), device);
 }
 
 }  // namespace perch::detail::dense

@@ -2,17 +2,15 @@
 /// Gaussian elimination, on a matrix of any scale.
 #pragma once
 
+#include <perch/backend/operations/dense/panel.hpp>
 #include <perch/dense/blocks.hpp>
 #include <perch/dense/operands.hpp>
 #include <perch/dense/scaling.hpp>
-#include <perch/dense/triangular.hpp>
-#include <perch/generators.hpp>
+#include <perch/dense/substitute.hpp>
 
 #include <algorithm>
 #include <cstddef>
-#include <limits>
 #include <utility>
-#include <vector>
 
 namespace perch::detail::dense {
 
@@ -50,17 +48,14 @@ inline tensor factorize_lu(const tensor& a, bool pivoting) {
 /// `P A S = L U`, where the diagonal S has powers of two. Those change neither P nor L.
 ///
 /// S is the identity unless the pivots of A itself show signs of overflow or underflow.
-template <solver_element T>
 struct elimination {
-  using Real = real_of<T>;
-
   /// \param a Square.
-  elimination(const statement& a, device_context& device, bool pivoting) {
+  elimination(const statement& a, device_context& device, bool pivoting) : marks(a[a.root()].type) {
     eliminate(a, device, pivoting);
-    if (!overflows() && pivot_sizes.least >= marks::faint) {
+    if (!overflows() && pivot_sizes.least >= marks.faint) {
       return;
     }
-    const exponents sizes = column_exponents<T>(in_memory(a, device));
+    const exponents sizes = column_exponents(in_memory(a, device));
     if (range_of(sizes).greatest == exponent_of_non_finite) {
       return;
     }
@@ -70,69 +65,51 @@ struct elimination {
         eliminate(a, device, pivoting);
       }
     };
-    try_below(marks::greatest);
-    for (const int level : marks::levels) {
+    try_below(marks.greatest);
+    for (const int level : marks.levels) {
       if (overflows()) {
         try_below(level);
       }
     }
   }
 
+  exponent_marks marks;
   tensor packed{tensor_type{}};     ///< L and U.
   tensor exchanges{tensor_type{}};  ///< As `factorize_lu` gives them.
   exponents scales;                 ///< Of S.
-  std::vector<T> pivots;
+  numbers pivots;
   exponent_range pivot_sizes;
 
-  /// The 1-norm of each column of `A S`, times epsilon so that none overflows. Only with pivoting.
-  vector<Real> column_errors;
+  /// The `measure::rounding_error` of each column of `A S`. Only with pivoting.
+  tensor column_errors{tensor_type{}};
 
   /// U for the matrix itself.
-  [[nodiscard]] matrix<T> upper() const {
-    return matrix_of<T>(packed, {.taken = part::upper, .col_exponents = negated(scales)});
-  }
-
-  /// `packed` for the matrix itself.
-  /// \throws numerical_error if U is then beyond the range of `T`.
-  [[nodiscard]] tensor unscaled() const {
-    if (scales.empty()) {
-      return packed;
-    }
-    const std::size_t size = pivots.size();
-    matrix<T> both = upper();
-    both = where(row_numbers(size, size) > column_numbers(size, size), viewed_as<T>(packed), both);
-    if (largest_exponent<T>(tensor_of(both)) == exponent_of_non_finite) {
-      fail<numerical_error>({"the factor U is not finite: it overflows"});
-    }
-    require_regular(diagonal_on_host<T>(tensor_of(both), packed.device()));
-    return tensor_of(both);
+  [[nodiscard]] tensor upper() const {
+    return result_from(packed, {.taken = part::upper, .col_exponents = negated(scales)});
   }
 
  private:
-  using marks = exponent_marks<T>;
-
   void eliminate(const statement& a, device_context& device, bool pivoting) {
     packed = tensor(packed.type);  // Makes room for the next.
     packed = working_copy(a, device, false);
     rescale(packed, {}, scales);
     if (pivoting) {
-      column_errors =
-          column_sum(element_abs(std::numeric_limits<Real>::epsilon() * viewed_as<T>(packed)));
+      column_errors = measure_columns(packed, measure::rounding_error);
     }
     exchanges = factorize_lu(packed, pivoting);
-    pivots = diagonal_on_host<T>(packed, device);
+    pivots = diagonal_on_host(packed, device);
     pivot_sizes = range_of(exponents_of(pivots));
   }
 
   /// Any overflow reaches a pivot. The search for a complex one adds the sizes of its parts.
   [[nodiscard]] bool overflows() const {
-    return pivot_sizes.greatest > marks::greatest - (complex_element<T> ? 1 : 0);
+    return pivot_sizes.greatest > marks.greatest - (is_complex(packed.type.element) ? 1 : 0);
   }
 
   /// Raises small columns to about one, and lowers none further than to `ceiling`.
-  static exponents scales_for(exponents sizes, int ceiling) {
+  [[nodiscard]] exponents scales_for(exponents sizes, int ceiling) const {
     for (int& size : sizes) {
-      const int wanted = std::min(size < -marks::digits ? 0 : size, ceiling);
+      const int wanted = std::min(size < -marks.digits ? 0 : size, ceiling);
       size = size == exponent_of_zero ? 0 : wanted - size;
     }
     return unless_trivial(std::move(sizes));

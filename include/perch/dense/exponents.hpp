@@ -3,6 +3,7 @@
 /// user's `-ffast-math` makes arithmetic drop subnormals and lets the compiler rule out infinities.
 #pragma once
 
+#include <perch/backend/floating.hpp>
 #include <perch/expression/concepts.hpp>
 
 #include <algorithm>
@@ -32,15 +33,8 @@ struct binary_format {
   static constexpr bits leading_one = bits{1} << fraction_width;
   static constexpr bits infinity = sign - leading_one;
 
-  static bits bits_of(Real value) {
-    const volatile auto hidden = std::bit_cast<bits>(value);
-    return hidden;
-  }
-
-  static Real value_of(bits pattern) {
-    const volatile bits hidden = pattern;
-    return std::bit_cast<Real>(bits{hidden});
-  }
+  static bits bits_of(Real value) { return hidden_bits<bits>(value); }
+  static Real value_of(bits pattern) { return std::bit_cast<Real>(hidden_bits<bits>(pattern)); }
 };
 
 template <std::floating_point Real>
@@ -121,10 +115,11 @@ template <solver_element T>
 double modulus_of(T value, int shift = 0) {
   const auto real = shifted<double>(std::real(value), shift);
   if constexpr (complex_element<T>) {
-    return std::hypot(real, shifted<double>(value.imag(), shift));
-  } else {
-    return std::abs(real);
+    if (!is_zero(value.imag())) {
+      return std::hypot(real, shifted<double>(value.imag(), shift));
+    }
   }
+  return std::abs(real);
 }
 
 /// The finite `value` over its modulus, and one for zero.
@@ -134,11 +129,12 @@ T phase_of(T value) {
     return 1;
   }
   if constexpr (complex_element<T>) {
-    const auto fraction = shifted<std::complex<double>>(value, -exponent_of(value));
-    return static_cast<T>(fraction / std::abs(fraction));
-  } else {
-    return unpacked(value).negative ? -1 : 1;
+    if (!is_zero(value.imag())) {
+      const auto fraction = shifted<std::complex<double>>(value, -exponent_of(value));
+      return static_cast<T>(fraction / std::abs(fraction));
+    }
   }
+  return unpacked(std::real(value)).negative ? T(-1) : T(1);
 }
 
 }  // namespace perch::detail::dense

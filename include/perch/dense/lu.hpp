@@ -2,18 +2,39 @@
 /// LU factorization, and what rests on it: general systems, inverses and determinants.
 #pragma once
 
-#include <perch/dense/elimination.hpp>
-#include <perch/dense/lu_factors.hpp>
-#include <perch/dense/solution.hpp>
+#include <perch/dense/determinant.hpp>
 #include <perch/dense/triangular.hpp>
+#include <perch/dense/typed.hpp>
 #include <perch/generators.hpp>
 
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <type_traits>
 
 namespace perch {
+namespace detail::dense {
+
+class lu_factors;
+
+PERCH_DECL std::shared_ptr<const lu_factors> solvable_lu(statement a, device_context& device);
+PERCH_DECL const tensor& stored_factor(const lu_factors& factors);
+PERCH_DECL procedure_call solution(const std::shared_ptr<const lu_factors>& factors, statement b);
+PERCH_DECL tensor lower_factor(const lu_factors& factors);
+PERCH_DECL tensor upper_factor(const lu_factors& factors);
+PERCH_DECL const tensor& row_order(const lu_factors& factors);
+PERCH_DECL long_product determinant_of(const lu_factors& factors);
+PERCH_DECL double condition_of(const lu_factors& factors);
+
+PERCH_DECL procedure_call lu_solution(statement a, statement b);
+PERCH_DECL long_product determinant_of(statement a, const char* user);
+PERCH_DECL double condition_of(statement a);
+
+/// L and U in one matrix.
+PERCH_DECL tensor unpivoted_lu(statement a, device_context& device);
+
+}  // namespace detail::dense
 
 /// `P A = L U`, by Gaussian elimination with partial pivoting. It never changes once it is made, so
 /// copies share its factors, and any number of threads may use it.
@@ -31,47 +52,50 @@ class lu_factorization {
   template <solver_matrix A>
     requires std::same_as<detail::value_of<A>, T>
   lu_factorization(const A& a, perch::device place)
-      : factors_(std::make_shared<const detail::dense::lu_factors<T>>(
-            detail::dense::lu_of(a, place, "an LU factorization"))) {
-    factors_->require_solvable();
-  }
+      : factors_(detail::dense::solvable_lu(detail::lowered(a), context_of(place))) {}
 
-  [[nodiscard]] perch::device device() const { return perch::device(factors_->packed.device()); }
+  [[nodiscard]] perch::device device() const {
+    return perch::device(stored_factor(*factors_).device());
+  }
 
   /// The lazy solution of `A x = b`.
   template <right_sides_of<T> B>
   [[nodiscard]] auto solve(const B& b) const {
-    return detail::dense::solution(
-        factors_->packed.at, b, detail::dense::home_at(factors_->packed),
-        [kept = factors_](const auto& sides, auto& place) { return kept->solved(sides, place); });
+    return detail::dense::lazy<B>(detail::dense::solution(factors_, detail::lowered(b)));
   }
 
   /// The lazy inverse of `A`.
-  [[nodiscard]] auto inverse() const { return solve(identity_matrix<T>(factors_->pivots.size())); }
+  [[nodiscard]] auto inverse() const {
+    return solve(identity_matrix<T>(stored_factor(*factors_).at.rows));
+  }
 
   /// Lower triangular, with ones on its diagonal.
   [[nodiscard]] matrix<T> L() const {
-    return detail::dense::matrix_of<T>(factors_->packed, {detail::dense::part::unit_lower});
+    return detail::dense::adopted<matrix<T>>(lower_factor(*factors_));
   }
 
   /// Upper triangular. An element beyond the range of `T` is infinite.
-  [[nodiscard]] matrix<T> U() const { return factors_->upper(); }
+  [[nodiscard]] matrix<T> U() const {
+    return detail::dense::adopted<matrix<T>>(upper_factor(*factors_));
+  }
 
   /// Row `i` of `L U` is row `permutation()(i)` of `A`.
   [[nodiscard]] vector<std::uint32_t> permutation() const {
-    return detail::dense::viewed_as<std::uint32_t, 1>(factors_->order);
+    return detail::dense::viewed_as<std::uint32_t, 1>(row_order(*factors_));
   }
 
-  [[nodiscard]] T determinant() const { return factors_->determinant.value(); }
+  [[nodiscard]] T determinant() const { return determinant_of(*factors_).template value<T>(); }
   [[nodiscard]] signed_logarithm<T> log_determinant() const {
-    return factors_->determinant.logarithm();
+    return determinant_of(*factors_).template logarithm<T>();
   }
 
   /// A lower bound on the condition number in the 1-norm, usually within a factor of 3.
-  [[nodiscard]] real_type condition_estimate() const { return factors_->condition(); }
+  [[nodiscard]] real_type condition_estimate() const {
+    return detail::dense::narrowed<real_type>(condition_of(*factors_));
+  }
 
  private:
-  std::shared_ptr<const detail::dense::lu_factors<T>> factors_;
+  std::shared_ptr<const detail::dense::lu_factors> factors_;
 };
 
 template <solver_matrix A, class... Device>
@@ -84,14 +108,7 @@ inline namespace linalg {
 template <solver_matrix A, right_sides_of<detail::value_of<A>> B>
 [[nodiscard]] auto solve(const A& a, const B& b) {
   namespace dense = detail::dense;
-  const detail::window shape = detail::shape_of(a);
-  dense::require_square(shape, "solve, unlike least_squares,");
-  return dense::solution(shape, b, dense::home_with(a),
-                         [kept = detail::shared_operand(a)](const auto& sides, auto& place) {
-                           const auto factors = dense::lu_of(kept, device(place), "solve");
-                           factors.require_solvable();
-                           return factors.solved(sides, place);
-                         });
+  return dense::lazy<B>(dense::lu_solution(detail::lowered(a), detail::lowered(b)));
 }
 
 /// `b = solve(a, b)`. If it throws, `b` is unchanged.
@@ -111,18 +128,22 @@ template <solver_matrix A>
 /// Zero for a singular matrix. It waits, as do the next two.
 template <solver_matrix A>
 [[nodiscard]] detail::value_of<A> determinant(const A& a) {
-  return detail::dense::lu_of(a, detail::home_of(a), "determinant").determinant.value();
+  return detail::dense::determinant_of(detail::lowered(a), "determinant")
+      .template value<detail::value_of<A>>();
 }
 
 template <solver_matrix A>
 [[nodiscard]] signed_logarithm<detail::value_of<A>> log_determinant(const A& a) {
-  return detail::dense::lu_of(a, detail::home_of(a), "log_determinant").determinant.logarithm();
+  return detail::dense::determinant_of(detail::lowered(a), "log_determinant")
+      .template logarithm<detail::value_of<A>>();
 }
 
 /// As `lu_factorization::condition_estimate`, and infinite for a singular matrix.
 template <solver_matrix A>
 [[nodiscard]] detail::real_of<detail::value_of<A>> condition_estimate(const A& a) {
-  return detail::dense::lu_of(a, detail::home_of(a), "condition_estimate").condition();
+  namespace dense = detail::dense;
+  return dense::narrowed<detail::real_of<detail::value_of<A>>>(
+      dense::condition_of(detail::lowered(a)));
 }
 
 /// Overwrites `a` with L and U, **without pivoting**, as ViennaCL does. That is stable only for
@@ -131,22 +152,19 @@ template <writable_operand A>
   requires solver_matrix<A>
 void lu_factorize(A&& a) {
   namespace dense = detail::dense;
-  using T = detail::value_of<A>;
-  const std::size_t size = dense::require_square(detail::shape_of(a), "lu_factorize");
-  const dense::elimination<T> factors(detail::lowered(a), context_of(a.device()), false);
-  if (const std::size_t zero = dense::first_zero(factors.pivots); zero < size) {
-    detail::fail<numerical_error>(
-        {"pivot ", zero,
-         " is zero, and lu_factorize exchanges no rows: use solve, or an lu_factorization"});
-  }
-  a = dense::viewed_as<T>(factors.unscaled());
+  a = dense::viewed_as<detail::value_of<A>>(
+      dense::unpivoted_lu(detail::lowered(a), context_of(a.device())));
 }
 
 /// Overwrites `b` with the solution, given what `lu_factorize` left in `a`.
 template <solver_matrix A, writable_operand B>
   requires right_sides_of<B, detail::value_of<A>>
 void lu_substitute(const A& a, B&& b) {
-  b = detail::dense::triangular_solution<unit_lower_tag, upper_tag>(a, b);
+  namespace dense = detail::dense;
+  constexpr dense::triangles both{.lower = dense::triangle_use::unit,
+                                  .upper = dense::triangle_use::whole};
+  b = dense::lazy<std::remove_cvref_t<B>>(
+      dense::triangular_solution(detail::lowered(a), detail::lowered(b), both));
 }
 
 }  // namespace linalg

@@ -6,13 +6,10 @@
 #include <perch/dense/determinant.hpp>
 #include <perch/dense/elimination.hpp>
 #include <perch/dense/solution.hpp>
-#include <perch/generators.hpp>
 
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <limits>
-#include <numeric>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -25,45 +22,55 @@ inline void substitute_lu(const tensor& packed, const tensor& x) {
   substitute(packed, form_of<upper_tag>, x);
 }
 
+/// Adds the matrix that has the node `below` under its diagonal, and `elsewhere` in the rest.
+inline node_index add_split_at_diagonal(statement& work, std::size_t size, node_index below,
+                                        node_index elsewhere) {
+  constexpr element_type u64 = element_type::u64;
+  const node_index i = work.add(literal{&operations::positions, u64, 2, {0, size, size, 1, 0}});
+  const node_index j = work.add(literal{&operations::positions, u64, 2, {0, size, size, 0, 1}});
+  const node_index is_below = work.add({&functions::greater.integer, u64, 2}, {i, j});
+  return work.add({&functions::choose, work[below].type, 2}, {is_below, below, elsewhere});
+}
+
 /// The factors, with partial pivoting, of a matrix that may be singular.
-template <solver_element T>
-class lu_factors : public elimination<T> {
-  using Real = real_of<T>;
-  using marks = exponent_marks<T>;
-
+class pivoted_lu : public elimination {
  public:
-  using elimination<T>::packed;
-  using elimination<T>::pivots;
-  using elimination<T>::scales;
-
-  lu_factors(const statement& a, device_context& device)
-      : elimination<T>(a, device, true), singular_(first_zero(pivots) < pivots.size()) {
-    std::vector<std::uint32_t> rows(pivots.size());
-    std::iota(rows.begin(), rows.end(), 0U);
-    std::size_t i = 0;
-    for (const std::uint32_t exchange : downloaded<std::uint32_t>(this->exchanges)) {
-      const std::size_t other = i / leaf * leaf + exchange;
-      determinant.multiply(other == i ? pivots[i] : -pivots[i], -exponent_at(scales, i));
-      std::swap(rows[i++], rows[other]);
+  pivoted_lu(const statement& a, device_context& device)
+      : elimination(a, device, true),
+        singular_(first_zero(pivots) < pivots.size()),
+        errors_(downloaded_numbers(column_errors)),
+        largest_error_(range_of(exponents_of(errors_)).greatest),
+        rows_(pivots.size()) {
+    for (std::uint32_t i = 0; i < rows_.size(); ++i) {
+      rows_[i] = i;
     }
-    order = uploaded(rows, device);
+    std::size_t i = 0;
+    for (const std::uint32_t exchange : downloaded<std::uint32_t>(exchanges)) {
+      const std::size_t other = i / leaf * leaf + exchange;
+      is_odd_ = is_odd_ != (other != i);
+      std::swap(rows_[i++], rows_[other]);
+    }
+    order = uploaded(rows_, device);
+  }
+
+  tensor order{tensor_type{}};  ///< For each row of the factors, that of the matrix.
+
+  /// Whether a pivot is so far below the matrix's norm that its row's multipliers may have
+  /// underflowed.
+  [[nodiscard]] bool has_remote_pivot() const {
+    return !pivots.empty() && pivot_sizes.least < largest_error_ + marks.digits + marks.faint;
   }
 
   /// Rounding seldom leaves a singular matrix an exact zero, so this also refuses a pivot that is
   /// smaller than the rounding error of what was subtracted from it. Scaling does not affect that.
   void require_solvable() const {
-    require_regular(pivots);
-    const int norm_error = range_of(exponents_of(errors_on_host())).greatest;
-    if (pivots.empty() || this->pivot_sizes.least > norm_error + marks::digits / 2) {
+    if (singular_) {
+      require_regular(pivots);
+    }
+    if (pivots.empty() || pivot_sizes.least > largest_error_ + marks.digits / 2) {
       return;
     }
-    const std::size_t size = pivots.size();
-    const auto factors = viewed_as<T>(packed);
-    const auto errors = element_abs(std::numeric_limits<Real>::epsilon() * factors);
-    const vector<Real> subtracted =
-        row_sum(where(row_numbers(size, size) > column_numbers(size, size),
-                      element_prod(element_abs(factors), trans(errors)), 0));
-    for (std::size_t index = 0; const Real error : downloaded<Real>(tensor_of(subtracted))) {
+    for (std::size_t index = 0; const wide error : downloaded_numbers(errors_of_pivots())) {
       const int shift = -exponent_of(pivots[index]);
       if (exponent_of(error) + shift > 1 ||
           modulus_of(pivots[index], shift) < modulus_of(error, shift)) {
@@ -75,89 +82,155 @@ class lu_factors : public elimination<T> {
   }
 
   /// A solution in a new workspace on `device`.
-  [[nodiscard]] tensor solved(const statement& b, device_context& device) const {
+  /// \param row_scales By which the rows of the matrix were scaled, and so those of `b` must be.
+  [[nodiscard]] tensor solved(const statement& b, const exponents& row_scales,
+                              device_context& device) const {
+    exponents in_order(row_scales.size());
+    for (std::size_t i = 0; i < in_order.size(); ++i) {
+      in_order[i] = row_scales[rows_[i]];
+    }
     const auto run = [&](const statement& given) {
       const tensor sides = in_memory(given, device);
-      tensor x = workspace(device, type_of<T>, sides.at.rows, sides.at.cols, false);
-      copy_part(x, sides, {.order = &order});
+      tensor x = workspace(device, packed.type.element, sides.at.rows, sides.at.cols, false);
+      copy_part(x, sides, {.order = &order, .row_exponents = in_order});
       substitute_lu(packed, x);
       return x;
     };
-    return substitution<T>{run, this->pivot_sizes.least, scales}.solve(b, device);
+    return substitution{run, pivot_sizes.least, scales}.solve(b, device);
+  }
+
+  /// \param row_scales By which the rows of the matrix were scaled, which this undoes.
+  [[nodiscard]] long_product determinant(const exponents& row_scales) const {
+    long_product made;
+    made.multiply(is_odd_ ? -1 : 1);
+    for (std::size_t i = 0; i < pivots.size(); ++i) {
+      made.multiply(pivots[i], -exponent_at(scales, i) - exponent_at(row_scales, i));
+    }
+    return made;
   }
 
   /// Exchanges of rows leave the inverse's 1-norm alone.
-  [[nodiscard]] Real condition() const {
+  [[nodiscard]] double condition() const {
     if (singular_ || pivots.empty()) {
-      return singular_ ? infinity_of<Real>() : 1;
+      return singular_ ? infinity_of<double>() : 1;
     }
-    const std::vector<Real> errors = errors_on_host();
-    const auto [norm, norm_exponent] = norm_from(errors);
+    const auto [norm, norm_exponent] = unscaled_norm();
 
     // Small probes for a small matrix keep their solutions from overflowing. For a large one, they
     // are only as large as it takes against underflow, or else the sums on the way would overflow.
-    const int size = range_of(exponents_of(errors)).greatest + marks::digits;
+    const int size = largest_error_ + marks.digits;
     const int lowest = std::min(size, 0);
-    const int highest = std::max(size + marks::faint, lowest);
+    const int highest = std::max(size + marks.faint, lowest);
     std::optional<double> estimate = inverse_norm(norm_exponent, highest);
     if (!estimate && highest > lowest) {
       estimate = inverse_norm(norm_exponent, lowest);
     }
-    return estimate ? shifted<Real>(norm / 2 * *estimate, 1) : infinity_of<Real>();
+    return estimate ? shifted<double>(norm / 2 * *estimate, 1) : infinity_of<double>();
   }
 
-  tensor order{tensor_type{}};
-  long_product<T> determinant;
-
  private:
-  [[nodiscard]] std::vector<Real> errors_on_host() const {
-    return downloaded<Real>(tensor_of(this->column_errors));
+  /// For each pivot, epsilon times the sizes of the terms that were subtracted from it.
+  [[nodiscard]] tensor errors_of_pivots() const {
+    const element_type type = packed.type.element;
+    const element_type real = real_type_of(type);
+    statement work = loaded(packed);
+    const node_index sizes = work.add({&functions::absolute.of(type), real, 2}, {work.root()});
+    const node_index errors = add_terms(work, transposed(packed), measure::rounding_error);
+    const node_index products = work.add({&functions::multiply.real, real, 2}, {sizes, errors});
+    const node_index subtracted =
+        add_split_at_diagonal(work, pivots.size(), products, add_constant(work, type, 0));
+    work.add({&operations::reduce<reducers::sum, false>, real, 1}, {subtracted});
+    return evaluate_new(work, &packed.device(), false);
   }
 
   /// The 1-norm of the unscaled matrix, as a number from 1 to 2 and an exponent.
-  [[nodiscard]] std::pair<double, int> norm_from(const std::vector<Real>& errors) const {
+  [[nodiscard]] std::pair<double, int> unscaled_norm() const {
     int exponent = exponent_of_zero;
-    for (std::size_t j = 0; j < errors.size(); ++j) {
-      exponent = std::max(exponent, exponent_of(errors[j]) - exponent_at(scales, j) - 1);
+    for (std::size_t j = 0; j < errors_.size(); ++j) {
+      exponent = std::max(exponent, exponent_of(errors_[j].real()) - exponent_at(scales, j) - 1);
     }
     double norm = 1;
-    for (std::size_t j = 0; j < errors.size(); ++j) {
-      norm = std::max(norm, shifted<double>(errors[j], -exponent_at(scales, j) - exponent));
+    for (std::size_t j = 0; j < errors_.size(); ++j) {
+      norm = std::max(norm, shifted<double>(errors_[j].real(), -exponent_at(scales, j) - exponent));
     }
-    return {norm, exponent + marks::digits - 1};
+    return {norm, exponent + marks.digits - 1};
   }
 
   /// Estimates 2^`exponent` times the norm of the unscaled matrix's inverse.
   /// \param level The exponent by which the probes are scaled on their way through the factors.
   [[nodiscard]] std::optional<double> inverse_norm(int exponent, int level) const {
     const int most_scaled = range_of(scales).greatest;
-    return estimate_norm<T>(pivots.size(), [&](std::vector<T> values, bool adjoint) {
+    return estimate_norm(pivots.size(), [&](numbers values, bool adjoint) {
       for (std::size_t i = 0; i < values.size(); ++i) {
         const int own = adjoint ? exponent_at(scales, i) - most_scaled : 0;
-        values[i] = shifted<T>(values[i], level + own);
+        values[i] = shifted<wide>(values[i], level + own);
       }
-      const tensor x = uploaded(values, packed.device());
+      const tensor x = numbers_like(packed, values);
       if (adjoint) {
         substitute_adjoint(packed, form_of<upper_tag>, x);
         substitute_adjoint(packed, form_of<unit_lower_tag>, x);
-        return downloaded<T>(x);
+        return downloaded_numbers(x);
       }
       substitute_lu(packed, x);
-      values = downloaded<T>(x);
+      values = downloaded_numbers(x);
       for (std::size_t i = 0; i < values.size(); ++i) {
-        values[i] = shifted<T>(values[i], exponent_at(scales, i) + exponent - level);
+        values[i] = shifted<wide>(values[i], exponent_at(scales, i) + exponent - level);
       }
       return values;
     });
   }
 
   bool singular_;
+  bool is_odd_ = false;              ///< The number of exchanges.
+  numbers errors_;                   ///< `column_errors`.
+  int largest_error_;                ///< Its exponent.
+  std::vector<std::uint32_t> rows_;  ///< `order`.
 };
 
-template <solver_matrix A>
-lu_factors<value_of<A>> lu_of(const A& a, device place, const char* user) {
-  require_square(shape_of(a), user);
-  return {lowered(a), context_of(place)};
-}
+/// The LU factors of a matrix whose rows may be of any sizes.
+///
+/// The multipliers of a row that is far smaller than another underflow. Such rows are raised for
+/// a second elimination, which gives the solutions and the determinant. That may pick other
+/// pivots, so L, U and the permutation are always those of the first.
+class lu_factors {
+ public:
+  /// \param a Square.
+  lu_factors(const statement& a, device_context& device) : plain(a, device) {
+    if (plain.has_remote_pivot()) {
+      row_scales_ = scales_for(column_exponents(transposed(in_memory(a, device))));
+    }
+    if (!row_scales_.empty()) {
+      const tensor scaled = working_copy(a, device, false);
+      rescale(scaled, row_scales_, {});
+      raised_.emplace(loaded(scaled), device);
+    }
+  }
+
+  pivoted_lu plain;
+
+  void require_solvable() const { best().require_solvable(); }
+
+  /// A solution in a new workspace on `device`.
+  [[nodiscard]] tensor solved(const statement& b, device_context& device) const {
+    return best().solved(b, row_scales_, device);
+  }
+
+  [[nodiscard]] long_product determinant() const { return best().determinant(row_scales_); }
+
+ private:
+  [[nodiscard]] const pivoted_lu& best() const { return raised_ ? *raised_ : plain; }
+
+  /// Rows are raised no further than they must be, since the right sides rise with them.
+  [[nodiscard]] exponents scales_for(exponents sizes) const {
+    const int floor = range_of(sizes).greatest + plain.marks.least + plain.marks.digits;
+    for (int& size : sizes) {
+      size = size == exponent_of_zero ? 0 : std::max(floor - size, 0);
+    }
+    return unless_trivial(std::move(sizes));
+  }
+
+  exponents row_scales_;
+  std::optional<pivoted_lu> raised_;
+};
 
 }  // namespace perch::detail::dense

@@ -1,60 +1,46 @@
 /// \file
-/// The way between users' operands and the tensors of the dense algorithms, and the checks on it.
+/// The way from operands to the tensors of the dense algorithms, and back to results.
 #pragma once
 
 #include <perch/backend/floating.hpp>
-#include <perch/container/arrays.hpp>
 #include <perch/dense/blocks.hpp>
-#include <perch/dense/exponents.hpp>
+#include <perch/dense/numbers.hpp>
+#include <perch/dense/typed.hpp>
 #include <perch/error.hpp>
-#include <perch/expression/procedure.hpp>
-#include <perch/matrix.hpp>
-#include <perch/reductions.hpp>
-#include <perch/vector.hpp>
-#include <perch/view.hpp>
+#include <perch/expression/products.hpp>
 
 #include <algorithm>
-#include <concepts>
 #include <cstddef>
-#include <memory>
-#include <optional>
 #include <utility>
-#include <vector>
 
-namespace perch {
+namespace perch::detail::dense {
 
-/// A dense matrix, view or expression that the solvers take.
-template <class X>
-concept solver_matrix = matrix_operand<X> && solver_element<detail::value_of<X>>;
-
-/// A vector, or a matrix of several side by side, with elements of type `T`.
-template <class X, class T>
-concept right_sides_of = array_operand<X> && std::same_as<detail::value_of<X>, T>;
-
-namespace detail::dense {
-
-/// \return The number of rows.
-inline std::size_t require_square(const window& a, const char* user) {
-  detail::require_square(a.rows, a.cols, user);
-  return a.rows;
+/// The last node of a statement, with its shape.
+inline node value_of_statement(statement& work) {
+  work.validate();
+  return definite(work[work.root()]);
 }
 
-/// If the statement is only a container, view or transpose of one, its elements. They do not keep
-/// their storage alive. Otherwise there is no `data`.
-inline tensor stored_elements(const statement& work) {
-  const node& first = work[0];
-  tensor found({std::shared_ptr<storage>(), first.source}, first.at, {first.type, 2});
-  for (const node& each : work.nodes().subspan(1)) {
-    const std::optional<window> viewed = each.op->view_of(found.at);
-    found = viewed ? tensor(found.data, *viewed, found.type) : tensor(found.type);
+inline statement loaded(tensor elements) {
+  elements.type.rank = 2;
+  statement work;
+  work.add(elements);
+  return work;
+}
+
+/// The adjoint of a statement's last node.
+inline statement adjoint_statement(statement work) {
+  const element_type type = work[work.root()].type;
+  if (is_complex(type)) {
+    work.add({&functions::conjugate.complex, type, 2}, {work.root()});
   }
-  return found;
+  work.add({&operations::transpose, type, 2}, {work.root()});
+  return work;
 }
 
 /// The value of a statement's last node, in a new workspace.
 inline tensor working_copy(statement work, device_context& device, bool column_major) {
-  work.validate();
-  const node value = definite(work[work.root()]);
+  const node value = value_of_statement(work);
   tensor copy = workspace(device, value.type, value.at.rows, value.at.cols, column_major);
   // A statement needs a program for each form, and on a CPU much scratch memory to turn a matrix.
   const tensor stored = stored_elements(work);
@@ -69,11 +55,6 @@ inline tensor working_copy(statement work, device_context& device, bool column_m
   return copy;
 }
 
-template <array_operand X>
-tensor working_copy(const X& source, device_context& device, bool column_major) {
-  return working_copy(lowered(source), device, column_major);
-}
-
 /// An operand's elements, only to be read, and only while it lives. A kernel on another device
 /// needs a replica of their whole container, so a small part of that is copied instead.
 inline tensor in_memory(const statement& work, device_context& device) {
@@ -84,33 +65,19 @@ inline tensor in_memory(const statement& work, device_context& device) {
   return working_copy(work, device, false);
 }
 
-template <array_operand X>
-tensor in_memory(const X& source, device_context& device) {
-  return in_memory(lowered(source), device);
-}
-
-template <element T, int Rank = 2>
-view<const T, Rank> viewed_as(tensor elements) {
-  elements.type.rank = Rank;
-  return view<const T, Rank>(std::move(elements));
-}
-
-/// A new matrix with a part of `from`.
-template <element T>
-matrix<T> matrix_of(const tensor& from, const copy_options& how = {}) {
-  matrix<T> made;
-  adopt_elements(made, allocate_tensor(from.device(), {type_of<T>, 2}, from.at.rows, from.at.cols));
-  copy_part(tensor_of(made), from, how);
+/// A part of `from`, in the new elements of a row-major matrix.
+inline tensor result_from(const tensor& from, const copy_options& how = {}) {
+  tensor made = allocate_tensor(from.device(), {from.type.element, 2}, from.at.rows, from.at.cols);
+  copy_part(made, from, how);
   return made;
 }
 
 /// A kernel brings the elements together, which is quicker than a transfer of each.
-template <element T>
-std::vector<T> diagonal_on_host(const tensor& a, device_context& device) {
+inline numbers diagonal_on_host(const tensor& a, device_context& device) {
   const tensor line = diagonal_of(a, 0);
   const tensor packed = allocate_tensor(device, line.type, line.at.rows, 1);
   copy_part(packed, line);
-  return downloaded<T>(packed);
+  return downloaded_numbers(packed);
 }
 
 [[noreturn]] inline void refuse_non_finite(const char* what, std::size_t index) {
@@ -119,8 +86,7 @@ std::vector<T> diagonal_on_host(const tensor& a, device_context& device) {
 }
 
 /// Throws for the first pivot that is not finite. \return The first that is zero, or their number.
-template <solver_element T>
-std::size_t first_zero(const std::vector<T>& pivots) {
+inline std::size_t first_zero(const numbers& pivots) {
   std::size_t zero = pivots.size();
   for (std::size_t index = 0; index < pivots.size(); ++index) {
     if (!is_finite(pivots[index])) {
@@ -131,12 +97,10 @@ std::size_t first_zero(const std::vector<T>& pivots) {
   return zero;
 }
 
-template <solver_element T>
-void require_regular(const std::vector<T>& pivots) {
+inline void require_regular(const numbers& pivots) {
   if (const std::size_t zero = first_zero(pivots); zero < pivots.size()) {
     fail<numerical_error>({"the matrix is singular: pivot ", zero, " is zero"});
   }
 }
 
-}  // namespace detail::dense
-}  // namespace perch
+}  // namespace perch::detail::dense

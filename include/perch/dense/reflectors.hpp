@@ -3,7 +3,7 @@
 #pragma once
 
 #include <perch/dense/blocks.hpp>
-#include <perch/dense/triangular.hpp>
+#include <perch/dense/substitute.hpp>
 
 #include <algorithm>
 #include <cstddef>

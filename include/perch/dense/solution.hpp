@@ -7,11 +7,12 @@
 
 #include <perch/dense/operands.hpp>
 #include <perch/dense/scaling.hpp>
-#include <perch/expression/procedure.hpp>
+#include <perch/evaluation/procedure.hpp>
 
 #include <algorithm>
 #include <cstddef>
 #include <functional>
+#include <memory>
 #include <utility>
 
 namespace perch::detail::dense {
@@ -22,15 +23,13 @@ namespace perch::detail::dense {
        "overflows"});
 }
 
-template <solver_element T>
-void require_finite_solution(const tensor& x) {
-  if (largest_exponent<T>(x) == exponent_of_non_finite) {
+inline void require_finite_solution(const tensor& x) {
+  if (largest_exponent(x) == exponent_of_non_finite) {
     refuse_solution();
   }
 }
 
 /// How to solve with a matrix whose factors are at hand.
-template <solver_element T>
 struct substitution {
   /// Takes right sides, and gives their unknowns in a new workspace.
   std::function<tensor(const statement&)> run;
@@ -43,40 +42,41 @@ struct substitution {
     if (x.at.empty()) {
       return x;
     }
-    const exponent_range sizes = range_of_columns<T>(x);
-    const bool is_sound = sizes.greatest != exponent_of_non_finite && sizes.least >= least_sound();
+    const exponent_marks marks(x.type.element);
+    const exponent_range sizes = range_of_columns(x);
+    const bool is_sound =
+        sizes.greatest != exponent_of_non_finite && sizes.least >= least_sound(marks);
     const exponents side_scales = is_sound ? exponents() : solve_scaled(x, sides, device);
     rescale(x, unknown_scales, negated(side_scales));
     if (!side_scales.empty() ||
-        sizes.greatest + range_of(unknown_scales).greatest > marks::greatest) {
-      require_finite_solution<T>(x);
+        sizes.greatest + range_of(unknown_scales).greatest > marks.greatest) {
+      require_finite_solution(x);
     }
     return x;
   }
 
  private:
-  using marks = exponent_marks<T>;
-
   /// If the largest unknown has an exponent below this, underflow may have spoilt the sums that it
   /// came from, or a smaller unknown that its scale will bring to the fore.
-  [[nodiscard]] int least_sound() const {
+  [[nodiscard]] int least_sound(const exponent_marks& marks) const {
     const exponent_range scales = range_of(unknown_scales);
-    return marks::faint - std::min(least_pivot, 0) + (scales.greatest - scales.least);
+    return marks.faint - std::min(least_pivot, 0) + (scales.greatest - scales.least);
   }
 
   /// Replaces `x` by the finite unknowns of scaled right sides. A side that did not overflow as it
   /// was is only ever raised, which loses nothing. \return The scale of each.
   exponents solve_scaled(tensor& x, const statement& sides, device_context& device) const {
+    const exponent_marks marks(x.type.element);
     const tensor given = in_memory(sides, device);
-    const exponents side_sizes = column_exponents<T>(given);
+    const exponents side_sizes = column_exponents(given);
     if (range_of(side_sizes).greatest == exponent_of_non_finite) {
       refuse_solution();
     }
-    const exponents first_sizes = column_exponents<T>(x);
-    const int sound = least_sound();
+    const exponents first_sizes = column_exponents(x);
+    const int sound = least_sound(marks);
     exponents sizes = first_sizes;
     exponents scales(sizes.size());
-    for (const int level : marks::levels) {
+    for (const int level : marks.levels) {
       const exponents before = scales;
       for (std::size_t j = 0; j < scales.size(); ++j) {
         const bool overflows = sizes[j] == exponent_of_non_finite;
@@ -90,10 +90,11 @@ struct substitution {
         }
       }
       if (scales != before) {
-        const tensor scaled = workspace(device, type_of<T>, given.at.rows, given.at.cols, false);
+        const tensor scaled =
+            workspace(device, x.type.element, given.at.rows, given.at.cols, false);
         copy_part(scaled, given, {.col_exponents = scales});
-        x = run(lowered(viewed_as<T>(scaled)));
-        sizes = column_exponents<T>(x);
+        x = run(loaded(scaled));
+        sizes = column_exponents(x);
       }
       if (range_of(sizes).greatest != exponent_of_non_finite) {
         return unless_trivial(scales);
@@ -103,39 +104,39 @@ struct substitution {
   }
 };
 
-/// The lazy solution of systems with a matrix of shape `a`.
+/// Takes the matrix, the right sides and the statement's device, and gives the solution.
+using solution_steps = std::function<tensor(const statement&, const statement&, device_context&)>;
+
+class lazy_solution final : public procedure {
+ public:
+  lazy_solution(statement a, statement b, solution_steps steps)
+      : a_(std::move(a)), b_(std::move(b)), steps_(std::move(steps)) {}
+
+  [[nodiscard]] device_context& home() const override { return a_.leftmost_device(); }
+  [[nodiscard]] tensor run(device_context& device) const override { return steps_(a_, b_, device); }
+
+ private:
+  statement a_, b_;
+  solution_steps steps_;
+};
+
 /// \param unknowns The rows of the solution.
-/// \param home Gives the matrix's device.
-/// \param steps Takes the right sides and the statement's device, and gives the solution's tensor.
-template <array_operand B, class Home, class Steps>
-auto solution(const window& a, const B& b, std::size_t unknowns, Home home, Steps steps) {
-  using T = value_of<B>;
-  const window sides = shape_of(b);
-  if (sides.rows != a.rows) {
-    fail<shape_error>({"cannot solve with ", describe_shape(2, a.rows, a.cols), " for ",
-                       describe_shape(B::rank, sides.rows, sides.cols)});
+inline procedure_call solution(statement a, statement b, std::size_t unknowns,
+                               solution_steps steps) {
+  const node system = value_of_statement(a);
+  const node sides = value_of_statement(b);
+  if (sides.at.rows != system.at.rows) {
+    fail<shape_error>({"cannot solve with ", system.shape(), " for ", sides.shape()});
   }
-  return make_procedure<T, B::rank>(
-      unknowns, sides.cols, std::move(home),
-      [steps = std::move(steps), kept = shared_operand(b)](device place) {
-        return viewed_as<T, B::rank>(steps(lowered(kept), context_of(place)));
-      });
+  return {std::make_shared<const lazy_solution>(std::move(a), std::move(b), std::move(steps)),
+          {sides.type, sides.rank},
+          {0, unknowns, sides.at.cols}};
 }
 
-template <array_operand B, class Home, class Steps>
-auto solution(const window& a, const B& b, Home home, Steps steps) {
-  return solution(a, b, a.cols, std::move(home), std::move(steps));
-}
-
-/// For `solution`: the device of a matrix that is factorized already.
-inline auto home_at(const tensor& factors) {
-  return [place = device(factors.device())] { return place; };
-}
-
-/// For `solution`: the device that an operand has when the statement runs.
-template <matrix_operand A>
-auto home_with(const A& a) {
-  return [kept = shared_operand(a)] { return home_of(kept); };
+/// The same with an unknown for each column of `a`.
+inline procedure_call solution(statement a, statement b, solution_steps steps) {
+  const std::size_t unknowns = value_of_statement(a).at.cols;
+  return solution(std::move(a), std::move(b), unknowns, std::move(steps));
 }
 
 }  // namespace perch::detail::dense

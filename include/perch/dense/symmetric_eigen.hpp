@@ -2,12 +2,8 @@
 /// Eigenvalues and eigenvectors of symmetric and Hermitian matrices.
 #pragma once
 
-#include <perch/dense/condense.hpp>
-#include <perch/dense/divide_and_conquer.hpp>
-#include <perch/dense/operands.hpp>
-#include <perch/dense/scaling.hpp>
+#include <perch/dense/typed.hpp>
 
-#include <cstddef>
 #include <utility>
 
 namespace perch {
@@ -21,26 +17,14 @@ struct eigen_decomposition {
 
 namespace detail::dense {
 
+/// The vectors are the `right` ones.
+PERCH_DECL decomposition decompose_hermitian(const statement& given, device_context& device,
+                                             bool with_vectors);
+
 template <solver_element T>
-eigen_decomposition<T> decompose_hermitian(const tensor& given, device_context& device,
-                                           bool with_vectors) {
-  const std::size_t size = require_square(given.at, "an eigendecomposition");
-  if (size == 0) {
-    return {vector<real_of<T>>(0, perch::device(device)), matrix<T>(0, 0, perch::device(device))};
-  }
-  const tensor a = workspace(device, type_of<T>, size, size, true);
-  copy_part(a, given, {part::hermitian});
-  const int scale = normalize<T>(a);
-  const real_band<T> band(tridiagonalize(a), false);
-  const divide_and_conquer<real_of<T>> solved(device, band.elements, false, false);
-  auto values = unscaled_values<real_of<T>>(solved.values(), scale, device);
-  if (!with_vectors) {
-    return {std::move(values), {}};
-  }
-  const tensor vectors = workspace_like(a, size, size, true);
-  restore_vectors(vectors, solved.right, solved.order(), band.col_phases,
-                  block_of(a, all, {0, size - 1}));
-  return {std::move(values), matrix_of<T>(vectors)};
+eigen_decomposition<T> as_eigen_decomposition(decomposition parts) {
+  return {adopted<vector<real_of<T>>>(std::move(parts.values)),
+          adopted<matrix<T>>(std::move(parts.right))};
 }
 
 }  // namespace detail::dense
@@ -51,18 +35,19 @@ inline namespace linalg {
 /// \throws numerical_error if that is not finite.
 template <solver_matrix A>
 [[nodiscard]] eigen_decomposition<detail::value_of<A>> symmetric_eigen(const A& a) {
-  detail::device_context& device = context_of(detail::home_of(a));
-  return detail::dense::decompose_hermitian<detail::value_of<A>>(
-      detail::dense::in_memory(a, device), device, true);
+  namespace dense = detail::dense;
+  const detail::statement work = detail::lowered(a);
+  return dense::as_eigen_decomposition<detail::value_of<A>>(
+      dense::decompose_hermitian(work, work.leftmost_device(), true));
 }
 
 /// The `values` of `symmetric_eigen` alone.
 template <solver_matrix A>
 [[nodiscard]] vector<detail::real_of<detail::value_of<A>>> symmetric_eigenvalues(const A& a) {
-  detail::device_context& device = context_of(detail::home_of(a));
-  return detail::dense::decompose_hermitian<detail::value_of<A>>(
-             detail::dense::in_memory(a, device), device, false)
-      .values;
+  namespace dense = detail::dense;
+  const detail::statement work = detail::lowered(a);
+  return dense::adopted<vector<detail::real_of<detail::value_of<A>>>>(
+      dense::decompose_hermitian(work, work.leftmost_device(), false).values);
 }
 
 }  // namespace linalg

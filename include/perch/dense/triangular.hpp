@@ -2,79 +2,30 @@
 /// Systems with a triangular matrix.
 #pragma once
 
-#include <perch/dense/blocks.hpp>
-#include <perch/dense/operands.hpp>
-#include <perch/dense/solution.hpp>
+#include <perch/dense/typed.hpp>
 #include <perch/triangles.hpp>
 
-#include <bit>
-#include <cstddef>
-#include <initializer_list>
-#include <vector>
+#include <cstdint>
+#include <utility>
 
 namespace perch {
 namespace detail::dense {
 
-/// Overwrites `b` with the solution, on its device. Halving the triangle leaves nearly all the work
-/// to products.
-inline void substitute(const tensor& t, const triangle_form& form, const tensor& b) {
-  if (b.at.empty()) {
-    return;
-  }
-  if (b.at.rows <= most_substituted(b.device().link.can, b.type.element, b.at.cols)) {
-    launch_substitution(placed(t, b.device()), form, placed(b));
-    return;
-  }
-  const std::size_t middle = std::bit_floor(b.at.rows - 1);
-  const span first = form.upper ? span{middle} : span{0, middle};
-  const span second = form.upper ? span{0, middle} : span{middle};
-  substitute(block_of(t, first, first), form, block_of(b, first));
-  subtract_product(block_of(b, second), {block_of(t, second, first), form.conjugated},
-                   block_of(b, first));
-  substitute(block_of(t, second, second), form, block_of(b, second));
-}
+enum class triangle_use : std::uint8_t { absent, whole, unit };
 
-/// The same with the adjoint of the triangle.
-inline void substitute_adjoint(const tensor& t, const triangle_form& form, const tensor& b) {
-  substitute(transposed(t), {!form.upper, form.diagonal, !form.conjugated}, b);
-}
+/// A lower triangle of a matrix times its upper one.
+struct triangles {
+  triangle_use lower = triangle_use::absent;
+  triangle_use upper = triangle_use::absent;
+};
 
 template <triangle_tag Tag>
-inline constexpr triangle_form form_of{
-    !is_lower<Tag>, has_unit_diagonal<Tag> ? diagonal_kind::unit : diagonal_kind::stored};
-
-/// The solution, in a new workspace on `device`, for the product of some triangles of `t`.
-template <solver_element T>
-tensor solve_triangles(const tensor& t, std::initializer_list<triangle_form> forms,
-                       const statement& b, device_context& device) {
-  std::vector<T> pivots;
-  for (const triangle_form& form : forms) {
-    if (form.diagonal == diagonal_kind::stored) {
-      pivots = diagonal_on_host<T>(t, device);
-      require_regular(pivots);
-    }
-  }
-  const auto run = [&](const statement& sides) {
-    tensor x = working_copy(sides, device, false);
-    for (const triangle_form& form : forms) {
-      substitute(t, form, x);
-    }
-    return x;
-  };
-  return substitution<T>{run, range_of(exponents_of(pivots)).least}.solve(b, device);
+constexpr triangles triangles_of() {
+  const triangle_use use = has_unit_diagonal<Tag> ? triangle_use::unit : triangle_use::whole;
+  return is_lower<Tag> ? triangles{.lower = use} : triangles{.upper = use};
 }
 
-/// The same, lazily.
-template <triangle_tag... Tags, solver_matrix A, array_operand B>
-auto triangular_solution(const A& a, const B& b) {
-  const window shape = shape_of(a);
-  require_square(shape, "a triangular solve");
-  return solution(shape, b, home_with(a),
-                  [kept = shared_operand(a)](const statement& sides, device_context& device) {
-                    return solve_triangles<value_of<A>>(in_memory(kept, device), {form_of<Tags>...},
-                                                        sides, device);
-                  });
-}
+PERCH_DECL procedure_call triangular_solution(statement a, statement b, triangles wanted);
 
 }  // namespace detail::dense
 
@@ -85,7 +36,9 @@ inline namespace linalg {
 ///   finite.
 template <solver_matrix A, right_sides_of<detail::value_of<A>> B, triangle_tag Tag>
 [[nodiscard]] auto solve(const A& a, const B& b, Tag /*triangle*/) {
-  return detail::dense::triangular_solution<Tag>(a, b);
+  namespace dense = detail::dense;
+  return dense::lazy<B>(dense::triangular_solution(detail::lowered(a), detail::lowered(b),
+                                                   dense::triangles_of<Tag>()));
 }
 
 /// `b = solve(a, b, triangle)`. If it throws, `b` is unchanged.

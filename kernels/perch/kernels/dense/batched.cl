@@ -42,8 +42,8 @@ KERNEL solve_stack(STACK_PARAMETERS, ARRAY(uint, report)) {
 
   for (int j = 0; j < n; ++j) {
     candidate best = candidate_at(M(j, j), j);
-    FOR_LANES(i, j + 1, definite ? 0 : n) { best = better(best, candidate_at(M(i, j), i)); }
-    best = best_of_team(best, spare);
+    FOR_WARP_ITEMS(i, j + 1, definite ? 0 : n) { best = better(best, candidate_at(M(i, j), i)); }
+    best = best_of_warp(best, spare);
     SYNC;
     FOR_ITEMS(k, j, best.row == j ? 0 : n + width) {
       global number* const upper = k < n ? &M(j, k) : &X(j, k - n);
@@ -67,9 +67,9 @@ KERNEL solve_stack(STACK_PARAMETERS, ARRAY(uint, report)) {
       M(i, j) = over(M(i, j), pivot);
     }
     SYNC;
-    FOR_TEAMS(i, j + 1, n) {
+    FOR_WARPS(i, j + 1, n) {
       const number multiple = M(i, j);
-      FOR_LANES(k, j + 1, definite ? i + 1 : n) { M(i, k) -= times(multiple, M(j, k)); }
+      FOR_WARP_ITEMS(k, j + 1, definite ? i + 1 : n) { M(i, k) -= times(multiple, M(j, k)); }
     }
     FOR_ITEMS(i, j + 1, n) {
       for (int k = 0; k < width; ++k) {

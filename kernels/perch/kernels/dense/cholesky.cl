@@ -20,15 +20,15 @@ KERNEL cholesky_leaf(ulong size, MATRIX(a)) {
       }
     }
 #else
-    FOR_LANES(k, j + 1, size) {
-      number above[LEAF / TEAMS], own[LEAF / TEAMS];
-      UNROLLED for (int n = 0; n < LEAF / TEAMS; ++n) {
-        above[n] = u[j][n * TEAMS + ITEM / TEAM];
-        own[n] = u[n * TEAMS + ITEM / TEAM][k];
+    FOR_WARP_ITEMS(k, j + 1, size) {
+      number above[LEAF / WARPS], own[LEAF / WARPS];
+      UNROLLED for (int n = 0; n < LEAF / WARPS; ++n) {
+        above[n] = u[j][n * WARPS + ITEM / WARP];
+        own[n] = u[n * WARPS + ITEM / WARP][k];
       }
       const number multiple = u[j][k] / pivot;
-      UNROLLED for (int n = 0; n < LEAF / TEAMS; ++n) {
-        const int i = n * TEAMS + ITEM / TEAM;
+      UNROLLED for (int n = 0; n < LEAF / WARPS; ++n) {
+        const int i = n * WARPS + ITEM / WARP;
         if (i > j && i <= k) {
           u[i][k] = own[n] - times(conjugate(above[n]), multiple);
         }
@@ -37,9 +37,9 @@ KERNEL cholesky_leaf(ulong size, MATRIX(a)) {
 #endif
     SYNC;
   }
-  FOR_TEAMS(i, 0, size) {
+  FOR_WARPS(i, 0, size) {
     const real pivot = real_part(u[i][i]), root = sqrt(pivot);
-    FOR_LANES(k, i, size) {
+    FOR_WARP_ITEMS(k, i, size) {
       AT(a, i, k) = k > i ? u[i][k] / root : from_real(pivot > 0 ? root : pivot);
     }
   }

@@ -2,8 +2,9 @@ R"cl(
 // What the kernels of the dense solvers share: arithmetic on the real or complex type NUMBER, and
 // loops that share work among a group.
 //
-// A group is TEAMS teams of TEAM neighbouring work-items. On a CPU it is one work-item, so the same
-// loops run over adjacent elements there, and the compiler vectorises them.
+// A group is WARPS warps of WARP neighbouring work-items. Only on NVIDIA does any code count on a
+// warp running in step. On a CPU a group is one work-item, so the same loops run over adjacent
+// elements there, and the compiler vectorises them.
 
 typedef NUMBER number;
 typedef REAL real;
@@ -86,18 +87,20 @@ INLINE number shifted(number a, int power) {
 #define STREAMING UNROLLED_ON_GPU(8)
 #endif
 
-#define TEAMS (GROUP / TEAM)
+#define WARPS (GROUP / WARP)
 #define FOR_EVERY(step, n, from, to) for (int n = (from); n < (int)(to); n += (step))
-#define FOR_ITEMS(n, from, to) FOR_EVERY(GROUP, n, (from) + ITEM, to)
-#define FOR_TEAMS(n, from, to) FOR_EVERY(TEAMS, n, (from) + ITEM / TEAM, to)
-#define FOR_LANES(n, from, to) FOR_EVERY(TEAM, n, (from) + ITEM % TEAM, to)
 
-// Adds `term` to `total` for each n of FOR_EVERY. A GPU takes `batch` terms at a time even at the
+// These share a loop among the group's work-items, among its warps, and among a warp's work-items.
+#define FOR_ITEMS(n, from, to) FOR_EVERY(GROUP, n, (from) + ITEM, to)
+#define FOR_WARPS(n, from, to) FOR_EVERY(WARPS, n, (from) + ITEM / WARP, to)
+#define FOR_WARP_ITEMS(n, from, to) FOR_EVERY(WARP, n, (from) + ITEM % WARP, to)
+
+// Adds `term` to `total` for each n of FOR_EVERY. A GPU takes `at_once` terms at a time even at the
 // end, where the last steps of an unrolled loop would each wait for their loads.
 #if ON_GPU
-#define ADD_UP(total, batch, step, n, from, to, term)       \
-  ROLLED FOR_EVERY((batch) * (step), base, from, to) {      \
-    UNROLLED for (int turn = 0; turn < (batch); ++turn) {   \
+#define ADD_UP(total, at_once, step, n, from, to, term)     \
+  ROLLED FOR_EVERY((at_once) * (step), base, from, to) {    \
+    UNROLLED for (int turn = 0; turn < (at_once); ++turn) { \
       const bool inside = base + turn * (step) < (int)(to); \
       const int n = inside ? base + turn * (step) : base;   \
       const number value = term;                            \
@@ -105,12 +108,12 @@ INLINE number shifted(number a, int power) {
     }                                                       \
   }
 #else
-#define ADD_UP(total, batch, step, n, from, to, term) \
+#define ADD_UP(total, at_once, step, n, from, to, term) \
   STREAMING FOR_EVERY(step, n, from, to) { total += term; }
 #endif
 
 #if NVIDIA
-// The value of the lane whose number differs from this one's in the bits of `distance`.
+// The value of the work-item whose number differs from this one's in the bits of `distance`.
 INLINE int swapped_word(int word, int distance) {
   asm volatile("shfl.sync.bfly.b32 %0, %0, %1, 31, -1;" : "+r"(word) : "r"(distance));
   return word;
@@ -148,17 +151,17 @@ INLINE candidate better(candidate a, candidate b) {
 }
 
 // The whole group must call this. `spare` has room for GROUP candidates.
-INLINE candidate best_of_team(candidate best, local candidate* spare) {
+INLINE candidate best_of_warp(candidate best, local candidate* spare) {
 #if NVIDIA
-  UNROLLED for (int distance = TEAM / 2; distance > 0; distance /= 2) {
+  UNROLLED for (int distance = WARP / 2; distance > 0; distance /= 2) {
     const candidate other = {swapped(best.size, distance), swapped_word(best.row, distance)};
     best = better(best, other);
   }
-#elif TEAM > 1
+#elif WARP > 1
   spare[ITEM] = best;
   SYNC;
-  for (int lane = 0; lane < TEAM; ++lane) {
-    best = better(best, spare[ITEM / TEAM * TEAM + lane]);
+  for (int other = 0; other < WARP; ++other) {
+    best = better(best, spare[ITEM / WARP * WARP + other]);
   }
   SYNC;
 #endif

@@ -5,28 +5,36 @@ R"cl(
 // In the order of `dense::part`.
 enum { WHOLE, LOWER, UPPER, UNIT_LOWER, HERMITIAN, IDENTITY, NOTHING };
 
-// Runs a statement for each (y, x) of a square, with neighbours in memory on neighbouring lanes.
-#define FOR_SQUARE(at, statement)            \
-  if (at.down <= at.across) {                \
-    FOR_TEAMS(x, 0, width) {                 \
-      FOR_LANES(y, 0, height) { statement; } \
-    }                                        \
-  } else {                                   \
-    FOR_TEAMS(y, 0, height) {                \
-      FOR_LANES(x, 0, width) { statement; }  \
-    }                                        \
+// Runs a statement for each (y, x) of a square, with neighbours in memory on neighbouring
+// work-items.
+#define FOR_SQUARE(at, statement)                 \
+  if (at.down <= at.across) {                     \
+    FOR_WARPS(x, 0, width) {                      \
+      FOR_WARP_ITEMS(y, 0, height) { statement; } \
+    }                                             \
+  } else {                                        \
+    FOR_WARPS(y, 0, height) {                     \
+      FOR_WARP_ITEMS(x, 0, width) { statement; }  \
+    }                                             \
   }
+
+INLINE bool is_taken(ulong part, ulong i, ulong j) {
+  const bool is_lower = part == LOWER || part == UNIT_LOWER;
+  return part == WHOLE || (part == UPPER && i <= j) || (is_lower && i >= j);
+}
 
 INLINE number element_of(ulong part, ulong i, ulong j, MATRIX(from), ARRAY(uint, order)) {
   if (part == HERMITIAN) {
-    const number value = i < j ? conjugate(AT(from, j, i)) : AT(from, i, j);
+    const number value = conjugate_if(i < j, AT(from, max(i, j), min(i, j)));
     return i == j ? from_real(real_part(value)) : value;
   }
-  if (part == IDENTITY || (part == UNIT_LOWER && i == j)) {
-    return i == j ? ONE : ZERO;
+  if (i == j && (part == IDENTITY || part == UNIT_LOWER)) {
+    return ONE;
   }
-  const bool taken = part == WHOLE || (part == UPPER ? i <= j : part != NOTHING && i >= j);
-  return taken ? AT(from, order_data ? AT(order, i, 0) : i, j) : ZERO;
+  if (!is_taken(part, i, j)) {
+    return ZERO;
+  }
+  return AT(from, order_data ? AT(order, i, 0) : i, j);
 }
 
 // A group takes a square of LEAF x LEAF through local memory, so that the two matrices may run
@@ -46,15 +54,15 @@ KERNEL copy_part(ulong rows, ulong cols, ulong part, MATRIX(to), MATRIX(from), A
                                                   order_data, order_at))
   }
   SYNC;
-  FOR_TEAMS(y, 0, row_scales_data ? height : 0) {
-    FOR_LANES(x, 0, width) { square[y][x] = times(square[y][x], AT(row_scales, top + y, 0)); }
+  FOR_WARPS(y, 0, row_scales_data ? height : 0) {
+    FOR_WARP_ITEMS(x, 0, width) { square[y][x] = times(square[y][x], AT(row_scales, top + y, 0)); }
   }
-  FOR_TEAMS(y, 0, col_scales_data ? height : 0) {
-    FOR_LANES(x, 0, width) { square[y][x] = times(square[y][x], AT(col_scales, left + x, 0)); }
+  FOR_WARPS(y, 0, col_scales_data ? height : 0) {
+    FOR_WARP_ITEMS(x, 0, width) { square[y][x] = times(square[y][x], AT(col_scales, left + x, 0)); }
   }
-  FOR_TEAMS(y, 0, row_exponents_data || col_exponents_data ? height : 0) {
+  FOR_WARPS(y, 0, row_exponents_data || col_exponents_data ? height : 0) {
     const int of_row = row_exponents_data ? AT(row_exponents, top + y, 0) : 0;
-    FOR_LANES(x, 0, width) {
+    FOR_WARP_ITEMS(x, 0, width) {
       const int of_column = col_exponents_data ? AT(col_exponents, left + x, 0) : 0;
       square[y][x] = shifted(square[y][x], of_row + of_column);
     }

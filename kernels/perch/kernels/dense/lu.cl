@@ -17,24 +17,24 @@ KERNEL lu_panel(PANEL_PARAMETERS, ulong pivoting, MATRIX(a), ARRAY(uint, pivots)
   local number pivot_row[LEAF];
   local candidate spare[GROUP];
   const int top = get_group_id(0) * tile_rows, height = min(rows - top, tile_rows);
-  const bool leading = ITEM < TEAM;
+  const bool leading = ITEM < WARP;
 
-  UNROLLED_ON_GPU(4) FOR_TEAMS(r, 0, height) {
+  UNROLLED_ON_GPU(4) FOR_WARPS(r, 0, height) {
     global const number* const row = &AT(a, top + r, 0);
     prefetch_row(row + 16 * a_at.down);
-    FOR_LANES(k, 0, cols) { tile[k * pitch + r] = row[k]; }
+    FOR_WARP_ITEMS(k, 0, cols) { tile[k * pitch + r] = row[k]; }
   }
 
   for (int step = first_step; step < end_step; ++step) {
     MEET_BEFORE(step);
     const int j = max(step - 1, 0), below = max(step - top, 0), updated = step > 0 ? height : 0;
-    global const notice* const posted = BOARD(j);
+    global const partial* const posted = PARTIALS(j);
     candidate best = NO_CANDIDATE;
-    FOR_LANES(group, 0, leading && step > 0 ? GROUPS : 0) {
+    FOR_WARP_ITEMS(group, 0, leading && step > 0 ? GROUPS : 0) {
       best = better(best, posted[group].best);
     }
-    best = best_of_team(best, spare);
-    FOR_LANES(k, 0, leading && step > 0 ? cols : 0) {
+    best = best_of_warp(best, spare);
+    FOR_WARP_ITEMS(k, 0, leading && step > 0 ? cols : 0) {
       const number chosen = posted[best.row / (int)tile_rows].row[k],
                    displaced = posted[GROUPS].row[k];
       if (best.row >= top && best.row < top + height) {
@@ -57,28 +57,38 @@ KERNEL lu_panel(PANEL_PARAMETERS, ulong pivoting, MATRIX(a), ARRAY(uint, pivots)
     subtract_multiples(tile, pitch, below, height, j, step > 0 ? cols : 0, pivot_row);
 
     candidate own = NO_CANDIDATE;
-    FOR_LANES(r, below, !leading || step == cols ? 0 : pivoting ? height : step + 1 - top) {
+    const bool searches = leading && step < cols;
+    const int eligible_end = pivoting ? height : step + 1 - top;
+    FOR_WARP_ITEMS(r, below, searches ? eligible_end : 0) {
       const candidate next = candidate_at(tile[step * pitch + r], top + r);
       own = next.size > own.size ? next : own;
     }
-    own = best_of_team(own, spare);
-    global notice* const board = BOARD(step);
-    FOR_LANES(k, 0, leading && own.size >= 0 ? cols : 0) {
-      board[get_group_id(0)].row[k] = tile[k * pitch + own.row - top];
+    own = best_of_warp(own, spare);
+    global partial* const posting = PARTIALS(step);
+    FOR_WARP_ITEMS(k, 0, leading && own.size >= 0 ? cols : 0) {
+      posting[get_group_id(0)].row[k] = tile[k * pitch + own.row - top];
       if (top == 0) {
-        board[GROUPS].row[k] = tile[k * pitch + step];
+        posting[GROUPS].row[k] = tile[k * pitch + step];
       }
     }
     if (ITEM == 0) {
-      board[get_group_id(0)].best = own;
+      posting[get_group_id(0)].best = own;
     }
   }
 
-  FOR_TEAMS(r, 0, height) {
+  FOR_WARPS(r, 0, height) {
     global number* const row = &AT(a, top + r, 0);
     prefetch_row(row + 16 * a_at.down);
-    FOR_LANES(k, 0, cols) { row[k] = tile[k * pitch + r]; }
+    FOR_WARP_ITEMS(k, 0, cols) { row[k] = tile[k * pitch + r]; }
   }
+}
+
+// Where `row` is once the rows `a` and `b` have changed places.
+INLINE int exchanged(int row, int a, int b) {
+  if (row == a) {
+    return b;
+  }
+  return row == b ? a : row;
 }
 
 // Makes a panel's `count` exchanges in all columns of `a` but the panel's own, from `skipped` on.
@@ -108,22 +118,22 @@ KERNEL exchange_rows(ulong count, ulong skipped, ulong cols, ulong width, MATRIX
   FOR_ITEMS(n, 0, 2 * count) {
     int row = targets[n];
     for (int j = count - 1; j >= 0; --j) {
-      row = row == j ? targets[count + j] : row == targets[count + j] ? j : row;
+      row = exchanged(row, j, targets[count + j]);
     }
     origins[n] = row;
   }
   SYNC;
 
-  const ulong k = left + ITEM % TEAM;
+  const ulong k = left + ITEM % WARP;
   const int moves = k < right && (k < skipped || k >= skipped + count) ? 2 * count : 0;
-  number held[2 * LEAF / TEAMS];
-  UNROLLED for (int turn = 0; turn < 2 * LEAF / TEAMS; ++turn) {
-    const int n = turn * TEAMS + ITEM / TEAM;
+  number held[2 * LEAF / WARPS];
+  UNROLLED for (int turn = 0; turn < 2 * LEAF / WARPS; ++turn) {
+    const int n = turn * WARPS + ITEM / WARP;
     held[turn] = n < moves ? AT(a, origins[n], k) : ZERO;
   }
   SYNC;
-  UNROLLED for (int turn = 0; turn < 2 * LEAF / TEAMS; ++turn) {
-    const int n = turn * TEAMS + ITEM / TEAM;
+  UNROLLED for (int turn = 0; turn < 2 * LEAF / WARPS; ++turn) {
+    const int n = turn * WARPS + ITEM / WARP;
     if (n < moves) {
       AT(a, targets[n], k) = held[turn];
     }

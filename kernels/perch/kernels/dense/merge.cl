@@ -89,10 +89,13 @@ KERNEL find_roots(MERGE_PARAMETERS) {
     high = value < 0 ? high : offset;
 
     const real level = value - lower.weight / below - (last ? 0 : upper.weight / above);
-    const real guess = last ? lower.weight / level
-                       : origin == at
-                           ? root_of_two_poles(level, lower.weight, upper.weight, width)
-                           : root_of_two_poles(level, upper.weight, lower.weight, -width);
+    real guess = lower.weight / level;
+    if (!last) {
+      const bool from_below = origin == at;
+      const real near = from_below ? lower.weight : upper.weight;
+      const real far = from_below ? upper.weight : lower.weight;
+      guess = root_of_two_poles(level, near, far, from_below ? width : -width);
+    }
     const bool inside = low < guess && guess < high;
     if (fabs(value) <= 4 * EPSILON * (1 - lower.sum + upper.sum) ||
         fmin(fabs(guess - offset), high - low) <= 2 * EPSILON * fabs(offset)) {
@@ -130,15 +133,16 @@ KERNEL mix_vectors(MERGE_PARAMETERS, ulong left, MATRIX(blend)) {
   if (!deflated) {
     const int origin = roots[at].origin;
     const real from = plan[origin].pole, offset = roots[at].offset;
-    const real unit =
-        left && origin == own.first ? 1 : fabs(offset);  // Keeps the squares in range.
+    // This keeps the squares in range.
+    const real unit = left && origin == own.first ? 1 : fabs(offset);
     real squares = 0;
     for (int storing = 0; storing < 2; ++storing) {
       const real scale = storing ? 1 / sqrt(squares) : 1;
       UNROLLED_ON_GPU(4) for (int n = own.first; n < own.poles_end; ++n) {
         const real pole = plan[n].pole;
         const real right = roots[n].weight * (unit / (gap(pole, from, singular) - offset));
-        const real element = !left ? right : n == own.first ? -unit : pole * right;
+        const real of_left = n == own.first ? -unit : pole * right;
+        const real element = left ? of_left : right;
         squares += element * element;
         if (storing) {
           AT(blend, plan[n].source, at) = element * scale;

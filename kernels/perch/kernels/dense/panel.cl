@@ -1,9 +1,10 @@
 R"cl(
 // What the panels of LU and QR share.
 //
-// A panel has up to LEAF columns, and is cut into tiles of rows. Each column needs a result from
-// every tile, which the groups leave for each other on a board. So a panel takes one step more than
-// it has columns: a step finishes one column from the board, and posts what the next one needs.
+// A panel has up to LEAF columns, and is cut into tiles of rows. Each column needs a partial result
+// from every tile, which the groups post for each other in global memory. So a panel takes one step
+// more than it has columns: a step finishes one column from what was posted, and posts what the
+// next one needs.
 //
 // A launch runs the steps from `first_step` to `end_step`. Several groups can take several steps
 // only on NVIDIA, where they can wait for each other. The first and last steps run the same
@@ -12,15 +13,17 @@ R"cl(
 typedef struct {
   number row[LEAF];
   candidate best;
-} notice;
+} partial;
 
-#define PANEL_PARAMETERS                                                     \
-  ulong first_step, ulong end_step, ulong earlier_arrivals, ulong tile_rows, \
-      ARRAY(uint, arrivals), ARRAY(notice, board), ARRAY(number, scratch), ulong rows, ulong cols
+#define PANEL_PARAMETERS                                                                   \
+  ulong first_step, ulong end_step, ulong earlier_arrivals, ulong tile_rows,               \
+      ARRAY(uint, arrivals), ARRAY(partial, partials), ARRAY(number, scratch), ulong rows, \
+      ulong cols
 
-// Two boards take turns, each with a notice for every group and one for the row on the diagonal.
+// Two lists take turns, each with a partial result for every group and one for the row on the
+// diagonal.
 #define GROUPS ((int)get_num_groups(0))
-#define BOARD(column) (board_data + (column) % 2 * (GROUPS + 1))
+#define PARTIALS(column) (partials_data + (column) % 2 * (GROUPS + 1))
 
 // A tile is stored by columns: in local memory on a GPU, and in scratch memory on a CPU.
 #if GROUP == 1
@@ -67,14 +70,14 @@ INLINE void subtract_multiples(TILE_SPACE number* tile, int pitch, int from, int
   }
 #else
   // All loads come before all stores, which the compiler could not arrange by itself.
-  FOR_TEAMS(k, j + 1, cols) {
-    number updated[TILE_ROWS / TEAM];
-    UNROLLED for (int n = 0; n < TILE_ROWS / TEAM; ++n) {
-      const int r = n * TEAM + ITEM % TEAM;
+  FOR_WARPS(k, j + 1, cols) {
+    number updated[TILE_ROWS / WARP];
+    UNROLLED for (int n = 0; n < TILE_ROWS / WARP; ++n) {
+      const int r = n * WARP + ITEM % WARP;
       updated[n] = tile[k * pitch + r] - times(x[r], multiples[k]);
     }
-    UNROLLED for (int n = 0; n < TILE_ROWS / TEAM; ++n) {
-      const int r = n * TEAM + ITEM % TEAM;
+    UNROLLED for (int n = 0; n < TILE_ROWS / WARP; ++n) {
+      const int r = n * WARP + ITEM % WARP;
       if (r >= from && r < height) {
         tile[k * pitch + r] = updated[n];
       }

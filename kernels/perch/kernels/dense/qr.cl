@@ -4,9 +4,9 @@ R"cl(
 // The reflectors' vectors replace the panel whole, ones and zeros included, so that products can
 // use them where they are. What R has there, and in the `above` rows over the panel, goes to `r`.
 
-INLINE number sum_of_teams(local const number* sums, int k) {
+INLINE number sum_of_warps(local const number* sums, int k) {
   number total = ZERO;
-  UNROLLED for (int team = 0; team < TEAMS; ++team) { total += sums[team * LEAF + k]; }
+  UNROLLED for (int warp = 0; warp < WARPS; ++warp) { total += sums[warp * LEAF + k]; }
   return total;
 }
 
@@ -14,8 +14,8 @@ INLINE number sum_of_teams(local const number* sums, int k) {
 // They give both the reflector and its effect on the other columns.
 KERNEL qr_panel(PANEL_PARAMETERS, ulong above, MATRIX(a), MATRIX(r)) {
   DECLARE_TILE;
-  local number sums[TEAMS * LEAF], multiples[LEAF];
-  local number* const own_sums = sums + ITEM / TEAM * LEAF;
+  local number sums[WARPS * LEAF], multiples[LEAF];
+  local number* const own_sums = sums + ITEM / WARP * LEAF;
   const bool stays = rows <= GROUPS * tile_rows;  // In the tile, from step to step.
 
   if (first_step == 0) {
@@ -28,31 +28,31 @@ KERNEL qr_panel(PANEL_PARAMETERS, ulong above, MATRIX(a), MATRIX(r)) {
   for (int step = first_step; step < end_step; ++step) {
     MEET_BEFORE(step);
     const int j = max(step - 1, 0), reflected = step > 0 ? cols : 0;
-    global const notice* const posted = BOARD(j);
+    global const partial* const posted = PARTIALS(j);
     const number head = step > 0 ? posted[GROUPS].row[j] : ONE;
-    FOR_LANES(k, j, cols) {
+    FOR_WARP_ITEMS(k, j, cols) {
       number sum = ZERO;
-      ADD_UP(sum, 8, TEAMS, group, ITEM / TEAM, step > 0 ? GROUPS : 0, posted[group].row[k])
+      ADD_UP(sum, 8, WARPS, group, ITEM / WARP, step > 0 ? GROUPS : 0, posted[group].row[k])
       own_sums[k] = sum;
     }
     SYNC;
-    const reflector h = reflector_for(head, real_part(sum_of_teams(sums, j)));
+    const reflector h = reflector_for(head, real_part(sum_of_warps(sums, j)));
     FOR_ITEMS(k, j, reflected) {
       const number first = posted[GROUPS].row[k];
-      multiples[k] = h.weight * (first + times(conjugate(h.scale), sum_of_teams(sums, k)));
+      multiples[k] = h.weight * (first + times(conjugate(h.scale), sum_of_warps(sums, k)));
       if (get_group_id(0) == 0) {
         AT(r, above + j, k) = k == j ? h.image : first - multiples[k];
       }
     }
     SYNC;
-    FOR_LANES(k, step, cols) { own_sums[k] = ZERO; }
+    FOR_WARP_ITEMS(k, step, cols) { own_sums[k] = ZERO; }
 
     ulong top = get_group_id(0) * tile_rows;
     do {
       const int height = min(rows - top, tile_rows), below = top == 0 ? step : 0;
-      FOR_TEAMS(k, j, !stays || step == first_step ? cols : 0) {
+      FOR_WARPS(k, j, !stays || step == first_step ? cols : 0) {
         global const number* const column = &AT(a, above + top, k);
-        STREAMING FOR_LANES(i, 0, height) { tile[k * pitch + i] = column[i]; }
+        STREAMING FOR_WARP_ITEMS(i, 0, height) { tile[k * pitch + i] = column[i]; }
       }
       SYNC;
       TILE_SPACE number* const v = tile + j * pitch;
@@ -62,25 +62,25 @@ KERNEL qr_panel(PANEL_PARAMETERS, ulong above, MATRIX(a), MATRIX(r)) {
       subtract_multiples(tile, pitch, below, height, j, reflected, multiples);
 
       TILE_SPACE const number* const x = tile + step * pitch;
-      FOR_LANES(k, step, cols) {
+      FOR_WARP_ITEMS(k, step, cols) {
         TILE_SPACE const number* const column = tile + k * pitch;
         number sum = ZERO;
-        ADD_UP(sum, 8, TEAMS, i, (top == 0 ? step + 1 : 0) + ITEM / TEAM, height,
+        ADD_UP(sum, 8, WARPS, i, (top == 0 ? step + 1 : 0) + ITEM / WARP, height,
                times(conjugate(x[i]), column[i]))
         own_sums[k] += sum;
-        if (top == 0 && ITEM < TEAM) {
-          BOARD(step)[GROUPS].row[k] = column[step];
+        if (top == 0 && ITEM < WARP) {
+          PARTIALS(step)[GROUPS].row[k] = column[step];
         }
       }
-      FOR_TEAMS(k, stays ? max((int)first_step - 1, 0) : j,
+      FOR_WARPS(k, stays ? max((int)first_step - 1, 0) : j,
                 !stays || step + 1 == end_step ? cols : 0) {
         global number* const column = &AT(a, above + top, k);
-        FOR_LANES(i, 0, height) { column[i] = tile[k * pitch + i]; }
+        FOR_WARP_ITEMS(i, 0, height) { column[i] = tile[k * pitch + i]; }
       }
       SYNC;
       top += GROUPS * tile_rows;
     } while (top < rows);
-    FOR_ITEMS(k, step, cols) { BOARD(step)[get_group_id(0)].row[k] = sum_of_teams(sums, k); }
+    FOR_ITEMS(k, step, cols) { PARTIALS(step)[get_group_id(0)].row[k] = sum_of_warps(sums, k); }
   }
 }
 )cl"

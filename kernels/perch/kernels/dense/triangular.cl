@@ -11,9 +11,10 @@ enum { STORED_DIAGONAL, UNIT_DIAGONAL, HALVED_DIAGONAL };
 #define TRIANGLE(i, k) conjugate_if(conjugated, AT(t, LINE(i), LINE(k)))
 
 INLINE number divisor_of(number stored, ulong diagonal) {
-  return diagonal == STORED_DIAGONAL ? stored
-         : diagonal == UNIT_DIAGONAL ? ONE
-                                     : from_real(real_part(stored) / 2);
+  if (diagonal == HALVED_DIAGONAL) {
+    return from_real(real_part(stored) / 2);
+  }
+  return diagonal == UNIT_DIAGONAL ? ONE : stored;
 }
 
 // For up to LEAF rows and many right sides, of which a group takes `share`. A work-item holds one
@@ -24,7 +25,8 @@ KERNEL substitute_wide(TRIANGLE_PARAMETERS, ulong share) {
   UNROLLED_ON_GPU(4) FOR_ITEMS(n, 0, LEAF * LEAF) {
     const int k = n / LEAF, i = k + n % LEAF;
     const number value = TRIANGLE(min(i, (int)size - 1), min(k, (int)size - 1));
-    below[k][i - k] = i >= size ? ZERO : i == k ? divisor_of(value, diagonal) : value;
+    const number element = i == k ? divisor_of(value, diagonal) : value;
+    below[k][i - k] = i < size ? element : ZERO;
   }
   SYNC;
 

@@ -45,8 +45,8 @@ struct resident_stack {
 
   [[nodiscard]] dense_kernels kernels() const {
     dense_kernels made(batched_family, a);
-    if (a.at.cols <= made.shape.team) {
-      made.shape.group = made.shape.team;
+    if (a.at.cols <= made.shape.warp) {
+      made.shape.group = made.shape.warp;
     }
     return made;
   }

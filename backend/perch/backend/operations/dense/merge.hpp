@@ -31,6 +31,20 @@ struct merge_entry {
   std::uint32_t poles_end;
   std::uint32_t source;   ///< The half's vector that it stands for.
   std::uint32_t partner;  ///< The vector with which that was rotated, or else the same.
+
+  template <std::floating_point To>
+  [[nodiscard]] merge_entry<To> as() const {
+    return {static_cast<To>(pole),
+            static_cast<To>(weight),
+            static_cast<To>(cosine),
+            static_cast<To>(sine),
+            first,
+            middle,
+            end,
+            poles_end,
+            source,
+            partner};
+  }
 };
 
 template <std::floating_point Real>
@@ -39,6 +53,8 @@ struct merge_root {
   Real weight;
   Real top, bottom;  ///< The ends of the new vector.
   std::uint32_t origin;
+
+  [[nodiscard]] merge_root<double> widened() const { return {offset, weight, top, bottom, origin}; }
 };
 
 struct merge_launcher {
@@ -65,7 +81,7 @@ struct merge_launcher {
  private:
   [[nodiscard]] dense_kernels kernels() const {
     dense_kernels made(merge_family, mix);
-    made.shape.group = made.shape.team;  // Small groups spread the few work-items over the device.
+    made.shape.group = made.shape.warp;  // Small groups spread the few work-items over the device.
     return made;
   }
 

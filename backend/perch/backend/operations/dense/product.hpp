@@ -4,6 +4,7 @@
 
 #include <perch/backend/operations/command_list.hpp>
 #include <perch/backend/operations/product/cpu.hpp>
+#include <perch/backend/operations/product/operation.hpp>
 #include <perch/backend/operations/product/problem.hpp>
 
 #include <algorithm>
@@ -31,5 +32,7 @@ inline bool launch_lean_product(command_list& out, const job& work) {
   launch_packed(out, problem, shape);
   return true;
 }
+
+inline constexpr const operation& lean_product = operations::product<launch_lean_product>;
 
 }  // namespace perch::detail::dense

@@ -27,17 +27,17 @@ inline resident scratch_on(device_context& device, std::size_t bytes) {
 struct geometry {
   geometry(const capabilities& can, element_type type)
       : group(can.is_cpu ? 1 : std::min<std::size_t>(std::bit_floor(can.group_size), 256)),
-        team(std::min<std::size_t>(group, 32)),
-        nvidia(can.nvidia_sm >= 70 && team == 32),
+        warp(std::min<std::size_t>(group, 32)),
+        nvidia(can.nvidia_sm >= 70 && warp == 32),
         lone_group(nvidia && can.group_size >= 1024 ? 1024 : group),
         tile_rows((nvidia ? 1024 : 512) / facts(type).bytes),
         tall_rows(can.is_cpu ? 256 : group),
         strip(can.is_cpu ? 4 * can.vector_bytes / facts(type).bytes : 1),
-        defer_rows(can.is_cpu ? 512 : team) {}
+        defer_rows(can.is_cpu ? 512 : warp) {}
 
   std::size_t group;
-  std::size_t team;
-  bool nvidia;             ///< A team is a warp, and groups can wait for each other.
+  std::size_t warp;        ///< Neighbouring work-items, which take neighbouring elements.
+  bool nvidia;             ///< A warp runs in step, and groups can wait for each other.
   std::size_t lone_group;  ///< Of a kernel that has only one.
   std::size_t tile_rows;   ///< Of a panel, in a GPU's local memory.
   std::size_t tall_rows;   ///< Of a triangle with few right sides.
@@ -79,7 +79,7 @@ class dense_kernels {
                       {"NVIDIA", shape.nvidia},
                       {"LEAF", leaf},
                       {"GROUP", shape.group},
-                      {"TEAM", shape.team},
+                      {"WARP", shape.warp},
                       {"LONE_GROUP", shape.lone_group},
                       {"TILE_ROWS", shape.tile_rows},
                       {"TALL_ROWS", shape.tall_rows},

@@ -10,27 +10,27 @@ R"cl(
 INLINE real sum_of_group(real sum, local real* spare, const int size) {
 #if NVIDIA
   UNROLLED for (int round = 0; round < 2; ++round) {
-    UNROLLED for (int distance = TEAM / 2; distance > 0; distance /= 2) {
+    UNROLLED for (int distance = WARP / 2; distance > 0; distance /= 2) {
       sum += swapped(sum, distance);
     }
     if (round == 0) {
-      if (ITEM % TEAM == 0) {
-        spare[ITEM / TEAM] = sum;
+      if (ITEM % WARP == 0) {
+        spare[ITEM / WARP] = sum;
       }
       SYNC;
-      sum = ITEM % TEAM < size / TEAM ? spare[ITEM % TEAM] : 0;
+      sum = ITEM % WARP < size / WARP ? spare[ITEM % WARP] : 0;
     }
   }
 #elif GROUP > 1
   spare[ITEM] = sum;
   SYNC;
-  if (ITEM < TEAM) {
-    FOR_EVERY(TEAM, other, ITEM + TEAM, size) { sum += spare[other]; }
+  if (ITEM < WARP) {
+    FOR_EVERY(WARP, other, ITEM + WARP, size) { sum += spare[other]; }
     spare[ITEM] = sum;
   }
   SYNC;
   sum = 0;
-  FOR_EVERY(1, lane, 0, TEAM) { sum += spare[lane]; }
+  FOR_EVERY(1, other, 0, WARP) { sum += spare[other]; }
 #endif
   SYNC;
   return sum;
@@ -69,7 +69,10 @@ reflect_column(ulong size, ulong j, ulong head, ulong pending, ulong hermitian, 
   number squares = ZERO;
   ADD_UP(squares, 4, LONE_GROUP, i, head + 1 + ITEM, size, from_real(squared(x[i])))
   const reflector h = reflector_for(first, sum_of_group(real_part(squares), spare, LONE_GROUP));
-  FOR_ROWS(i, 0, size) { x[i] = i > head ? times(x[i], h.scale) : i == head ? ONE : ZERO; }
+  FOR_ROWS(i, 0, size) {
+    const number unit = i == head ? ONE : ZERO;
+    x[i] = i > head ? times(x[i], h.scale) : unit;
+  }
   if (ITEM == 0) {
     AT(band, j + head, 0) = h.image;
     *weight_data = from_real(h.weight);
@@ -101,19 +104,19 @@ KERNEL project_columns(ulong size, ulong j, ulong head, ulong pending, MATRIX(b)
 }
 
 // Appends the vector to p and its effect to q, and updates column `head` of `next`, the adjoint of
-// b. A group takes DEFER_ROWS rows, and its teams share the pending columns.
+// b. A group takes DEFER_ROWS rows, and its warps share the pending columns.
 KERNEL defer_update(ulong size, ulong j, ulong head, ulong pending, MATRIX(b), MATRIX(p), MATRIX(q),
                     MATRIX(products), MATRIX(weight), MATRIX(next)) {
-  local number effects[TEAMS][DEFER_ROWS], updates[TEAMS][DEFER_ROWS];
+  local number effects[WARPS][DEFER_ROWS], updates[WARPS][DEFER_ROWS];
   const ulong top = head + get_group_id(0) * DEFER_ROWS;
   const int height = min(size - top, (ulong)DEFER_ROWS);
-  FOR_LANES(n, 0, height) {
+  FOR_WARP_ITEMS(n, 0, height) {
     number effect = ZERO, update = ZERO;
-    ADD_UP(effect, 8, TEAMS, k, ITEM / TEAM, pending, times(AT(q, top + n, k), AT(products, k, 0)))
-    ADD_UP(update, 8, TEAMS, k, ITEM / TEAM, pending,
+    ADD_UP(effect, 8, WARPS, k, ITEM / WARP, pending, times(AT(q, top + n, k), AT(products, k, 0)))
+    ADD_UP(update, 8, WARPS, k, ITEM / WARP, pending,
            times(AT(q, top + n, k), conjugate(AT(p, head, k))))
-    effects[ITEM / TEAM][n] = effect;
-    updates[ITEM / TEAM][n] = update;
+    effects[ITEM / WARP][n] = effect;
+    updates[ITEM / WARP][n] = update;
   }
   SYNC;
   FOR_ITEMS(n, 0, height) {
@@ -121,9 +124,9 @@ KERNEL defer_update(ulong size, ulong j, ulong head, ulong pending, MATRIX(b), M
     const number along = AT(b, i, j);
     if (i > j) {
       number effect = AT(products, pending + i - j - 1, 0), value = AT(next, i, head);
-      UNROLLED for (int team = 0; team < TEAMS; ++team) {
-        effect -= effects[team][n];
-        value -= updates[team][n];
+      UNROLLED for (int warp = 0; warp < WARPS; ++warp) {
+        effect -= effects[warp][n];
+        value -= updates[warp][n];
       }
       effect *= real_part(*weight_data);
       AT(q, i, pending) = effect;
@@ -133,7 +136,8 @@ KERNEL defer_update(ulong size, ulong j, ulong head, ulong pending, MATRIX(b), M
   }
 }
 
-// Gives the real vectors of the condensed matrix their order and their rows' phases.
+// Gives the real vectors of the tridiagonal or bidiagonal matrix their order and their rows'
+// phases.
 KERNEL arrange_vectors(ulong size, MATRIX(to), ARRAY(real, from), ARRAY(uint, order),
                        MATRIX(phases)) {
   const ulong j = get_group_id(0), origin = AT(order, j, 0);

@@ -1,6 +1,6 @@
 /// \file
-/// Launches the steps towards tridiagonal or bidiagonal form. `kernels/dense/condense.cl` has the
-/// method.
+/// Launches the steps towards tridiagonal or bidiagonal form. `kernels/dense/tridiagonalize.cl` has
+/// the method.
 #pragma once
 
 #include <perch/backend/operations/dense/program.hpp>
@@ -11,29 +11,29 @@
 namespace perch::detail::dense {
 
 // clang-format off
-inline constexpr kernel_family condense_family{
-    "dense_condense",
+inline constexpr kernel_family tridiagonalize_family{
+    "dense_tridiagonalize",
     {"reflect_column", "project_columns", "defer_update", "arrange_vectors"},
     {common_source,
-#include <perch/kernels/dense/condense.cl>
+#include <perch/kernels/dense/tridiagonalize.cl>
     }};
 // clang-format on
 
 /// A square matrix as one side of the reflections sees it: `b - p * adjoint(q)`.
-struct condense_side {
+struct reflection_side {
   resident b, p, q;
   resident adjoint;  ///< Of `b`. A Hermitian matrix is its own.
 };
 
-struct condense_step {
+struct reflection_step {
   std::size_t column;
   std::size_t head;     ///< The row to which the column is reflected.
   std::size_t pending;  ///< Columns of `p` and `q`.
 };
 
-inline void launch_reflection(const condense_side& side, const condense_step& step,
+inline void launch_reflection(const reflection_side& side, const reflection_step& step,
                               const resident& band, const resident& weight) {
-  dense_kernels(condense_family, side.b)
+  dense_kernels(tridiagonalize_family, side.b)
       .enqueue("reflect_column", {.groups = 1, .is_short = true, .lone = true},
                {side.b.at.rows,
                 step.column,
@@ -49,9 +49,9 @@ inline void launch_reflection(const condense_side& side, const condense_step& st
 
 /// Adds the step's reflector to `p` and `q`.
 /// \param products Scratch, with an element for each column of `b` and `p`.
-inline void launch_deferral(const condense_side& side, const condense_step& step,
+inline void launch_deferral(const reflection_side& side, const reflection_step& step,
                             const resident& weight, const resident& products) {
-  const dense_kernels kernels(condense_family, side.b);
+  const dense_kernels kernels(tridiagonalize_family, side.b);
   const std::size_t size = side.b.at.rows;
   const std::size_t rows = size - step.head;
   kernels.enqueue(
@@ -74,7 +74,7 @@ inline void launch_deferral(const condense_side& side, const condense_step& step
 /// `to(i, j) = phases(i) * from(i, order(j))`, for a real `from` and a square `to`.
 inline void launch_arrangement(const resident& to, const resident& from, const resident& order,
                                const resident& phases) {
-  dense_kernels(condense_family, to)
+  dense_kernels(tridiagonalize_family, to)
       .enqueue("arrange_vectors", {to.at.cols},
                {to.at.rows, {to, access::update}, from, order, phases});
 }

@@ -1,0 +1,121 @@
+/// \file
+/// The Cholesky factor of a matrix of any scale.
+#pragma once
+
+#include <perch/dense/blocks.hpp>
+#include <perch/dense/operands.hpp>
+#include <perch/dense/scaling.hpp>
+#include <perch/dense/solution.hpp>
+#include <perch/dense/substitute.hpp>
+
+#include <algorithm>
+#include <cstddef>
+
+namespace perch::detail::dense {
+
+/// Overwrites the upper triangle of a row-major matrix with its factor U, and spoils the lower one.
+/// Within a block, rows are updated only when their turn comes.
+inline void factorize_cholesky(const tensor& a) {
+  const std::size_t size = a.at.rows;
+  const std::size_t height = block_for(a.device().link.can, size);
+  for (std::size_t start = 0; start < size; start += height) {
+    const span block{start, start + height};
+    for (std::size_t j = start; j < std::min(block.end, size); j += leaf) {
+      const span done{start, j};
+      const span own{j, j + leaf};
+      const tensor corner = block_of(a, own, own);
+      subtract_product(block_of(a, own, {j}), adjoint_of(block_of(a, done, own)),
+                       block_of(a, done, {j}));
+      launch_cholesky_leaf(placed(corner));
+      substitute_adjoint(corner, form_of<upper_tag>, block_of(a, own, {own.end}));
+    }
+    const span rest{block.end};
+    const tensor rows = block_of(a, block, rest);
+    subtract_product(block_of(a, rest, rest), adjoint_of(rows), rows, triangle::upper);
+  }
+}
+
+/// `S A S = L adjoint(L)`, where the diagonal S has powers of two. It is the identity unless A
+/// itself fails, or has pivots that show signs of underflow.
+class cholesky_factors {
+ public:
+  /// \param a Square.
+  cholesky_factors(const statement& a, device_context& device) {
+    factorize(a, device);
+    const exponent_marks marks(lower.type.element);
+    if (first_failure_ < roots.size() || least_pivot_ < marks.faint) {
+      scales = scales_for(diagonal_on_host(in_memory(a, device), device), marks);
+    }
+    if (!scales.empty()) {
+      factorize(a, device);
+    }
+    if (first_failure_ < roots.size()) {
+      refuse(roots[first_failure_], first_failure_);
+    }
+  }
+
+  tensor lower{tensor_type{}};
+  exponents scales;  ///< Of S.
+  numbers roots;     ///< The diagonal of L.
+
+  /// A solution in a new workspace on `device`.
+  [[nodiscard]] tensor solved(const statement& b, device_context& device) const {
+    const auto run = [&](const statement& sides) {
+      tensor x = working_copy(sides, device, false);
+      rescale(x, scales, {});
+      substitute(lower, form_of<lower_tag>, x);
+      substitute_adjoint(lower, form_of<lower_tag>, x);
+      return x;
+    };
+    return substitution{run, least_pivot_, scales}.solve(b, device);
+  }
+
+ private:
+  void factorize(const statement& a, device_context& device) {
+    lower = tensor(lower.type);  // Makes room for the next.
+    lower = working_copy(a, device, true);
+    rescale(lower, scales, scales);
+    factorize_cholesky(transposed(lower));
+    roots = diagonal_on_host(lower, device);
+
+    // The device is idle by now, so each root is looked at only once.
+    least_pivot_ = 0;
+    for (first_failure_ = 0; first_failure_ < roots.size(); ++first_failure_) {
+      const unpacked root(roots[first_failure_].real());
+      if (!is_positive(root)) {
+        break;
+      }
+      least_pivot_ = std::min(least_pivot_, 2 * root.exponent);
+    }
+  }
+
+  /// Takes the elements of the diagonal that are small, or close to overflow, to about one.
+  static exponents scales_for(const numbers& diagonal, const exponent_marks& marks) {
+    exponents made;
+    for (const wide value : diagonal) {
+      const unpacked parts(value.real());
+      const bool is_extreme =
+          parts.exponent < -marks.digits || parts.exponent > marks.levels.front();
+      made.push_back(is_extreme && is_positive(parts) ? -parts.exponent / 2 : 0);
+    }
+    return unless_trivial(made);
+  }
+
+  static bool is_positive(const unpacked& value) {
+    return !value.negative && value.exponent != exponent_of_zero &&
+           value.exponent != exponent_of_non_finite;
+  }
+
+  [[noreturn]] static void refuse(wide root, std::size_t index) {
+    if (!is_finite(root)) {
+      refuse_non_finite("pivot", index);
+    }
+    fail<numerical_error>({"the matrix is not positive definite: pivot ", index,
+                           is_zero(root) ? " is zero" : " is negative"});
+  }
+
+  int least_pivot_ = 0;            ///< Its exponent, or zero if that is less.
+  std::size_t first_failure_ = 0;  ///< The first root that is not positive, or their number.
+};
+
+}  // namespace perch::detail::dense

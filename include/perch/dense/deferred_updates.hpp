@@ -1,0 +1,46 @@
+/// \file
+/// The steps from which `tridiagonalize` and `bidiagonalize` are made.
+#pragma once
+
+#include <perch/backend/operations/dense/tridiagonalize.hpp>
+#include <perch/dense/blocks.hpp>
+
+#include <cstddef>
+
+namespace perch::detail::dense {
+
+/// The updates that the reflections have put off: the true matrix is the stored one less
+/// `p adjoint(q)`. Each column of the matrix adds two columns to those.
+struct deferred_updates {
+  static constexpr std::size_t most_pending = 64;
+
+  explicit deferred_updates(const tensor& a)
+      : band(zeros_like(a, 2 * a.at.rows)),
+        p(workspace_like(a, a.at.rows, most_pending, true)),
+        q(workspace_like(a, a.at.rows, most_pending, true)),
+        weight(placed(workspace_like(a, 1, 1, true))),
+        products(placed(workspace_like(a, a.at.rows + most_pending, 1, true))) {}
+
+  tensor band;  ///< Each element of the diagonal, followed by its neighbour off it.
+  tensor p, q;
+  resident weight, products;  ///< Of the latest reflector.
+  std::size_t pending = 0;
+
+  void reflect(const reflection_side& side, std::size_t column, std::size_t head) const {
+    launch_reflection(side, {column, head, pending}, placed(band), weight);
+  }
+
+  void defer(const reflection_side& side, std::size_t column, std::size_t head) {
+    launch_deferral(side, {column, head, pending++}, weight, products);
+  }
+
+  [[nodiscard]] bool is_full() const { return pending == most_pending; }
+
+  /// Makes the updates in the matrix, or in its adjoint, from row `top` and column `left` on.
+  void catch_up(const tensor& stored, bool adjoint, std::size_t top, std::size_t left) const {
+    subtract_product(block_of(stored, {top}, {left}), block_of(adjoint ? q : p, {top}),
+                     adjoint_of(block_of(adjoint ? p : q, {left})));
+  }
+};
+
+}  // namespace perch::detail::dense

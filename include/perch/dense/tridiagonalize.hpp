@@ -1,0 +1,32 @@
+/// \file
+/// Takes a Hermitian matrix to tridiagonal form, by reflections.
+#pragma once
+
+#include <perch/dense/blocks.hpp>
+#include <perch/dense/deferred_updates.hpp>
+
+#include <cstddef>
+
+namespace perch::detail::dense {
+
+/// Overwrites a Hermitian matrix, which has both its triangles, with the vectors of its reflectors.
+/// \return The band, with the elements below the diagonal.
+inline tensor tridiagonalize(const tensor& a) {
+  const std::size_t size = a.at.rows;
+  deferred_updates updates(a);
+  const reflection_side side{placed(a), placed(updates.p), placed(updates.q), placed(a)};
+  for (std::size_t j = 0; j < size; ++j) {
+    updates.reflect(side, j, j + 1);
+    if (updates.is_full()) {
+      updates.catch_up(a, false, j + 1, j + 1);
+      updates.pending = 0;
+    }
+    if (j + 1 < size) {
+      updates.defer(side, j, j + 1);
+      ++updates.pending;  // The next reflection fills in the other side's.
+    }
+  }
+  return updates.band;
+}
+
+}  // namespace perch::detail::dense

@@ -1,0 +1,12 @@
+/// \file
+/// The bodies of the dense solvers.
+#pragma once
+
+#include <perch/dense/batched.ipp>
+#include <perch/dense/cholesky.ipp>
+#include <perch/dense/determinant.ipp>
+#include <perch/dense/lu.ipp>
+#include <perch/dense/qr.ipp>
+#include <perch/dense/svd.ipp>
+#include <perch/dense/symmetric_eigen.ipp>
+#include <perch/dense/triangular.ipp>
