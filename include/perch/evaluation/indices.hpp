@@ -13,9 +13,13 @@ namespace perch::detail {
 /// An `index_check`.
 PERCH_DECL void check_indices(const statement& work, node_index indices, std::size_t size);
 
+/// The same for the indices of a matrix's rows, or of the columns of its transpose.
+PERCH_DECL void check_line_indices(const statement& work, node_index indices, std::size_t size);
+
 namespace operations {
 
 inline constexpr gather_operation gather{check_indices};
+inline constexpr gather_operation gather_rows{check_line_indices};
 
 }  // namespace operations
 }  // namespace perch::detail

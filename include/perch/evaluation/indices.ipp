@@ -39,15 +39,30 @@ inline std::uint64_t largest_index(statement work, node_index indices) {
   return largest;
 }
 
-void check_indices(const statement& work, node_index indices, std::size_t size) {
-  if (work[indices].at.empty()) {
+/// \param indexed Says what has `size` places, up to that number.
+inline void refuse_indices_beyond(const statement& work, node_index indices, std::size_t size,
+                                  const char* indexed) {
+  const node& list = work[indices];
+  if (list.op->view_of({})) {
+    refuse_indices_beyond(work, list.child[0], size, indexed);
+    return;
+  }
+  if (list.at.empty() || list.op->index_bound(work.linked(list)).value_or(SIZE_MAX) <= size) {
     return;
   }
   if (const std::uint64_t largest = largest_index(work, indices); largest >= size) {
     const bool negative = largest > INT64_MAX;
     fail<shape_error>({"index ", negative ? "-" : "", negative ? 0 - largest : largest,
-                       " is out of range for a vector of size ", size});
+                       " is out of range for ", indexed, size});
   }
+}
+
+void check_indices(const statement& work, node_index indices, std::size_t size) {
+  refuse_indices_beyond(work, indices, size, "a vector of size ");
+}
+
+void check_line_indices(const statement& work, node_index indices, std::size_t size) {
+  refuse_indices_beyond(work, indices, size, "a matrix whose size along it is ");
 }
 
 }  // namespace perch::detail

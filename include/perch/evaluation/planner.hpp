@@ -82,7 +82,8 @@ class planner final : planning {
 
   plan assign(const std::vector<assignment>& wanted, bool through_temporaries) {
     const assignment& first = wanted.front();
-    const window& shape = first.indices ? at(first.root).at : first.target->at;
+    const window scattered{0, at(first.root).at.rows, at(first.root).at.cols};
+    const window& shape = first.indices ? scattered : first.target->at;
     if (shape.empty()) {
       return {};
     }
@@ -99,22 +100,24 @@ class planner final : planning {
     }
     plan_.targets = plan_.slots.size();
 
-    const bool alone = wanted.size() == 1 + result.sums && !first.indices;
-    const auto value_of = [&](node_index root, element_type kept_as) {
+    const std::size_t by_products = wanted.back().is_by_product ? 1 : 0;
+    const bool alone = wanted.size() == 1 + result.sums + by_products && !first.indices;
+    const auto value_of = [&](node_index root, element_type kept_as, axes walk) {
       split(root, alone && result.sums == 0 ? most_operands_ : most_operands_ / 2);
-      return through_temporaries ? load(result, materialize(root, to.is_turned(), kept_as), to)
-
-                                 : emit(result, root, to, alone ? &last : nullptr);
+      return through_temporaries ? load(result, materialize(root, walk.is_turned(), kept_as), walk)
+                                 : emit(result, root, walk, alone ? &last : nullptr);
     };
     for (const assignment& each : wanted) {
       if (each.summed_by != nullptr && stored_ == nullptr) {
         begin_sums(*first.target);
       }
-      result.values.push_back(stored_ != nullptr ? emit(result, each.root, to, nullptr)
-                                                 : value_of(each.root, each.target->type.element));
+      result.values.push_back(stored_ != nullptr
+                                  ? emit(result, each.root, to, nullptr)
+                                  : value_of(each.root, each.target->type.element, to));
     }
     if (first.indices) {
-      result.index = value_of(*first.indices, working_type(at(*first.indices).type));
+      result.index =
+          value_of(*first.indices, working_type(at(*first.indices).type), to.down_rows());
     }
     if (first.changed != triangle::both) {
       last.wanted =
@@ -129,7 +132,9 @@ class planner final : planning {
     if (plan_.slots.empty() || plan_.slots.back().source != target) {
       plan_.slots.push_back({target});
     }
-    const array_ref output{plan_.slots.size() - 1, each.target->at, each.target->type.element};
+    array_ref output{plan_.slots.size() - 1, each.target->at, each.target->type.element};
+    // A scatter to a vector counts its values by j, which is then no column of the target.
+    output.at.across = each.indices && each.target->type.rank == 1 ? 0 : output.at.across;
     last.result.outputs.push_back(each.indices ? output : to.walk(output, last.result));
     if (each.summed_by != nullptr) {
       last.launch_with_sums = each.summed_by;

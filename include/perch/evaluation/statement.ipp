@@ -34,8 +34,12 @@ void statement::check_targets() const {
     }
     if (each.indices) {
       const node& indices = (*this)[*each.indices];
-      if (value.at.rows != indices.at.rows) {
+      if (definite(value).at.rows != indices.at.rows) {
         fail<shape_error>({"cannot scatter ", value.shape(), " by ", indices.at.rows, " indices"});
+      }
+      if (value.at.cols != each.target->at.cols) {
+        fail<shape_error>(
+            {"cannot scatter the rows of ", value.shape(), " to ", each.target->shape()});
       }
     } else if (each.summed_by == nullptr && !fits(value, *each.target)) {
       fail<shape_error>({"cannot assign ", value.shape(), " to ", each.target->shape()});

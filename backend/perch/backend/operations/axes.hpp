@@ -24,6 +24,9 @@ struct axes {
   [[nodiscard]] constexpr axes swapped() const { return {cols, rows, backwards}; }
   [[nodiscard]] constexpr axes reversed() const { return {rows, cols, !backwards}; }
 
+  /// The walk of a vector that has an element for each of the value's rows.
+  [[nodiscard]] constexpr axes down_rows() const { return {rows, axis::none, backwards}; }
+
   /// Whether a row of the formula runs down a column of the value.
   [[nodiscard]] constexpr bool is_turned() const { return rows == axis::j; }
 

@@ -49,11 +49,11 @@ struct array_ref {
 
 enum class term_kind : std::uint8_t {
   load,
-  gather,    ///< The element of a vector whose index is the argument.
+  gather,    ///< The element whose row is the first argument, and whose column is any second.
   position,  ///< Where a load would read, as a number.
   constant,
   apply,
-  fused,  ///< What the product, reduction or scan of the same kernel gave for this element.
+  fused,  ///< What the job's `kernel_operation` gave for this element, or a by-product of that.
 };
 
 using term_index = std::uint16_t;
@@ -80,10 +80,10 @@ struct formula {
   std::size_t rows = 0;
   std::size_t cols = 0;
   std::vector<term> terms;
-  std::vector<term_index> values;  ///< The results, all of one type.
+  std::vector<term_index> values;  ///< The results, all of one type but for a by-product.
   std::vector<array_ref> outputs;  ///< Where each is stored. A reduction's body has none.
   std::size_t sums = 0;            ///< So many of the last values are summed to one number each.
-  /// Names the element for a scatter to write, or for a reduction to report.
+  /// Names the element or row for a scatter to write, or the element for a reduction to report.
   std::optional<term_index> index;
 
   PERCH_DECL term_index add(const term& added);

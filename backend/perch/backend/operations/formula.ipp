@@ -40,7 +40,7 @@ void formula::transpose() {
 }
 
 void formula::flatten() {
-  bool possible = true;
+  bool possible = !index || outputs.empty() || rows == 1;  // A scatter moves rows as they are.
   for_each_window([&](const window& at) { possible = possible && at.is_one_run(); });
   if (possible) {
     cols *= rows;

@@ -84,7 +84,7 @@ inline constexpr const char* definitions = R"(
 #define ${NAME}_PARAMETERS ${parameters}
 #define ${NAME}_ARGUMENTS ${arguments}
 #define ${NAME}_CROSSING_LOADS(EACH) ${crossing}
-typedef struct { ${NAME} value[${NAME}_COUNT];${index} } ${name}_values;
+typedef struct { ${NAME} value[${NAME}_COUNT];${fields} } ${name}_values;
 INLINE ${name}_values ${name}_compute(${fused}ulong i, ulong j, uint lanes ${NAME}_PARAMETERS) {
 ${compute}  return out;
 }
@@ -124,7 +124,7 @@ class formula_writer {
           {"parameters", writer.parameters_},
           {"arguments", writer.arguments_},
           {"crossing", writer.crossing_},
-          {"index", work.index ? " u64 index;" : ""},
+          {"fields", writer.fields_},
           {"fused", writer.fused_},
           {"compute", writer.compute_}});
     const auto write_store = [&](std::string_view store, const std::string& statements) {
@@ -149,11 +149,11 @@ class formula_writer {
   }
 
   /// The position of element (i, j), and the distance between lanes, as two arguments.
-  static std::string walk(const std::string& variable, const window& at) {
+  static std::string walk(const std::string& variable, const window& at, const char* row = "i") {
     const std::string across = stride_class(at) < 2 ? join({at.across}) : variable + "_at.across";
     std::string both;
-    fill(both, "(${x}_at.offset + i * ${x}_at.down + j * ${across}), ${across}",
-         {{"x", variable}, {"across", across}});
+    fill(both, "(${x}_at.offset + ${row} * ${x}_at.down + j * ${across}), ${across}",
+         {{"x", variable}, {"row", row}, {"across", across}});
     return both;
   }
 
@@ -162,7 +162,7 @@ class formula_writer {
       case term_kind::load:
         return "${type}_load(${x} + ${walk}, lanes)";
       case term_kind::gather:
-        return "${type}_load(${x} + ${x}_at.offset + ${arguments} * ${x}_at.down, 0, 1)";
+        return "${type}_load(${x} + ${x}_at.offset + ${arguments}, 0, 1)";
       case term_kind::position:
         return "positions(${walk})";
       case term_kind::constant:
@@ -172,7 +172,32 @@ class formula_writer {
       case term_kind::fused:
         break;
     }
-    return "fused";
+    return "${x}";
+  }
+
+  /// The arguments of a function, or the offset that those of a gather stand for.
+  static std::string arguments_of(const term& call, const std::string& variable) {
+    std::string text = join({"t", call.arguments[0]});
+    if (call.kind == term_kind::gather) {
+      append(text, {" * ", variable, "_at.down"});
+      if (call.arity == 2) {
+        append(text, {" + t", call.arguments[1], " * ", variable, "_at.across"});
+      }
+      return text;
+    }
+    for (std::size_t argument = 1; argument < call.arity; ++argument) {
+      append(text, {", t", call.arguments[argument]});
+    }
+    return text;
+  }
+
+  [[nodiscard]] bool has_own_type(std::size_t value) const {
+    return value < work_.outputs.size() && work_.outputs[value].type != work_.type();
+  }
+
+  /// Where a value stands among the formula's values.
+  [[nodiscard]] std::string field_of(std::size_t value) const {
+    return has_own_type(value) ? join({"value_", value}) : join({"value[", value, "]"});
   }
 
   void write_term(std::string& out, std::size_t index) {
@@ -189,22 +214,17 @@ class formula_writer {
     } else if (each.kind == term_kind::apply) {
       write_function(out, each, variable);
     } else {
-      fused_ = join({type, " fused, "});
+      append(fused_, {type, " ", variable, ", "});
     }
     if (each.crosses()) {
       fill(crossing_, "EACH(${type}, ${x}) ", {{"type", type}, {"x", variable}});
-    }
-
-    std::string arguments = join({"t", each.arguments[0]});
-    for (std::size_t argument = 1; argument < each.arity; ++argument) {
-      append(arguments, {", t", each.arguments[argument]});
     }
     fill(compute_, join({"  const ${type} t${index} = ", value_template(each.kind), ";\n"}),
          {{"type", type},
           {"index", index},
           {"x", variable},
           {"walk", walk(variable, each.source.walked())},
-          {"arguments", arguments}});
+          {"arguments", arguments_of(each, variable)}});
   }
 
   void write_function(std::string& out, const term& call, const std::string& function) const {
@@ -228,30 +248,31 @@ class formula_writer {
   void write_values() {
     fill(compute_, "  ${name}_values out;\n", {{"name", name_}});
     for (std::size_t index = 0; index < work_.values.size(); ++index) {
-      fill(compute_, "  out.value[${index}] = t${term};\n",
-           {{"index", index}, {"term", work_.values[index]}});
+      if (has_own_type(index)) {
+        append(fields_, {" ", facts(work_.outputs[index].type).name, " ", field_of(index), ";"});
+      }
+      fill(compute_, "  out.${field} = t${term};\n",
+           {{"field", field_of(index)}, {"term", work_.values[index]}});
     }
     if (work_.index) {
+      fields_ += " u64 index;";
       fill(compute_, "  out.index = t${term};\n", {{"term", *work_.index}});
     }
   }
 
   void write_outputs() {
-    const std::string_view type = facts(work_.type()).name;
-    const char* const statement =
-        work_.index ? "  ${type}_store(out.value[${index}], ${x} + ${x}_at.offset + out.index * "
-                      "${x}_at.down, 0, lanes);\n"
-                    : "  ${type}_store(out.value[${index}], ${x} + ${walk}, lanes);\n";
+    const char* const statement = "  ${type}_store(out.${field}, ${x} + ${walk}, lanes);\n";
     for (std::size_t index = 0; index < work_.outputs.size(); ++index) {
+      const std::string_view type = facts(work_.outputs[index].type).name;
       const std::string variable = join({name_, "_out", index});
       declare({"global ", type, "_stored*"}, {variable});
       declare({"window"}, {variable, "_at"});
       const bool is_sum = index + work_.sums >= work_.outputs.size();
       fill(is_sum ? store_sums_ : store_, statement,
            {{"type", type},
-            {"index", index},
+            {"field", field_of(index)},
             {"x", variable},
-            {"walk", walk(variable, work_.outputs[index].at)}});
+            {"walk", walk(variable, work_.outputs[index].at, work_.index ? "out.index" : "i")}});
     }
   }
 
@@ -260,6 +281,7 @@ class formula_writer {
   std::string parameters_;
   std::string arguments_;
   std::string crossing_;
+  std::string fields_;
   std::string fused_;
   std::string compute_;
   std::string store_;

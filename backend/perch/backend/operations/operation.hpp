@@ -70,6 +70,11 @@ class operation {
     return {};
   }
 
+  /// If the elements are indices that need no check, a number that all of them are below.
+  [[nodiscard]] virtual std::optional<std::size_t> index_bound(const linked_node& /*value*/) const {
+    return {};
+  }
+
   /// What a part of a divisible value needs of its operand number `n`.
   [[nodiscard]] PERCH_DECL virtual index_ranges needed(const linked_node& value, std::size_t n,
                                                        const index_ranges& part) const;

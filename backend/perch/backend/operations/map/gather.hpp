@@ -1,5 +1,6 @@
 /// \file
-/// The elements of a vector at the indices in a second operand.
+/// The elements of a vector at the indices in a second operand. Of a matrix, a vector of indices
+/// picks whole rows, and a matrix of them picks a row in each column.
 #pragma once
 
 #include <perch/backend/config.hpp>
