@@ -18,6 +18,7 @@
 #include <perch/lend.hpp>
 #include <perch/matrix.hpp>
 #include <perch/multi_device.hpp>
+#include <perch/order.hpp>
 #include <perch/porting.hpp>
 #include <perch/print.hpp>
 #include <perch/reductions.hpp>

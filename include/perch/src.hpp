@@ -11,5 +11,6 @@
 #include <perch/src/engine.hpp>
 #include <perch/src/io.hpp>
 #include <perch/src/multi_device.hpp>
+#include <perch/src/order.hpp>
 #include <perch/src/runtime.hpp>
 #include <perch/src/sparse.hpp>

@@ -1,0 +1,10 @@
+/// \file
+/// Order and selection: sorting, the greatest few, quantiles, sums by label and masks.
+#pragma once
+
+#include <perch/order/keys.hpp>
+#include <perch/order/sort.hpp>
+
+#ifndef PERCH_SEPARATE_COMPILATION
+#include <perch/src/order.hpp>
+#endif

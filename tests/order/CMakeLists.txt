@@ -1,0 +1,1 @@
+perch_add_suites(perch-order-tests sorting)
