@@ -4,6 +4,8 @@
 
 #include <perch/dense/batched.hpp>
 #include <perch/dense/cholesky.hpp>
+#include <perch/dense/general/eigen.hpp>
+#include <perch/dense/general/exponential.hpp>
 #include <perch/dense/lu.hpp>
 #include <perch/dense/qr.hpp>
 #include <perch/dense/svd.hpp>
@@ -12,4 +14,5 @@
 
 #ifndef PERCH_SEPARATE_COMPILATION
 #include <perch/src/dense.hpp>
+#include <perch/src/general_eigen.hpp>
 #endif

@@ -1,5 +1,6 @@
 // Small problems that reach every branch of the solvers' portable kernels. They are run under
 // Oclgrind, which reports accesses out of bounds and races.
+#include "general_residuals.hpp"
 #include "residuals.hpp"
 
 namespace test {
@@ -33,6 +34,25 @@ void check_small_problems(device place) {
 TEST_CASE("the solvers' kernels stay in bounds") {
   check_small_problems<double>(kernel_devices().front());
   check_small_problems<std::complex<float>>(solver_gpu());
+}
+
+TEST_CASE("the kernels for general eigenproblems stay in bounds") {
+  const auto check = []<class T>(T, device place) {
+    const exact a = random_exact(7, 7, facts_of<T>);
+    check_hessenberg<T>(a, place);
+    check_general_eigen<T>(a, place);
+  };
+  check(double(), kernel_devices().front());
+  check(std::complex<float>(), solver_gpu());
+}
+
+TEST_CASE("the sweeps of the QR iteration stay in bounds" * needs_thorough()) {
+  const auto check = []<class T>(T, device place) {
+    const Index size = swept_size(facts_of<T>);
+    check_general_eigen<T>(random_exact(size, size, facts_of<T>), place);
+  };
+  check(double(), kernel_devices().front());
+  check(std::complex<float>(), solver_gpu());
 }
 
 TEST_SUITE_END();

@@ -131,6 +131,45 @@ INLINE real swapped(real value, int distance) {
 }
 #endif
 
+// The whole group, of `size` work-items, must call this. `spare` has room for a value from each.
+INLINE real sum_of_group(real sum, local real* spare, const int size) {
+#if NVIDIA
+  UNROLLED for (int round = 0; round < 2; ++round) {
+    UNROLLED for (int distance = WARP / 2; distance > 0; distance /= 2) {
+      sum += swapped(sum, distance);
+    }
+    if (round == 0) {
+      if (ITEM % WARP == 0) {
+        spare[ITEM / WARP] = sum;
+      }
+      SYNC;
+      sum = ITEM % WARP < size / WARP ? spare[ITEM % WARP] : 0;
+    }
+  }
+#elif GROUP > 1
+  spare[ITEM] = sum;
+  SYNC;
+  if (ITEM < WARP) {
+    FOR_EVERY(WARP, other, ITEM + WARP, size) { sum += spare[other]; }
+    spare[ITEM] = sum;
+  }
+  SYNC;
+  sum = 0;
+  FOR_EVERY(1, other, 0, WARP) { sum += spare[other]; }
+#endif
+  SYNC;
+  return sum;
+}
+
+INLINE number total_of_group(number sum, local real* spare) {
+#if COMPLEX
+  const real imaginary = sum_of_group(sum.y, spare, GROUP);
+  return (number)(sum_of_group(sum.x, spare, GROUP), imaginary);
+#else
+  return sum_of_group(sum, spare, GROUP);
+#endif
+}
+
 // A row that might give the pivot of a column.
 typedef struct {
   real size;

@@ -6,36 +6,6 @@ R"cl(
 // A step reflects column `j` of b from row `head` on, adds a column to both p and q, and brings up
 // to date only the column that the next step reflects.
 
-// The whole group, of `size` work-items, must call this. `spare` has room for a value from each.
-INLINE real sum_of_group(real sum, local real* spare, const int size) {
-#if NVIDIA
-  UNROLLED for (int round = 0; round < 2; ++round) {
-    UNROLLED for (int distance = WARP / 2; distance > 0; distance /= 2) {
-      sum += swapped(sum, distance);
-    }
-    if (round == 0) {
-      if (ITEM % WARP == 0) {
-        spare[ITEM / WARP] = sum;
-      }
-      SYNC;
-      sum = ITEM % WARP < size / WARP ? spare[ITEM % WARP] : 0;
-    }
-  }
-#elif GROUP > 1
-  spare[ITEM] = sum;
-  SYNC;
-  if (ITEM < WARP) {
-    FOR_EVERY(WARP, other, ITEM + WARP, size) { sum += spare[other]; }
-    spare[ITEM] = sum;
-  }
-  SYNC;
-  sum = 0;
-  FOR_EVERY(1, other, 0, WARP) { sum += spare[other]; }
-#endif
-  SYNC;
-  return sum;
-}
-
 #define FOR_ROWS(i, from, to) FOR_EVERY(LONE_GROUP, i, (from) + ITEM, to)
 
 // One group turns column j of b into a reflector's vector. `band` gets the image, and `weight` the
@@ -92,12 +62,7 @@ KERNEL project_columns(ulong size, ulong j, ulong head, ulong pending, MATRIX(b)
   global const number* const column = k < pending ? &AT(p, 0, k) : &AT(b, 0, j + 1 + k - pending);
   number sum = ZERO;
   ADD_UP(sum, 4, GROUP, i, head + ITEM, size, times(conjugate(column[i]), v[i]))
-#if COMPLEX
-  sum.y = sum_of_group(sum.y, spare, GROUP);
-  sum.x = sum_of_group(sum.x, spare, GROUP);
-#else
-  sum = sum_of_group(sum, spare, GROUP);
-#endif
+  sum = total_of_group(sum, spare);
   if (ITEM == 0) {
     AT(products, k, 0) = sum;
   }
