@@ -3,10 +3,12 @@
 #pragma once
 
 #include <perch/container/container.hpp>
+#include <perch/container/lists.hpp>
 #include <perch/device.hpp>
 #include <perch/evaluation/buffer_access.hpp>
 
 #include <cstddef>
+#include <initializer_list>
 #include <span>
 
 namespace perch {
@@ -23,6 +25,12 @@ class matrix : public detail::container<T, 2, Layout> {
   /// `rows` by `cols` zeros.
   matrix(std::size_t rows, std::size_t cols, perch::device place = default_device())
       : base(rows, cols, place) {}
+
+  /// The rows in braces, as in `matrix<float> A{{1, 2}, {3, 4}}`, whatever the layout.
+  matrix(std::initializer_list<detail::list_of<T>> rows, perch::device place = default_device()) {
+    adopt_elements(*this,
+                   detail::listed_tensor(rows.begin(), rows.size(), base::type, context_of(place)));
+  }
 
   /// A matrix over the application's own elements, in `Layout`. See `vector::wrap`.
   [[nodiscard]] static matrix wrap(std::span<T> host, std::size_t rows, std::size_t cols,
@@ -46,6 +54,15 @@ class matrix : public detail::container<T, 2, Layout> {
   template <operand X>
   matrix& operator=(const X& source) {
     this->assign(source);
+    return *this;
+  }
+
+  /// Takes the rows in braces, and keeps its device. Empty braces unbind it.
+  matrix& operator=(std::initializer_list<detail::list_of<T>> rows) {
+    if (rows.size() == 0) {
+      return *this = matrix();
+    }
+    this->assign(matrix(rows, this->device()));
     return *this;
   }
 

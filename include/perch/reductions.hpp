@@ -120,15 +120,6 @@ auto largest_norm(const Sizes& sizes, Each... each) {
   }
 }
 
-namespace functions {
-
-inline constexpr function real_is_nonzero =
-    cheap("CHOOSE(T, a != (A)(0), (T)(1), (T)(0))").converting();
-inline constexpr overloads is_nonzero{real_is_nonzero, cheap("any(a != (A)(0))").converting(),
-                                      real_is_nonzero};
-
-}  // namespace functions
-
 template <class X, class Y>
 auto conjugated_product(const X& x, const Y& y) {
   if constexpr (complex_element<value_of<X>>) {
@@ -169,8 +160,7 @@ template <class X, class... Each>
 template <class X, class... Each>
   requires detail::reducible<X, Each...>
 [[nodiscard]] auto count(const X& condition, Each... each) {
-  const auto& is_nonzero = detail::functions::is_nonzero.of(detail::type_of<detail::value_of<X>>);
-  return sum(detail::make_call<std::uint64_t>({&is_nonzero}, condition), each...);
+  return sum(detail::as_mask<std::uint64_t>(condition), each...);
 }
 
 /// NaN for no elements.

@@ -4,6 +4,7 @@
 
 #include <perch/container/container.hpp>
 #include <perch/container/iterator.hpp>
+#include <perch/container/lists.hpp>
 #include <perch/device.hpp>
 #include <perch/evaluation/buffer_access.hpp>
 
@@ -27,6 +28,14 @@ class vector : public detail::container<T, 1, row_major> {
   /// `size` zeros.
   explicit vector(std::size_t size, perch::device place = default_device())
       : base(size, 1, place) {}
+
+  /// The numbers in braces, as in `vector<float> x{1, 2.5, 3}`. One integer alone is a size.
+  vector(detail::list_of<T> numbers, perch::device place = default_device()) {
+    const bool is_size = numbers.size() == 1 && numbers.begin()->is_whole();
+    detail::device_context& owner = context_of(place);
+    adopt_elements(*this, is_size ? detail::zeros(owner, base::type, numbers.begin()->as_size(), 1)
+                                  : detail::listed_tensor(&numbers, 1, base::type, owner));
+  }
 
   /// A vector over the application's own elements, without a copy where `place` uses the host's
   /// memory. While it lives, touch them only through `map_read` and `map_write`. Its destructor
@@ -53,6 +62,17 @@ class vector : public detail::container<T, 1, row_major> {
   template <operand X>
   vector& operator=(const X& source) {
     this->assign(source);
+    return *this;
+  }
+
+  /// Takes the numbers in braces, even one alone, and keeps its device. Empty braces unbind it.
+  vector& operator=(detail::list_of<T> numbers) {
+    if (numbers.size() == 0) {
+      return *this = vector();
+    }
+    const detail::tensor listed =
+        detail::listed_tensor(&numbers, 1, base::type, this->tensor_.device());
+    this->owned_.copy(this->tensor_, listed, true);
     return *this;
   }
 

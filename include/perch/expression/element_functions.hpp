@@ -34,6 +34,13 @@ inline constexpr overloads signum = ordering("a > (T)(0) ? (T)(1) : a < (T)(0) ?
 inline constexpr overloads is_nan{cheap("a != a ? (T)(1) : (T)(0)")};
 inline constexpr overloads is_infinite{cheap("fabs(a) == INFINITY ? (T)(1) : (T)(0)")};
 inline constexpr overloads is_finite{cheap("fabs(a) < INFINITY ? (T)(1) : (T)(0)")};
+
+/// Makes `a`, a remainder with the sign of its dividend, one with the sign of the divisor `b`.
+inline constexpr overloads to_sign_of_divisor{
+    cheap("a == (T)(0) ? copysign(a, b) : (a < (T)(0)) != (b < (T)(0)) ? a + b : a"),
+    {},
+    cheap("a != (T)(0) && (a < (T)(0)) != (b < (T)(0)) ? WRAPPING(a, +, b) : a")};
+
 inline constexpr function choose = cheap("CHOOSE(T, a != (A)(0), b, c)").converting(1);
 inline constexpr function from_parts = cheap("(T)(a, b)").converting();
 
@@ -99,7 +106,6 @@ PERCH_REAL(rint, cheap)
 PERCH_REAL(trunc, cheap)
 PERCH_REAL_2(atan2, costly)
 PERCH_REAL_2(hypot, costly)
-PERCH_SPELLED(fmod, 2, mended("MENDED(fmod)(a, b)"))
 PERCH_SPELLED(remainder, 2, mended("MENDED(remainder)(a, b)"))
 PERCH_REAL_2(copysign, cheap)
 PERCH_REAL_2(fdim, cheap)
@@ -115,6 +121,9 @@ PERCH_FUNCTION(element_min, 2, smaller)
 PERCH_FUNCTION(element_max, 2, larger)
 PERCH_FUNCTION(element_clamp, 3, clamped)
 PERCH_FUNCTION(element_sign, 1, signum)
+
+// For real and integer elements: the remainder with the sign of the dividend.
+PERCH_SPELLED(fmod, 2, mended("MENDED(fmod)(a, b)"), {}, integer_remainder)
 
 // For all elements. The last four give the real type of a complex one.
 PERCH_FUNCTION(element_prod, 2, multiply)
@@ -138,6 +147,13 @@ inline namespace linalg {
 template <element To, operand X>
 [[nodiscard]] auto element_cast(const X& x) {
   return detail::cast_elements<To>(x);
+}
+
+/// The remainders of real or integer elements, with the sign of the divisor as in NumPy's `mod`.
+template <class X, class Y>
+  requires element_arguments<X, Y>
+[[nodiscard]] auto element_mod(const X& x, const Y& divisor) {
+  return detail::apply<detail::functions::to_sign_of_divisor>(element_fmod(x, divisor), divisor);
 }
 
 /// Complex numbers from real and imaginary parts of float or double.

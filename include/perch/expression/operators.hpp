@@ -8,6 +8,7 @@
 #include <perch/expression/apply.hpp>
 #include <perch/expression/concepts.hpp>
 
+#include <concepts>
 #include <string_view>
 
 namespace perch {
@@ -24,6 +25,11 @@ inline constexpr overloads divide{
     cheap("a / b", linearity::in_first), cheap("OP(divide)(a, b)", linearity::in_first),
     cheap("b == (T)(0) || (b < (T)(0) && b == (T)(-1)) ? WRAPPING(a, *, b)"
           " : a / (b == (T)(0) || (b < (T)(0) && b == (T)(-1)) ? (T)(1) : b)")};
+
+/// The remainder of that division, which is 0 for the same two divisors.
+inline constexpr function integer_remainder =
+    cheap("a % (b == (T)(0) || (b < (T)(0) && b == (T)(-1)) ? (T)(1) : b)");
+inline constexpr overloads remainder{{}, {}, integer_remainder};
 
 /// A real factor scales each part of a complex number alone, so an infinite part spoils no other.
 inline constexpr overloads real_times{multiply.real, cheap("a.x * b", linearity::in_each),
@@ -56,6 +62,11 @@ inline constexpr overloads logical_or = logical("a != (T)(0) || b != (T)(0) ? (T
                                                 "(T)(any(a != (T)(0)) || any(b != (T)(0)), 0)");
 inline constexpr overloads logical_not =
     logical("a == (T)(0) ? (T)(1) : (T)(0)", "(T)(all(a == (T)(0)), 0)");
+
+inline constexpr function real_is_nonzero =
+    cheap("CHOOSE(T, a != (A)(0), (T)(1), (T)(0))").converting();
+inline constexpr overloads is_nonzero{real_is_nonzero, cheap("any(a != (A)(0))").converting(),
+                                      real_is_nonzero};
 
 }  // namespace detail::functions
 
@@ -109,6 +120,13 @@ template <class X, class Y>
   return detail::apply<detail::functions::divide>(x, y);
 }
 
+/// The remainders of integers, with the sign of `x` as in C++. A divisor of 0 gives 0.
+template <class X, class Y>
+  requires element_arguments<X, Y>
+[[nodiscard]] auto operator%(const X& x, const Y& y) {
+  return detail::apply<detail::functions::remainder>(x, y);
+}
+
 namespace detail {
 
 /// Arguments of a comparison that gives a mask. Two scalars compare on the host instead, as bools.
@@ -137,6 +155,26 @@ auto compare(const X& x, const Y& y) {
   }
 }
 
+/// 1 where an element is not zero, and 0 elsewhere.
+template <element T, perch::operand X>
+auto as_mask(const X& x) {
+  return make_call<T>({&functions::is_nonzero.of(type_of<value_of<X>>)}, x);
+}
+
+/// Masks of different element types meet in that of the first.
+template <const overloads& Logic, class X, class Y>
+auto combine(const X& x, const Y& y) {
+  if constexpr (array_operand<X> && array_operand<Y>) {
+    if constexpr (std::same_as<value_of<X>, value_of<Y>>) {
+      return apply<Logic>(x, y);
+    } else {
+      return apply<Logic>(x, cast_elements<value_of<X>>(as_mask<int>(y)));
+    }
+  } else {
+    return apply<Logic>(x, y);
+  }
+}
+
 }  // namespace detail
 
 /// \cond
@@ -160,11 +198,11 @@ PERCH_MASK_OPERATOR(!=, compare, unequal)
 /// \}
 
 /// \name Logic
-/// Any element but zero counts as true, and each gives 1 or 0 in the operands' element type. Both
-/// sides are always evaluated.
+/// Any element but zero counts as true, and each gives 1 or 0 in the first mask's element type.
+/// Both sides are always evaluated.
 /// \{
-PERCH_MASK_OPERATOR(&&, apply, logical_and)
-PERCH_MASK_OPERATOR(||, apply, logical_or)
+PERCH_MASK_OPERATOR(&&, combine, logical_and)
+PERCH_MASK_OPERATOR(||, combine, logical_or)
 
 template <array_operand X>
 [[nodiscard]] auto operator!(const X& x) {
