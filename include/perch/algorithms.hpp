@@ -9,6 +9,7 @@
 #include <perch/evaluation/indices.hpp>
 #include <perch/expression.hpp>
 #include <perch/generators.hpp>
+#include <perch/reductions.hpp>
 #include <perch/triangles.hpp>
 #include <perch/view.hpp>
 
@@ -59,18 +60,40 @@ template <vector_operand X, detail::index_operand I>
   return detail::make_node<detail::value_of<X>, 1>({&detail::operations::gather}, x, indices);
 }
 
-/// Sets `target(indices(i)) = values(i)`, on the target's device. Indices are checked as for
-/// `gather`. An element whose index repeats gets one of its values.
-template <vector_operand X, detail::index_operand I, writable_operand Y>
-  requires vector_operand<Y>
+/// The lazy matrix whose row `i` is row `indices(i)` of `a`.
+template <matrix_operand X, detail::index_operand I>
+[[nodiscard]] auto gather(const X& a, const I& indices) {
+  return detail::make_node<detail::value_of<X>, 2>({&detail::operations::gather_rows}, a, indices);
+}
+
+/// The lazy matrix of `a(indices(i, j), j)`, as for the indices that `argsort` gives.
+template <matrix_operand X, matrix_operand I>
+  requires integer_element<detail::value_of<I>>
+[[nodiscard]] auto gather(const X& a, const I& indices, each_column_tag /*each*/) {
+  return detail::make_node<detail::value_of<X>, 2>({&detail::operations::gather_rows}, a, indices);
+}
+
+/// The lazy matrix of `a(i, indices(i, j))`.
+template <matrix_operand X, matrix_operand I>
+  requires integer_element<detail::value_of<I>>
+[[nodiscard]] auto gather(const X& a, const I& indices, each_row_tag /*each*/) {
+  return trans(gather(trans(a), trans(indices), each_column));
+}
+
+/// Sets `target(indices(i)) = values(i)` on the target's device or, for matrices, row `indices(i)`
+/// to row `i`. Indices are checked as for `gather`. Each element whose index repeats gets one of
+/// its values.
+template <array_operand X, detail::index_operand I, writable_operand Y>
+  requires(detail::rank_of<Y> == X::rank)
 void scatter(const X& values, const I& indices, Y&& target) {
   detail::statement work;
   const detail::node_index root =
       detail::lower_operand(detail::as_argument<detail::value_of<Y>>(values), work);
-  work.assignments.push_back({.target = &tensor_of(target),
-                              .root = root,
-                              .indices = detail::lower_operand(indices, work),
-                              .checks_indices = detail::check_indices});
+  work.assignments.push_back(
+      {.target = &tensor_of(target),
+       .root = root,
+       .indices = detail::lower_operand(indices, work),
+       .checks_indices = X::rank == 1 ? detail::check_indices : detail::check_line_indices});
   detail::evaluate(work);
 }
 

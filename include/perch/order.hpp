@@ -3,6 +3,9 @@
 #pragma once
 
 #include <perch/order/keys.hpp>
+#include <perch/order/labels.hpp>
+#include <perch/order/mask.hpp>
+#include <perch/order/quantile.hpp>
 #include <perch/order/sort.hpp>
 
 #ifndef PERCH_SEPARATE_COMPILATION

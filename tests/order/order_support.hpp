@@ -53,9 +53,11 @@ index_list order_of(const std::vector<T>& values, size_t length, size_t kept, bo
   index_list line(length);
   for (const T* first = values.data(); first != values.data() + values.size(); first += length) {
     std::iota(line.begin(), line.end(), 0);
-    std::stable_sort(line.data(), line.data() + length, [&](size_t a, size_t b) {
+    const auto precedes = [&](size_t a, size_t b) {
       return falling ? comes_before(first[b], first[a]) : comes_before(first[a], first[b]);
-    });
+    };
+    std::sort(line.data(), line.data() + length,
+              [&](size_t a, size_t b) { return a < b ? !precedes(b, a) : precedes(a, b); });
     all.insert(all.end(), line.data(), line.data() + kept);
   }
   return all;

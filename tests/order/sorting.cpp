@@ -54,7 +54,95 @@ TEST_CASE("top_k is right where many elements pass its first bound") {
   }
 }
 
-TEST_CASE("keys of a few low bits take fewer passes") {
+TEST_CASE("work before and after a sort joins its kernel, along rows and columns of any view") {
+  const std::vector<float> values = values_of(to_matrix(whole_numbers<float>(40, 30)));
+  for (const device place : kernel_devices()) {
+    const matrix<float> A = matrix_of(values, 40, place);
+    const auto part = project(A, slice(1, 3, 13), range(2, 27));
+    host<float> expected = fetch(part).cwiseAbs();
+    for (auto column : expected.colwise()) {
+      std::sort(column.begin(), column.end());
+    }
+    matrix<float> B(13, 25, place);
+    const counter counted(place);
+    B = 2 * sort(element_abs(part), each_column) - part;
+    CHECK(counted.launches() == 1);
+    CHECK(equals(B, 2 * expected - fetch(part)));
+  }
+}
+
+TEST_CASE("a sort reads its operand as it was before the statement") {
+  const std::vector<float> values = varied<float>(90 * 90);
+  const index_list expected = order_of(values, 90, 90, false);
+  for (const device place : kernel_devices()) {
+    matrix<float> A = matrix_of(values, 90, place);
+    matrix<std::uint64_t> indices(90, 90, place);
+    const counter counted(place);
+    sort(A, A, indices, each_row);
+    CHECK(counted.launches() == 1);
+    CHECK((values_of(indices) == expected));
+    CHECK(are_at(values_of(A), values, expected, 90));
+  }
+  matrix<float> A = matrix_of(values, 90, perch::default_device());
+  A = trans(sort(A, each_row));
+  CHECK(are_at(values_of(trans(A)), values, expected, 90));
+}
+
+TEST_CASE("a sort runs on the devices of its left sides" * needs_thorough()) {
+  const vector<float> x({3, 1, 2}, discrete_device(0));
+  vector<float> values(discrete_device(1));
+  vector<std::uint64_t> indices;
+  const counter on_source(discrete_device(0));
+  values = sort(x);
+  CHECK(on_source.launches() == 0);
+  sort(x, values, indices, descending);
+  CHECK(values.device() == discrete_device(1));
+  CHECK(indices.device() == discrete_device(0));
+  CHECK(values_of(values) == std::vector<float>{3, 2, 1});
+  CHECK(values_of(indices) == index_list{0, 2, 1});
+
+  perch::partitioned_vector<float> divided(3, perch::partition({real_device(0), real_device(1)}));
+  divided = x;
+  divided = sort(divided);
+  CHECK(values_of(vector<float>(divided)) == std::vector<float>{1, 2, 3});
+}
+
+TEST_CASE("narrow elements are wrapped before they are compared") {
+  const vector<std::int8_t> x{100, -100, 27, 28};
+  CHECK(values_of(sort(x + 100)) == std::vector<std::int8_t>{-128, -56, 0, 127});
+}
+
+TEST_CASE("a sort of nothing is empty, and what cannot be done changes nothing") {
+  CHECK(vector<float>(sort(vector<float>(0))).empty());
+  CHECK(matrix<std::uint64_t>(argsort(matrix<float>(3, 0), each_row)).size1() == 3);
+  CHECK(matrix<float>(top_k(matrix<float>(3, 4), 0, each_row)).size2() == 0);
+
+  const vector<float> x(300);
+  vector<float> values;
+  vector<std::uint64_t> too_few(299);
+  vector<std::uint8_t> too_narrow;
+  using perch::shape_error;
+  CHECK(throws<shape_error>([&] { values = top_k(x, 301); }, {"301 of 300"}));
+  CHECK(throws<shape_error>([&] { values = bottom_k(x, size_t(-1)); }, {"-1 of 300"}));
+  CHECK(throws<shape_error>([&] { sort(x, values, too_few); }, {"300", "299"}));
+  CHECK(throws<shape_error>([&] { sort(x, values, too_narrow); }, {"u8", "300"}));
+  CHECK(throws<shape_error>([&] { matrix<float>(sort(as_rows(x), each_row)); }, {"incomplete"}));
+  CHECK(values.empty());
+}
+
+TEST_CASE("groups of any size sort" * needs_thorough()) {
+  for (const size_t group : {16U, 32U, 128U}) {
+    const device place =
+        simulated(kernel_devices().back(), [&](auto& can) { can.group_size = group; });
+    for (const auto& [lines, length] : shapes{{30, 20}, {11, 130}, {2, 70001}}) {
+      check_first<float>(place, lines, length, length);
+    }
+    check_first<float>(place, 2, 9001, 10);
+    check_first<float>(place, 2, 9001, 500);
+  }
+}
+
+TEST_CASE("keys of a few low bits take fewer passes" * needs_thorough()) {
   for (const device place : kernel_devices()) {
     std::vector<std::uint64_t> keys(70001);
     std::ranges::generate(keys, [] { return between(0, 4000) << 21; });

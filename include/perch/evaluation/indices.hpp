@@ -10,6 +10,11 @@
 
 namespace perch::detail {
 
+/// Throws unless all the indices are below `size`.
+/// \param indexed The words of the message that lead up to that number.
+PERCH_DECL void refuse_indices_beyond(const statement& work, node_index indices, std::size_t size,
+                                      const char* indexed);
+
 /// An `index_check`.
 PERCH_DECL void check_indices(const statement& work, node_index indices, std::size_t size);
 

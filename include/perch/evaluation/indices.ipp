@@ -39,9 +39,8 @@ inline std::uint64_t largest_index(statement work, node_index indices) {
   return largest;
 }
 
-/// \param indexed Says what has `size` places, up to that number.
-inline void refuse_indices_beyond(const statement& work, node_index indices, std::size_t size,
-                                  const char* indexed) {
+void refuse_indices_beyond(const statement& work, node_index indices, std::size_t size,
+                           const char* indexed) {
   const node& list = work[indices];
   if (list.op->view_of({})) {
     refuse_indices_beyond(work, list.child[0], size, indexed);

@@ -138,7 +138,7 @@ class sort_kernels {
 
   /// As many as let the `workspace` of `tile.cl` fit local memory, and the keys fit registers.
   [[nodiscard]] std::size_t tile_items() const {
-    const std::size_t local_bytes = has_ballots ? 48 << 10 : 32 << 10;
+    const std::size_t local_bytes = out.can().local_bytes;
     const std::size_t for_each_digit = group / team * (has_ballots ? 2 : 6) + 3 * position_bytes;
     const std::size_t room = (local_bytes / group - for_each_digit) / (key_bytes + position_bytes);
     return is_serial ? 1 : std::min<std::size_t>(room, has_ballots ? 16 : 8);
