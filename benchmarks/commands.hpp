@@ -23,6 +23,7 @@ struct options {
   std::vector<std::string> types;  ///< Empty for all that the device has.
   std::vector<std::size_t> sizes;  ///< Empty for one that suits the device.
   std::size_t mib = 0;             ///< Likewise 0.
+  std::uint64_t seed = 1;
   int rounds = 7;
   bool no_peers = false;
   bool suite = false;
@@ -44,6 +45,10 @@ struct options {
 
   void offer_mib(CLI::App& command) {
     command.add_option("--mib", mib, "The size of each array, in MiB")->check(CLI::Range(1, 4095));
+  }
+
+  void offer_seed(CLI::App& command) {
+    command.add_option("--seed", seed, "Chooses the sizes and the data")->capture_default_str();
   }
 };
 
