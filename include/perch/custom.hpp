@@ -142,8 +142,8 @@ class custom_kernel {
   /// \param name Which kernel of `source` to launch.
   /// \param source A whole OpenCL program.
   custom_kernel(std::string name, std::string source)
-      : source_{std::move(name), std::move(source)} {
-    detail::require_identifier(source_.name);
+      : source_(std::make_shared<const detail::custom_source>(detail::custom_source{std::move(name), std::move(source)})) {
+    detail::require_identifier(source_->name);
   }
 
   /// Enqueues the kernel on the device of the containers that it `writes`, after migrating those
@@ -162,7 +162,7 @@ class custom_kernel {
   }
 
  private:
-  detail::custom_source source_;
+  std::shared_ptr<const detail::custom_source> source_;
 };
 
 }  // namespace perch

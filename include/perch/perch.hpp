@@ -11,6 +11,7 @@
 #include <perch/error.hpp>
 #include <perch/explain.hpp>
 #include <perch/expression.hpp>
+#include <perch/fuse.hpp>
 #include <perch/generators.hpp>
 #include <perch/half.hpp>
 #include <perch/host_memory.hpp>

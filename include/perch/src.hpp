@@ -9,6 +9,7 @@
 
 #include <perch/src/dense.hpp>
 #include <perch/src/engine.hpp>
+#include <perch/src/fusion.hpp>
 #include <perch/src/general_eigen.hpp>
 #include <perch/src/io.hpp>
 #include <perch/src/multi_device.hpp>

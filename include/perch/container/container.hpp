@@ -57,7 +57,7 @@ class container : public elements<T, Rank, Layout> {
   }
 
   container& operator=(container&& other) noexcept {
-    container(std::move(other)).swap(*this);
+    owned_.move(this->tensor_, other.owned_, other.tensor_);
     return *this;
   }
 
@@ -74,8 +74,7 @@ class container : public elements<T, Rank, Layout> {
 
   /// Exchanges storage, shape and device. No element moves.
   void swap(container& other) noexcept {
-    std::swap(this->tensor_, other.tensor_);
-    std::swap(owned_, other.owned_);
+    owned_.swap(this->tensor_, other.owned_, other.tensor_);
   }
 
   /// \cond

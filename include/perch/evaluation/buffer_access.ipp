@@ -7,6 +7,7 @@
 #include <perch/backend/transfer/transfer.hpp>
 #include <perch/evaluation/borrowing.hpp>
 #include <perch/evaluation/buffer_access.hpp>
+#include <perch/evaluation/unfused.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -33,6 +34,7 @@ class borrowed_buffer {
     if (this_process().forked) {
       return;
     }
+    const unfused plain(std::nothrow);
     failure_of([&] { end_borrowing(*wrapper_, *this); });
     failure_of([&] { buffer_.device->queue.wait_for_uses(buffer_.memory()); });
   }
@@ -101,6 +103,7 @@ class storage_loan final : public loan {
     if (!std::exchange(open_, false)) {
       return;
     }
+    const unfused plain(std::nothrow);
     const std::exception_ptr failure = failure_of([&] {
       fence_->submit();
       if (writing_ && shown_.held != home_.held && storage_->bytes() != 0) {

@@ -7,6 +7,7 @@
 #include <perch/backend/operations/custom_source.hpp>
 #include <perch/evaluation/tensor.hpp>
 
+#include <memory>
 #include <vector>
 
 namespace perch::detail {
@@ -18,7 +19,7 @@ struct custom_argument {
   argument value = {};
 };
 
-PERCH_DECL void launch_custom(const custom_source& source, const nd_range& range,
+PERCH_DECL void launch_custom(const std::shared_ptr<const custom_source>& source, const nd_range& range,
                               const std::vector<custom_argument>& arguments);
 
 }  // namespace perch::detail

@@ -14,7 +14,7 @@
 
 namespace perch {
 
-/// The work of one assignment, given where its operands are now.
+/// The work of one assignment or of several, given where their operands are now.
 struct explanation {
   struct migration {
     perch::device from;
@@ -26,9 +26,14 @@ struct explanation {
     perch::device device;
     std::string name;
     std::string source;  ///< The whole program, in OpenCL C.
+
+    /// Of several statements: those that it has a part of, counted from 0, and why it is not part
+    /// of the kernel before. A reduction to one number is a statement of its own.
+    std::vector<std::size_t> statements = {};
+    std::string apart_because = {};
   };
 
-  perch::device device;  ///< That of the left side.
+  perch::device device;  ///< That of the first left side.
   std::vector<migration> migrations = {};
   std::vector<std::size_t> temporaries = {};  ///< The bytes of each.
   std::vector<kernel> kernels = {};           ///< In the order of their launches.

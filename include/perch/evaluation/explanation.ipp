@@ -2,11 +2,11 @@
 /// The bodies of `explanation.hpp`.
 #pragma once
 
+#include <perch/evaluation/explain_plan.hpp>
 #include <perch/evaluation/explanation.hpp>
 #include <perch/evaluation/launch.hpp>
 #include <perch/evaluation/migrate.hpp>
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <iosfwd>
@@ -19,22 +19,12 @@ namespace perch {
 namespace detail {
 
 inline void explain_migrations(plan& planned, device_context& place, explanation& out) {
-  std::vector<std::pair<const storage*, byte_runs>> arrived;
+  arrivals arrived;
   for (job& work : planned.jobs) {
     for_each_input(work, [&](const array_ref& input, bool /*in_step*/) {
-      storage* const source = planned.slots[input.slot].source;
-      const byte_runs wanted = cover(input.at, facts(input.type).bytes);
-      const auto serves = [&](const auto& earlier) {
-        return earlier.first == source && earlier.second.serves(wanted);
-      };
-      if (source == nullptr || source->resident_on(place, wanted) ||
-          std::ranges::any_of(arrived, serves)) {
-        return;
+      if (storage* const source = planned.slots[input.slot].source) {
+        arrived.note(*source, cover(input.at, facts(input.type).bytes), place, out);
       }
-      const bool alias = can_alias(source->owner(), place);
-      arrived.push_back({source, source->part_to_replicate(wanted, alias)});
-      out.migrations.push_back(
-          {device(source->owner()), device(place), alias ? 0 : arrived.back().second.bytes()});
     });
   }
 }
@@ -79,12 +69,7 @@ inline void explain_assignment(statement work, node_index root, const tensor& ta
       out.temporaries.push_back(each.temporary_bytes);
     }
   }
-  std::vector<launch_note> notes;
-  command_list described(place, notes, build);
-  prepare_launches(planned, described);
-  for (launch_note& note : notes) {
-    out.kernels.push_back({device(place), std::move(note.kernel), std::move(note.source)});
-  }
+  explain_launches(place, build, out, [&](command_list& described) { add_launches(planned, described); });
 }
 
 explanation explain_statement(statement work, tensor target, bool has_shape, bool build) {
@@ -116,7 +101,11 @@ std::ostream& operator<<(std::ostream& out, const explanation& steps) {
   }
   for (const explanation::kernel& launched : steps.kernels) {
     out << "  launch " << launched.name
-        << (launched.device == steps.device ? "" : " on " + launched.device.name()) << '\n';
+        << (launched.device == steps.device ? "" : " on " + launched.device.name());
+    for (const std::size_t number : launched.statements) {
+      out << (number == launched.statements.front() ? " for statement " : ", ") << number + 1;
+    }
+    out << (launched.apart_because.empty() ? "" : ": apart because " + launched.apart_because) << '\n';
   }
   return out;
 }

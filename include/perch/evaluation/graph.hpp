@@ -63,6 +63,15 @@ class graph {
   [[nodiscard]] std::span<const node> nodes() const { return nodes_; }
   [[nodiscard]] linked_node linked(const node& value) const { return {value, nodes_}; }
 
+  /// The descriptors that were made at run time.
+  [[nodiscard]] std::span<const std::shared_ptr<const operation>> descriptors() const { return descriptors_; }
+
+  /// Keeps a descriptor alive, for a node that is copied from another graph.
+  PERCH_DECL void keep(const std::shared_ptr<const operation>& descriptor);
+
+  /// Whether a scalar that has never been assigned stands here as zero.
+  [[nodiscard]] bool has_unassigned_scalar() const { return has_unassigned_scalar_; }
+
   /// What was added last.
   [[nodiscard]] node_index root() const { return root_; }
 
@@ -121,7 +130,9 @@ class graph {
   std::vector<node_index> table_;  ///< Open addressing, by `hash_of`.
   node_index root_ = 0;
   std::vector<std::shared_ptr<const void>> owned_;
+  std::vector<std::shared_ptr<const operation>> descriptors_;
   std::vector<tensor> results_;
+  bool has_unassigned_scalar_ = false;
 };
 
 }  // namespace perch::detail

@@ -2,6 +2,7 @@
 /// The bodies of `graph.hpp`.
 #pragma once
 
+#include <perch/backend/fingerprint.hpp>
 #include <perch/evaluation/graph.hpp>
 
 #include <algorithm>
@@ -53,6 +54,8 @@ node_index graph::add_unshared(const node& added) {
 }
 
 node_index graph::add(const tensor& leaf) {
+  has_unassigned_scalar_ = has_unassigned_scalar_ || (leaf.type.rank == 0 && leaf.at.empty());
+  owned_.reserve(4);
   owned_.push_back(leaf.data);
   return add(load_node(leaf));
 }
@@ -78,8 +81,14 @@ node_index graph::add(const callee& called, std::initializer_list<node_index> op
 }
 
 node_index graph::add(const owning_callee& called, std::initializer_list<node_index> operands) {
-  owned_.push_back(called.owner);
+  keep(called.owner);
   return add(static_cast<const callee&>(called), operands);
+}
+
+void graph::keep(const std::shared_ptr<const operation>& descriptor) {
+  if (std::find(descriptors_.begin(), descriptors_.end(), descriptor) == descriptors_.end()) {
+    descriptors_.push_back(descriptor);
+  }
 }
 
 void graph::replace(node_index index, tensor value) {
@@ -113,13 +122,10 @@ bool graph::are_equal(const node& a, const node& b) {
 std::uint64_t graph::hash_of(const node& value) {
   std::uint64_t hash =
       reinterpret_cast<std::uintptr_t>(value.op) ^ reinterpret_cast<std::uintptr_t>(value.source);
-  const auto mix = [&](std::uint64_t word) {
-    hash = (hash ^ word ^ (hash >> 32)) * 0x9e3779b97f4a7c15;
-  };
-  mix(value.at.offset);
-  mix(std::bit_cast<std::array<std::uint64_t, 2>>(value.value)[0]);
+  hash = mixed(hash, value.at.offset);
+  hash = mixed(hash, std::bit_cast<std::array<std::uint64_t, 2>>(value.value)[0]);
   for (const node_index child : value.children()) {
-    mix(child);
+    hash = mixed(hash, child);
   }
   return hash >> 32;
 }

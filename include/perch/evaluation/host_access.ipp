@@ -7,6 +7,7 @@
 #include <perch/backend/transfer/transfer.hpp>
 #include <perch/evaluation/borrowing.hpp>
 #include <perch/evaluation/host_access.hpp>
+#include <perch/evaluation/unfused.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -52,6 +53,7 @@ class borrowed_array {
     if (this_process().forked) {
       return;
     }
+    const unfused plain(std::nothrow);
     failure_of([&] { end_borrowing(*wrapper_, *this); });
     failure_of([&] { wait_for_readers(); });
   }
@@ -153,6 +155,7 @@ class storage_mapping final : public mapping {
     if (!std::exchange(open_, false)) {
       return;
     }
+    const unfused plain(std::nothrow);
     const std::exception_ptr failure =
         writing_ ? failure_of([&] { upload_whole(data_, home_); }) : nullptr;
     if (failure) {

@@ -8,11 +8,13 @@
 #include <perch/evaluation/evaluate.hpp>
 #include <perch/evaluation/host_copy.hpp>
 #include <perch/evaluation/indices.hpp>
-#include <perch/evaluation/launch.hpp>
+#include <perch/evaluation/scope.hpp>
 
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <utility>
+#include <vector>
 
 namespace perch::detail {
 
@@ -22,6 +24,9 @@ inline std::uint64_t largest_index(statement work, node_index indices) {
   const node list = work[indices];
   const bool whole =
       list.source != nullptr && list.at.size() * facts(list.type).bytes == list.source->bytes();
+  if (const scope* const open = this_scope(); whole && open != nullptr && open->will_write(*list.source)) {
+    before_direct_use();
+  }
   const std::uint64_t version = whole ? list.source->version() : 0;
   if (const std::optional<std::uint64_t> known = whole ? list.source->recall() : std::nullopt) {
     return *known;
@@ -39,6 +44,34 @@ inline std::uint64_t largest_index(statement work, node_index indices) {
   return largest;
 }
 
+/// \param indexed Says what has `size` places, up to that number.
+inline void refuse_if_beyond(std::uint64_t largest, std::size_t size, const char* indexed) {
+  if (largest >= size) {
+    const bool negative = largest > INT64_MAX;
+    fail<shape_error>({"index ", negative ? "-" : "", negative ? 0 - largest : largest,
+                       " is out of range for ", indexed, size});
+  }
+}
+
+/// The check counts as a write, which keeps the users of the indices behind it.
+inline void check_at_each_call(statement work, node_index indices, std::size_t size, const char* indexed) {
+  const node list = work[indices];
+  tensor stored = list.source != nullptr
+                      ? tensor(list.source->shared_from_this(), list.at, {list.type, list.rank})
+                      : evaluate_node(work, indices, work.leftmost_device());
+  std::vector<tensor> used;
+  for (const node& each : work.nodes()) {
+    if (each.source != nullptr && (list.source == nullptr || each.source == list.source)) {
+      used.push_back({each.source->shared_from_this(), each.at, {each.type, each.rank}});
+    }
+  }
+  run_in_turn({{std::move(stored)}, std::move(used), [size, indexed](auto read, auto /*written*/) {
+                 statement now;
+const node_index leaf = now.add(read.front());
+                 refuse_if_beyond(largest_index(now, leaf), size, indexed);
+               }});
+}
+
 void refuse_indices_beyond(const statement& work, node_index indices, std::size_t size,
                            const char* indexed) {
   const node& list = work[indices];
@@ -49,10 +82,10 @@ void refuse_indices_beyond(const statement& work, node_index indices, std::size_
   if (list.at.empty() || list.op->index_bound(work.linked(list)).value_or(SIZE_MAX) <= size) {
     return;
   }
-  if (const std::uint64_t largest = largest_index(work, indices); largest >= size) {
-    const bool negative = largest > INT64_MAX;
-    fail<shape_error>({"index ", negative ? "-" : "", negative ? 0 - largest : largest,
-                       " is out of range for ", indexed, size});
+  if (is_recording()) {
+    check_at_each_call(work, indices, size, indexed);
+  } else {
+    refuse_if_beyond(largest_index(work, indices), size, indexed);
   }
 }
 

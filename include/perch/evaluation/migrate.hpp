@@ -1,14 +1,11 @@
 /// \file
-/// Brings a plan's operands to the device that runs it.
+/// Which bytes of an operand migrate, and where its elements are once they have.
 #pragma once
 
 #include <perch/backend/memory/byte_runs.hpp>
-#include <perch/backend/memory/storage.hpp>
-#include <perch/backend/operations/command_list.hpp>
-#include <perch/evaluation/plan.hpp>
+#include <perch/backend/operations/window.hpp>
 
 #include <cstddef>
-#include <utility>
 
 namespace perch::detail {
 
@@ -41,25 +38,6 @@ inline window relocated(window at, const byte_runs& part, std::size_t element_by
     }
   }
   return at;
-}
-
-/// Fills the slots of `out` for the plan's operands and temporaries.
-inline void migrate_operands(plan& planned, command_list& out) {
-  for (job& work : planned.jobs) {
-    for_each_input(work, [&](array_ref& input, bool /*in_step*/) {
-      if (storage* const source = planned.slots[input.slot].source) {
-        const std::size_t bytes = facts(input.type).bytes;
-        local_copy found = source->read_on(out.device(), cover(input.at, bytes));
-        input.at = relocated(input.at, found.part, bytes);
-        out.slots[input.slot] = std::move(found.held);
-      }
-    });
-  }
-  for (std::size_t index = 0; index < planned.slots.size(); ++index) {
-    if (const std::size_t bytes = planned.slots[index].temporary_bytes; bytes != 0) {
-      out.slots[index] = out.device().memory.allocate(bytes);
-    }
-  }
 }
 
 }  // namespace perch::detail

@@ -44,6 +44,10 @@ struct ownership {
   /// The elements of a container that has none.
   static window no_elements(tensor_type type) { return {0, 0, type.rank == 2 ? 0U : 1U, 1, 1}; }
 
+  /// Exchanges, and moves, all that two containers have.
+  PERCH_DECL void swap(tensor& own, ownership& other, tensor& others) noexcept;
+  PERCH_DECL void move(tensor& own, ownership& other, tensor& others) noexcept;
+
   PERCH_DECL void take(tensor& own, tensor fresh);
 
   PERCH_DECL void bind(tensor& own, device_context& device);

@@ -4,6 +4,7 @@
 
 #include <perch/backend/memory/storage.hpp>
 #include <perch/evaluation/ownership.hpp>
+#include <perch/evaluation/scope.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -31,20 +32,57 @@ void assign_elements(const tensor& target, statement& work) {
   evaluate(work);
 }
 
-ownership::~ownership() = default;
+/// Tells recordings that a container is about to take `next` in place of its storage.
+inline void before_replacing(ownership& owner, tensor& own, const tensor& next) noexcept {
+  scope* const open = this_scope();
+  if (open != nullptr && open->is_recording()) {
+    open->note_change(owner, own);
+  } else if (own.data && !this_process().forked) {
+    own.data->hand_over(own.at == next.at ? next.data : nullptr);
+  }
+}
+
+ownership::~ownership() {
+  if (scope* const open = this_scope()) {
+    open->note_destruction(*this);
+  }
+}
+
+void ownership::swap(tensor& own, ownership& other, tensor& others) noexcept {
+  if (scope* const open = this_scope()) {
+    open->note_change(*this, own);
+    open->note_change(other, others);
+  }
+  std::swap(own, others);
+  std::swap(has_shape, other.has_shape);
+  std::swap(borrowed, other.borrowed);
+  std::swap(borrowed_buffer, other.borrowed_buffer);
+}
+
+void ownership::move(tensor& own, ownership& other, tensor& others) noexcept {
+  if (this == &other) {
+    return;
+  }
+  before_replacing(*this, own, others);
+  tensor old_elements{nullptr, no_elements(own.type), own.type};
+  ownership old;
+  old.swap(old_elements, *this, own);
+  swap(own, other, others);
+}
 
 device_context* ownership::device_of(const tensor& own) {
   return own.data ? &own.data->owner() : nullptr;
 }
 
 void ownership::take(tensor& own, tensor fresh) {
+  before_replacing(*this, own, fresh);
   own = std::move(fresh);
   has_shape = true;
 }
 
 void ownership::bind(tensor& own, device_context& device) {
   require_support(device, own.type.element);
-  own = {allocate_storage(device, 0), no_elements(own.type), own.type};
+  take(own, {allocate_storage(device, 0), no_elements(own.type), own.type});
   has_shape = false;
 }
 

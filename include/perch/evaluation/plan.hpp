@@ -16,6 +16,7 @@ namespace perch::detail {
 struct slot {
   storage* source = nullptr;
   std::size_t temporary_bytes = 0;
+  std::size_t memory = 0;  ///< The number of the storage among those that a routine is given.
 };
 
 /// Only the last job writes to the targets. Every read of a container has a slot of its own.

@@ -115,6 +115,10 @@ class planner final : planning {
                                   ? emit(result, each.root, to, nullptr)
                                   : value_of(each.root, each.target->type.element, to));
     }
+    for (std::size_t n = 0; n < result.sums; ++n) {
+      const term_index summed = result.values[result.outputs.size() + n];
+      result.row_outputs[n].value = result.add({term_kind::total, {0, {}, result.type()}, {}, nullptr, 1, {summed}});
+    }
     if (first.indices) {
       result.index =
           value_of(*first.indices, working_type(at(*first.indices).type), to.down_rows());
@@ -135,10 +139,12 @@ class planner final : planning {
     array_ref output{plan_.slots.size() - 1, each.target->at, each.target->type.element};
     // A scatter to a vector counts its values by j, which is then no column of the target.
     output.at.across = each.indices && each.target->type.rank == 1 ? 0 : output.at.across;
-    last.result.outputs.push_back(each.indices ? output : to.walk(output, last.result));
     if (each.summed_by != nullptr) {
-      last.launch_with_sums = each.summed_by;
+      last.launch_with_totals = each.summed_by;
       ++last.result.sums;
+      last.result.row_outputs.push_back({0, output});
+    } else {
+      last.result.outputs.push_back(each.indices ? output : to.walk(output, last.result));
     }
   }
 

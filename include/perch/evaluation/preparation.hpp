@@ -3,6 +3,7 @@
 #pragma once
 
 #include <perch/evaluation/evaluate.hpp>
+#include <perch/evaluation/scope.hpp>
 #include <perch/evaluation/statement.hpp>
 
 #include <cstdint>
@@ -29,6 +30,15 @@ class preparation {
            value.op->as_procedure() != nullptr;
   }
 
+  /// The statements of an algorithm are as it planned them, and are not fused any further.
+  static tensor run(const procedure& steps, device_context& device) {
+    if (is_recording()) {
+      return steps.run(device);
+    }
+    const unfused plain;
+    return steps.run(device);
+  }
+
   void prepare(node_index index, device_context& device) {
     if (std::exchange(done_[index], 1) != 0) {
       return;
@@ -41,7 +51,7 @@ class preparation {
     if (elsewhere != nullptr) {
       work_.replace(index, evaluate_node(work_, value.child[0], *elsewhere));
     } else if (const procedure* const steps = value.op->as_procedure()) {
-      work_.replace(index, steps->run(device));
+      work_.replace(index, run(*steps, device));
     } else if (const index_check check = value.op->is.checks_indices) {
       check(work_, value.child[1], work_[value.child[0]].at.rows);
     }

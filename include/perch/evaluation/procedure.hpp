@@ -6,6 +6,9 @@
 #include <perch/evaluation/graph.hpp>
 #include <perch/evaluation/tensor.hpp>
 
+#include <cstdint>
+#include <optional>
+
 namespace perch::detail {
 
 class divided;
@@ -61,6 +64,9 @@ class placed_operation final : public replaced_operation {
   }
 
   [[nodiscard]] device_context* placement() const override { return device_; }
+
+  /// Its node is gone by the time that a statement is planned.
+  [[nodiscard]] std::optional<std::uint64_t> identity() const override { return 0; }
 
  private:
   device_context* device_;

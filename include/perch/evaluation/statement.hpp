@@ -34,6 +34,7 @@ struct statement : graph {
   PERCH_DECL ~statement();
 
   std::vector<assignment> assignments;  ///< Made together: each reads what was there before.
+  bool moves_exactly = false;  ///< Of an operand elsewhere, only the part that is read migrates.
 
   /// The device of the leftmost vector or matrix, or else of a scalar, or else the default one.
   [[nodiscard]] PERCH_DECL device_context& leftmost_device() const;

@@ -3,10 +3,12 @@
 #pragma once
 
 #include <perch/backend/memory/storage.hpp>
+#include <perch/evaluation/scope.hpp>
 #include <perch/evaluation/tensor.hpp>
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 
 namespace perch::detail {
 
@@ -41,10 +43,27 @@ std::size_t checked_bytes(tensor_type type, std::size_t rows, std::size_t cols) 
   return rows * cols * each;
 }
 
+/// Gathered statements keep their containers alive, so running them may make room.
+inline std::shared_ptr<storage> allocate_in_scope(device_context& device, std::size_t bytes) {
+  std::shared_ptr<storage> made;
+  try {
+    made = allocate_storage(device, bytes);
+  } catch (const out_of_memory&) {
+    if (is_recording()) {
+      throw;
+    }
+    before_direct_use();
+    made = allocate_storage(device, bytes);
+  }
+  made->await_first_write();
+  return made;
+}
+
 tensor allocate_tensor(device_context& device, tensor_type type, std::size_t rows,
                        std::size_t cols) {
   require_support(device, type.element);
-  return {allocate_storage(device, checked_bytes(type, rows, cols)),
+  const std::size_t bytes = checked_bytes(type, rows, cols);
+  return {this_scope() != nullptr ? allocate_in_scope(device, bytes) : allocate_storage(device, bytes),
           dense_window(rows, cols, type.column_major), type};
 }
 

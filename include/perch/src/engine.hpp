@@ -28,3 +28,4 @@
 #include <perch/evaluation/ownership.ipp>
 #include <perch/evaluation/statement.ipp>
 #include <perch/evaluation/tensor.ipp>
+#include <perch/evaluation/unfused.ipp>

@@ -9,6 +9,7 @@
 #include <perch/container/elements.hpp>
 #include <perch/error.hpp>
 #include <perch/evaluation/rectangles.hpp>
+#include <perch/evaluation/unfused.hpp>
 
 #include <concepts>
 #include <condition_variable>
@@ -55,6 +56,7 @@ class pipeline {
   /// Returns when every chunk has been delivered, or throws the first failure once all threads have
   /// stopped.
   static void run(Work& work) {
+    const unfused plain;
     pipeline shared(work);
     std::vector<std::thread> threads;
     shared.guarded([&] {

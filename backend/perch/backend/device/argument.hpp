@@ -6,6 +6,7 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 
 namespace perch::detail {
 
@@ -16,10 +17,24 @@ struct nd_range {
   std::array<std::size_t, 3> group_size{};  ///< Zeros leave the choice to the driver.
 };
 
+/// A host scalar in its element's working type.
+struct constant {
+  alignas(8) std::array<std::byte, 16> bytes{};
+};
+
 struct argument {
+  static constexpr std::uint32_t none = UINT32_MAX;
+
   std::size_t size = 0;
   bool is_local = false;  ///< Asks for `size` bytes of local memory.
   alignas(8) std::array<std::byte, 24> bytes{};
+
+  /// What takes the place of `bytes` at each enqueue: the buffer of one of the launch's uses, or one
+  /// of the statement's constants.
+  std::uint32_t of_use = none;
+  std::uint32_t of_constant = none;
+
+  friend bool operator==(const argument&, const argument&) = default;
 };
 
 }  // namespace perch::detail

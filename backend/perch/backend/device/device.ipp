@@ -52,6 +52,7 @@ const cl::Context& device::context() const {
 
 const cl::CommandQueue& device::queue() const {
   detail::refuse_if_forked();
+  detail::before_direct_use();
   context_->queue.share();
   return context_->link.queue();
 }

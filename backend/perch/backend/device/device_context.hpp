@@ -36,11 +36,13 @@ class device_context {
   memory_pool memory{link, queue};
   pinned_pool pinned{link};
   program_cache programs{link};
+  keyed_cache plans{512};  ///< Of statements, by their structure.
 
   [[nodiscard]] transfer_queue borrow_transfer_queue() { return {link, transfer_queues_, pinned}; }
 
   void finish() {
     refuse_if_forked();
+    before_direct_use();
     this_process().transfers.wait_for(*this);
     if (queue.is_shared()) {
       cl::Event marker;

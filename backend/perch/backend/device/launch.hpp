@@ -20,12 +20,16 @@ namespace perch::detail {
 struct kernel {
   std::string name;
   cl::Kernel handle;
-  mutable bool was_launched = false;  ///< Under the lock of its device's timeline.
+
+  // Under the lock of its device's timeline.
+  mutable bool was_launched = false;
+  mutable std::vector<argument> arguments = {};  ///< As they were last set.
 };
 
 struct program;
 
 enum class access : std::uint8_t {
+  none,  ///< Takes the buffer as an argument, and leaves it alone.
   read,
   update,     ///< Writes some of the elements.
   overwrite,  ///< Writes them all, and so clears an earlier failure.
@@ -36,6 +40,13 @@ struct use {
   access mode;
 };
 
+/// The same, by a slot of a command list.
+struct use_of {
+  std::size_t slot;
+  access mode;
+};
+
+/// It names no buffer, so it can be enqueued again with others.
 struct launch {
   std::shared_ptr<program> built;
   const kernel* code = nullptr;  ///< One of its kernels.
@@ -44,7 +55,8 @@ struct launch {
   std::array<std::size_t, 3> work_items{1, 1, 1};
   std::array<std::size_t, 3> group_size{};  ///< Zeros leave the choice to the driver.
   std::vector<argument> arguments;
-  std::vector<use> uses;
+  std::vector<use_of> uses;
+  std::shared_ptr<const std::string> note;  ///< For the trace.
 
   /// Appends arguments that the kernel takes by value.
   template <class... Values>
@@ -60,9 +72,9 @@ struct launch {
     std::memcpy(added.bytes.data(), value, size);
   }
 
-  void pass_buffer(const std::shared_ptr<block>& memory, access mode) {
-    pass_bytes(static_cast<const void*>(&memory->buffer()), sizeof(cl_mem));
-    uses.push_back({memory, mode});
+  void pass_buffer(std::size_t slot, access mode) {
+    arguments.push_back({.size = sizeof(cl_mem), .of_use = static_cast<std::uint32_t>(uses.size())});
+    uses.push_back({slot, mode});
   }
 };
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <perch/backend/device/exit_gate.hpp>
+#include <perch/backend/device/gathering.hpp>
 #include <perch/backend/device/tracer.hpp>
 #include <perch/backend/error.hpp>
 #include <perch/backend/text.hpp>
@@ -30,6 +31,12 @@ struct process {
   std::atomic<void (*)()> exit_handler{nullptr};
   std::atomic<std::size_t> exit_renewals{0};
   std::atomic<std::thread::id> main_thread{std::thread::id()};  ///< Known once it exits.
+
+  /// A function, so that all shared libraries reach the same variable of each thread.
+  gathering*& (*const gathering_of_thread)() = []() -> gathering*& {
+    static thread_local gathering* innermost = nullptr;
+    return innermost;
+  };
 
   background_transfers transfers;
   task_graph tasks{gate};
@@ -60,6 +67,13 @@ inline process& create_process() {
 inline process& this_process() {
   process* const existing = perch_process_1.load(std::memory_order_acquire);
   return existing != nullptr ? *existing : create_process();
+}
+
+/// Called before a thread uses a device or a container other than by a statement.
+inline void before_direct_use() {
+  if (gathering* const open = this_process().gathering_of_thread()) {
+    open->make_way();
+  }
 }
 
 /// Called before any lock is taken, since the parent may have held it at the fork.

@@ -11,9 +11,14 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <memory>
 #include <mutex>
+#include <span>
+#include <string>
+#include <string_view>
 #include <thread>
 #include <utility>
 #include <vector>
@@ -47,6 +52,15 @@ class timeline {
     shared_ = true;
   }
 
+  /// A block that has no buffer yet.
+  [[nodiscard]] std::shared_ptr<block> new_block(std::size_t capacity) {
+    auto made = std::make_shared<block>();
+    made->queue = this;
+    made->capacity = capacity;
+    made->serial = ++blocks_;
+    return made;
+  }
+
   /// Waits while the backlog is full.
   void make_room() {
     const ticket retired = retired_;
@@ -55,8 +69,10 @@ class timeline {
     }
   }
 
-  /// Enqueues `work`, or throws and leaves it as it was.
-  void submit(launch& work) {
+  /// Enqueues `work` and takes its `uses`, or throws and leaves them.
+  /// \param is_followed Whether another launch comes at once, with which this one is waited for.
+  void submit(const launch& work, std::vector<use>& uses, std::span<const constant> constants,
+              bool is_followed) {
     const exit_gate::passage inside = enter_driver();
     const cl::CommandQueue& queue = link_.queue();
     const std::uint64_t enqueued_ns = link_.trace != nullptr ? now_ns() : 0;
@@ -64,25 +80,31 @@ class timeline {
     cl::Event compiling;
     {
       const std::lock_guard lock(mutex_);
-      if (!work.is_short) {
+      if (!work.is_short && !awaits_follower_) {
         mark_tail();
-      } else if (link_.can.nvidia_sm != 0 && link_.trace == nullptr && !shared_) {
-        with_event = issued_ == retired_ || without_event_ == most_without_event;
       }
+      const bool is_long = !work.is_short || has_long_tail_;
+      if (link_.can.nvidia_sm != 0 && link_.trace == nullptr && !shared_) {
+        with_event = without_event_ == most_without_event ||
+                     (!is_followed && (is_long || issued_ == retired_));
+      }
+      set_arguments(work, uses, constants);
       cl::Event event = enqueue(queue, work, with_event);
+      awaits_follower_ = is_followed;
+      has_long_tail_ = is_long && !with_event;
       const bool is_first = !std::exchange(work.code->was_launched, true);
       if (is_first && link_.can.is_cpu && issued_ == retired_ && !shared_) {
         compiling = event;
       }
       without_event_ = with_event ? 0 : without_event_ + 1;
       const ticket place = ++issued_;
-      for (const use& used : work.uses) {
+      for (const use& used : uses) {
         used.memory->last_use.store(place, std::memory_order_release);
-        if (used.mode != access::read) {
+        if (used.mode == access::update || used.mode == access::overwrite) {
           used.memory->last_write.store(place, std::memory_order_release);
         }
       }
-      pending_.push_back({std::move(event), std::move(work.built), work.code, std::move(work.uses),
+      pending_.push_back({std::move(event), work.built, work.code, std::move(uses), work.note,
                           std::this_thread::get_id(), enqueued_ns});
     }
     ++link_.counted.kernel_launches;
@@ -136,6 +158,7 @@ class timeline {
     std::shared_ptr<program> built;
     const kernel* code;
     std::vector<use> uses;
+    std::shared_ptr<const std::string> note;
     std::thread::id thread;
     std::uint64_t enqueued_ns;
   };
@@ -154,19 +177,44 @@ class timeline {
     }
   }
 
-  [[nodiscard]] cl::Event enqueue(const cl::CommandQueue& queue, const launch& work,
-                                  bool with_event) const {
-    for (const use& used : work.uses) {
+  /// Only those that differ from the kernel's last launch go to the driver.
+  void set_arguments(const launch& work, const std::vector<use>& uses,
+                     std::span<const constant> constants) const {
+    for (const use& used : uses) {
       if (used.mode == access::read) {
         refuse_if_spoiled(*used.memory);
       }
     }
-    cl_kernel code = work.code->handle();
-    for (cl_uint index = 0; const argument& value : work.arguments) {
-      link_.check(
-          clSetKernelArg(code, index++, value.size, value.is_local ? nullptr : value.bytes.data()),
-          "passing an argument to a kernel");
+    std::vector<argument>& current = work.code->arguments;
+    current.resize(work.arguments.size(), {.size = SIZE_MAX});
+    for (cl_uint index = 0; index < current.size(); ++index) {
+      const argument value = resolved(work.arguments[index], uses, constants);
+      if (value != current[index]) {
+        current[index].size = SIZE_MAX;
+        link_.check(clSetKernelArg(work.code->handle(), index, value.size,
+                                   value.is_local ? nullptr : value.bytes.data()),
+                    "passing an argument to a kernel");
+        current[index] = value;
+      }
     }
+  }
+
+  static argument resolved(const argument& given, const std::vector<use>& uses,
+                           std::span<const constant> constants) {
+    argument value{given.size, given.is_local, given.bytes};
+    if (given.of_use != argument::none) {
+      const block& memory = *uses[given.of_use].memory;
+      std::memcpy(value.bytes.data(), static_cast<const void*>(&memory.buffer()), sizeof(cl_mem));
+      std::memcpy(value.bytes.data() + sizeof(cl_mem), &memory.serial, sizeof memory.serial);
+    } else if (given.of_constant < constants.size()) {
+      std::memcpy(value.bytes.data(), constants[given.of_constant].bytes.data(), value.size);
+    }
+    return value;
+  }
+
+  [[nodiscard]] cl::Event enqueue(const cl::CommandQueue& queue, const launch& work,
+                                  bool with_event) const {
+    cl_kernel code = work.code->handle();
     cl::Event event;
     link_.check(
         clEnqueueNDRangeKernel(queue(), code, work.dimensions, nullptr, work.work_items.data(),
@@ -193,6 +241,7 @@ class timeline {
           "a marker");
       clFlush(link_.queue()());
       without_event_ = 0;
+      has_long_tail_ = false;
     }
   }
 
@@ -270,7 +319,7 @@ class timeline {
     const std::uint64_t to_host = ended.enqueued_ns - time(CL_PROFILING_COMMAND_QUEUED);
     link_.trace->record({"kernel", ended.code->name, link_.ordinal, ended.thread,
                          time(CL_PROFILING_COMMAND_START) + to_host,
-                         time(CL_PROFILING_COMMAND_END) + to_host});
+                         time(CL_PROFILING_COMMAND_END) + to_host, 0, ended.note ? std::string_view(*ended.note) : ""});
   }
 
   connection& link_;
@@ -278,6 +327,9 @@ class timeline {
   std::vector<pending_launch> pending_;  ///< From ticket `forgotten_ + 1`. Retired ones are empty.
   ticket forgotten_ = 0;
   ticket without_event_ = 0;  ///< The launches since the last that has one.
+  bool has_long_tail_ = false;  ///< One of those is not short.
+  bool awaits_follower_ = false;
+  std::atomic<std::uint64_t> blocks_{0};
   std::atomic<bool> shared_;
   std::atomic<ticket> issued_{0};
   std::atomic<ticket> retired_{0};

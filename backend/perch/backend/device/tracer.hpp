@@ -31,6 +31,7 @@ struct trace_event {
   std::uint64_t start_ns = 0;
   std::uint64_t end_ns = 0;
   std::uint64_t bytes = 0;
+  std::string_view fusion = {};  ///< Which statements a kernel has, and why it has no more.
 };
 
 /// Writes events as they end. A device is a process of the trace. Its row 0 is its queue, which
@@ -57,7 +58,7 @@ class tracer {
     write({R"({"ph":"X","cat":")", event.category, R"(","name":")", escaped(event.name),
            R"(","pid":)", event.device, R"(,"tid":)", event.category == "kernel" ? 0 : thread,
            R"(,"ts":)", event.start_ns - origin_ns_, R"(e-3,"dur":)", event.end_ns - event.start_ns,
-           R"(e-3,"args":{"thread":)", thread, R"(,"bytes":)", event.bytes, "}}"});
+           R"(e-3,"args":{"thread":)", thread, R"(,"bytes":)", event.bytes, event.fusion.empty() ? "" : join({R"(,"fusion":")", escaped(event.fusion), "\""}), "}}"});
   }
 
   /// Ends the file. Later events are dropped.

@@ -22,6 +22,7 @@ struct block {
   std::size_t capacity = 0;
   std::shared_ptr<std::byte> host;  ///< The buffer's memory, on a device that uses the host's.
   cl::Buffer buffer;
+  std::uint64_t serial = 0;  ///< Tells it from an earlier buffer that had the same handle.
 
   std::atomic<ticket> last_use{0};
   std::atomic<ticket> last_write{0};

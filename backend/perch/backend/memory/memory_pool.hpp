@@ -223,9 +223,7 @@ class memory_pool {
   }
 
   std::shared_ptr<block> create_block(std::shared_ptr<std::byte> host, std::size_t capacity) {
-    auto created = std::make_shared<block>();
-    created->queue = &queue_;
-    created->capacity = capacity;
+    std::shared_ptr<block> created = queue_.new_block(capacity);
     created->host = std::move(host);
     cl_int status = CL_SUCCESS;
     const cl_mem_flags flags = created->host ? CL_MEM_USE_HOST_PTR : CL_MEM_READ_WRITE;

@@ -13,6 +13,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <exception>
+#include <list>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -31,10 +32,22 @@ inline bool can_alias(const device_context& a, const device_context& b) {
   return a.link.can.host_memory && b.link.can.host_memory;
 }
 
+class storage;
+
+/// A view of half a storage or more moves it all, which then serves every other view too.
+inline byte_runs usual_replica(const byte_runs& wanted, std::size_t all_bytes) {
+  return wanted.bytes() >= all_bytes / 2 ? byte_runs{0, all_bytes} : wanted;
+}
+
+/// A recording's link to a container, which outlasts a move into that container.
+struct container_link {
+  std::shared_ptr<storage> current;  ///< Null once the container has been reshaped.
+};
+
 /// Kernels on the owner need no hold to read, since its queue orders them. Everything else takes a
 /// `hold`: shared for a transfer out, exclusive for a write. Holds are granted in the order of
 /// asking, and the mutex itself is never kept across a transfer or a wait.
-class storage {
+class storage : public std::enable_shared_from_this<storage> {
  public:
   static constexpr std::size_t most_replicas = 256;
 
@@ -85,6 +98,39 @@ class storage {
   /// Changes with every write.
   [[nodiscard]] std::uint64_t version() const noexcept { return version_; }
 
+  /// Notes that a gathered statement, which may never run, is to give the first contents.
+  void await_first_write() noexcept { is_gathered_ = true; }
+  [[nodiscard]] bool awaits_first_write() const noexcept { return is_gathered_ && version_ == 0; }
+
+  /// Makes every read throw until all of it has been overwritten.
+  void spoil() {
+    const device_block at = home();
+    at.device->queue.wait_for_uses(at.memory());
+    at.memory().failure = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+  }
+
+  void add_link(const std::shared_ptr<container_link>& link) {
+    const std::lock_guard lock(mutex_);
+    std::erase_if(links_, [](const auto& known) { return known.expired(); });
+    links_.push_back(link);
+  }
+
+  /// Tells the recordings that this storage's container has another now. The caller owns this one.
+  /// \param successor Null unless it has the same shape.
+  void hand_over(const std::shared_ptr<storage>& successor) {
+    std::unique_lock lock(mutex_);
+    const std::vector<std::weak_ptr<container_link>> links = std::exchange(links_, {});
+    lock.unlock();
+    for (const std::weak_ptr<container_link>& known : links) {
+      if (const std::shared_ptr<container_link> link = known.lock()) {
+        link->current = successor;
+        if (successor) {
+          successor->add_link(link);
+        }
+      }
+    }
+  }
+
   /// Keeps one number that was derived from the contents at `version`, until the next write.
   void remember(std::uint64_t version, std::uint64_t number) {
     const std::lock_guard lock(mutex_);
@@ -98,6 +144,7 @@ class storage {
 
   /// The home, once any upload into it has ended.
   [[nodiscard]] device_block home() {
+    before_direct_use();
     std::unique_lock lock(mutex_);
     changed_.wait(lock, [&] { return !uploading_; });
     refuse_if_exposed(false);
@@ -105,7 +152,8 @@ class storage {
   }
 
   /// Current data for `wanted` on `device`: the home, a replica, or a new replica.
-  [[nodiscard]] local_copy read_on(device_context& device, const byte_runs& wanted) {
+  /// \param exactly As for `replicate`.
+  [[nodiscard]] local_copy read_on(device_context& device, const byte_runs& wanted, bool exactly = false) {
     if (device_block at = home(); at.device == &device) {
       return {std::move(at.held), whole()};
     }
@@ -114,12 +162,11 @@ class storage {
       return found;
     }
     lock.unlock();
-    return replicate(hold(*this, intent::transfer_out), device, wanted);
+    return replicate(hold(*this, intent::transfer_out), device, wanted, exactly);
   }
 
-  /// A view of half the storage or more moves it all, which then serves every other view too.
   [[nodiscard]] byte_runs part_to_replicate(const byte_runs& wanted, bool alias) const {
-    return alias || wanted.bytes() >= bytes_ / 2 ? whole() : wanted;
+    return alias ? whole() : usual_replica(wanted, bytes_);
   }
 
   /// Makes a replica, unless another thread already has or is about to.
@@ -217,6 +264,7 @@ class storage {
   }
 
   device_block enter(intent purpose) {
+    before_direct_use();
     const bool writing = purpose != intent::transfer_out;
     std::unique_lock lock(mutex_);
     const std::uint64_t turn = asked_++;
@@ -325,10 +373,13 @@ class storage {
   std::atomic<device_context*> owner_;
   std::atomic<std::uint64_t> version_{0};
 
+  bool is_gathered_ = false;
+
   std::mutex mutex_;
   std::condition_variable changed_;
   device_block home_;
   std::list<replica> replicas_;  ///< Oldest first.
+  std::vector<std::weak_ptr<container_link>> links_;
   std::uint64_t asked_ = 0;
   std::uint64_t served_ = 0;
   std::size_t readers_ = 0;

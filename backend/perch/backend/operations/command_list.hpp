@@ -6,6 +6,7 @@
 #include <perch/backend/device/argument.hpp>
 #include <perch/backend/device/device_context.hpp>
 #include <perch/backend/device/launch.hpp>
+#include <perch/backend/operations/commands.hpp>
 #include <perch/backend/operations/formula_source.hpp>
 #include <perch/backend/operations/job.hpp>
 #include <perch/backend/operations/parameter.hpp>
@@ -13,7 +14,9 @@
 #include <perch/backend/operations/tuning_file.hpp>
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -49,20 +52,29 @@ class command_list {
         notes_(&notes),
         builds_programs_(builds_programs) {}
 
-  std::vector<lease> slots;  ///< The memory to which operands and parameters refer.
-
   [[nodiscard]] device_context& device() const { return device_; }
   [[nodiscard]] const capabilities& can() const { return device_.link.can; }
   [[nodiscard]] const tuning& tuned() const { return tuned_; }
 
+  /// Adds a slot that is filled when the launches are enqueued.
+  std::size_t add_slot(command_slot slot) {
+    made_.slots.reserve(usual_arguments / 2);
+    made_.slots.push_back(std::move(slot));
+    return made_.slots.size() - 1;
+  }
+
   std::size_t add_slot(lease memory) {
-    slots.push_back(std::move(memory));
-    return slots.size() - 1;
+    const std::size_t bytes = memory->bytes;
+    return add_slot({bytes, false, std::move(memory)});
   }
 
   /// Adds a slot of fresh memory.
-  std::size_t add_scratch(std::size_t bytes) {
-    return add_slot(notes_ == nullptr ? device_.memory.allocate(bytes) : nullptr);
+  std::size_t add_scratch(std::size_t bytes) { return add_slot({bytes, true}); }
+
+  /// A number that no stale memory holds. Launches that take one are good for only one time.
+  std::uint64_t new_token() {
+    made_.is_repeatable = false;
+    return ++device_.tokens;
   }
 
   /// Builds the program, unless the device has it.
@@ -86,23 +98,25 @@ class command_list {
     added.is_short = call.is_short;
     set_range(added, call);
     for (const parameter& each : call.parameters) {
-      each.pass_to(added, slots);
+      each.pass_to(added, made_.slots);
     }
     if (how.subject.work != nullptr) {
       pass_job(added, *how.subject.work, call.stores);
     }
-    launches_.push_back(std::move(added));
+    made_.launches.push_back(std::move(added));
   }
 
   /// Runs `attempt`, and takes back the launches that it added if a program does not build.
   template <class Attempt>
   bool trial(const Attempt& attempt) {
-    const std::size_t before = launches_.size();
+    const std::size_t launches = made_.launches.size();
+    const std::size_t slots = made_.slots.size();
     try {
       attempt();
       return true;
     } catch (const build_error&) {
-      launches_.resize(before);
+      made_.launches.resize(launches);
+      made_.slots.resize(slots);
       return false;
     }
   }
@@ -110,18 +124,15 @@ class command_list {
   /// Waits while the device's backlog is full, and enqueues the launches. They take no hold on what
   /// they write, so that must be memory which no other thread can see, and which has no replica.
   void submit() {
-    make_room();
-    enqueue();
+    before_direct_use();
+    std::vector<lease> memory;
+    made_.provide(device_, memory);
+    device_.queue.make_room();
+    made_.enqueue(device_, memory);
   }
 
-  /// The halves of `submit`, for a caller that takes holds in between, since none may span a wait.
-  void make_room() { device_.queue.make_room(); }
-
-  void enqueue() {
-    for (launch& prepared : launches_) {
-      device_.memory.with_retry([&] { device_.queue.submit(prepared); });
-    }
-  }
+  /// The launches, for a caller that fills slots, takes holds, or enqueues them more than once.
+  [[nodiscard]] commands take() && { return std::move(made_); }
 
  private:
   static constexpr std::size_t usual_arguments = 24;
@@ -139,13 +150,16 @@ class command_list {
 
   void pass_job(launch& added, const job& work, bool stores) const {
     for (const array_ref& array : work.arrays) {
-      added.pass_buffer(slots[array.slot]->memory, access::read);
+      added.pass_buffer(array.slot, access::read);
       pass_window(added, array.at);
     }
-    pass_formula(added, work.body, slots);
-    pass_formula(added, work.result, slots);
+    pass_formula(added, work.body, made_.slots);
+    pass_formula(added, work.result, made_.slots);
     if (!stores) {
-      added.uses.resize(added.uses.size() - work.result.outputs.size());
+      const std::size_t outputs = work.result.outputs.size() + work.result.row_outputs.size();
+      for (use_of& output : std::span(added.uses).last(outputs)) {
+        output.mode = access::none;
+      }
     }
   }
 
@@ -153,7 +167,7 @@ class command_list {
   const tuning& tuned_;
   std::vector<launch_note>* notes_ = nullptr;
   bool builds_programs_ = true;
-  std::vector<launch> launches_;
+  commands made_;
 };
 
 }  // namespace perch::detail

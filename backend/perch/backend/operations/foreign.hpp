@@ -64,9 +64,7 @@ inline device_block adopt_buffer(device_context& device, cl_mem buffer, std::siz
   }
   const device_block adopted{&device, std::make_shared<allocation>()};
   adopted.held->bytes = bytes;
-  adopted.held->memory = std::make_shared<block>();
-  adopted.memory().queue = &device.queue;
-  adopted.memory().capacity = capacity;
+  adopted.held->memory = device.queue.new_block(capacity);
   adopted.memory().buffer = cl::Buffer(buffer, true);
   prepare_fence(adopted, access::overwrite).submit();
   return adopted;

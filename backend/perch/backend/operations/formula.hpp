@@ -3,6 +3,7 @@
 #pragma once
 
 #include <perch/backend/config.hpp>
+#include <perch/backend/device/argument.hpp>
 #include <perch/backend/error.hpp>
 #include <perch/backend/operations/element_type.hpp>
 #include <perch/backend/operations/window.hpp>
@@ -29,11 +30,6 @@ struct function_code {
   bool scalar_only = false;       ///< Cannot take OpenCL's vector types.
 };
 
-/// A host scalar in its element's working type.
-struct constant {
-  alignas(8) std::array<std::byte, 16> bytes{};
-};
-
 /// Elements in one of the buffers of a plan.
 struct array_ref {
   std::size_t slot = 0;
@@ -54,7 +50,11 @@ enum class term_kind : std::uint8_t {
   constant,
   apply,
   fused,  ///< What the job's `kernel_operation` gave for this element, or a by-product of that.
+  total,  ///< The argument, combined along the whole row.
 };
+
+/// How the terms of a total combine. The order is that of `kernels/map/totals.cl`.
+enum class combination : std::uint8_t { sum, least, greatest };
 
 using term_index = std::uint16_t;
 
@@ -65,6 +65,8 @@ struct term {
   const function_code* applied = nullptr;
   std::uint8_t arity = 0;
   std::array<term_index, most_arguments> arguments = {};
+  combination combined_by = combination::sum;  ///< Of a total.
+  std::uint32_t origin = argument::none;  ///< The node that gave a constant.
 
   [[nodiscard]] bool reads() const { return kind == term_kind::load || kind == term_kind::gather; }
 
@@ -75,22 +77,48 @@ struct term {
   [[nodiscard]] PERCH_DECL bool walks() const;
 };
 
+/// A value that is stored once for each row, after the row's totals are known.
+struct row_output {
+  term_index value;
+  array_ref to;
+};
+
 /// Values for each (i, j) of a rectangle. A term's arguments come before it.
 struct formula {
   std::size_t rows = 0;
   std::size_t cols = 0;
   std::vector<term> terms;
-  std::vector<term_index> values;  ///< The results, all of one type but for a by-product.
+  std::vector<term_index> values;  ///< The results.
   std::vector<array_ref> outputs;  ///< Where each is stored. A reduction's body has none.
-  std::size_t sums = 0;            ///< So many of the last values are summed to one number each.
+  std::size_t sums = 0;            ///< So many of the last values are the arguments of the totals, in turn.
+  std::vector<row_output> row_outputs;
+  bool by_rows = false;  ///< A group takes whole rows, and so elements may use their totals.
   /// Names the element or row for a scatter to write, or the element for a reduction to report.
   std::optional<term_index> index;
 
   PERCH_DECL term_index add(const term& added);
 
+  /// That of the totals, or else of the first output or value.
   [[nodiscard]] PERCH_DECL element_type type() const;
 
+  /// Marks the terms that the marked ones need.
+  /// \param through_totals Whether a total needs its argument.
+  PERCH_DECL void mark_needed(std::vector<bool>& marked, bool through_totals) const;
+
+  /// For each term, how many passes along the row must end before it is known.
+  [[nodiscard]] PERCH_DECL std::vector<std::size_t> passes_before() const;
+
   [[nodiscard]] PERCH_DECL bool is_costly() const;
+
+  template <class Visitor>
+  void for_each_output(const Visitor& visit) const {
+    for (const array_ref& output : outputs) {
+      visit(output);
+    }
+    for (const row_output& output : row_outputs) {
+      visit(output.to);
+    }
+  }
 
   /// Calls `visit` with each window that moves with (i, j).
   template <class Visitor>

@@ -5,8 +5,11 @@
 #include <perch/backend/operations/formula.hpp>
 
 #include <algorithm>
+#include <cstddef>
 #include <limits>
+#include <span>
 #include <utility>
+#include <vector>
 
 namespace perch::detail {
 
@@ -26,7 +29,33 @@ term_index formula::add(const term& added) {
 }
 
 element_type formula::type() const {
+  if (sums != 0) {
+    return working_type(terms[values.back()].source.type);
+  }
   return outputs.empty() ? terms[values.front()].source.type : outputs.front().type;
+}
+
+void formula::mark_needed(std::vector<bool>& marked, bool through_totals) const {
+  for (std::size_t at = terms.size(); at-- > 0;) {
+    const term& each = terms[at];
+    if (marked[at] && (through_totals || each.kind != term_kind::total)) {
+      for (const term_index operand : std::span(each.arguments).first(each.arity)) {
+        marked[operand] = true;
+      }
+    }
+  }
+}
+
+std::vector<std::size_t> formula::passes_before() const {
+  std::vector<std::size_t> passes;
+  for (const term& each : terms) {
+    std::size_t most = 0;
+    for (const term_index operand : std::span(each.arguments).first(each.arity)) {
+      most = std::max(most, passes[operand]);
+    }
+    passes.push_back(most + (each.kind == term_kind::total ? 1 : 0));
+  }
+  return passes;
 }
 
 bool formula::is_costly() const {

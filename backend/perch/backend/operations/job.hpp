@@ -26,12 +26,13 @@ struct job {
   /// What gives the `fused` term of `result` and launches the job, or null if all is element-wise.
   const kernel_operation* fused = nullptr;
   bool turned = false;            ///< `result` is that of the operation's transposed value.
+  std::uint8_t rank = 0;  ///< Of that value.
   formula body;                   ///< The operands that the operation computes as it reads them,
   std::vector<array_ref> arrays;  ///< and those that it needs in memory.
 
-  /// Launches element-wise work whose result has sums. It comes with the statement, so that only
-  /// programs that take such sums compile it.
-  job_launcher launch_with_sums = nullptr;
+  /// Launches element-wise work that has totals. Fusion sets it, so that only programs that fuse
+  /// compile it.
+  job_launcher launch_with_totals = nullptr;
 };
 
 }  // namespace perch::detail

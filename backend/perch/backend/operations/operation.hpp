@@ -86,6 +86,10 @@ class operation {
   /// The device on which the operand is evaluated, if that is not the statement's.
   [[nodiscard]] virtual device_context* placement() const { return nullptr; }
 
+  /// For a descriptor that is made at run time: a number that it shares only with those that are
+  /// planned and launched alike. With one, plans are remembered, and keep the descriptor alive.
+  [[nodiscard]] virtual std::optional<std::uint64_t> identity() const { return {}; }
+
   [[nodiscard]] virtual const procedure* as_procedure() const { return nullptr; }
 
  protected:
@@ -103,6 +107,14 @@ class operation {
 
 class command_list;
 
+/// What the statements that follow a job may add to its kernel, in `fuse` and `record`.
+struct kernel_room {
+  bool outputs = false;  ///< More values, which it computes and stores once for each element.
+  bool totals = false;   ///< Totals along its one row, in the type of its body.
+  const reducer* reduction = nullptr;  ///< If it only reduces its body, which others can do too.
+  bool reduces_rows = false;
+};
+
 /// An operation with a kernel of its own. A job has room for one, and whatever is element-wise on
 /// its result joins that kernel.
 class kernel_operation : public operation {
@@ -114,6 +126,8 @@ class kernel_operation : public operation {
 
   /// Whether the kernel has read its body at (i, j) by the time that it stores there.
   [[nodiscard]] virtual bool reads_in_step() const { return false; }
+
+  [[nodiscard]] virtual kernel_room room(const job& /*work*/) const { return {}; }
 
   /// Whether the kernel can also take the sums of a job's results.
   [[nodiscard]] virtual bool takes_sums(const node& /*value*/, const job& /*host*/) const {

@@ -35,6 +35,7 @@ term_index kernel_operation::emit(const emission& wanted) const {
     return wanted.planner.load_temporary(wanted.to, wanted.index, wanted.walk);
   }
   host->fused = this;
+  host->rank = wanted.value.rank;
   host->turned = wanted.walk.is_turned();
   describe(wanted, *host);
   return wanted.to.add({term_kind::fused, {0, {}, wanted.value.type}});

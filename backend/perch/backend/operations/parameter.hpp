@@ -32,10 +32,11 @@ struct buffer_in {
   access mode;
 };
 
-/// A use of the buffer in a slot, for which the kernel has no parameter.
-struct use_of {
-  std::size_t slot;
-  access mode;
+/// Memory that launches use, by its place in their list.
+struct command_slot {
+  std::size_t bytes = 0;
+  bool is_scratch = false;  ///< Fresh memory will do.
+  lease held = nullptr;     ///< What the launcher has brought along, if anything.
 };
 
 inline void pass_window(launch& call, const window& at) {
@@ -64,6 +65,7 @@ class parameter {
         mode_(buffer.mode),
         number_(buffer.slot.value_or(0)) {}
 
+  /// A use for which the kernel has no parameter.
   constexpr parameter(const use_of& used)
       : kind_(kind::use), mode_(used.mode), number_(used.slot) {}
 
@@ -76,7 +78,7 @@ class parameter {
     return all;
   }
 
-  void pass_to(launch& call, const std::vector<lease>& slots) const {
+  void pass_to(launch& call, std::vector<command_slot>& slots) const {
     switch (kind_) {
       case kind::size:
         call.pass(cl_ulong{number_});
@@ -88,17 +90,22 @@ class parameter {
         call.arguments.push_back(*bytes_);
         break;
       case kind::elements:
-        pass_buffer(call, elements_->held);
+        if (elements_->held) {
+          call.pass_buffer(slots.size(), mode_);
+          slots.push_back({elements_->held->bytes, false, elements_->held});
+        } else {
+          call.pass(cl_mem{});
+        }
         pass_window(call, elements_->at);
         break;
       case kind::buffer:
-        pass_buffer(call, slots[number_]);
+        call.pass_buffer(number_, mode_);
         break;
       case kind::null:
-        pass_buffer(call, nullptr);
+        call.pass(cl_mem{});
         break;
       case kind::use:
-        call.uses.push_back({slots[number_]->memory, mode_});
+        call.uses.push_back({number_, mode_});
         break;
       case kind::list:
         for (std::size_t index = 0; index < number_; ++index) {
@@ -110,14 +117,6 @@ class parameter {
 
  private:
   enum class kind : std::uint8_t { size, single, bytes, elements, buffer, null, use, list };
-
-  void pass_buffer(launch& call, const lease& held) const {
-    if (held) {
-      call.pass_buffer(held->memory, mode_);
-    } else {
-      call.pass(cl_mem{});
-    }
-  }
 
   kind kind_;
   access mode_ = access::read;

@@ -4,6 +4,7 @@
 
 #include <perch/backend/device/capabilities.hpp>
 #include <perch/backend/operations/formula_source.hpp>
+#include <perch/backend/operations/formula_writer.hpp>
 #include <perch/backend/operations/job.hpp>
 #include <perch/backend/operations/kernel_family.hpp>
 #include <perch/backend/operations/kernel_sources.hpp>
@@ -159,6 +160,7 @@ struct recipe {
         }
       }
       note(subject.work->result.type());
+      subject.work->result.for_each_output([&](const array_ref& output) { note(output.type); });
     }
     for (std::size_t index = 0; index < used.size(); ++index) {
       const element_facts& type = element_table[index];
@@ -183,9 +185,9 @@ struct recipe {
       }
     }
     if (!work.body.terms.empty()) {
-      formula_writer::write(out, work.body, "body", "BODY");
+      formula_writer::write_body(out, work.body);
     }
-    formula_writer::write(out, work.result, "result", "RESULT");
+    formula_writer::write_result(out, work.result);
     if (!work.arrays.empty()) {
       define(out, "FIRST_ARRAY", facts(work.arrays.front().type).name);
     }

@@ -5,9 +5,11 @@
 #include <perch/container/elements.hpp>
 #include <perch/evaluation/divided/spread.hpp>
 #include <perch/evaluation/ownership.hpp>
+#include <perch/evaluation/unfused.hpp>
 #include <perch/expression/procedure.hpp>
 #include <perch/view.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <optional>
@@ -67,6 +69,24 @@ class divided_container {
 
   static std::shared_ptr<row_blocks> allocate(division rows, std::size_t cols) {
     return std::make_shared<spreading<row_blocks>>(std::move(rows), cols, type);
+  }
+
+  void retire_blocks() const noexcept {
+    if (blocks_) {
+      std::for_each(blocks_->blocks().begin(), blocks_->blocks().end(), retire);
+    }
+  }
+
+  void replace_blocks(std::shared_ptr<row_blocks> next) noexcept {
+    retire_blocks();
+    blocks_ = std::move(next);
+  }
+
+  void swap_blocks(divided_container& other) noexcept {
+    if (blocks_ && other.blocks_) {
+      note_unrepeatable("a swap of partitioned containers");
+    }
+    std::swap(blocks_, other.blocks_);
   }
 
   [[nodiscard]] window shape() const noexcept {

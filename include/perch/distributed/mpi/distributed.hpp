@@ -54,7 +54,7 @@ class distributed : public detail::divided_container<T, Rank> {
       rows.communicator().agree([&] { cols = source.size2(); });
       team_of(rows.communicator())->require_same(cols, "the number of columns");
     }
-    this->blocks_ = evaluated_in(source, rows, cols);
+    this->replace_blocks(evaluated_in(source, rows, cols));
   }
 
   /// The value of `source`, distributed like its leftmost operand.
@@ -76,15 +76,16 @@ class distributed : public detail::divided_container<T, Rank> {
     if (this->blocks_ && this->shape() == other.shape()) {
       base::write(*this->blocks_, other);
     } else {
-      this->blocks_ =
-          other.blocks_ ? evaluated_in(other, other.distribution(), other.shape().cols) : nullptr;
+      this->replace_blocks(other.blocks_ ? evaluated_in(other, other.distribution(), other.shape().cols) : nullptr);
       rows_ = other.rows_;
     }
     return *this;
   }
 
   distributed& operator=(distributed&& other) noexcept {
-    distributed(std::move(other)).swap(*this);
+    distributed taken(std::move(other));
+    this->replace_blocks(nullptr);
+    swap(taken);
     return *this;
   }
 
@@ -111,7 +112,7 @@ class distributed : public detail::divided_container<T, Rank> {
   [[nodiscard]] view<const T, Rank> local() const { return view<const T, Rank>(own_block()); }
 
   void swap(distributed& other) noexcept {
-    std::swap(this->blocks_, other.blocks_);
+    this->swap_blocks(other);
     std::swap(rows_, other.rows_);
   }
 
@@ -145,7 +146,7 @@ class distributed : public detail::divided_container<T, Rank> {
   }
 
   void set_to_zeros(std::size_t cols) {
-    this->blocks_ = allocate_in(distribution(), cols);
+    this->replace_blocks(allocate_in(distribution(), cols));
     this->clear();
   }
 

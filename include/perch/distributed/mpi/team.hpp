@@ -5,6 +5,7 @@
 #include <perch/backend/text.hpp>
 #include <perch/error.hpp>
 #include <perch/evaluation/divided/division.hpp>
+#include <perch/evaluation/unfused.hpp>
 
 #include <mpi.h>
 
@@ -130,6 +131,7 @@ class mpi_team final : public team {
 
   void complete(std::byte* all, const std::vector<std::size_t>& counts,
                 std::size_t unit_bytes) const override {
+    const unfused in_order;
     std::vector<int> sizes;
     std::vector<int> starts;
     std::size_t total = 0;
@@ -153,6 +155,7 @@ class mpi_team final : public team {
   void exchange(const std::byte* send, const std::vector<std::size_t>& send_counts,
                 std::byte* receive, const std::vector<std::size_t>& receive_counts,
                 std::size_t unit_bytes) const override {
+    const unfused in_order;
     std::vector<MPI_Request> requests;
     const auto post = [&](auto* data, const std::vector<std::size_t>& counts, auto start) {
       for (int other = 0; const std::size_t count : counts) {
@@ -172,6 +175,7 @@ class mpi_team final : public team {
 
   /// A rank that has failed throws its own exception, and the others that of the lowest such rank.
   void agree(const std::exception_ptr& failure) const override {
+    const unfused in_order;
     int first = failure ? rank_ : size_;
     check_mpi(MPI_Allreduce(MPI_IN_PLACE, &first, 1, MPI_INT, MPI_MIN, comm()),
               "comparing outcomes");

@@ -43,7 +43,7 @@ class partitioned : public detail::divided_container<T, Rank> {
   template <operand X>
     requires(X::rank == Rank)
   partitioned(const X& source, const perch::partition& shares) : shares_(shares) {
-    this->blocks_ = evaluated_in(source, shares);
+    this->replace_blocks(evaluated_in(source, shares));
   }
 
   /// The value of `source`, partitioned like its leftmost operand that is.
@@ -68,7 +68,9 @@ class partitioned : public detail::divided_container<T, Rank> {
 
   /// Takes the storage, shape and partition of `other`, and leaves it unbound.
   partitioned& operator=(partitioned&& other) noexcept {
-    partitioned(std::move(other)).swap(*this);
+    partitioned taken(std::move(other));
+    this->replace_blocks(nullptr);
+    swap(taken);
     return *this;
   }
 
@@ -95,9 +97,10 @@ class partitioned : public detail::divided_container<T, Rank> {
   void rebalance(perch::partition shares) {
     const auto moved = evaluated_in(*this, shares);
     if (this->blocks_) {
+      this->retire_blocks();
       this->blocks_->swap(*moved);
     } else {
-      this->blocks_ = moved;
+      this->replace_blocks(moved);
     }
     shares_ = std::move(shares);
   }
@@ -121,7 +124,7 @@ class partitioned : public detail::divided_container<T, Rank> {
   }
 
   void swap(partitioned& other) noexcept {
-    std::swap(this->blocks_, other.blocks_);
+    this->swap_blocks(other);
     std::swap(shares_, other.shares_);
   }
 
@@ -141,7 +144,7 @@ class partitioned : public detail::divided_container<T, Rank> {
   }
 
   void set_to_zeros(std::size_t rows, std::size_t cols) {
-    this->blocks_ = base::allocate(divided_as(partition(), rows, cols), cols);
+    this->replace_blocks(base::allocate(divided_as(partition(), rows, cols), cols));
     this->clear();
   }
 
@@ -151,9 +154,9 @@ class partitioned : public detail::divided_container<T, Rank> {
     if (this->blocks_ && at.rows == this->shape().rows && at.cols == this->shape().cols) {
       base::write(*this->blocks_, source);
     } else if (shares_) {
-      this->blocks_ = evaluated_in(source, *shares_);
+      this->replace_blocks(evaluated_in(source, *shares_));
     } else if constexpr (std::same_as<X, partitioned>) {
-      this->blocks_ = source.shares_ ? evaluated_in(source, *source.shares_) : nullptr;
+      this->replace_blocks(source.shares_ ? evaluated_in(source, *source.shares_) : nullptr);
       shares_ = source.shares_;
     }
   }
@@ -173,7 +176,7 @@ class partitioned : public detail::divided_container<T, Rank> {
     }
     const perch::partition shares = members.empty() ? perch::partition{detail::home_of(source)}
                                                     : perch::partition(members, weights);
-    this->blocks_ = evaluated_in(source, shares);
+    this->replace_blocks(evaluated_in(source, shares));
     shares_ = shares;
   }
 

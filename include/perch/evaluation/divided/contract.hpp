@@ -7,12 +7,15 @@
 #include <perch/evaluation/divided/division.hpp>
 #include <perch/evaluation/divided/narrow.hpp>
 #include <perch/evaluation/divided/partial_results.hpp>
+#include <perch/evaluation/evaluate.hpp>
 #include <perch/evaluation/host_copy.hpp>
-#include <perch/evaluation/launch.hpp>
+#include <perch/evaluation/unfused.hpp>
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -79,6 +82,9 @@ class contraction {
         top.child[n] = narrow(work_, top.child[n], needed, *piece.device, part, inputs);
       }
       if (piece.count != 0) {
+        for (const std::shared_ptr<const operation>& descriptor : work_.descriptors()) {
+          part.keep(descriptor);
+        }
         const node_index root = part.add(top);
         part.validate();
         const node_index wide = unrounded(part, root);
@@ -94,42 +100,53 @@ class contraction {
       return std::move(own.front());
     }
     const element_type type = working_type(node_.type);
-    const partial_results values(own, leader(), type, node_.at.size());
-    rule_.merged_by->merge(values.all());
-    return uploaded(values.all().data, type, device);
-  }
-
-  [[nodiscard]] tensor uploaded(const void* values, element_type type,
-                                device_context& device) const {
-    tensor result = allocate_tensor(device, {type, 1}, node_.at.size(), 1);
-    copy_from_host(values, result);
+    const tensor result = allocate_tensor(device, {type, 1}, node_.at.size(), 1);
+    run_in_turn({std::move(own), {result}, [rows = leader(), how = rule_.merged_by](auto read, auto written) {
+      const partial_results values(read, rows, written.front().type.element, written.front().at.size());
+      how->merge(values.all());
+      copy_from_host(values.all().data, written.front());
+    }});
     return result;
   }
 
   /// Finds the piece with the best value for each result, and takes that piece's index.
   [[nodiscard]] tensor best_indices(device_context& device) const {
-    const std::size_t size = node_.at.size();
-    const std::vector<tensor> own_values = partials(*rule_.extreme, first().type);
-    const partial_results indices(partials(*node_.op, node_.type), leader(), element_type::u64,
-                                  size);
-    const partial_results values(own_values, leader(), working_type(first().type), size);
-
+    std::vector<tensor> own = partials(*rule_.extreme, first().type);
+    for (tensor& indices : partials(*node_.op, node_.type)) {
+      own.push_back(std::move(indices));
+    }
     std::vector<std::size_t> starts;
-    for (const share& piece :
-         leader().members ? leader().shares : pieces_of(leader(), divisions_)) {
+    for (const share& piece : leader().members ? leader().shares : pieces_of(leader(), divisions_)) {
       if (piece.count != 0) {
         starts.push_back(piece.first * (rule_.first_cut == along::rows ? first().at.cols : 1));
       }
     }
-    std::vector<std::uint64_t> chosen(size);
-    values.all().with_number_type([&]<class Number>(Number) {
-      for (std::size_t n = 0; n < size; ++n) {
-        const std::size_t piece = values.all().best_row<Number>(n, rule_.merged_by->seeks_least);
-        chosen[n] = starts[piece] + indices.all().at<std::uint64_t>(piece, n);
-      }
-    });
-    return uploaded(chosen.data(), element_type::u64, device);
+    const tensor result = allocate_tensor(device, {element_type::u64, 1}, node_.at.size(), 1);
+    run_in_turn({std::move(own), {result}, index_choice{leader(), std::move(starts), working_type(first().type), rule_.merged_by->seeks_least}});
+    return result;
   }
+
+  /// Reads the best values of the pieces, and then their indices.
+  struct index_choice {
+    division rows;
+    std::vector<std::size_t> starts;
+    element_type type;
+    bool seeks_least;
+
+    void operator()(std::span<const tensor> read, std::span<const tensor> written) const {
+      const std::size_t size = written.front().at.size();
+      const partial_results indices(read.last(read.size() / 2), rows, element_type::u64, size);
+      const partial_results values(read.first(read.size() / 2), rows, type, size);
+      std::vector<std::uint64_t> chosen(size);
+      values.all().with_number_type([&]<class Number>(Number) {
+        for (std::size_t n = 0; n < size; ++n) {
+          const std::size_t piece = values.all().best_row<Number>(n, seeks_least);
+          chosen[n] = starts[piece] + indices.all().at<std::uint64_t>(piece, n);
+        }
+      });
+      copy_from_host(chosen.data(), written.front());
+    }
+  };
 
   const statement& work_;
   node node_;

@@ -76,28 +76,28 @@ inline void fetch_operands(const std::vector<piece>& pieces) {
 /// start together, and a statement that is refused has changed nothing.
 /// \param pieces None is empty or interferes with another, and their targets cannot migrate.
 inline void launch_together(std::vector<piece>& pieces) {
-  struct prepared {
-    command_list launches;
-    std::vector<destination> written;
-  };
-  fetch_operands(pieces);
-  std::vector<prepared> all;
   for (piece& each : pieces) {
     for (std::size_t n = 0; n < each.targets.size(); ++n) {
       each.work.assignments[n].target = &each.targets[n];
     }
-    prepared& next = all.emplace_back(prepared{command_list(each.device()), {}});
-    plan planned = plan_for(each.work, each.device());
-    next.launches.slots.resize(planned.slots.size());
-    for (std::size_t n = 0; n < planned.targets; ++n) {
-      next.launches.slots[n] = planned.slots[n].source->home().held;
-      next.written.push_back({planned.slots[n].source, next.launches.slots[n].get()});
-    }
-    migrate_operands(planned, next.launches);
-    prepare_launches(planned, next.launches);
   }
-  for (prepared& each : all) {
-    submit(each.launches, std::move(each.written));
+  if (scope* const open = this_scope()) {
+    for (piece& each : pieces) {
+      each.work.moves_exactly = true;
+      open->add(each.work);
+    }
+    return;
+  }
+  fetch_operands(pieces);
+  std::vector<ready_statement> all;
+  all.reserve(pieces.size());
+  for (piece& each : pieces) {
+    all.emplace_back(each.work, each.device());
+  }
+  for (const ready_statement& each : all) {
+    if (!each.submit()) {
+      fail<error>({"a part of a partitioned container has left its device"});
+    }
   }
 }
 

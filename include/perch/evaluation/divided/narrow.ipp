@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <memory>
 #include <vector>
 
 namespace perch::detail {
@@ -86,6 +87,11 @@ node_index narrow(const statement& work, node_index index, const index_ranges& p
     value.child[n] = narrow(work, value.child[n], needed, device, out, inputs);
   }
   value.at = part.in(value.at);
+  for (const std::shared_ptr<const operation>& made : work.descriptors()) {
+    if (made.get() == value.op) {
+      out.keep(made);
+    }
+  }
   return out.add(value);
 }
 

@@ -7,6 +7,7 @@
 #include <perch/evaluation/host_copy.hpp>
 
 #include <cstddef>
+#include <span>
 #include <vector>
 
 namespace perch::detail {
@@ -15,7 +16,7 @@ class partial_results {
  public:
   /// \param own This process's, which are all still being computed.
   /// \param type One in which devices compute.
-  partial_results(const std::vector<tensor>& own, const division& leader, element_type type,
+  partial_results(std::span<const tensor> own, const division& leader, element_type type,
                   std::size_t size) {
     std::vector<std::size_t> counts;
     std::size_t rows = 0;

@@ -4,8 +4,8 @@
 
 #include <perch/backend/memory/storage.hpp>
 #include <perch/evaluation/divided/row_blocks.hpp>
+#include <perch/evaluation/evaluate.hpp>
 #include <perch/evaluation/host_copy.hpp>
-#include <perch/evaluation/migrate.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -21,8 +21,10 @@ void replicate_exactly(storage& source, const byte_runs& part, device_context& d
 
 void copy_exactly(const tensor& from, const tensor& to) {
   if (!from.at.empty()) {
-    replicate_exactly(*from.data, cover(from.at, from.element_bytes()), to.device());
-    copy_elements(from, to);
+    statement work;
+    work.moves_exactly = true;
+    work.assignments.push_back({&to, work.add(from)});
+    launch_assignment(work);
   }
 }
 

@@ -1,82 +1,65 @@
 R"cl(
-// Sums that a kernel takes of its formula's last values, while it stores the first. Each group
-// leaves its share in `partials`, and those are added in a fixed order: by a second kernel or, with
-// LAST_GROUP_MERGES, by the group that ends last.
-
-#ifndef RESULT_SUMS
-#define RESULT_SUMS 0
-#endif
-
-typedef OF(RESULT, one) summand;
-
-#define EACH_SUM(n) UNROLLED for (int n = RESULT_COUNT - RESULT_SUMS; n < RESULT_COUNT; ++n)
-#define SHARED_SUMS(name) local summand name[RESULT_SUMS > 0 ? RESULT_SUMS * GROUP : 1]
-
-INLINE result_values no_sums(void) {
-  result_values sums;
-  UNROLLED for (int n = 0; n < RESULT_COUNT; ++n) { sums.value[n] = (RESULT)(0); }
-  return sums;
-}
+// Totals along a formula's one row, which a kernel takes while it stores the other values. Each
+// group leaves its share in `partials`, and those are combined in a fixed order: by a second kernel
+// or, with LAST_GROUP_MERGES, by the group that ends last. That one then finishes the row.
 
 // Stores the elements from j on, and adds their terms to `sums`.
 INLINE void store_and_sum(result_values values, ulong j, uint lanes,
                           result_values* sums RESULT_PARAMETERS) {
   result_store(values, 0, j, lanes RESULT_ARGUMENTS);
-  EACH_SUM(n) {
-    sums->value[n] += CHOOSE(RESULT, LANE_NUMBERS(uint) < lanes, values.value[n], (RESULT)(0));
-  }
+  add_terms(sums, values, lanes);
 }
 
 #if RESULT_SUMS == 0
 
-#define deliver_sums(...)
-#define merge_sums(...)
+INLINE void merge_sums(result_values sums, local summand* shared, global const summand* partials,
+                       uint groups RESULT_PARAMETERS) {}
+INLINE void deliver_sums(result_values sums, local summand* shared,
+                         global summand* partials RESULT_PARAMETERS) {}
 
 #else
 
-#define PLACE(n) (n - (RESULT_COUNT - RESULT_SUMS))
-
-// Leaves the sums over all lanes and work-items in shared[PLACE(n) * GROUP], for the first item.
+// Leaves the totals over all lanes and work-items in SHARED(n, 0), for the first item.
 INLINE void sum_in_group(result_values sums, local summand* shared) {
   const uint item = get_local_id(0);
-  EACH_SUM(n) {
-    union {
-      RESULT all;
-      summand each[LANES];
-    } lanes = {sums.value[n]};
-    UNROLLED for (uint lane = 1; lane < LANES; ++lane) { lanes.each[0] += lanes.each[lane]; }
-    shared[PLACE(n) * GROUP + item] = lanes.each[0];
-  }
+  EACH_SUM(n) { SHARED(n, item) = combine_lanes(n, sums.value[n]); }
   for (uint partner = GROUP / 2; partner > 0; partner /= 2) {
-    barrier(CLK_LOCAL_MEM_FENCE);
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     if (item < partner) {
-      EACH_SUM(n) { shared[PLACE(n) * GROUP + item] += shared[PLACE(n) * GROUP + item + partner]; }
+      EACH_SUM(n) { SHARED(n, item) = combine_one(n, SHARED(n, item), SHARED(n, item + partner)); }
     }
   }
 }
 
-// Loads that are in flight together.
-#define BATCH 16
+INLINE void finish_with(local const summand* shared RESULT_PARAMETERS) {
+  result_values totals;
+  EACH_SUM(n) { totals.value[n] = (RESULT)(SHARED(n, 0)); }
+  result_finish_row(totals, 0 RESULT_ARGUMENTS);
+}
 
-// In one group: adds the shares of `groups` to `sums`, and stores those.
+#define PARTIAL(n, group, groups) partials[(n - (RESULT_COUNT - RESULT_SUMS)) * (groups) + (group)]
+#define LOADS_IN_FLIGHT 16
+
+// In one group: adds the shares of `groups` to `sums`, and finishes the row.
 INLINE void merge_sums(result_values sums, local summand* shared,
                        volatile global const summand* partials, uint groups RESULT_PARAMETERS) {
-  ROLLED for (uint first = get_local_id(0); first < groups; first += BATCH * GROUP) {
+  ROLLED for (uint first = get_local_id(0); first < groups; first += LOADS_IN_FLIGHT * GROUP) {
+    result_values merged;
     EACH_SUM(n) {
-      summand shares[BATCH], total = (summand)(0);
-      UNROLLED for (uint k = 0; k < BATCH; ++k) {
-        shares[k] = partials[PLACE(n) * groups + min(first + k * GROUP, groups - 1)];
+      summand shares[LOADS_IN_FLIGHT], total = combine_one_nothing(n);
+      UNROLLED for (uint k = 0; k < LOADS_IN_FLIGHT; ++k) {
+        shares[k] = PARTIAL(n, min(first + k * GROUP, groups - 1), groups);
       }
-      UNROLLED for (uint k = 0; k < BATCH; ++k) {
-        total += first + k * GROUP < groups ? shares[k] : (summand)(0);
+      UNROLLED for (uint k = 0; k < LOADS_IN_FLIGHT; ++k) {
+        total = combine_one(n, total, first + k * GROUP < groups ? shares[k] : combine_one_nothing(n));
       }
-      sums.value[n] += CHOOSE(RESULT, LANE_NUMBERS(uint) == 0, (RESULT)(total), (RESULT)(0));
+      merged.value[n] = (RESULT)(total);
     }
+    add_terms(&sums, merged, 1);
   }
   sum_in_group(sums, shared);
   if (get_local_id(0) == 0) {
-    EACH_SUM(n) { sums.value[n] = (RESULT)(shared[PLACE(n) * GROUP]); }
-    result_store_sums(sums, 0, 0, 1 RESULT_ARGUMENTS);
+    finish_with(shared RESULT_ARGUMENTS);
   }
 }
 
@@ -103,17 +86,14 @@ INLINE bool ends_last(local summand* shared) {
 }
 #endif
 
-// Hands on a group's sums: to `partials` or, without those, to the outputs.
+// Hands on a group's totals: to `partials` or, without those, to the end of the row.
 INLINE void deliver_sums(result_values sums, local summand* shared,
                          global summand* partials RESULT_PARAMETERS) {
   sum_in_group(sums, shared);
   if (get_local_id(0) == 0 && partials) {
-    EACH_SUM(n) {
-      partials[PLACE(n) * get_num_groups(0) + get_group_id(0)] = shared[PLACE(n) * GROUP];
-    }
+    EACH_SUM(n) { PARTIAL(n, get_group_id(0), get_num_groups(0)) = SHARED(n, 0); }
   } else if (get_local_id(0) == 0) {
-    EACH_SUM(n) { sums.value[n] = (RESULT)(shared[PLACE(n) * GROUP]); }
-    result_store_sums(sums, 0, 0, 1 RESULT_ARGUMENTS);
+    finish_with(shared RESULT_ARGUMENTS);
   }
 #if LAST_GROUP_MERGES
   if (partials && ends_last(shared)) {

@@ -50,12 +50,20 @@ INLINE state read_state(ulong i, ulong j, uint lanes BODY_PARAMETERS) {
 }
 
 // Writes the results from j on: those of `lanes` columns, or one for each value of the body.
-INLINE void emit(state s, ulong j, uint lanes RESULT_PARAMETERS) {
+INLINE void emit(state s, ulong j, uint lanes, result_values* sums RESULT_PARAMETERS) {
   UNROLLED for (uint n = 0; n < BODY_COUNT; ++n) {
-    result_store(result_compute(conclude(s, n), 0, j + n, lanes RESULT_ARGUMENTS), 0, j + n,
-                 lanes RESULT_ARGUMENTS);
+    store_and_sum(result_compute(conclude(s, n), 0, j + n, lanes RESULT_ARGUMENTS), j + n, lanes,
+                  sums RESULT_ARGUMENTS);
   }
 }
+
+#if RESULT_SUMS > 0
+KERNEL finish_sums(ulong groups,
+                   global const summand* partial_sums BODY_PARAMETERS RESULT_PARAMETERS) {
+  SHARED_SUMS(shared);
+  merge_sums(no_sums(), shared, partial_sums, groups RESULT_ARGUMENTS);
+}
+#endif
 
 // The tile of this group. Tiles that add to the same results differ in their `split`.
 typedef struct {

@@ -12,11 +12,11 @@ R"cl(
 
 // Hands on the result for the `lanes` outputs from `output` on, which is the same in every split.
 INLINE void deliver(state total, ulong output, uint lanes, global state* partials,
-                    ulong first_of_split RESULT_PARAMETERS) {
+                    ulong first_of_split, result_values* sums RESULT_PARAMETERS) {
   if (partials) {
     partials[first_of_split + output / OUTPUT_LANES] = total;
   } else {
-    emit(total, output, lanes RESULT_ARGUMENTS);
+    emit(total, output, lanes, sums RESULT_ARGUMENTS);
   }
 }
 
@@ -42,7 +42,7 @@ INLINE void add_rows(state* totals, tile own, ulong i, const uint count BODY_PAR
 }
 
 INLINE void reduce_tile(tile own, global state* partials,
-                        ulong first_of_split BODY_PARAMETERS RESULT_PARAMETERS) {
+                        ulong first_of_split, result_values* sums BODY_PARAMETERS RESULT_PARAMETERS) {
   state runs[STRIP];
   tally totals[STRIP];
   const uint count = (own.right - own.left + LANES - 1) / LANES;
@@ -66,7 +66,7 @@ INLINE void reduce_tile(tile own, global state* partials,
   for (uint n = 0; n < count; ++n) {
     const ulong j = own.left + n * LANES;
     deliver(total_of(totals[n]), j, min(own.right - j, (ulong)LANES), partials,
-            first_of_split RESULT_ARGUMENTS);
+            first_of_split, sums RESULT_ARGUMENTS);
   }
 }
 
@@ -122,7 +122,7 @@ INLINE state reduce_run(ulong i, ulong j, ulong end BODY_PARAMETERS) {
 }
 
 INLINE void reduce_tile(tile own, global state* partials,
-                        ulong first_of_split BODY_PARAMETERS RESULT_PARAMETERS) {
+                        ulong first_of_split, result_values* sums BODY_PARAMETERS RESULT_PARAMETERS) {
   const ulong step = RUN * UNROLL * LANES;
   tally total = empty_tally();
   for (ulong i = own.top; i < own.bottom; ++i) {
@@ -130,12 +130,12 @@ INLINE void reduce_tile(tile own, global state* partials,
       total = added(total, reduce_run(i, j, min(j + step, own.right) BODY_ARGUMENTS));
     }
     if (KEEP == KEEP_ROWS) {
-      deliver(merge_lanes(total_of(total)), i, 1, partials, first_of_split RESULT_ARGUMENTS);
+      deliver(merge_lanes(total_of(total)), i, 1, partials, first_of_split, sums RESULT_ARGUMENTS);
       total = empty_tally();
     }
   }
   if (KEEP == KEEP_NOTHING) {
-    deliver(merge_lanes(total_of(total)), 0, 1, partials, first_of_split RESULT_ARGUMENTS);
+    deliver(merge_lanes(total_of(total)), 0, 1, partials, first_of_split, sums RESULT_ARGUMENTS);
   }
 }
 
@@ -143,13 +143,20 @@ INLINE void reduce_tile(tile own, global state* partials,
 
 kernel void reduce(ulong rows, ulong cols, ulong tile_rows, ulong tile_cols, ulong tiles_across,
                    ulong width_exponent, ulong pitch,
-                   global state* partials BODY_PARAMETERS RESULT_PARAMETERS) {
+                   global state* partials, global summand* partial_sums BODY_PARAMETERS RESULT_PARAMETERS) {
+  SHARED_SUMS(shared);
+  result_values sums = no_sums();
   const tile own = own_tile(rows, cols, tile_rows, tile_cols, tiles_across);
-  reduce_tile(own, partials, own.split * pitch BODY_ARGUMENTS RESULT_ARGUMENTS);
+  reduce_tile(own, partials, own.split * pitch, &sums BODY_ARGUMENTS RESULT_ARGUMENTS);
+  if (!partials) {
+    deliver_sums(sums, shared, partial_sums RESULT_ARGUMENTS);
+  }
 }
 
 kernel void merge_partials(ulong outputs, ulong pitch, ulong splits, ulong width_exponent,
-                           global const state* partials BODY_PARAMETERS RESULT_PARAMETERS) {
+                           global const state* partials, global summand* partial_sums BODY_PARAMETERS RESULT_PARAMETERS) {
+  SHARED_SUMS(shared);
+  result_values sums = no_sums();
   const ulong first = get_group_id(0) << width_exponent;
   for (ulong n = first; n < min(first + (1UL << width_exponent), pitch); ++n) {
     tally total = empty_tally();
@@ -157,7 +164,8 @@ kernel void merge_partials(ulong outputs, ulong pitch, ulong splits, ulong width
       total = added(total, partials[split * pitch + n]);
     }
     emit(total_of(total), n * OUTPUT_LANES,
-         min(outputs - n * OUTPUT_LANES, (ulong)OUTPUT_LANES) RESULT_ARGUMENTS);
+         min(outputs - n * OUTPUT_LANES, (ulong)OUTPUT_LANES), &sums RESULT_ARGUMENTS);
   }
+  deliver_sums(sums, shared, partial_sums RESULT_ARGUMENTS);
 }
 )cl"

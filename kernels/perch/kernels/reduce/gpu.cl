@@ -56,8 +56,10 @@ INLINE state reduce_line(state total, ulong i, ulong j, uint step, ulong end BOD
 
 KERNEL reduce(ulong rows, ulong cols, ulong tile_rows, ulong tile_cols, ulong tiles_across,
               ulong width_exponent, ulong outputs,
-              global state* partials BODY_PARAMETERS RESULT_PARAMETERS) {
+              global state* partials, global summand* partial_sums BODY_PARAMETERS RESULT_PARAMETERS) {
   local state states[GROUP];
+  SHARED_SUMS(shared);
+  result_values sums = no_sums();
   const uint shift = width_exponent, width = 1u << shift, height = GROUP >> shift;
   const uint item = get_local_id(0), x = item & (width - 1), y = item >> shift;
   const tile own = own_tile(rows, cols, tile_rows, tile_cols, tiles_across);
@@ -83,14 +85,19 @@ KERNEL reduce(ulong rows, ulong cols, ulong tile_rows, ulong tile_cols, ulong ti
     if (partials) {
       partials[own.split * outputs + output] = total;
     } else {
-      emit(total, output, 1 RESULT_ARGUMENTS);
+      emit(total, output, 1, &sums RESULT_ARGUMENTS);
     }
+  }
+  if (!partials) {
+    deliver_sums(sums, shared, partial_sums RESULT_ARGUMENTS);
   }
 }
 
 KERNEL merge_partials(ulong outputs, ulong pitch, ulong splits, ulong width_exponent,
-                      global const state* partials BODY_PARAMETERS RESULT_PARAMETERS) {
+                      global const state* partials, global summand* partial_sums BODY_PARAMETERS RESULT_PARAMETERS) {
   local state states[GROUP];
+  SHARED_SUMS(shared);
+  result_values sums = no_sums();
   const uint shift = width_exponent, width = 1u << shift, height = GROUP >> shift;
   const uint y = get_local_id(0) >> shift;
   const ulong output = get_group_id(0) * width + (get_local_id(0) & (width - 1));
@@ -103,7 +110,8 @@ KERNEL merge_partials(ulong outputs, ulong pitch, ulong splits, ulong width_expo
   }
   const state total = merge_in_group(states, total_of(share), y, height, width);
   if (y == 0 && output < outputs) {
-    emit(total, output, 1 RESULT_ARGUMENTS);
+    emit(total, output, 1, &sums RESULT_ARGUMENTS);
   }
+  deliver_sums(sums, shared, partial_sums RESULT_ARGUMENTS);
 }
 )cl"

@@ -1,5 +1,5 @@
 R"cl(
-// Sums of each value of the body or, with SQUARES, its Euclidean norm.
+// Sums of each value of the body or, with the three parts of squares.cl, its Euclidean norm.
 
 INLINE state nothing(void) {
   state empty;
@@ -12,34 +12,16 @@ INLINE state merge(state a, state b) {
   return a;
 }
 
-#if SQUARES
-
-// Blue's method: small, middling and large values are squared apart, the first and last scaled by a
-// power of two, so no square leaves the range. NaN counts as middling.
-#define float_SMALL 0x1p-63f
-#define float_LARGE 0x1p40f
-#define float_SCALE 0x1p86f
-#define double_SMALL 0x1p-511
-#define double_LARGE 0x1p480
-#define double_SCALE 0x1p563
-#define SMALL OF(WORKING(BODY), SMALL)
-#define LARGE OF(WORKING(BODY), LARGE)
-#define SCALE OF(WORKING(BODY), SCALE)
+#if PARTS_EACH == 3
 
 INLINE state from(body_values values) {
-  const BODY size = fabs(values.value[0]);
-  const BODY small = (size < SMALL ? size : ZERO) * SCALE;
-  const BODY large = (size > LARGE ? size : ZERO) * (1 / SCALE);
-  const BODY middling = size < SMALL || size > LARGE ? ZERO : size;
-  const state squares = {{small * small, middling * middling, large * large}};
+  const BODY x = values.value[0];
+  const state squares = {{SMALL_SQUARE(BODY, x), MIDDLING_SQUARE(BODY, x), LARGE_SQUARE(BODY, x)}};
   return squares;
 }
 
 INLINE BODY conclude(state s, uint n) {
-  const BODY small = sqrt(s.part[0]) * (1 / SCALE);
-  const BODY middling = sqrt(s.part[1]);
-  const BODY large = sqrt(s.part[2]) * SCALE;
-  return middling != middling ? middling : hypot(large, hypot(middling, small));
+  return NORM_OF_SQUARES(BODY, s.part[0], s.part[1], s.part[2]);
 }
 
 #else

@@ -10,6 +10,8 @@
 #include <perch/backend/operations/operation.hpp>
 
 #include <cstddef>
+#include <cstdint>
+#include <optional>
 #include <string_view>
 
 namespace perch::detail {
@@ -37,6 +39,8 @@ class function final : public operation {
   [[nodiscard]] PERCH_DECL window validate(const linked_node& value) const override;
 
   [[nodiscard]] PERCH_DECL term_index emit(const emission& wanted) const override;
+
+  [[nodiscard]] std::optional<std::uint64_t> identity() const override { return source.id; }
 
  private:
   std::size_t converted_arguments_ = 0;

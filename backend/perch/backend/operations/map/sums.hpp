@@ -1,5 +1,5 @@
 /// \file
-/// Launches element-wise work on a vector that also takes sums, such as an update and its norm.
+/// Launches element-wise work that also takes totals, such as an update and its norm, or a softmax.
 #pragma once
 
 #include <perch/backend/operations/command_list.hpp>
@@ -7,15 +7,24 @@
 #include <perch/backend/sizes.hpp>
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <optional>
+#include <vector>
 
 namespace perch::detail {
 namespace sources {
 
 // clang-format off
+inline constexpr const char* totals =
+#include <perch/kernels/map/totals.cl>
+;
 inline constexpr const char* sums =
+#include <perch/kernels/map/totals.cl>
 #include <perch/kernels/map/sums.cl>
+;
+inline constexpr const char* map_rows =
+#include <perch/kernels/map/by_rows.cl>
 ;
 inline constexpr const char* map_sums =
 #include <perch/kernels/map/with_sums.cl>
@@ -28,6 +37,7 @@ namespace families {
 
 inline constexpr kernel_family map_sums{
     "map_sums", {"map_and_sum", "finish_sums"}, {sources::sums, sources::map_sums}};
+inline constexpr kernel_family map_rows{"map_rows", {"map_by_rows"}, {sources::totals, sources::map_rows}};
 
 }  // namespace families
 
@@ -45,34 +55,97 @@ inline std::size_t share_with_sums(std::size_t size, std::size_t step, const com
 /// Whether a kernel can merge its groups' sums itself, which saves a launch.
 inline bool last_group_merges(const capabilities& can) { return can.nvidia_sm >= 70; }
 
+/// Where the groups of a kernel leave their shares of its totals, if there are several.
+class partial_sums {
+ public:
+  partial_sums(command_list& out, const job& work, std::size_t groups) : groups_(groups) {
+    if (work.result.sums != 0 && groups > 1) {
+      slot_ = out.add_scratch(groups * work.result.sums * facts(work.result.type()).working_bytes);
+    }
+  }
+
+  [[nodiscard]] buffer_in buffer() const { return {slot_, access::overwrite}; }
+
+  /// Adds the launch that merges them, unless the kernel has done that itself.
+  void finish(command_list& out, const recipe& how, std::size_t group) const {
+    if (slot_ && !last_group_merges(out.can())) {
+      out.add(how, {.kernel = "finish_sums",
+                    .group_size = group,
+                    .parameters = {groups_, buffer_in{slot_, access::read}},
+                    .is_short = true});
+    }
+  }
+
+ private:
+  std::size_t groups_;
+  std::optional<std::size_t> slot_;
+};
+
 inline void launch_map_with_sums(command_list& out, job& work) {
   const bool cpu = out.can().is_cpu;
   const std::size_t size = work.result.cols;
   const std::size_t group = cpu ? 1 : out.tuned().group;
   const std::size_t unroll = cpu ? 1 : out.tuned().map_unroll;
-  const bool merges = last_group_merges(out.can());
   const recipe how{families::map_sums,
                    work,
                    lanes_for(work, out.can()),
-                   {{"GROUP", group}, {"UNROLL", unroll}, {"LAST_GROUP_MERGES", merges}}};
+                   {{"GROUP", group}, {"UNROLL", unroll}, {"LAST_GROUP_MERGES", last_group_merges(out.can())}}};
   const std::size_t share = share_with_sums(size, group * unroll * how.lanes, out);
   const std::size_t groups = divide_up(size, share);
   const bool is_short = size <= 1 << 20 && !work.result.is_costly();
-
-  std::optional<std::size_t> partials;
-  if (groups > 1) {
-    partials = out.add_scratch(groups * work.result.sums * facts(work.result.type()).working_bytes);
-  }
+  const partial_sums partials(out, work, groups);
   out.add(how, {.groups = groups,
                 .group_size = group,
-                .parameters = {size, share, buffer_in{partials, access::overwrite}},
+                .parameters = {size, share, partials.buffer()},
                 .is_short = is_short});
-  if (partials && !merges) {
-    out.add(how, {.kernel = "finish_sums",
-                  .group_size = group,
-                  .parameters = {groups, buffer_in{partials, access::read}},
-                  .is_short = is_short});
+  partials.finish(out, how, group);
+}
+
+/// Whether there are enough rows, or they are so short, that a group for each uses the device well.
+inline bool can_go_by_rows(const formula& work, const capabilities& can) {
+  constexpr std::size_t short_row = 8192;
+  return work.cols <= short_row || work.rows >= (can.is_cpu ? 1 : 2) * can.compute_units + 1;
+}
+
+/// How many passes along a row it takes to know all its totals and elements.
+inline std::size_t passes_along_row(const formula& work) {
+  const std::vector<std::size_t> before = work.passes_before();
+  std::size_t last = 0;
+  for (const term_index value : work.values) {
+    last = std::max(last, before[value]);
   }
+  return last + 1;
+}
+
+/// How many elements of each operand a GPU's work-item can keep in registers.
+inline std::size_t most_kept(const formula& work) {
+  constexpr std::size_t register_bytes = 128;
+  std::size_t bytes = 0;
+  for (const term& each : work.terms) {
+    const bool varies = each.kind == term_kind::load && each.source.at.across != 0;
+    bytes += varies ? facts(each.source.type).working_bytes : 0;
+  }
+  return std::clamp<std::size_t>(std::bit_floor(register_bytes / std::max<std::size_t>(bytes, 1)), 1, 16);
+}
+
+inline void launch_map_by_rows(command_list& out, job& work) {
+  constexpr std::size_t cpu_band_elements = 1 << 15;
+  const formula& result = work.result;
+  const bool cpu = out.can().is_cpu;
+  const std::size_t group = cpu ? 1 : out.tuned().group;
+  const std::size_t padded = std::bit_ceil(result.cols);
+  const std::size_t usual_kept = result.rows < out.can().compute_units ? 1 : std::min<std::size_t>(most_kept(result), 4);
+  const std::size_t width = std::clamp<std::size_t>(padded / usual_kept, 1, group);
+  const std::size_t kept = !cpu && padded / width <= most_kept(result) ? padded / width : 0;
+  const std::size_t band = cpu ? divide_up(cpu_band_elements, result.cols) : group / width;
+  out.add({families::map_rows,
+           work,
+           lanes_for(work, out.can()),
+           {{"GROUP", group}, {"ROW_WIDTH", width}, {"KEPT", kept}, {"PASSES", passes_along_row(result)}}},
+          {.groups = divide_up(result.rows, band),
+           .group_size = group,
+           .parameters = {result.rows, result.cols, band},
+           .is_short = result.rows * result.cols <= 1 << 16});
 }
 
 }  // namespace perch::detail

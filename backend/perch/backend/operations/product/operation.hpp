@@ -7,6 +7,7 @@
 #include <perch/backend/operations/operation.hpp>
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 
 namespace perch::detail {
@@ -63,6 +64,9 @@ class product_operation final : public kernel_operation {
 
   [[nodiscard]] PERCH_DECL std::optional<summation> summation_of(
       const linked_node& value) const override;
+
+  [[nodiscard]] PERCH_DECL kernel_room room(const job& work) const override;
+  [[nodiscard]] PERCH_DECL std::optional<std::uint64_t> identity() const override;
 
  private:
   [[nodiscard]] PERCH_DECL window batch_shape(const node& left, const node& right) const;

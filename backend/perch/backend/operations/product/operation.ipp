@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 
 namespace perch::detail {
@@ -83,6 +84,14 @@ std::optional<summation> product_operation::summation_of(const linked_node& valu
                    .first_cut = matrix_first ? along::columns : along::rows,
                    .other_cut = along::rows,
                    .first_decides = matrix_first};
+}
+
+kernel_room product_operation::room(const job& work) const {
+  return {.outputs = true, .totals = work.rank == 1};
+}
+
+std::optional<std::uint64_t> product_operation::identity() const {
+  return mixed(mixed(fingerprint(is.name), reinterpret_cast<std::uintptr_t>(method_)), count_.value_or(0));
 }
 
 window product_operation::batch_shape(const node& left, const node& right) const {

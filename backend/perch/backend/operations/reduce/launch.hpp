@@ -6,6 +6,7 @@
 
 #include <perch/backend/operations/command_list.hpp>
 #include <perch/backend/operations/job.hpp>
+#include <perch/backend/operations/map/sums.hpp>
 #include <perch/backend/operations/reduce/reducers.hpp>
 #include <perch/backend/sizes.hpp>
 
@@ -135,11 +136,11 @@ inline std::size_t state_bytes(const formula& body, const reducer& how, std::siz
 }
 
 /// A device runs only one of the two kinds of kernel, so the reducer tells its families apart.
-inline kernel_family reduction_family(const reducer& how, const capabilities& can) {
+inline kernel_family reduction_family(const reducer& how, const job& work, const capabilities& can) {
   constexpr std::uint64_t reductions = fingerprint("reduce");
   return {.name = how.name,
-          .kernels = {"reduce", "merge_partials"},
-          .files = {sources::reduce_state, how.settings, how.source, sources::reduce_common,
+          .kernels = {"reduce", "merge_partials", work.result.sums != 0 ? "finish_sums" : ""},
+          .files = {sources::sums, sources::reduce_state, how.settings, how.source, sources::reduce_common,
                     can.is_cpu ? sources::reduce_cpu : sources::reduce_gpu},
           .id = fingerprint(how.name, reductions)};
 }
@@ -155,7 +156,7 @@ inline void launch_reduction(command_list& out, job& work, const reducer& mergin
   const std::size_t lanes = lanes_for(work, out.can());
   const std::size_t strip = strip_bytes / state_bytes(body, merging, lanes);
   const std::size_t group = cpu ? 1 : tuned.group;
-  const kernel_family family = reduction_family(merging, out.can());
+  const kernel_family family = reduction_family(merging, work, out.can());
   const recipe how{family,
                    work,
                    lanes,
@@ -166,7 +167,7 @@ inline void launch_reduction(command_list& out, job& work, const reducer& mergin
                     {"GROUP", group},
                     {"UNROLL", cpu ? 4 : tuned.reduce_unroll},
                     {"BUNCH", cpu ? 1 : gpu_bunch(body, keep, tuned)},
-                    {"STRIP", strip}}};
+                    {"STRIP", strip}, {"LAST_GROUP_MERGES", last_group_merges(out.can())}}};
 
   const reduction_tiles tile = cpu ? cpu_reduction_tiles(body, keep, strip * lanes, out.can())
                                    : gpu_reduction_tiles(body, keep, tuned, out.can());
@@ -181,20 +182,27 @@ inline void launch_reduction(command_list& out, job& work, const reducer& mergin
   if (splits > 1) {
     partials = out.add_scratch(splits * states * state_bytes(body, merging, lanes));
   }
+  const std::size_t width = merge_width(states, splits, group, out.can());
+  const std::size_t storing_groups = partials ? divide_up(states, width) : tiles_down * tiles_across;
+  const partial_sums sums(out, work, storing_groups);
+  const bool is_short = body.rows * body.cols <= 1 << 18 && !body.is_costly();
   out.add(how,
           {.groups = tiles_down * tiles_across,
            .group_size = group,
            .parameters = {body.rows, body.cols, tile.rows, tile.cols, tiles_across,
-                          exponent(tile.width), states, buffer_in{partials, access::overwrite}},
+                          exponent(tile.width), states, buffer_in{partials, access::overwrite},
+                          sums.buffer()},
+           .is_short = is_short,
            .stores = !partials});
   if (partials) {
-    const std::size_t width = merge_width(states, splits, group, out.can());
     out.add(how, {.kernel = "merge_partials",
-                  .groups = divide_up(states, width),
+                  .groups = storing_groups,
                   .group_size = group,
                   .parameters = {outputs, states, splits, exponent(width),
-                                 buffer_in{partials, access::read}}});
+                                 buffer_in{partials, access::read}, sums.buffer()},
+                  .is_short = is_short});
   }
+  sums.finish(out, how, group);
 }
 
 }  // namespace perch::detail

@@ -43,6 +43,8 @@ class reduce_operation final : public kernel_operation {
   [[nodiscard]] PERCH_DECL std::optional<summation> summation_of(
       const linked_node& value) const override;
 
+  [[nodiscard]] PERCH_DECL kernel_room room(const job& work) const override;
+
  private:
   const reducer* how_;
   bool whole_;

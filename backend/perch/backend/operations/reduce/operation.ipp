@@ -51,6 +51,14 @@ void reduce_operation::launch(command_list& out, job& work) const {
   launch_reduction(out, work, *how_, whole_);
 }
 
+kernel_room reduce_operation::room(const job& work) const {
+  const bool has_one_result = work.body.values.size() == 1 && how_->combined_by;
+  return {.outputs = true,
+          .totals = !whole_,
+          .reduction = has_one_result ? how_ : nullptr,
+          .reduces_rows = !whole_};
+}
+
 term_index reduce_operation::emit_for_empty(const emission& wanted) const {
   if (how_->of_nothing == 0) {
     return wanted.zero();

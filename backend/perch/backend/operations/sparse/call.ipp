@@ -6,12 +6,18 @@
 #include <perch/backend/operations/command_list.hpp>
 #include <perch/backend/operations/sparse/call.hpp>
 
+#include <cstddef>
+#include <initializer_list>
 #include <optional>
+#include <span>
+#include <string_view>
+#include <utility>
 #include <vector>
 
 namespace perch::detail {
 
-inline parameter to_parameter(command_list& out, const routine_argument& given) {
+/// \param slot Where the next array is.
+inline parameter to_parameter(const routine_argument& given, std::size_t& slot) {
   using role = routine_argument::role;
   if (given.is == role::size) {
     return given.size;
@@ -19,23 +25,16 @@ inline parameter to_parameter(command_list& out, const routine_argument& given) 
   if (given.is == role::single) {
     return given.single;
   }
-  std::optional<std::size_t> slot;
-  if (given.array != nullptr) {
-    slot = out.add_slot(given.array->read_on(out.device(), given.array->whole()).held);
-  }
-  return buffer_in{slot, given.is == role::input ? access::read : access::update};
+  return buffer_in{given.array != nullptr ? std::optional(slot++) : std::nullopt,
+                   given.is == role::input ? access::read : access::update};
 }
 
-PERCH_DECL void call_routine(const routine_program& from, std::string_view kernel, const grid& over,
-                             std::initializer_list<routine_argument> arguments) {
-  if (over.groups == 0) {
-    return;
-  }
-  command_list out(from.device);
+inline void add_routine_launch(command_list& out, const routine_program& from, std::string_view kernel,
+                               const grid& over, std::span<const routine_argument> arguments) {
   std::vector<parameter> parameters;
   parameters.reserve(arguments.size());
-  for (const routine_argument& each : arguments) {
-    parameters.push_back(to_parameter(out, each));
+  for (std::size_t slot = 0; const routine_argument& each : arguments) {
+    parameters.push_back(to_parameter(each, slot));
   }
   out.add({from.family, from.type, 1, {{"BY_GROUPS", from.by_groups}}},
           {.kernel = kernel,
@@ -43,6 +42,31 @@ PERCH_DECL void call_routine(const routine_program& from, std::string_view kerne
            .group_size = over.group_size,
            .parameters = {parameter::each_of(parameters)},
            .is_short = over.is_short});
+}
+
+void call_routine(const routine_program& from, std::string_view kernel, const grid& over,
+                  std::initializer_list<routine_argument> arguments) {
+  if (over.groups == 0) {
+    return;
+  }
+  std::vector<direct_launches::container> arrays;
+  arrays.reserve(arguments.size());
+  for (const routine_argument& each : arguments) {
+    if (each.array != nullptr) {
+      arrays.push_back({each.array, each.is == routine_argument::role::output});
+    }
+  }
+  if (gathering* const open = this_process().gathering_of_thread()) {
+    open->add({std::move(arrays), [from, kernel, over, kept = std::vector(arguments)](command_list& out) {
+                 add_routine_launch(out, from, kernel, over, kept);
+               }});
+    return;
+  }
+  command_list out(from.device);
+  for (const direct_launches::container& each : arrays) {
+    out.add_slot(each.memory->read_on(from.device, each.memory->whole()).held);
+  }
+  add_routine_launch(out, from, kernel, over, arguments);
   out.submit();
 }
 

@@ -3,10 +3,14 @@
 #pragma once
 
 #include <perch/backend/config.hpp>
+#include <perch/backend/fingerprint.hpp>
 #include <perch/backend/operations/operation.hpp>
 #include <perch/backend/operations/product/operation.hpp>
 
+#include <array>
 #include <cstddef>
+#include <cstdint>
+#include <optional>
 
 namespace perch::detail {
 
@@ -52,6 +56,15 @@ class sparse_product_operation final : public kernel_operation {
 
   [[nodiscard]] bool takes_sums(const node& value, const job& host) const override {
     return value.rank == 1 && value.type == host.result.type();
+  }
+
+  [[nodiscard]] kernel_room room(const job& work) const override {
+    return {.outputs = true, .totals = work.rank == 1};
+  }
+
+  [[nodiscard]] std::optional<std::uint64_t> identity() const override {
+    return fingerprint(std::array<std::uint64_t, 5>{reinterpret_cast<std::uintptr_t>(launcher_),
+                                                    shape.rows, shape.cols, shape.pieces, shape.longest_row});
   }
 
  private:

@@ -1,0 +1,5 @@
+/// \file
+/// The bodies of `fuse` and `record`.
+#pragma once
+
+#include <perch/evaluation/fusion/together.ipp>
