@@ -1,4 +1,5 @@
-# What find_package(perch) runs. It defines perch::perch, and perch::mpi for the component mpi.
+# What find_package(perch) runs. It defines perch::perch and perch::compiled, and a target for each
+# component.
 include(CMakeFindDependencyMacro)
 find_dependency(OpenCL)
 find_dependency(Boost 1.74 CONFIG)
@@ -14,6 +15,14 @@ endif()
 if(NOT TARGET perch::perch)
   include(${CMAKE_CURRENT_LIST_DIR}/perch-targets.cmake)
   target_include_directories(perch::perch SYSTEM INTERFACE ${PERCH_CLHPP_INCLUDE_DIR})
+endif()
+
+# Another folder of the project may have defined it, and it is built only once.
+if(NOT TARGET perch::compiled)
+  include(${CMAKE_CURRENT_LIST_DIR}/perch-compiled.cmake)
+  get_target_property(perch_include_folders perch::perch INTERFACE_INCLUDE_DIRECTORIES)
+  list(GET perch_include_folders 0 perch_headers)
+  perch_add_compiled(${perch_headers})
 endif()
 
 if("mpi" IN_LIST perch_FIND_COMPONENTS)

@@ -12,11 +12,11 @@ add_library(perch_test_support STATIC main.cpp)
 target_link_libraries(perch_test_support PUBLIC perch_test_options)
 
 # A program of doctest suites, each in a file of its own name. They are compiled as one unit, since
-# each unit compiles Perch's runtime, Eigen and doctest again.
+# each unit compiles Perch's headers, Eigen and doctest again.
 function(perch_add_suites program)
   list(TRANSFORM ARGN APPEND .cpp OUTPUT_VARIABLE sources)
   add_executable(${program} ${sources})
-  target_link_libraries(${program} PRIVATE perch_test_support)
+  target_link_libraries(${program} PRIVATE perch_test_support perch_bodies)
   set_target_properties(${program} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   perch_report_skips(${program})
   foreach(suite IN LISTS ARGN)
@@ -55,7 +55,7 @@ if(PERCH_SANITIZED_TESTS)
 endif()
 
 add_executable(perch-fault-tests faults.cpp)
-target_link_libraries(perch-fault-tests PRIVATE perch_test_support ${CMAKE_DL_LIBS})
+target_link_libraries(perch-fault-tests PRIVATE perch_test_support perch_bodies ${CMAKE_DL_LIBS})
 perch_report_skips(perch-fault-tests)
 add_test(NAME faults COMMAND perch-fault-tests)
 
@@ -111,7 +111,7 @@ foreach(root include backend)
     RELATIVE ${PROJECT_SOURCE_DIR}/${root} ${PROJECT_SOURCE_DIR}/${root}/*.hpp)
   if(NOT PERCH_ALL_HEADERS)
     list(FILTER headers INCLUDE REGEX
-      "^perch/(matrix|dense|sparse|solvers|multi_device|io|mpi|eigen|ublas).hpp")
+      "^perch/(matrix|fuse|dense|sparse|solvers|multi_device|io|mpi|eigen|ublas).hpp")
   endif()
   if(NOT TARGET perch::mpi)
     list(FILTER headers EXCLUDE REGEX "^perch/(distributed/)?mpi")

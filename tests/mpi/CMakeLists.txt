@@ -4,7 +4,7 @@ if(NOT TARGET perch::mpi)
 endif()
 
 add_executable(perch-mpi-tests main.cpp containers.cpp sparse.cpp)
-target_link_libraries(perch-mpi-tests PRIVATE perch_test_options perch::mpi)
+target_link_libraries(perch-mpi-tests PRIVATE perch_test_options perch_bodies perch::mpi)
 set_target_properties(perch-mpi-tests PROPERTIES
   UNITY_BUILD ON RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 foreach(ranks 1 2 3)

@@ -1,5 +1,5 @@
 # Packages BUILD, and builds and runs the program in consumer/ as an outside project: once from the
-# tarball, and once from a git repository of SOURCE.
+# tarball with perch::compiled, and once header-only from a git repository of SOURCE.
 include(${CMAKE_CURRENT_LIST_DIR}/commands.cmake)
 
 # The consumer may not need what only Perch's own programs do.
@@ -18,7 +18,8 @@ run(${CMAKE_CPACK_COMMAND} --config ${BUILD}/CPackConfig.cmake -G TGZ -B ${WORK}
 file(GLOB tarball ${WORK}/perch-${VERSION}-*.tar.gz)
 file(ARCHIVE_EXTRACT INPUT ${tarball} DESTINATION ${WORK}/unpacked)
 file(GLOB prefix ${WORK}/unpacked/*)
-consume(installed -DCMAKE_PREFIX_PATH=${prefix})
+consume(installed -DCMAKE_PREFIX_PATH=${prefix} -DAPP_HAS_BODIES_APART=ON
+  -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0)
 run(${CMAKE_COMMAND} -S ${SOURCE}/tests/release/0.1.0 -B released -G ${GENERATOR}
   -DCMAKE_CXX_COMPILER=${COMPILER} -DCMAKE_PREFIX_PATH=${prefix})
 if(WITH_BENCH)

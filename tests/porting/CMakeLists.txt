@@ -6,7 +6,7 @@ if(NOT TARGET peer::ViennaCL)
 endif()
 
 add_executable(perch-ported program.cpp)
-target_link_libraries(perch-ported PRIVATE perch_strict)
+target_link_libraries(perch-ported PRIVATE perch_strict perch_bodies)
 target_compile_options(perch-ported PRIVATE -O0)
 
 add_executable(perch-unported program.cpp)

@@ -1,7 +1,10 @@
-# What only a whole process can show: its exit, its forks and its plugins.
+# What only a whole process can show: its exit, its forks and its plugins. The program mixes
+# header-only units with one that has the bodies apart.
 add_library(perch-test-plugin MODULE plugin.cpp)
 set_target_properties(perch-test-plugin PROPERTIES CXX_VISIBILITY_PRESET hidden)
-add_executable(perch-process-tests scenarios.cpp other_unit.cpp)
+add_executable(perch-process-tests scenarios.cpp other_unit.cpp bodies.cpp)
+set_source_files_properties(other_unit.cpp bodies.cpp PROPERTIES
+  COMPILE_DEFINITIONS PERCH_SEPARATE_COMPILATION)
 foreach(target perch-test-plugin perch-process-tests)
   target_link_libraries(${target} PRIVATE perch_strict ${CMAKE_DL_LIBS})
   target_compile_options(${target} PRIVATE -O0)

@@ -2,6 +2,7 @@
 # keep passing as they are, so they are held to no warning, formatter or linter of later days.
 set(CMAKE_EXPORT_COMPILE_COMMANDS OFF)
 add_compile_options(-O0 -w)
+link_libraries(perch_bodies)
 
 add_test(NAME release_unedited COMMAND sha256sum --check --quiet --strict SHA256SUMS
   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
