@@ -212,11 +212,6 @@ class random_statement {
   detail::statement work_;
 };
 
-size_t number_in(const char* variable, size_t otherwise) {
-  const char* const text = std::getenv(variable);
-  return text != nullptr ? std::stoul(text) : otherwise;
-}
-
 }  // namespace
 
 TEST_CASE_TEMPLATE("random trees over random views agree with Eigen", T, double, std::int64_t,

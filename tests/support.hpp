@@ -14,6 +14,7 @@
 #include <initializer_list>
 #include <limits>
 #include <random>
+#include <sstream>
 #include <string>
 #include <vector>
 
@@ -85,6 +86,11 @@ inline const std::vector<device>& kernel_devices() {
 
 /// Whether to run the tests that compile too many kernels for every run.
 inline bool is_thorough() { return std::getenv("PERCH_TEST_THOROUGH") != nullptr; }
+
+inline size_t number_in(const char* variable, size_t otherwise) {
+  const char* const text = std::getenv(variable);
+  return text != nullptr ? std::stoul(text) : otherwise;
+}
 
 /// Skips a case that lacks something, and says what: `TEST_CASE("name" * needs(has_it, "it"))`.
 /// It is evaluated before `main`, so its condition may not look at devices.
@@ -188,25 +194,73 @@ std::vector<T> values_of(const X& x) {
   }
 }
 
+/// The verdict on a matrix. A check that fails prints where it is wrong, and by what.
+struct verdict {
+  std::string mistakes;
+
+  operator bool() const { return mistakes.empty(); }
+  friend doctest::String toString(const verdict& self) {
+    return self ? "right" : self.mistakes.c_str();
+  }
+};
+
+template <class T>
+std::string text_of(const T& value) {
+  std::ostringstream text;
+  text.precision(17);
+  if constexpr (std::is_integral_v<T>) {
+    text << +value;
+  } else if constexpr (std::is_convertible_v<T, long double>) {
+    text << static_cast<long double>(value);
+  } else {
+    text << value;
+  }
+  return text.str();
+}
+
+/// \param is_right Is asked about each row and column, if the shapes agree.
+template <class T, class Expected, class Test>
+verdict compared(const host<T>& actual, const Expected& expected, Test is_right) {
+  const auto pair = [](auto i, auto j) { return "(" + text_of(i) + ", " + text_of(j) + ")"; };
+  if (actual.rows() != expected.rows() || actual.cols() != expected.cols()) {
+    return {"the shape is " + pair(actual.rows(), actual.cols()) + ", not " +
+            pair(expected.rows(), expected.cols())};
+  }
+  std::string first_few;
+  size_t wrong = 0;
+  for (Eigen::Index j = 0; j < actual.cols(); ++j) {
+    for (Eigen::Index i = 0; i < actual.rows(); ++i) {
+      if (!is_right(i, j) && ++wrong <= 4) {
+        first_few +=
+            "; " + pair(i, j) + " is " + text_of(actual(i, j)) + ", not " + text_of(expected(i, j));
+      }
+    }
+  }
+  return {wrong == 0 ? ""
+                     : text_of(wrong) + " of " + text_of(actual.size()) + " are wrong" + first_few};
+}
+
 template <class X, class Expected>
-bool equals(const X& x, const Expected& expected) {
+verdict equals(const X& x, const Expected& expected) {
   const auto actual = fetch(x);
-  return actual.rows() == expected.rows() && actual.cols() == expected.cols() &&
-         (actual.array() == expected.array()).all();
+  const host<typename X::value_type> values = expected;
+  return compared(actual, values, [&](auto i, auto j) { return actual(i, j) == values(i, j); });
 }
 
 /// The standard bound for a product: `depth` roundings, each relative to |a| |b|.
 template <class X, class T>
-bool is_product(const X& x, const host<T>& a, const host<T>& b) {
+verdict is_product(const X& x, const host<T>& a, const host<T>& b) {
   using wide =
       std::conditional_t<perch::complex_element<T>, std::complex<long double>, long double>;
   const host<wide> exact = a.template cast<wide>().lazyProduct(b.template cast<wide>());
   const host<long double> size = a.cwiseAbs().template cast<long double>().lazyProduct(
       b.cwiseAbs().template cast<long double>());
   const long double roundings = (perch::complex_element<T> ? 2 : 1) * (a.cols() + 1);
-  return ((fetch(x).template cast<wide>() - exact).cwiseAbs().array() <=
-          roundings * Eigen::NumTraits<T>::epsilon() * size.array())
-      .all();
+  const host<wide> actual = fetch(x).template cast<wide>();
+  return compared(actual, exact, [&](auto i, auto j) {
+    return std::abs(actual(i, j) - exact(i, j)) <=
+           roundings * Eigen::NumTraits<T>::epsilon() * size(i, j);
+  });
 }
 
 /// What a device's counters have gained since this was made.
