@@ -82,7 +82,7 @@ class trial {
   double rate_with(const tuning& candidate) {
     perch::detail::device_context& device = context_of(bench_.device);
     const tuning* const before = device.tuned.exchange(&candidate);
-  device.plans.clear();
+    device.plans.clear();
     double rate = 0;
     try {
       // Each result starts as the last candidate's, so it must be spoiled before it is checked.
@@ -101,7 +101,7 @@ class trial {
     }
     device.large_tiles_failed = false;
     device.tuned = before;
-  device.plans.clear();
+    device.plans.clear();
     return rate;
   }
 

@@ -142,7 +142,8 @@ class custom_kernel {
   /// \param name Which kernel of `source` to launch.
   /// \param source A whole OpenCL program.
   custom_kernel(std::string name, std::string source)
-      : source_(std::make_shared<const detail::custom_source>(detail::custom_source{std::move(name), std::move(source)})) {
+      : source_(std::make_shared<const detail::custom_source>(
+            detail::custom_source{std::move(name), std::move(source)})) {
     detail::require_identifier(source_->name);
   }
 

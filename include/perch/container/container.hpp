@@ -73,9 +73,7 @@ class container : public elements<T, Rank, Layout> {
   void clear() { fill_with_zeros(this->tensor_); }
 
   /// Exchanges storage, shape and device. No element moves.
-  void swap(container& other) noexcept {
-    owned_.swap(this->tensor_, other.owned_, other.tensor_);
-  }
+  void swap(container& other) noexcept { owned_.swap(this->tensor_, other.owned_, other.tensor_); }
 
   /// \cond
   friend const ownership& ownership_of(const container& self) noexcept { return self.owned_; }

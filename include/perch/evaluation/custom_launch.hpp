@@ -19,7 +19,7 @@ struct custom_argument {
   argument value = {};
 };
 
-PERCH_DECL void launch_custom(const std::shared_ptr<const custom_source>& source, const nd_range& range,
-                              const std::vector<custom_argument>& arguments);
+PERCH_DECL void launch_custom(const std::shared_ptr<const custom_source>& source,
+                              const nd_range& range, const std::vector<custom_argument>& arguments);
 
 }  // namespace perch::detail

@@ -16,7 +16,8 @@ namespace perch::detail {
 /// The containers among the arguments.
 inline std::vector<direct_launches::container> containers_of(
     const custom_source& source, const std::vector<custom_argument>& arguments) {
-  const storage& leading = *std::ranges::find_if(arguments, &custom_argument::written)->container->data;
+  const storage& leading =
+      *std::ranges::find_if(arguments, &custom_argument::written)->container->data;
   std::vector<direct_launches::container> containers;
   for (const custom_argument& each : arguments) {
     if (each.container == nullptr) {
@@ -67,7 +68,8 @@ void launch_custom(const std::shared_ptr<const custom_source>& source, const nd_
   const bool is_empty = std::ranges::count(range.work_items, 0U) != 0;
   direct_launches work{{}, add};
   do {
-    check_parameters(build_custom(command_list(leading.device()), family_of(*source))->kernels.front(), kinds);
+    check_parameters(
+        build_custom(command_list(leading.device()), family_of(*source))->kernels.front(), kinds);
     work.containers = containers_of(*source, arguments);
   } while (!is_empty && !try_launch(work));
 }

@@ -25,7 +25,8 @@ class arrivals {
     }
     const bool alias = can_alias(source.owner(), place);
     all_.push_back({&source, &place, source.part_to_replicate(wanted, alias)});
-    out.migrations.push_back({device(source.owner()), device(place), alias ? 0 : all_.back().part.bytes()});
+    out.migrations.push_back(
+        {device(source.owner()), device(place), alias ? 0 : all_.back().part.bytes()});
   }
 
  private:

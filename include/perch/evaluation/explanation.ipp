@@ -69,7 +69,8 @@ inline void explain_assignment(statement work, node_index root, const tensor& ta
       out.temporaries.push_back(each.temporary_bytes);
     }
   }
-  explain_launches(place, build, out, [&](command_list& described) { add_launches(planned, described); });
+  explain_launches(place, build, out,
+                   [&](command_list& described) { add_launches(planned, described); });
 }
 
 explanation explain_statement(statement work, tensor target, bool has_shape, bool build) {
@@ -105,7 +106,8 @@ std::ostream& operator<<(std::ostream& out, const explanation& steps) {
     for (const std::size_t number : launched.statements) {
       out << (number == launched.statements.front() ? " for statement " : ", ") << number + 1;
     }
-    out << (launched.apart_because.empty() ? "" : ": apart because " + launched.apart_because) << '\n';
+    out << (launched.apart_because.empty() ? "" : ": apart because " + launched.apart_because)
+        << '\n';
   }
   return out;
 }

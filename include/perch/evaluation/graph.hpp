@@ -64,7 +64,9 @@ class graph {
   [[nodiscard]] linked_node linked(const node& value) const { return {value, nodes_}; }
 
   /// The descriptors that were made at run time.
-  [[nodiscard]] std::span<const std::shared_ptr<const operation>> descriptors() const { return descriptors_; }
+  [[nodiscard]] std::span<const std::shared_ptr<const operation>> descriptors() const {
+    return descriptors_;
+  }
 
   /// Keeps a descriptor alive, for a node that is copied from another graph.
   PERCH_DECL void keep(const std::shared_ptr<const operation>& descriptor);

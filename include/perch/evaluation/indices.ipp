@@ -24,7 +24,8 @@ inline std::uint64_t largest_index(statement work, node_index indices) {
   const node list = work[indices];
   const bool whole =
       list.source != nullptr && list.at.size() * facts(list.type).bytes == list.source->bytes();
-  if (const scope* const open = this_scope(); whole && open != nullptr && open->will_write(*list.source)) {
+  if (const scope* const open = this_scope();
+      whole && open != nullptr && open->will_write(*list.source)) {
     before_direct_use();
   }
   const std::uint64_t version = whole ? list.source->version() : 0;
@@ -54,7 +55,8 @@ inline void refuse_if_beyond(std::uint64_t largest, std::size_t size, const char
 }
 
 /// The check counts as a write, which keeps the users of the indices behind it.
-inline void check_at_each_call(statement work, node_index indices, std::size_t size, const char* indexed) {
+inline void check_at_each_call(statement work, node_index indices, std::size_t size,
+                               const char* indexed) {
   const node list = work[indices];
   tensor stored = list.source != nullptr
                       ? tensor(list.source->shared_from_this(), list.at, {list.type, list.rank})
@@ -67,7 +69,7 @@ inline void check_at_each_call(statement work, node_index indices, std::size_t s
   }
   run_in_turn({{std::move(stored)}, std::move(used), [size, indexed](auto read, auto /*written*/) {
                  statement now;
-const node_index leaf = now.add(read.front());
+                 const node_index leaf = now.add(read.front());
                  refuse_if_beyond(largest_index(now, leaf), size, indexed);
                }});
 }

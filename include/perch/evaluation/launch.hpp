@@ -70,7 +70,8 @@ class ready_statement {
     for (slot& each : planned.slots) {
       each.memory = each.source != nullptr ? shape_.memories.of(each.source) : 0;
     }
-    const auto made = std::make_shared<routine>(routine::outline(planned, device, work.moves_exactly));
+    const auto made =
+        std::make_shared<routine>(routine::outline(planned, device, work.moves_exactly));
     routine_ = nullptr;
     if (!made->fetch(shape_.memories.all(), memory_)) {
       return;
@@ -82,7 +83,8 @@ class ready_statement {
       bytes.push_back(memory->bytes());
     }
     made->prepare(std::move(planned), bytes);
-    if (shape_.has_key() && made->launches && made->launches->can_be_cached() && device.plans.recurs(key)) {
+    if (shape_.has_key() && made->launches && made->launches->can_be_cached() &&
+        device.plans.recurs(key)) {
       device.plans.insert(key, made);
     }
     routine_ = made;

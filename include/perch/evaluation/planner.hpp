@@ -117,7 +117,8 @@ class planner final : planning {
     }
     for (std::size_t n = 0; n < result.sums; ++n) {
       const term_index summed = result.values[result.outputs.size() + n];
-      result.row_outputs[n].value = result.add({term_kind::total, {0, {}, result.type()}, {}, nullptr, 1, {summed}});
+      result.row_outputs[n].value =
+          result.add({term_kind::total, {0, {}, result.type()}, {}, nullptr, 1, {summed}});
     }
     if (first.indices) {
       result.index =

@@ -104,8 +104,8 @@ struct routine {
     command_list out(*device);
     for (std::size_t index = 0; const slot& each : planned.slots) {
       const bool is_target = index++ < planned.targets;
-      out.add_slot({is_target ? bytes[each.memory] : each.temporary_bytes,
-                    each.temporary_bytes != 0});
+      out.add_slot(
+          {is_target ? bytes[each.memory] : each.temporary_bytes, each.temporary_bytes != 0});
     }
     std::size_t index = 0;
     for_each_operand(planned, [&](array_ref& operand) {

@@ -63,8 +63,9 @@ tensor allocate_tensor(device_context& device, tensor_type type, std::size_t row
                        std::size_t cols) {
   require_support(device, type.element);
   const std::size_t bytes = checked_bytes(type, rows, cols);
-  return {this_scope() != nullptr ? allocate_in_scope(device, bytes) : allocate_storage(device, bytes),
-          dense_window(rows, cols, type.column_major), type};
+  return {
+      this_scope() != nullptr ? allocate_in_scope(device, bytes) : allocate_storage(device, bytes),
+      dense_window(rows, cols, type.column_major), type};
 }
 
 }  // namespace perch::detail

@@ -20,7 +20,8 @@ class unfused {
   /// \throws error inside `record`.
   PERCH_DECL unfused();
 
-  /// For a destructor. A failure is kept for the end of the scope, and a recording is left as it is.
+  /// For a destructor. A failure is kept for the end of the scope, and a recording is left as it
+  /// is.
   PERCH_DECL explicit unfused(std::nothrow_t /*tag*/) noexcept;
 
   unfused(const unfused&) = delete;

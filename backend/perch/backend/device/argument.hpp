@@ -29,8 +29,8 @@ struct argument {
   bool is_local = false;  ///< Asks for `size` bytes of local memory.
   alignas(8) std::array<std::byte, 24> bytes{};
 
-  /// What takes the place of `bytes` at each enqueue: the buffer of one of the launch's uses, or one
-  /// of the statement's constants.
+  /// What takes the place of `bytes` at each enqueue: the buffer of one of the launch's uses, or
+  /// one of the statement's constants.
   std::uint32_t of_use = none;
   std::uint32_t of_constant = none;
 

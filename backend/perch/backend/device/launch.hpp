@@ -73,7 +73,8 @@ struct launch {
   }
 
   void pass_buffer(std::size_t slot, access mode) {
-    arguments.push_back({.size = sizeof(cl_mem), .of_use = static_cast<std::uint32_t>(uses.size())});
+    arguments.push_back(
+        {.size = sizeof(cl_mem), .of_use = static_cast<std::uint32_t>(uses.size())});
     uses.push_back({slot, mode});
   }
 };

@@ -319,14 +319,15 @@ class timeline {
     const std::uint64_t to_host = ended.enqueued_ns - time(CL_PROFILING_COMMAND_QUEUED);
     link_.trace->record({"kernel", ended.code->name, link_.ordinal, ended.thread,
                          time(CL_PROFILING_COMMAND_START) + to_host,
-                         time(CL_PROFILING_COMMAND_END) + to_host, 0, ended.note ? std::string_view(*ended.note) : ""});
+                         time(CL_PROFILING_COMMAND_END) + to_host, 0,
+                         ended.note ? std::string_view(*ended.note) : ""});
   }
 
   connection& link_;
   std::mutex mutex_;
   std::vector<pending_launch> pending_;  ///< From ticket `forgotten_ + 1`. Retired ones are empty.
   ticket forgotten_ = 0;
-  ticket without_event_ = 0;  ///< The launches since the last that has one.
+  ticket without_event_ = 0;    ///< The launches since the last that has one.
   bool has_long_tail_ = false;  ///< One of those is not short.
   bool awaits_follower_ = false;
   std::atomic<std::uint64_t> blocks_{0};

@@ -58,7 +58,9 @@ class tracer {
     write({R"({"ph":"X","cat":")", event.category, R"(","name":")", escaped(event.name),
            R"(","pid":)", event.device, R"(,"tid":)", event.category == "kernel" ? 0 : thread,
            R"(,"ts":)", event.start_ns - origin_ns_, R"(e-3,"dur":)", event.end_ns - event.start_ns,
-           R"(e-3,"args":{"thread":)", thread, R"(,"bytes":)", event.bytes, event.fusion.empty() ? "" : join({R"(,"fusion":")", escaped(event.fusion), "\""}), "}}"});
+           R"(e-3,"args":{"thread":)", thread, R"(,"bytes":)", event.bytes,
+           event.fusion.empty() ? "" : join({R"(,"fusion":")", escaped(event.fusion), "\""}),
+           "}}"});
   }
 
   /// Ends the file. Later events are dropped.

@@ -153,7 +153,8 @@ class storage : public std::enable_shared_from_this<storage> {
 
   /// Current data for `wanted` on `device`: the home, a replica, or a new replica.
   /// \param exactly As for `replicate`.
-  [[nodiscard]] local_copy read_on(device_context& device, const byte_runs& wanted, bool exactly = false) {
+  [[nodiscard]] local_copy read_on(device_context& device, const byte_runs& wanted,
+                                   bool exactly = false) {
     if (device_block at = home(); at.device == &device) {
       return {std::move(at.held), whole()};
     }

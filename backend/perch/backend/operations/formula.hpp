@@ -66,7 +66,7 @@ struct term {
   std::uint8_t arity = 0;
   std::array<term_index, most_arguments> arguments = {};
   combination combined_by = combination::sum;  ///< Of a total.
-  std::uint32_t origin = argument::none;  ///< The node that gave a constant.
+  std::uint32_t origin = argument::none;       ///< The node that gave a constant.
 
   [[nodiscard]] bool reads() const { return kind == term_kind::load || kind == term_kind::gather; }
 
@@ -90,7 +90,7 @@ struct formula {
   std::vector<term> terms;
   std::vector<term_index> values;  ///< The results.
   std::vector<array_ref> outputs;  ///< Where each is stored. A reduction's body has none.
-  std::size_t sums = 0;            ///< So many of the last values are the arguments of the totals, in turn.
+  std::size_t sums = 0;  ///< So many of the last values are the arguments of the totals, in turn.
   std::vector<row_output> row_outputs;
   bool by_rows = false;  ///< A group takes whole rows, and so elements may use their totals.
   /// Names the element or row for a scatter to write, or the element for a reduction to report.

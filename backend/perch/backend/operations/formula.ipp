@@ -29,7 +29,7 @@ term_index formula::add(const term& added) {
 }
 
 element_type formula::type() const {
-  if (sums != 0) {
+  if (sums != 0 && !values.empty()) {
     return working_type(terms[values.back()].source.type);
   }
   return outputs.empty() ? terms[values.front()].source.type : outputs.front().type;

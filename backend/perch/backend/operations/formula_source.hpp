@@ -31,7 +31,8 @@ inline void add_to_key(program_key& key, const formula& work) {
   key.push_back(word(0, work.by_rows, work.sums, work.row_outputs.size()));
   for (const term& each : work.terms) {
     const std::uint64_t strides = stride_class(each.source.walked()) + (each.crosses() ? 3 : 0);
-    key.push_back(word(each.kind, each.source.type, each.arity, each.walks() ? strides : static_cast<std::uint64_t>(each.combined_by)));
+    key.push_back(word(each.kind, each.source.type, each.arity,
+                       each.walks() ? strides : static_cast<std::uint64_t>(each.combined_by)));
     for (const term_index argument : std::span(each.arguments).first(each.arity)) {
       key.push_back(argument);
     }
@@ -59,7 +60,8 @@ inline std::size_t bytes_written(const formula& work, std::size_t slot) {
   return bytes;
 }
 
-inline void pass_formula(launch& call, const formula& work, const std::vector<command_slot>& slots) {
+inline void pass_formula(launch& call, const formula& work,
+                         const std::vector<command_slot>& slots) {
   for (const term& each : work.terms) {
     if (each.reads()) {
       call.pass_buffer(each.source.slot, access::read);
@@ -72,7 +74,8 @@ inline void pass_formula(launch& call, const formula& work, const std::vector<co
     }
   }
   work.for_each_output([&](const array_ref& output) {
-    const bool is_whole = !work.index && bytes_written(work, output.slot) == slots[output.slot].bytes;
+    const bool is_whole =
+        !work.index && bytes_written(work, output.slot) == slots[output.slot].bytes;
     call.pass_buffer(output.slot, is_whole ? access::overwrite : access::update);
     pass_window(call, output.at);
   });

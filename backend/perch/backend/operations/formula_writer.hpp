@@ -167,7 +167,8 @@ class formula_writer {
     const term& call = work_.terms[index];
     std::string parameters;
     for (std::size_t n = 0; n < call.arity; ++n) {
-      append(parameters, {n == 0 ? "" : ", ", type_of(call.arguments[n]), " ", letters.substr(n, 1)});
+      append(parameters,
+             {n == 0 ? "" : ", ", type_of(call.arguments[n]), " ", letters.substr(n, 1)});
     }
     fill(out_, formula_templates::function,
          {{"type", type_of(index)},
@@ -314,7 +315,8 @@ class formula_writer {
     std::string stores;
     for (std::size_t number = work_.outputs.size(); const row_output& output : work_.row_outputs) {
       wanted[output.value] = true;
-      add_store(stores, number, output.to, join({"t", output.value}), walk(join({"result_out", number}), {}));
+      add_store(stores, number, output.to, join({"t", output.value}),
+                walk(join({"result_out", number}), {}));
       ++number;
     }
     fill(out_, formula_templates::finish_row,

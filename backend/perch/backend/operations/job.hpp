@@ -26,7 +26,7 @@ struct job {
   /// What gives the `fused` term of `result` and launches the job, or null if all is element-wise.
   const kernel_operation* fused = nullptr;
   bool turned = false;            ///< `result` is that of the operation's transposed value.
-  std::uint8_t rank = 0;  ///< Of that value.
+  std::uint8_t rank = 0;          ///< Of that value.
   formula body;                   ///< The operands that the operation computes as it reads them,
   std::vector<array_ref> arrays;  ///< and those that it needs in memory.
 

@@ -76,7 +76,8 @@ class distributed : public detail::divided_container<T, Rank> {
     if (this->blocks_ && this->shape() == other.shape()) {
       base::write(*this->blocks_, other);
     } else {
-      this->replace_blocks(other.blocks_ ? evaluated_in(other, other.distribution(), other.shape().cols) : nullptr);
+      this->replace_blocks(
+          other.blocks_ ? evaluated_in(other, other.distribution(), other.shape().cols) : nullptr);
       rows_ = other.rows_;
     }
     return *this;

@@ -101,11 +101,14 @@ class contraction {
     }
     const element_type type = working_type(node_.type);
     const tensor result = allocate_tensor(device, {type, 1}, node_.at.size(), 1);
-    run_in_turn({std::move(own), {result}, [rows = leader(), how = rule_.merged_by](auto read, auto written) {
-      const partial_results values(read, rows, written.front().type.element, written.front().at.size());
-      how->merge(values.all());
-      copy_from_host(values.all().data, written.front());
-    }});
+    run_in_turn({std::move(own),
+                 {result},
+                 [rows = leader(), how = rule_.merged_by](auto read, auto written) {
+                   const partial_results values(read, rows, written.front().type.element,
+                                                written.front().at.size());
+                   how->merge(values.all());
+                   copy_from_host(values.all().data, written.front());
+                 }});
     return result;
   }
 
@@ -116,13 +119,17 @@ class contraction {
       own.push_back(std::move(indices));
     }
     std::vector<std::size_t> starts;
-    for (const share& piece : leader().members ? leader().shares : pieces_of(leader(), divisions_)) {
+    for (const share& piece :
+         leader().members ? leader().shares : pieces_of(leader(), divisions_)) {
       if (piece.count != 0) {
         starts.push_back(piece.first * (rule_.first_cut == along::rows ? first().at.cols : 1));
       }
     }
     const tensor result = allocate_tensor(device, {element_type::u64, 1}, node_.at.size(), 1);
-    run_in_turn({std::move(own), {result}, index_choice{leader(), std::move(starts), working_type(first().type), rule_.merged_by->seeks_least}});
+    run_in_turn({std::move(own),
+                 {result},
+                 index_choice{leader(), std::move(starts), working_type(first().type),
+                              rule_.merged_by->seeks_least}});
     return result;
   }
 

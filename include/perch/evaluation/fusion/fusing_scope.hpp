@@ -53,7 +53,8 @@ class fusing_scope final : public open_scope {
   /// A long loop inside one scope neither starves the device nor piles up its temporaries.
   void before_gathering() override {
     bool is_full = list_.steps.size() >= most_steps;
-    for (const std::shared_ptr<storage>& memory : std::span(list_.memories).subspan(counted_memories_)) {
+    for (const std::shared_ptr<storage>& memory :
+         std::span(list_.memories).subspan(counted_memories_)) {
       new_bytes_ += memory->awaits_first_write() ? memory->bytes() : 0;
       is_full = is_full || new_bytes_ > memory->owner().memory.budget() / 4;
     }

@@ -52,7 +52,8 @@ class grouping {
 
   void add(stage_draft next) {
     next.list_uses();
-    if (!next.draft || !((next.draft->is_scalar() && try_ending(next, *next.draft)) || try_earlier(next, *next.draft))) {
+    if (!next.draft || !((next.draft->is_scalar() && try_ending(next, *next.draft)) ||
+                         try_earlier(next, *next.draft))) {
       groups.push_back(std::move(next));
     }
   }
@@ -78,7 +79,8 @@ class grouping {
 
   static bool meet(const std::vector<array_ref>& some, const std::vector<array_ref>& others) {
     return std::ranges::any_of(some, [&](const array_ref& one) {
-      return std::ranges::any_of(others, [&](const array_ref& other) { return overlap(one, other); });
+      return std::ranges::any_of(others,
+                                 [&](const array_ref& other) { return overlap(one, other); });
     });
   }
 
@@ -86,7 +88,9 @@ class grouping {
     return meet(earlier.writes, later.reads) || meet(earlier.writes, later.writes);
   }
 
-  [[nodiscard]] std::size_t earliest() const { return groups.size() - std::min(groups.size(), most_passed); }
+  [[nodiscard]] std::size_t earliest() const {
+    return groups.size() - std::min(groups.size(), most_passed);
+  }
 
   static void note_joined(stage_draft& group, const stage_draft& joined) {
     group.list_uses();
@@ -133,7 +137,8 @@ class grouping {
         return false;
       }
       if (meet(group.reads, next.writes)) {
-        if (!is_here || next.writes.size() != 1 || !group.draft || !group.draft->can_redirect(number)) {
+        if (!is_here || next.writes.size() != 1 || !group.draft ||
+            !group.draft->can_redirect(number)) {
           return false;
         }
         readers.push_back(&group);

@@ -23,7 +23,8 @@ class kernel_draft {
   explicit kernel_draft(job planned) : work_(std::move(planned)) {
     is_open_ = !work_.result.index && work_.wanted == triangle::both && work_.result.sums == 0 &&
                room_of(work_).outputs;
-    if (std::optional<kernel_draft> total = room_of(work_).reduces_rows ? std::nullopt : as_totals()) {
+    if (std::optional<kernel_draft> total =
+            room_of(work_).reduces_rows ? std::nullopt : as_totals()) {
       work_ = std::move(total->work_);
     }
   }
@@ -67,7 +68,8 @@ class kernel_draft {
   /// Whether all that it reads of a number's storage, there, is that number.
   [[nodiscard]] bool can_redirect(const array_ref& number) {
     const auto is_awkward = [&](const array_ref& read) {
-      return overlap(read, number) && (read.type != number.type || read.at.last() != read.at.offset);
+      return overlap(read, number) &&
+             (read.type != number.type || read.at.last() != read.at.offset);
     };
     return std::ranges::none_of(reads(), is_awkward);
   }
@@ -95,7 +97,8 @@ class kernel_draft {
         made.values.erase(made.values.begin() + static_cast<std::ptrdiff_t>(n));
       }
     }
-    std::erase_if(made.row_outputs, [&](const row_output& output) { return unread[output.to.slot]; });
+    std::erase_if(made.row_outputs,
+                  [&](const row_output& output) { return unread[output.to.slot]; });
     prune(made);
     if (!has_term(term_kind::fused)) {
       work_ = {.result = std::move(made), .body = {}, .arrays = {}};
@@ -137,7 +140,8 @@ class kernel_draft {
   [[nodiscard]] const formula& result() const { return work_.result; }
 
   [[nodiscard]] bool has_term(term_kind kind) const {
-    return std::ranges::any_of(result().terms, [kind](const term& each) { return each.kind == kind; });
+    return std::ranges::any_of(result().terms,
+                               [kind](const term& each) { return each.kind == kind; });
   }
 
   [[nodiscard]] bool has_totals() const { return has_term(term_kind::total); }
@@ -215,8 +219,8 @@ class kernel_draft {
   [[nodiscard]] bool feeds(const formula& later) const {
     return std::ranges::any_of(later.terms, [&](const term& each) {
       return each.reads() && std::ranges::any_of(result().outputs, [&](const array_ref& output) {
-        return overlap(each.source, output);
-      });
+               return overlap(each.source, output);
+             });
     });
   }
 
@@ -224,7 +228,8 @@ class kernel_draft {
   obstacle precede(kernel_draft later) {
     const formula added = std::exchange(later.work_.result, {});
     for (const array_ref& read : later.reads()) {
-      if (std::ranges::any_of(result().outputs, [&](const array_ref& output) { return overlap(read, output); })) {
+      if (std::ranges::any_of(result().outputs,
+                              [&](const array_ref& output) { return overlap(read, output); })) {
         return "the operands of its product or reduction must be in memory";
       }
     }

@@ -15,7 +15,8 @@
 namespace perch::detail {
 
 inline kernel_room room_of(const job& work) {
-  return work.fused != nullptr ? work.fused->room(work) : kernel_room{.outputs = true, .totals = true};
+  return work.fused != nullptr ? work.fused->room(work)
+                               : kernel_room{.outputs = true, .totals = true};
 }
 
 /// Every load of a fused job sees memory as it was before the kernel, since later values are handed
@@ -37,8 +38,10 @@ class kernel_needs {
       passes_ = std::max(passes_, passes[value] + 1);
     }
     const auto is_one_number = [](const row_output& output) { return output.to.at.rows == 1; };
-    const auto numbers = static_cast<std::size_t>(std::ranges::count_if(result_.row_outputs, is_one_number));
-    by_rows_ = passes_ > 1 || (result_.rows > 1 && (totals_ > 0 || numbers < result_.row_outputs.size()));
+    const auto numbers =
+        static_cast<std::size_t>(std::ranges::count_if(result_.row_outputs, is_one_number));
+    by_rows_ =
+        passes_ > 1 || (result_.rows > 1 && (totals_ > 0 || numbers < result_.row_outputs.size()));
     stores_numbers_ = numbers > 0;
     find_early_stores();
   }
@@ -115,7 +118,8 @@ class kernel_needs {
 
   [[nodiscard]] bool can_take_totals() const {
     return result_.rows == 1 && room_of(work_).totals &&
-           (work_.fused == nullptr || !total_type_ || total_type_ == working_type(work_.body.type()));
+           (work_.fused == nullptr || !total_type_ ||
+            total_type_ == working_type(work_.body.type()));
   }
 
   /// The limits keep compiles short. The end of a product's kernel is unrolled many times over.

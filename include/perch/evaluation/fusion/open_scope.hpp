@@ -9,17 +9,17 @@
 
 namespace perch::detail {
 
-  /// Has statements run at once while it lives, and leaves what was gathered as it is.
-  class paused_scope {
-   public:
-    paused_scope() = default;
-    paused_scope(const paused_scope&) = delete;
-    paused_scope& operator=(const paused_scope&) = delete;
-    ~paused_scope() { this_process().gathering_of_thread() = paused_; }
+/// Has statements run at once while it lives, and leaves what was gathered as it is.
+class paused_scope {
+ public:
+  paused_scope() = default;
+  paused_scope(const paused_scope&) = delete;
+  paused_scope& operator=(const paused_scope&) = delete;
+  ~paused_scope() { this_process().gathering_of_thread() = paused_; }
 
-   private:
-    gathering* paused_ = std::exchange(this_process().gathering_of_thread(), nullptr);
-  };
+ private:
+  gathering* paused_ = std::exchange(this_process().gathering_of_thread(), nullptr);
+};
 
 /// Gathers this thread's work for as long as it lives.
 class open_scope : public scope {
@@ -31,7 +31,9 @@ class open_scope : public scope {
   void add(direct_launches work) override { gather(std::move(work)); }
   void add(host_work work) override { gather(std::move(work)); }
 
-  [[nodiscard]] bool will_write(const storage& memory) const override { return list_.writes(memory); }
+  [[nodiscard]] bool will_write(const storage& memory) const override {
+    return list_.writes(memory);
+  }
 
  protected:
   open_scope() { this_process().gathering_of_thread() = this; }

@@ -77,8 +77,9 @@ class recorded {
     for (const linked& each : links_) {
       const std::shared_ptr<storage>& current = each.link->current;
       if (!current) {
-        fail<shape_error>({"a container has been reshaped or replaced since it was recorded: "
-                           "record the statements again"});
+        fail<shape_error>(
+            {"a container has been reshaped or replaced since it was recorded: "
+             "record the statements again"});
       }
       if (current != list_.memories[each.memory]) {
         has_other_storage = true;
@@ -86,7 +87,8 @@ class recorded {
       }
       has_moved = has_moved || &current->owner() != schedule_->homes[each.memory];
     }
-    return has_moved || (has_other_storage && (std::exchange(has_twins_, has_twins()) || has_twins_));
+    return has_moved ||
+           (has_other_storage && (std::exchange(has_twins_, has_twins()) || has_twins_));
   }
 
   /// Whether two of its containers have come to have one storage, as after `a = std::move(b)`.
@@ -102,7 +104,9 @@ class recorded {
     list.memories.resize(is_local_.size());
     for (std::size_t index = 0; index < is_local_.size(); ++index) {
       if (is_local_[index] && (anew || !list.memories[index])) {
-        list.memories[index] = allocate_tensor(*schedule_->homes[index], {element_type::u8, 1}, schedule_->bytes[index], 1).data;
+        list.memories[index] = allocate_tensor(*schedule_->homes[index], {element_type::u8, 1},
+                                               schedule_->bytes[index], 1)
+                                   .data;
       }
     }
   }

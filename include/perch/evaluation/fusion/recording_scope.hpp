@@ -22,7 +22,8 @@ class recording_scope final : public open_scope {
   /// It leaves the containers as it found them, but see `keep_first_shapes`.
   ~recording_scope() {
     for (const change& each : changes_) {
-      if (each.had_shape || !each.own->data || each.own->data->awaits_first_write() || is_given_back(*each.own)) {
+      if (each.had_shape || !each.own->data || each.own->data->awaits_first_write() ||
+          is_given_back(*each.own)) {
         each.undo();
       }
     }
@@ -48,15 +49,17 @@ class recording_scope final : public open_scope {
 
   void add(const statement& work) override {
     if (work.has_unassigned_scalar()) {
-      fail<error>({"cannot record a read of a scalar that has never been assigned: give it a "
-                   "device or a value first"});
+      fail<error>(
+          {"cannot record a read of a scalar that has never been assigned: give it a "
+           "device or a value first"});
     }
     open_scope::add(work);
   }
 
   void make_way() override {
-    fail<error>({"cannot record a read or a write by the host, or work that waits for it, such as "
-                 "solve: do that outside record, or use fuse"});
+    fail<error>(
+        {"cannot record a read or a write by the host, or work that waits for it, such as "
+         "solve: do that outside record, or use fuse"});
   }
 
   void make_way_quietly() noexcept override {}
@@ -64,7 +67,8 @@ class recording_scope final : public open_scope {
 
   void note_change(ownership& owner, tensor& own) noexcept override {
     if (std::ranges::find(changes_, &owner, &change::owner) == changes_.end()) {
-      changes_.push_back({&owner, &own, own, owner.has_shape, owner.borrowed, owner.borrowed_buffer});
+      changes_.push_back(
+          {&owner, &own, own, owner.has_shape, owner.borrowed, owner.borrowed_buffer});
     }
     if (outer_ != nullptr) {
       outer_->note_change(owner, own);
@@ -109,9 +113,11 @@ class recording_scope final : public open_scope {
     std::vector<std::pair<tensor, tensor>> copies;
     for (const change& each : changes_) {
       const tensor& now = *each.own;
-      if (each.had_shape ? !each.owner->has_shape || now.at != each.before.at : is_given_back(now)) {
-        fail<error>({"cannot record the reshaping of a container, or a move out of one: do that "
-                     "outside record, or use fuse"});
+      if (each.had_shape ? !each.owner->has_shape || now.at != each.before.at
+                         : is_given_back(now)) {
+        fail<error>(
+            {"cannot record the reshaping of a container, or a move out of one: do that "
+             "outside record, or use fuse"});
       }
       if (each.had_shape && now.data != each.before.data) {
         copies.emplace_back(now, each.before);

@@ -20,7 +20,10 @@ class schedule_runner {
   /// \param keeps_memory Whether it is to run again, and so keeps temporaries and scratch memory.
   ///   Otherwise it lets go of each storage after its last use.
   schedule_runner(const schedule& planned, step_list& list, bool keeps_memory)
-      : planned_(planned), list_(list), keeps_memory_(keeps_memory), bindings_(keeps_memory ? planned.stages.size() : 1) {
+      : planned_(planned),
+        list_(list),
+        keeps_memory_(keeps_memory),
+        bindings_(keeps_memory ? planned.stages.size() : 1) {
     list.memories.resize(planned.bytes.size());
     memories_.resize(planned.bytes.size());
   }
@@ -45,7 +48,8 @@ class schedule_runner {
         const step& work = list_.steps[next.steps.front()];
         work.on_host(list_.tensors(work.read), list_.tensors(work.written));
       } else {
-        const bool is_followed = index + 1 < stages.size() && stages[index + 1].ready.device == next.ready.device;
+        const bool is_followed =
+            index + 1 < stages.size() && stages[index + 1].ready.device == next.ready.device;
         if (!try_launch(next, next.ready, bindings_[keeps_memory_ ? index : 0], is_followed)) {
           launch_displaced(next);
         }
@@ -97,7 +101,8 @@ class schedule_runner {
     if (!keeps_memory_) {
       memory.slots.clear();
     }
-    const std::size_t containers = std::min(ready.targets.size() + ready.inputs.size(), memory.slots.size());
+    const std::size_t containers =
+        std::min(ready.targets.size() + ready.inputs.size(), memory.slots.size());
     std::fill_n(memory.slots.begin(), containers, nullptr);
   }
 
@@ -109,11 +114,13 @@ class schedule_runner {
     std::vector<tensor> copies;
     std::vector<std::size_t> copied;
     for (routine::target& each : displaced.targets) {
-      const auto index = static_cast<std::size_t>(std::ranges::find(copied, each.memory) - copied.begin());
+      const auto index =
+          static_cast<std::size_t>(std::ranges::find(copied, each.memory) - copied.begin());
       if (index == copied.size()) {
         const std::size_t bytes = planned_.bytes[each.memory];
         copies.push_back(allocate_tensor(*displaced.device, {element_type::u8, 1}, bytes, 1));
-        copy_elements({list_.memories[each.memory], copies.back().at, copies.back().type}, copies.back());
+        copy_elements({list_.memories[each.memory], copies.back().at, copies.back().type},
+                      copies.back());
         copied.push_back(each.memory);
         memories_.push_back(copies.back().data.get());
       }
@@ -123,7 +130,8 @@ class schedule_runner {
     try_launch(work, displaced, memory, false);
     memories_.resize(first_copy);
     for (const array_ref& output : work.writes) {
-      const auto index = static_cast<std::size_t>(std::ranges::find(copied, output.slot) - copied.begin());
+      const auto index =
+          static_cast<std::size_t>(std::ranges::find(copied, output.slot) - copied.begin());
       copy_elements({copies[index].data, output.at, {output.type, 2}},
                     {list_.memories[output.slot], output.at, {output.type, 2}});
     }

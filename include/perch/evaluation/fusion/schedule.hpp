@@ -96,7 +96,8 @@ class schedule {
       if (each.ready.device != nullptr) {
         each.prepare(each.ready, list, bytes);
         std::optional<commands>& launches = each.ready.launches;
-        if (for_any_list && (each.planned.jobs.empty() || !launches || !launches->can_be_cached())) {
+        if (for_any_list &&
+            (each.planned.jobs.empty() || !launches || !launches->can_be_cached())) {
           launches.reset();
         }
       }
@@ -104,7 +105,8 @@ class schedule {
   }
 
  private:
-  static stage_draft opaque_draft(const step_list& list, std::size_t index, memory_numbers& numbers) {
+  static stage_draft opaque_draft(const step_list& list, std::size_t index,
+                                  memory_numbers& numbers) {
     const step& work = list.steps[index];
     const auto listed = [&](const std::vector<numbered_tensor>& tensors) {
       std::vector<array_ref> all;
@@ -120,7 +122,8 @@ class schedule {
             .steps = {index}};
   }
 
-  void add_jobs(const step_list& list, std::size_t index, memory_numbers& numbers, grouping& all) const {
+  void add_jobs(const step_list& list, std::size_t index, memory_numbers& numbers,
+                grouping& all) const {
     const step& kept = list.steps[index];
     const std::vector<tensor> targets = list.tensors(kept.written);
     statement work = list.statement_of(kept, targets);
@@ -134,10 +137,12 @@ class schedule {
       for_each_input(each, [&](array_ref& input, bool /*in_step*/) {
         input.slot = planned.slots[input.slot].memory;
       });
-      for_each_output(each, [&](array_ref& output) { output.slot = planned.slots[output.slot].memory; });
+      for_each_output(each,
+                      [&](array_ref& output) { output.slot = planned.slots[output.slot].memory; });
       for (formula* part : {&each.body, &each.result}) {
         for (term& value : part->terms) {
-          value.origin += value.origin != argument::none ? static_cast<std::uint32_t>(kept.first_node) : 0;
+          value.origin +=
+              value.origin != argument::none ? static_cast<std::uint32_t>(kept.first_node) : 0;
         }
       }
       all.add({.device = &device,

@@ -61,10 +61,12 @@ class splice {
   static constexpr obstacle reads_others = "it reads elements that other work-items write";
   static constexpr obstacle writes_others = "it writes elements that other work-items write";
 
-  splice(formula& to, const formula& later, extent covers) : to_(to), later_(later), covers_(covers) {}
+  splice(formula& to, const formula& later, extent covers)
+      : to_(to), later_(later), covers_(covers) {}
 
   /// Turns what runs along the later formula's one row to run down the rows.
-  [[nodiscard]] array_ref for_each_row(array_ref elements, std::size_t rows, std::size_t cols) const {
+  [[nodiscard]] array_ref for_each_row(array_ref elements, std::size_t rows,
+                                       std::size_t cols) const {
     elements.at = {elements.at.offset, rows, cols, later_.cols == 1 ? 0 : elements.at.across, 0};
     return elements;
   }
@@ -87,7 +89,8 @@ class splice {
              in_step(earlier.source, each.source, to_);
     };
     const auto same = std::find_if(to_.terms.begin(), to_.terms.end(), is_same);
-    return same != to_.terms.end() ? static_cast<term_index>(same - to_.terms.begin()) : to_.add(each);
+    return same != to_.terms.end() ? static_cast<term_index>(same - to_.terms.begin())
+                                   : to_.add(each);
   }
 
   /// The value that the earlier formula stores where `read` reads.

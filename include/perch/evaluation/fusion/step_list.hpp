@@ -102,8 +102,11 @@ class step_list {
   }
 
   [[nodiscard]] bool writes(const storage& memory) const {
-    const auto is_it = [&](const numbered_tensor& each) { return memories[each.memory].get() == &memory; };
-    return std::ranges::any_of(steps, [&](const step& each) { return std::ranges::any_of(each.written, is_it); });
+    const auto is_it = [&](const numbered_tensor& each) {
+      return memories[each.memory].get() == &memory;
+    };
+    return std::ranges::any_of(
+        steps, [&](const step& each) { return std::ranges::any_of(each.written, is_it); });
   }
 
   [[nodiscard]] std::vector<tensor> tensors(const std::vector<numbered_tensor>& some) const {

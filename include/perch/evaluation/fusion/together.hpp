@@ -14,7 +14,8 @@ class recorded;
 
 PERCH_DECL void run_fused(const std::function<void()>& statements);
 
-[[nodiscard]] PERCH_DECL std::shared_ptr<recorded> make_recording(const std::function<void()>& statements);
+[[nodiscard]] PERCH_DECL std::shared_ptr<recorded> make_recording(
+    const std::function<void()>& statements);
 
 PERCH_DECL void replay(recorded& steps);
 

@@ -99,7 +99,9 @@ explanation explain_recorded(recorded* steps) {
   const paused_scope plain;
   explanation out{default_device()};
   if (steps != nullptr) {
-    steps->inspect([&](const schedule& planned, const step_list& list) { out = explain_schedule(planned, list); });
+    steps->inspect([&](const schedule& planned, const step_list& list) {
+      out = explain_schedule(planned, list);
+    });
   }
   return out;
 }

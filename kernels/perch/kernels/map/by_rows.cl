@@ -11,11 +11,42 @@ R"cl(
 #define STEP (ROW_WIDTH * LANES)
 #define EACH_OF_PASS(n, pass) EACH_SUM(n) if (RESULT_PASS(n) == pass)
 
+#if HAS_WARPS
+// The total over `count` neighbours in one of NVIDIA's warps.
+INLINE summand total_in_warp(const int n, summand own, const uint count) {
+  UNROLLED for (uint distance = 1; distance < count; distance *= 2) {
+    union {
+      summand whole;
+      uint words[sizeof(summand) / sizeof(uint)];
+    } other = {own};
+    UNROLLED for (uint word = 0; word < sizeof(summand) / sizeof(uint); ++word) {
+      asm volatile("shfl.sync.bfly.b32 %0, %0, %1, 31, -1;"
+                   : "+r"(other.words[word])
+                   : "r"(distance));
+    }
+    own = combine_one(n, own, other.whole);
+  }
+  return own;
+}
+#endif
+
 // Gives all the work-items of a row the totals of one pass.
 INLINE void share_totals(result_values* totals, result_values own, const int pass,
                          local summand* shared) {
 #if ROW_WIDTH == 1
   EACH_OF_PASS(n, pass) { totals->value[n] = (RESULT)(combine_lanes(n, own.value[n])); }
+#elif HAS_WARPS
+  EACH_OF_PASS(n, pass) { totals->value[n] = total_in_warp(n, own.value[n], min(ROW_WIDTH, 32)); }
+#if ROW_WIDTH > 32
+  const uint item = get_local_id(0), warps = ROW_WIDTH / 32;
+  if (item % 32 == 0) {
+    EACH_OF_PASS(n, pass) { SHARED(n, item / 32) = totals->value[n]; }
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  EACH_OF_PASS(n, pass) {
+    totals->value[n] = total_in_warp(n, SHARED(n, item / ROW_WIDTH * warps + item % warps), warps);
+  }
+#endif
 #else
   const uint item = get_local_id(0), x = item % ROW_WIDTH;
   EACH_OF_PASS(n, pass) { SHARED(n, item) = own.value[n]; }
@@ -38,11 +69,11 @@ INLINE void share_totals(result_values* totals, result_values own, const int pas
 #endif
 }
 
-INLINE void take_elements(result_loaded in, result_values totals, result_values* sums, const int pass,
-                          ulong i, ulong j, uint lanes RESULT_PARAMETERS) {
+INLINE void take_elements(result_loaded in, result_values totals, result_values* sums,
+                          const int pass, ulong i, ulong j, uint lanes RESULT_PARAMETERS) {
   const result_values values = result_compute(in, totals, i, j, lanes RESULT_ARGUMENTS);
   add_terms(sums, values, lanes);
-  if (pass == PASSES - 1) {
+  if (pass == PASSES - 1 && lanes != 0) {
     result_store(values, i, j, lanes RESULT_ARGUMENTS);
   }
 }
@@ -80,7 +111,7 @@ INLINE void take_row(ulong i, ulong cols, local summand* shared RESULT_PARAMETER
   const uint x = get_local_id(0) % ROW_WIDTH;
   result_values totals = no_sums();
 #if KEPT
-  result_loaded in[KEPT];
+  result_loaded in[KEPT] = {0};
   UNROLLED for (uint k = 0; k < KEPT; ++k) {
     if (x + k * STEP < (uint)cols) {
       in[k] = result_load(i, x + k * STEP, 1 RESULT_ARGUMENTS);
@@ -91,8 +122,10 @@ INLINE void take_row(ulong i, ulong cols, local summand* shared RESULT_PARAMETER
 #if KEPT
     result_values sums = no_sums();
     UNROLLED for (uint k = 0; k < KEPT; ++k) {
-      if (x + k * STEP < (uint)cols) {
-        take_elements(in[k], totals, &sums, pass, i, x + k * STEP, 1 RESULT_ARGUMENTS);
+      // Without a branch, the compiler can keep for one pass what the one before has computed.
+      const uint lanes = x + k * STEP < (uint)cols;
+      if (lanes != 0 || IS_HARMLESS) {
+        take_elements(in[k], totals, &sums, pass, i, x + k * STEP, lanes RESULT_ARGUMENTS);
       }
     }
 #else
@@ -121,7 +154,9 @@ KERNEL map_by_rows(ulong rows, ulong cols, ulong band RESULT_PARAMETERS) {
   }
 #else
   const ulong i = top + get_local_id(0) / ROW_WIDTH;
-  take_row(i, i < rows ? cols : 0, shared RESULT_ARGUMENTS);
+  if (ROW_WIDTH > 1 || i < rows) {
+    take_row(min(i, rows - 1), i < rows ? cols : 0, shared RESULT_ARGUMENTS);
+  }
 #endif
 }
 )cl"

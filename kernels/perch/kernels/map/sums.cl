@@ -51,7 +51,8 @@ INLINE void merge_sums(result_values sums, local summand* shared,
         shares[k] = PARTIAL(n, min(first + k * GROUP, groups - 1), groups);
       }
       UNROLLED for (uint k = 0; k < LOADS_IN_FLIGHT; ++k) {
-        total = combine_one(n, total, first + k * GROUP < groups ? shares[k] : combine_one_nothing(n));
+        total =
+            combine_one(n, total, first + k * GROUP < groups ? shares[k] : combine_one_nothing(n));
       }
       merged.value[n] = (RESULT)(total);
     }

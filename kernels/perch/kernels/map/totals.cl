@@ -14,17 +14,17 @@ typedef OF(RESULT, one) summand;
 #define SHARED(n, item) shared[(n - (RESULT_COUNT - RESULT_SUMS)) * GROUP + (item)]
 
 // Defines `name`, which combines two terms of total n, and `name##_nothing`, which changes none.
-#define DEFINE_COMBINE(name, type)                                                 \
-  INLINE type name(int n, type a, type b) {                                        \
-    if (RESULT_COMBINATION(n) == 0) {                                              \
-      return a + b;                                                                \
-    }                                                                              \
-    return (RESULT_COMBINATION(n) == 1 ? b < a : b > a) || b != b ? b : a;         \
-  }                                                                                \
-  INLINE type name##_nothing(int n) {                                              \
-    if (RESULT_COMBINATION(n) == 0) {                                              \
-      return (type)(0);                                                            \
-    }                                                                              \
+#define DEFINE_COMBINE(name, type)                                                           \
+  INLINE type name(int n, type a, type b) {                                                  \
+    if (RESULT_COMBINATION(n) == 0) {                                                        \
+      return a + b;                                                                          \
+    }                                                                                        \
+    return (RESULT_COMBINATION(n) == 1 ? b < a : b > a) || b != b ? b : a;                   \
+  }                                                                                          \
+  INLINE type name##_nothing(int n) {                                                        \
+    if (RESULT_COMBINATION(n) == 0) {                                                        \
+      return (type)(0);                                                                      \
+    }                                                                                        \
     return RESULT_COMBINATION(n) == 1 ? (type)((summand)PICK(PICK_HIGHEST, OF(RESULT, row))) \
                                       : (type)((summand)PICK(PICK_LOWEST, OF(RESULT, row))); \
   }
@@ -40,7 +40,8 @@ INLINE result_values no_sums(void) {
 
 INLINE void add_terms(result_values* sums, result_values values, uint lanes) {
   EACH_SUM(n) {
-    const RESULT term = CHOOSE(RESULT, LANE_NUMBERS(uint) < lanes, values.value[n], combine_nothing(n));
+    const RESULT term =
+        CHOOSE(RESULT, LANE_NUMBERS(uint) < lanes, values.value[n], combine_nothing(n));
     sums->value[n] = combine(n, sums->value[n], term);
   }
 }

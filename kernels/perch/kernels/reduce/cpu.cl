@@ -41,8 +41,8 @@ INLINE void add_rows(state* totals, tile own, ulong i, const uint count BODY_PAR
   }
 }
 
-INLINE void reduce_tile(tile own, global state* partials,
-                        ulong first_of_split, result_values* sums BODY_PARAMETERS RESULT_PARAMETERS) {
+INLINE void reduce_tile(tile own, global state* partials, ulong first_of_split,
+                        result_values* sums BODY_PARAMETERS RESULT_PARAMETERS) {
   state runs[STRIP];
   tally totals[STRIP];
   const uint count = (own.right - own.left + LANES - 1) / LANES;
@@ -65,8 +65,8 @@ INLINE void reduce_tile(tile own, global state* partials,
   }
   for (uint n = 0; n < count; ++n) {
     const ulong j = own.left + n * LANES;
-    deliver(total_of(totals[n]), j, min(own.right - j, (ulong)LANES), partials,
-            first_of_split, sums RESULT_ARGUMENTS);
+    deliver(total_of(totals[n]), j, min(own.right - j, (ulong)LANES), partials, first_of_split,
+            sums RESULT_ARGUMENTS);
   }
 }
 
@@ -121,8 +121,8 @@ INLINE state reduce_run(ulong i, ulong j, ulong end BODY_PARAMETERS) {
   return totals[0];
 }
 
-INLINE void reduce_tile(tile own, global state* partials,
-                        ulong first_of_split, result_values* sums BODY_PARAMETERS RESULT_PARAMETERS) {
+INLINE void reduce_tile(tile own, global state* partials, ulong first_of_split,
+                        result_values* sums BODY_PARAMETERS RESULT_PARAMETERS) {
   const ulong step = RUN * UNROLL * LANES;
   tally total = empty_tally();
   for (ulong i = own.top; i < own.bottom; ++i) {
@@ -142,8 +142,8 @@ INLINE void reduce_tile(tile own, global state* partials,
 #endif
 
 kernel void reduce(ulong rows, ulong cols, ulong tile_rows, ulong tile_cols, ulong tiles_across,
-                   ulong width_exponent, ulong pitch,
-                   global state* partials, global summand* partial_sums BODY_PARAMETERS RESULT_PARAMETERS) {
+                   ulong width_exponent, ulong pitch, global state* partials,
+                   global summand* partial_sums BODY_PARAMETERS RESULT_PARAMETERS) {
   SHARED_SUMS(shared);
   result_values sums = no_sums();
   const tile own = own_tile(rows, cols, tile_rows, tile_cols, tiles_across);
@@ -154,7 +154,8 @@ kernel void reduce(ulong rows, ulong cols, ulong tile_rows, ulong tile_cols, ulo
 }
 
 kernel void merge_partials(ulong outputs, ulong pitch, ulong splits, ulong width_exponent,
-                           global const state* partials, global summand* partial_sums BODY_PARAMETERS RESULT_PARAMETERS) {
+                           global const state* partials,
+                           global summand* partial_sums BODY_PARAMETERS RESULT_PARAMETERS) {
   SHARED_SUMS(shared);
   result_values sums = no_sums();
   const ulong first = get_group_id(0) << width_exponent;
@@ -163,8 +164,8 @@ kernel void merge_partials(ulong outputs, ulong pitch, ulong splits, ulong width
     for (ulong split = 0; split < splits; ++split) {
       total = added(total, partials[split * pitch + n]);
     }
-    emit(total_of(total), n * OUTPUT_LANES,
-         min(outputs - n * OUTPUT_LANES, (ulong)OUTPUT_LANES), &sums RESULT_ARGUMENTS);
+    emit(total_of(total), n * OUTPUT_LANES, min(outputs - n * OUTPUT_LANES, (ulong)OUTPUT_LANES),
+         &sums RESULT_ARGUMENTS);
   }
   deliver_sums(sums, shared, partial_sums RESULT_ARGUMENTS);
 }

@@ -55,8 +55,8 @@ INLINE state reduce_line(state total, ulong i, ulong j, uint step, ulong end BOD
 }
 
 KERNEL reduce(ulong rows, ulong cols, ulong tile_rows, ulong tile_cols, ulong tiles_across,
-              ulong width_exponent, ulong outputs,
-              global state* partials, global summand* partial_sums BODY_PARAMETERS RESULT_PARAMETERS) {
+              ulong width_exponent, ulong outputs, global state* partials,
+              global summand* partial_sums BODY_PARAMETERS RESULT_PARAMETERS) {
   local state states[GROUP];
   SHARED_SUMS(shared);
   result_values sums = no_sums();
@@ -88,13 +88,14 @@ KERNEL reduce(ulong rows, ulong cols, ulong tile_rows, ulong tile_cols, ulong ti
       emit(total, output, 1, &sums RESULT_ARGUMENTS);
     }
   }
-  if (!partials) {
-    deliver_sums(sums, shared, partial_sums RESULT_ARGUMENTS);
-  }
+#if SUMS_IN_FIRST_PASS  // PoCL would miscompile its barriers under an `if`.
+  deliver_sums(sums, shared, partial_sums RESULT_ARGUMENTS);
+#endif
 }
 
 KERNEL merge_partials(ulong outputs, ulong pitch, ulong splits, ulong width_exponent,
-                      global const state* partials, global summand* partial_sums BODY_PARAMETERS RESULT_PARAMETERS) {
+                      global const state* partials,
+                      global summand* partial_sums BODY_PARAMETERS RESULT_PARAMETERS) {
   local state states[GROUP];
   SHARED_SUMS(shared);
   result_values sums = no_sums();

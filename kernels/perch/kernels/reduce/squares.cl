@@ -16,8 +16,11 @@ R"cl(
 
 #define SMALL_SQUARE(type, x) SQUARED((IS_SMALL(type, x) ? (x) : (type)(0)) * NORM_SCALE(type))
 #define MIDDLING_SQUARE(type, x) SQUARED(IS_SMALL(type, x) || IS_LARGE(type, x) ? (type)(0) : (x))
-#define LARGE_SQUARE(type, x) SQUARED((IS_LARGE(type, x) ? (x) : (type)(0)) * (1 / NORM_SCALE(type)))
+#define LARGE_SQUARE(type, x) \
+  SQUARED((IS_LARGE(type, x) ? (x) : (type)(0)) * (1 / NORM_SCALE(type)))
 
-#define NORM_OF_SQUARES(type, small, middling, large) \
-  ((middling) != (middling) ? (middling) : hypot(sqrt(large) * NORM_SCALE(type), hypot(sqrt(middling), sqrt(small) * (1 / NORM_SCALE(type)))))
+#define NORM_OF_SQUARES(type, small, middling, large)               \
+  ((middling) != (middling) ? (middling)                            \
+                            : hypot(sqrt(large) * NORM_SCALE(type), \
+                                    hypot(sqrt(middling), sqrt(small) * (1 / NORM_SCALE(type)))))
 )cl"

@@ -16,7 +16,8 @@ window leaf_operation::validate(const linked_node& value) const {
 term_index leaf_operation::emit(const emission& wanted) const {
   const node& leaf = wanted.value;
   if (kind_ == term_kind::constant) {
-    return wanted.to.add({.kind = kind_, .source = {0, {}, leaf.type}, .value = leaf.value, .origin = wanted.index});
+    return wanted.to.add(
+        {.kind = kind_, .source = {0, {}, leaf.type}, .value = leaf.value, .origin = wanted.index});
   }
   const array_ref elements = is.stored ? wanted.planner.in_memory(wanted.index, leaf.type)
                                        : array_ref{0, leaf.at, leaf.type};

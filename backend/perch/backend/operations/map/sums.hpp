@@ -37,7 +37,8 @@ namespace families {
 
 inline constexpr kernel_family map_sums{
     "map_sums", {"map_and_sum", "finish_sums"}, {sources::sums, sources::map_sums}};
-inline constexpr kernel_family map_rows{"map_rows", {"map_by_rows"}, {sources::totals, sources::map_rows}};
+inline constexpr kernel_family map_rows{
+    "map_rows", {"map_by_rows"}, {sources::totals, sources::map_rows}};
 
 }  // namespace families
 
@@ -58,17 +59,20 @@ inline bool last_group_merges(const capabilities& can) { return can.nvidia_sm >=
 /// Where the groups of a kernel leave their shares of its totals, if there are several.
 class partial_sums {
  public:
-  partial_sums(command_list& out, const job& work, std::size_t groups) : groups_(groups) {
-    if (work.result.sums != 0 && groups > 1) {
+  partial_sums(command_list& out, const job& work, std::size_t groups)
+      : groups_(groups), is_needed_(work.result.sums != 0 && groups > 1) {
+    if (is_needed_) {
       slot_ = out.add_scratch(groups * work.result.sums * facts(work.result.type()).working_bytes);
     }
   }
 
-  [[nodiscard]] buffer_in buffer() const { return {slot_, access::overwrite}; }
+  [[nodiscard]] buffer_in buffer() const {
+    return {is_needed_ ? std::optional(slot_) : std::nullopt, access::overwrite};
+  }
 
   /// Adds the launch that merges them, unless the kernel has done that itself.
   void finish(command_list& out, const recipe& how, std::size_t group) const {
-    if (slot_ && !last_group_merges(out.can())) {
+    if (is_needed_ && !last_group_merges(out.can())) {
       out.add(how, {.kernel = "finish_sums",
                     .group_size = group,
                     .parameters = {groups_, buffer_in{slot_, access::read}},
@@ -78,7 +82,8 @@ class partial_sums {
 
  private:
   std::size_t groups_;
-  std::optional<std::size_t> slot_;
+  bool is_needed_;
+  std::size_t slot_ = 0;
 };
 
 inline void launch_map_with_sums(command_list& out, job& work) {
@@ -86,10 +91,11 @@ inline void launch_map_with_sums(command_list& out, job& work) {
   const std::size_t size = work.result.cols;
   const std::size_t group = cpu ? 1 : out.tuned().group;
   const std::size_t unroll = cpu ? 1 : out.tuned().map_unroll;
-  const recipe how{families::map_sums,
-                   work,
-                   lanes_for(work, out.can()),
-                   {{"GROUP", group}, {"UNROLL", unroll}, {"LAST_GROUP_MERGES", last_group_merges(out.can())}}};
+  const recipe how{
+      families::map_sums,
+      work,
+      lanes_for(work, out.can()),
+      {{"GROUP", group}, {"UNROLL", unroll}, {"LAST_GROUP_MERGES", last_group_merges(out.can())}}};
   const std::size_t share = share_with_sums(size, group * unroll * how.lanes, out);
   const std::size_t groups = divide_up(size, share);
   const bool is_short = size <= 1 << 20 && !work.result.is_costly();
@@ -125,7 +131,15 @@ inline std::size_t most_kept(const formula& work) {
     const bool varies = each.kind == term_kind::load && each.source.at.across != 0;
     bytes += varies ? facts(each.source.type).working_bytes : 0;
   }
-  return std::clamp<std::size_t>(std::bit_floor(register_bytes / std::max<std::size_t>(bytes, 1)), 1, 16);
+  return std::clamp<std::size_t>(std::bit_floor(register_bytes / std::max<std::size_t>(bytes, 1)),
+                                 1, 32);
+}
+
+/// Whether the formula may be computed on zeros in the place of elements that do not exist.
+inline bool is_harmless_on_zeros(const formula& work) {
+  return std::ranges::none_of(work.terms, [](const term& each) {
+    return each.kind == term_kind::gather || (each.applied != nullptr && each.applied->scalar_only);
+  });
 }
 
 inline void launch_map_by_rows(command_list& out, job& work) {
@@ -134,14 +148,22 @@ inline void launch_map_by_rows(command_list& out, job& work) {
   const bool cpu = out.can().is_cpu;
   const std::size_t group = cpu ? 1 : out.tuned().group;
   const std::size_t padded = std::bit_ceil(result.cols);
-  const std::size_t usual_kept = result.rows < out.can().compute_units ? 1 : std::min<std::size_t>(most_kept(result), 4);
+  const std::size_t usual_kept =
+      result.rows < out.can().compute_units ? 1 : std::min<std::size_t>(most_kept(result), 4);
   const std::size_t width = std::clamp<std::size_t>(padded / usual_kept, 1, group);
-  const std::size_t kept = !cpu && padded / width <= most_kept(result) ? padded / width : 0;
+  // In steps of an eighth, so that little is wasted, and few lengths need a program of their own.
+  const std::size_t needed = round_up(divide_up(result.cols, width), divide_up(padded / width, 8));
+  const std::size_t kept = !cpu && needed <= most_kept(result) ? needed : 0;
   const std::size_t band = cpu ? divide_up(cpu_band_elements, result.cols) : group / width;
   out.add({families::map_rows,
            work,
            lanes_for(work, out.can()),
-           {{"GROUP", group}, {"ROW_WIDTH", width}, {"KEPT", kept}, {"PASSES", passes_along_row(result)}}},
+           {{"GROUP", group},
+            {"ROW_WIDTH", width},
+            {"KEPT", kept},
+            {"PASSES", passes_along_row(result)},
+            {"IS_HARMLESS", is_harmless_on_zeros(result)},
+            {"HAS_WARPS", out.can().nvidia_sm >= 70 && group % 32 == 0}}},
           {.groups = divide_up(result.rows, band),
            .group_size = group,
            .parameters = {result.rows, result.cols, band},

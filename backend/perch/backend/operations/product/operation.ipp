@@ -91,7 +91,8 @@ kernel_room product_operation::room(const job& work) const {
 }
 
 std::optional<std::uint64_t> product_operation::identity() const {
-  return mixed(mixed(fingerprint(is.name), reinterpret_cast<std::uintptr_t>(method_)), count_.value_or(0));
+  return mixed(mixed(fingerprint(is.name), reinterpret_cast<std::uintptr_t>(method_)),
+               count_.value_or(0));
 }
 
 window product_operation::batch_shape(const node& left, const node& right) const {

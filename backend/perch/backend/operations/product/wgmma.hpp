@@ -100,8 +100,7 @@ inline void add_wgmma_launches(command_list& out, const product_problem& problem
                     {"RIGHT_ALONG_DEPTH", right.along_depth},
                     {"RIGHT_ALIGNED", right.aligned}}};
 
-  const guard packed{out.add_scratch(header_bytes + blocks * terms * block_bytes),
-                     out.new_token()};
+  const guard packed{out.add_scratch(header_bytes + blocks * terms * block_bytes), out.new_token()};
   out.add(how, {.kernel = "pack_factors",
                 .groups = blocks,
                 .group_size = 256,

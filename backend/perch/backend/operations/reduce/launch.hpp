@@ -136,12 +136,13 @@ inline std::size_t state_bytes(const formula& body, const reducer& how, std::siz
 }
 
 /// A device runs only one of the two kinds of kernel, so the reducer tells its families apart.
-inline kernel_family reduction_family(const reducer& how, const job& work, const capabilities& can) {
+inline kernel_family reduction_family(const reducer& how, const job& work,
+                                      const capabilities& can) {
   constexpr std::uint64_t reductions = fingerprint("reduce");
   return {.name = how.name,
           .kernels = {"reduce", "merge_partials", work.result.sums != 0 ? "finish_sums" : ""},
-          .files = {sources::sums, sources::reduce_state, how.settings, how.source, sources::reduce_common,
-                    can.is_cpu ? sources::reduce_cpu : sources::reduce_gpu},
+          .files = {sources::sums, sources::reduce_state, how.settings, how.source,
+                    sources::reduce_common, can.is_cpu ? sources::reduce_cpu : sources::reduce_gpu},
           .id = fingerprint(how.name, reductions)};
 }
 
@@ -156,6 +157,15 @@ inline void launch_reduction(command_list& out, job& work, const reducer& mergin
   const std::size_t lanes = lanes_for(work, out.can());
   const std::size_t strip = strip_bytes / state_bytes(body, merging, lanes);
   const std::size_t group = cpu ? 1 : tuned.group;
+  const reduction_tiles tile = cpu ? cpu_reduction_tiles(body, keep, strip * lanes, out.can())
+                                   : gpu_reduction_tiles(body, keep, tuned, out.can());
+  const std::size_t tiles_down = divide_up(body.rows, tile.rows);
+  const std::size_t tiles_across = divide_up(body.cols, tile.cols);
+  const std::size_t splits =
+      (keep == kept::rows ? 1 : tiles_down) * (keep == kept::columns ? 1 : tiles_across);
+  const std::size_t outputs = whole ? 1 : work.result.cols;
+  const std::size_t states = keep == kept::columns ? divide_up(outputs, lanes) : outputs;
+
   const kernel_family family = reduction_family(merging, work, out.can());
   const recipe how{family,
                    work,
@@ -167,33 +177,26 @@ inline void launch_reduction(command_list& out, job& work, const reducer& mergin
                     {"GROUP", group},
                     {"UNROLL", cpu ? 4 : tuned.reduce_unroll},
                     {"BUNCH", cpu ? 1 : gpu_bunch(body, keep, tuned)},
-                    {"STRIP", strip}, {"LAST_GROUP_MERGES", last_group_merges(out.can())}}};
-
-  const reduction_tiles tile = cpu ? cpu_reduction_tiles(body, keep, strip * lanes, out.can())
-                                   : gpu_reduction_tiles(body, keep, tuned, out.can());
-  const std::size_t tiles_down = divide_up(body.rows, tile.rows);
-  const std::size_t tiles_across = divide_up(body.cols, tile.cols);
-  const std::size_t splits =
-      (keep == kept::rows ? 1 : tiles_down) * (keep == kept::columns ? 1 : tiles_across);
-  const std::size_t outputs = whole ? 1 : work.result.cols;
-  const std::size_t states = keep == kept::columns ? divide_up(outputs, lanes) : outputs;
+                    {"STRIP", strip},
+                    {"SUMS_IN_FIRST_PASS", work.result.sums != 0 && splits == 1},
+                    {"LAST_GROUP_MERGES", last_group_merges(out.can())}}};
 
   std::optional<std::size_t> partials;
   if (splits > 1) {
     partials = out.add_scratch(splits * states * state_bytes(body, merging, lanes));
   }
   const std::size_t width = merge_width(states, splits, group, out.can());
-  const std::size_t storing_groups = partials ? divide_up(states, width) : tiles_down * tiles_across;
+  const std::size_t storing_groups =
+      partials ? divide_up(states, width) : tiles_down * tiles_across;
   const partial_sums sums(out, work, storing_groups);
   const bool is_short = body.rows * body.cols <= 1 << 18 && !body.is_costly();
-  out.add(how,
-          {.groups = tiles_down * tiles_across,
-           .group_size = group,
-           .parameters = {body.rows, body.cols, tile.rows, tile.cols, tiles_across,
-                          exponent(tile.width), states, buffer_in{partials, access::overwrite},
-                          sums.buffer()},
-           .is_short = is_short,
-           .stores = !partials});
+  out.add(how, {.groups = tiles_down * tiles_across,
+                .group_size = group,
+                .parameters = {body.rows, body.cols, tile.rows, tile.cols, tiles_across,
+                               exponent(tile.width), states, buffer_in{partials, access::overwrite},
+                               sums.buffer()},
+                .is_short = is_short,
+                .stores = !partials});
   if (partials) {
     out.add(how, {.kernel = "merge_partials",
                   .groups = storing_groups,

@@ -46,37 +46,42 @@ inline constexpr const char* reduce_extreme =
 namespace reducers {
 
 inline constexpr reducer sum{.name = "sum",
-                             
+
                              .source = sources::reduce_sum,
                              .adds = true,
                              .takes_complex = true,
-                             .merge = merge_sums, .combined_by = combination::sum};
+                             .merge = merge_sums,
+                             .combined_by = combination::sum};
 
 inline constexpr reducer euclidean{.name = "norm_2",
                                    .settings = sources::reduce_squares,
                                    .source = sources::reduce_sum,
                                    .parts = 3,
                                    .adds = true,
-                                   .merge = merge_norms, .combined_by = combination::sum};
+                                   .merge = merge_norms,
+                                   .combined_by = combination::sum};
 
 /// The greatest of values that are not negative, which is zero for none.
 inline constexpr reducer max_size{.name = "norm_inf",
                                   .settings = "#define LEAST 0\n",
                                   .source = sources::reduce_extreme,
-                                  .merge = merge_extremes<false>, .combined_by = combination::greatest};
+                                  .merge = merge_extremes<false>,
+                                  .combined_by = combination::greatest};
 
 inline constexpr reducer min{.name = "min",
                              .settings = "#define LEAST 1\n",
                              .source = sources::reduce_extreme,
                              .seeks_least = true,
                              .needs_elements = true,
-                             .merge = merge_extremes<true>, .combined_by = combination::least};
+                             .merge = merge_extremes<true>,
+                             .combined_by = combination::least};
 
 inline constexpr reducer max{.name = "max",
                              .settings = "#define LEAST 0\n",
                              .source = sources::reduce_extreme,
                              .needs_elements = true,
-                             .merge = merge_extremes<false>, .combined_by = combination::greatest};
+                             .merge = merge_extremes<false>,
+                             .combined_by = combination::greatest};
 
 constexpr reducer index_of(const reducer& extreme, std::string_view name) {
   reducer made = extreme;

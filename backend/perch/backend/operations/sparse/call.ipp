@@ -29,8 +29,9 @@ inline parameter to_parameter(const routine_argument& given, std::size_t& slot) 
                    given.is == role::input ? access::read : access::update};
 }
 
-inline void add_routine_launch(command_list& out, const routine_program& from, std::string_view kernel,
-                               const grid& over, std::span<const routine_argument> arguments) {
+inline void add_routine_launch(command_list& out, const routine_program& from,
+                               std::string_view kernel, const grid& over,
+                               std::span<const routine_argument> arguments) {
   std::vector<parameter> parameters;
   parameters.reserve(arguments.size());
   for (std::size_t slot = 0; const routine_argument& each : arguments) {
@@ -57,9 +58,10 @@ void call_routine(const routine_program& from, std::string_view kernel, const gr
     }
   }
   if (gathering* const open = this_process().gathering_of_thread()) {
-    open->add({std::move(arrays), [from, kernel, over, kept = std::vector(arguments)](command_list& out) {
-                 add_routine_launch(out, from, kernel, over, kept);
-               }});
+    open->add(
+        {std::move(arrays), [from, kernel, over, kept = std::vector(arguments)](command_list& out) {
+           add_routine_launch(out, from, kernel, over, kept);
+         }});
     return;
   }
   command_list out(from.device);

@@ -64,7 +64,8 @@ class sparse_product_operation final : public kernel_operation {
 
   [[nodiscard]] std::optional<std::uint64_t> identity() const override {
     return fingerprint(std::array<std::uint64_t, 5>{reinterpret_cast<std::uintptr_t>(launcher_),
-                                                    shape.rows, shape.cols, shape.pieces, shape.longest_row});
+                                                    shape.rows, shape.cols, shape.pieces,
+                                                    shape.longest_row});
   }
 
  private:
