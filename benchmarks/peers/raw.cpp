@@ -90,6 +90,24 @@ contender raw_launch(const hardware& place) {
           [queue] { queue.finish(); }};
 }
 
+contender raw_bare_launches(const hardware& place, std::size_t size, std::size_t launches) {
+  const cl::CommandQueue queue(place.context, place.device);
+  const std::vector<float> zeros(size);
+  cl::Kernel triad = build(place, "triad");
+  std::array<cl::Buffer, 3> arrays;
+  for (cl_uint index = 0; cl::Buffer & array : arrays) {
+    array = make_buffer(place, size * sizeof(float), zeros.data());
+    triad.setArg(index++, array);
+  }
+  return {"raw OpenCL, without events",
+          [queue, triad, arrays, size, launches] {
+            for (std::size_t launch = 0; launch < launches; ++launch) {
+              require(queue.enqueueNDRangeKernel(triad, cl::NullRange, size / 4), "a launch");
+            }
+          },
+          [queue] { queue.finish(); }};
+}
+
 contender raw_copy(const hardware& place, std::size_t bytes, bool upload, bool pinned) {
   const cl::CommandQueue queue(place.context, place.device);
   const auto pageable = std::make_shared<std::vector<char>>(bytes, 1);

@@ -20,6 +20,9 @@ contender raw_triad(const hardware& place, std::size_t bytes, const void* conten
 /// A tiny sum, launched with an event and with the arguments that Perch's kernel for it has.
 contender raw_launch(const hardware& place);
 
+/// The least that `launches` kernels on `size` floats cost: no event, and no argument is set.
+contender raw_bare_launches(const hardware& place, std::size_t size, std::size_t launches);
+
 /// A blocking copy between a buffer and host memory, pinned or pageable.
 contender raw_copy(const hardware& place, std::size_t bytes, bool upload, bool pinned);
 
