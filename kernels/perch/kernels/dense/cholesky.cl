@@ -10,7 +10,7 @@ KERNEL cholesky_leaf(ulong size, MATRIX(a)) {
     u[i][k] = AT(a, min(i, (int)size - 1), min(k, (int)size - 1));
   }
   SYNC;
-  for (int j = 0; j + 1 < size; ++j) {
+  ROLLED_ON_GPU for (int j = 0; j + 1 < size; ++j) {
     const real pivot = real_part(u[j][j]);
 #if GROUP == 1
     for (int i = j + 1; i < size; ++i) {
@@ -20,7 +20,7 @@ KERNEL cholesky_leaf(ulong size, MATRIX(a)) {
       }
     }
 #else
-    FOR_WARP_ITEMS(k, j + 1, size) {
+    ROLLED_ON_GPU FOR_WARP_ITEMS(k, j + 1, size) {
       number above[LEAF / WARPS], own[LEAF / WARPS];
       UNROLLED for (int n = 0; n < LEAF / WARPS; ++n) {
         above[n] = u[j][n * WARPS + ITEM / WARP];
@@ -37,9 +37,9 @@ KERNEL cholesky_leaf(ulong size, MATRIX(a)) {
 #endif
     SYNC;
   }
-  FOR_WARPS(i, 0, size) {
+  ROLLED_ON_GPU FOR_WARPS(i, 0, size) {
     const real pivot = real_part(u[i][i]), root = sqrt(pivot);
-    FOR_WARP_ITEMS(k, i, size) {
+    ROLLED_ON_GPU FOR_WARP_ITEMS(k, i, size) {
       AT(a, i, k) = k > i ? u[i][k] / root : from_real(pivot > 0 ? root : pivot);
     }
   }

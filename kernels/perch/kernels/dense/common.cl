@@ -64,12 +64,15 @@ INLINE number shifted(number a, int power) {
 #define MATRIX(name) ARRAY(number, name)
 #define AT(name, i, j) name##_data[name##_at.offset + (i) * name##_at.down + (j) * name##_at.across]
 
-// Unrolling keeps a GPU's arrays in registers and several of its loads in flight.
+// Unrolling keeps a GPU's arrays in registers and several of its loads in flight. But a GPU's
+// compiler also unrolls loops that run only once or twice, which doubles the time of a first call.
 #define PRAGMA(text) _Pragma(#text)
 #if ON_GPU
 #define UNROLLED_ON_GPU(count) PRAGMA(unroll count)
+#define ROLLED_ON_GPU ROLLED
 #else
 #define UNROLLED_ON_GPU(count) ROLLED
+#define ROLLED_ON_GPU
 #endif
 
 #if GROUP == 1

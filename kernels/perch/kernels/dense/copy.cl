@@ -7,15 +7,15 @@ enum { WHOLE, LOWER, UPPER, UNIT_LOWER, HERMITIAN, IDENTITY, NOTHING };
 
 // Runs a statement for each (y, x) of a square, with neighbours in memory on neighbouring
 // work-items.
-#define FOR_SQUARE(at, statement)                 \
-  if (at.down <= at.across) {                     \
-    FOR_WARPS(x, 0, width) {                      \
-      FOR_WARP_ITEMS(y, 0, height) { statement; } \
-    }                                             \
-  } else {                                        \
-    FOR_WARPS(y, 0, height) {                     \
-      FOR_WARP_ITEMS(x, 0, width) { statement; }  \
-    }                                             \
+#define FOR_SQUARE(at, statement)                               \
+  if (at.down <= at.across) {                                   \
+    ROLLED_ON_GPU FOR_WARPS(x, 0, width) {                      \
+      ROLLED_ON_GPU FOR_WARP_ITEMS(y, 0, height) { statement; } \
+    }                                                           \
+  } else {                                                      \
+    ROLLED_ON_GPU FOR_WARPS(y, 0, height) {                     \
+      ROLLED_ON_GPU FOR_WARP_ITEMS(x, 0, width) { statement; }  \
+    }                                                           \
   }
 
 INLINE bool is_taken(ulong part, ulong i, ulong j) {
@@ -54,15 +54,19 @@ KERNEL copy_part(ulong rows, ulong cols, ulong part, MATRIX(to), MATRIX(from), A
                                                   order_data, order_at))
   }
   SYNC;
-  FOR_WARPS(y, 0, row_scales_data ? height : 0) {
-    FOR_WARP_ITEMS(x, 0, width) { square[y][x] = times(square[y][x], AT(row_scales, top + y, 0)); }
+  ROLLED_ON_GPU FOR_WARPS(y, 0, row_scales_data ? height : 0) {
+    ROLLED_ON_GPU FOR_WARP_ITEMS(x, 0, width) {
+      square[y][x] = times(square[y][x], AT(row_scales, top + y, 0));
+    }
   }
-  FOR_WARPS(y, 0, col_scales_data ? height : 0) {
-    FOR_WARP_ITEMS(x, 0, width) { square[y][x] = times(square[y][x], AT(col_scales, left + x, 0)); }
+  ROLLED_ON_GPU FOR_WARPS(y, 0, col_scales_data ? height : 0) {
+    ROLLED_ON_GPU FOR_WARP_ITEMS(x, 0, width) {
+      square[y][x] = times(square[y][x], AT(col_scales, left + x, 0));
+    }
   }
-  FOR_WARPS(y, 0, row_exponents_data || col_exponents_data ? height : 0) {
+  ROLLED_ON_GPU FOR_WARPS(y, 0, row_exponents_data || col_exponents_data ? height : 0) {
     const int of_row = row_exponents_data ? AT(row_exponents, top + y, 0) : 0;
-    FOR_WARP_ITEMS(x, 0, width) {
+    ROLLED_ON_GPU FOR_WARP_ITEMS(x, 0, width) {
       const int of_column = col_exponents_data ? AT(col_exponents, left + x, 0) : 0;
       square[y][x] = shifted(square[y][x], of_row + of_column);
     }

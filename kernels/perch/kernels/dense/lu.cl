@@ -22,19 +22,19 @@ KERNEL lu_panel(PANEL_PARAMETERS, ulong pivoting, MATRIX(a), ARRAY(uint, pivots)
   UNROLLED_ON_GPU(4) FOR_WARPS(r, 0, height) {
     global const number* const row = &AT(a, top + r, 0);
     prefetch_row(row + 16 * a_at.down);
-    FOR_WARP_ITEMS(k, 0, cols) { tile[k * pitch + r] = row[k]; }
+    ROLLED_ON_GPU FOR_WARP_ITEMS(k, 0, cols) { tile[k * pitch + r] = row[k]; }
   }
 
-  for (int step = first_step; step < end_step; ++step) {
+  ROLLED_ON_GPU for (int step = first_step; step < end_step; ++step) {
     MEET_BEFORE(step);
     const int j = max(step - 1, 0), below = max(step - top, 0), updated = step > 0 ? height : 0;
     global const partial* const posted = PARTIALS(j);
     candidate best = NO_CANDIDATE;
-    FOR_WARP_ITEMS(group, 0, leading && step > 0 ? GROUPS : 0) {
+    ROLLED_ON_GPU FOR_WARP_ITEMS(group, 0, leading && step > 0 ? GROUPS : 0) {
       best = better(best, posted[group].best);
     }
     best = best_of_warp(best, spare);
-    FOR_WARP_ITEMS(k, 0, leading && step > 0 ? cols : 0) {
+    ROLLED_ON_GPU FOR_WARP_ITEMS(k, 0, leading && step > 0 ? cols : 0) {
       const number chosen = posted[best.row / (int)tile_rows].row[k],
                    displaced = posted[GROUPS].row[k];
       if (best.row >= top && best.row < top + height) {
@@ -59,13 +59,13 @@ KERNEL lu_panel(PANEL_PARAMETERS, ulong pivoting, MATRIX(a), ARRAY(uint, pivots)
     candidate own = NO_CANDIDATE;
     const bool searches = leading && step < cols;
     const int eligible_end = pivoting ? height : step + 1 - top;
-    FOR_WARP_ITEMS(r, below, searches ? eligible_end : 0) {
+    ROLLED_ON_GPU FOR_WARP_ITEMS(r, below, searches ? eligible_end : 0) {
       const candidate next = candidate_at(tile[step * pitch + r], top + r);
       own = next.size > own.size ? next : own;
     }
     own = best_of_warp(own, spare);
     global partial* const posting = PARTIALS(step);
-    FOR_WARP_ITEMS(k, 0, leading && own.size >= 0 ? cols : 0) {
+    ROLLED_ON_GPU FOR_WARP_ITEMS(k, 0, leading && own.size >= 0 ? cols : 0) {
       posting[get_group_id(0)].row[k] = tile[k * pitch + own.row - top];
       if (top == 0) {
         posting[GROUPS].row[k] = tile[k * pitch + step];
@@ -76,10 +76,10 @@ KERNEL lu_panel(PANEL_PARAMETERS, ulong pivoting, MATRIX(a), ARRAY(uint, pivots)
     }
   }
 
-  FOR_WARPS(r, 0, height) {
+  ROLLED_ON_GPU FOR_WARPS(r, 0, height) {
     global number* const row = &AT(a, top + r, 0);
     prefetch_row(row + 16 * a_at.down);
-    FOR_WARP_ITEMS(k, 0, cols) { row[k] = tile[k * pitch + r]; }
+    ROLLED_ON_GPU FOR_WARP_ITEMS(k, 0, cols) { row[k] = tile[k * pitch + r]; }
   }
 }
 
@@ -113,11 +113,13 @@ KERNEL exchange_rows(ulong count, ulong skipped, ulong cols, ulong width, MATRIX
   // Exchanges in turn would each wait for memory. Instead, every row that they touch is traced
   // back to its origin, and all are loaded at once.
   local int targets[2 * LEAF], origins[2 * LEAF];
-  FOR_ITEMS(n, 0, 2 * count) { targets[n] = n < count ? n : AT(pivots, n - count, 0); }
+  ROLLED_ON_GPU FOR_ITEMS(n, 0, 2 * count) {
+    targets[n] = n < count ? n : AT(pivots, n - count, 0);
+  }
   SYNC;
-  FOR_ITEMS(n, 0, 2 * count) {
+  ROLLED_ON_GPU FOR_ITEMS(n, 0, 2 * count) {
     int row = targets[n];
-    for (int j = count - 1; j >= 0; --j) {
+    ROLLED_ON_GPU for (int j = count - 1; j >= 0; --j) {
       row = exchanged(row, j, targets[count + j]);
     }
     origins[n] = row;

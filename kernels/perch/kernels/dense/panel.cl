@@ -70,7 +70,7 @@ INLINE void subtract_multiples(TILE_SPACE number* tile, int pitch, int from, int
   }
 #else
   // All loads come before all stores, which the compiler could not arrange by itself.
-  FOR_WARPS(k, j + 1, cols) {
+  ROLLED_ON_GPU FOR_WARPS(k, j + 1, cols) {
     number updated[TILE_ROWS / WARP];
     UNROLLED for (int n = 0; n < TILE_ROWS / WARP; ++n) {
       const int r = n * WARP + ITEM % WARP;

@@ -4,7 +4,7 @@ R"cl(
 KERNEL small_product(ulong rows, ulong cols, ulong depth, ulong subtracts, ulong a_conjugated,
                      ulong b_conjugated, MATRIX(c), MATRIX(a), MATRIX(b)) {
   const int each = max(GROUP, LEAF), first = get_group_id(0) * each;
-  FOR_ITEMS(n, first, min(first + each, (int)(rows * cols))) {
+  ROLLED_ON_GPU FOR_ITEMS(n, first, min(first + each, (int)(rows * cols))) {
     const int i = n / (int)cols, j = n % (int)cols;
     number sum = ZERO;
     ADD_UP(sum, 8, 1, k, 0, depth,

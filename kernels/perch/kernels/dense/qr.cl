@@ -19,25 +19,25 @@ KERNEL qr_panel(PANEL_PARAMETERS, ulong above, MATRIX(a), MATRIX(r)) {
   const bool stays = rows <= GROUPS * tile_rows;  // In the tile, from step to step.
 
   if (first_step == 0) {
-    for (ulong n = get_global_id(0); n < above * cols; n += get_global_size(0)) {
+    ROLLED_ON_GPU for (ulong n = get_global_id(0); n < above * cols; n += get_global_size(0)) {
       AT(r, n % above, n / above) = AT(a, n % above, n / above);
       AT(a, n % above, n / above) = ZERO;
     }
   }
 
-  for (int step = first_step; step < end_step; ++step) {
+  ROLLED_ON_GPU for (int step = first_step; step < end_step; ++step) {
     MEET_BEFORE(step);
     const int j = max(step - 1, 0), reflected = step > 0 ? cols : 0;
     global const partial* const posted = PARTIALS(j);
     const number head = step > 0 ? posted[GROUPS].row[j] : ONE;
-    FOR_WARP_ITEMS(k, j, cols) {
+    ROLLED_ON_GPU FOR_WARP_ITEMS(k, j, cols) {
       number sum = ZERO;
       ADD_UP(sum, 8, WARPS, group, ITEM / WARP, step > 0 ? GROUPS : 0, posted[group].row[k])
       own_sums[k] = sum;
     }
     SYNC;
     const reflector h = reflector_for(head, real_part(sum_of_warps(sums, j)));
-    FOR_ITEMS(k, j, reflected) {
+    ROLLED_ON_GPU FOR_ITEMS(k, j, reflected) {
       const number first = posted[GROUPS].row[k];
       multiples[k] = h.weight * (first + times(conjugate(h.scale), sum_of_warps(sums, k)));
       if (get_group_id(0) == 0) {
@@ -45,7 +45,7 @@ KERNEL qr_panel(PANEL_PARAMETERS, ulong above, MATRIX(a), MATRIX(r)) {
       }
     }
     SYNC;
-    FOR_WARP_ITEMS(k, step, cols) { own_sums[k] = ZERO; }
+    ROLLED_ON_GPU FOR_WARP_ITEMS(k, step, cols) { own_sums[k] = ZERO; }
 
     ulong top = get_group_id(0) * tile_rows;
     do {
@@ -56,13 +56,15 @@ KERNEL qr_panel(PANEL_PARAMETERS, ulong above, MATRIX(a), MATRIX(r)) {
       }
       SYNC;
       TILE_SPACE number* const v = tile + j * pitch;
-      FOR_ITEMS(i, below, step > 0 ? height : 0) { v[i] = times(v[i], h.scale); }
-      FOR_ITEMS(k, j, top == 0 ? reflected : 0) { tile[k * pitch + j] = k == j ? ONE : ZERO; }
+      ROLLED_ON_GPU FOR_ITEMS(i, below, step > 0 ? height : 0) { v[i] = times(v[i], h.scale); }
+      ROLLED_ON_GPU FOR_ITEMS(k, j, top == 0 ? reflected : 0) {
+        tile[k * pitch + j] = k == j ? ONE : ZERO;
+      }
       SYNC;
       subtract_multiples(tile, pitch, below, height, j, reflected, multiples);
 
       TILE_SPACE const number* const x = tile + step * pitch;
-      FOR_WARP_ITEMS(k, step, cols) {
+      ROLLED_ON_GPU FOR_WARP_ITEMS(k, step, cols) {
         TILE_SPACE const number* const column = tile + k * pitch;
         number sum = ZERO;
         ADD_UP(sum, 8, WARPS, i, (top == 0 ? step + 1 : 0) + ITEM / WARP, height,
@@ -80,7 +82,9 @@ KERNEL qr_panel(PANEL_PARAMETERS, ulong above, MATRIX(a), MATRIX(r)) {
       SYNC;
       top += GROUPS * tile_rows;
     } while (top < rows);
-    FOR_ITEMS(k, step, cols) { PARTIALS(step)[get_group_id(0)].row[k] = sum_of_warps(sums, k); }
+    ROLLED_ON_GPU FOR_ITEMS(k, step, cols) {
+      PARTIALS(step)[get_group_id(0)].row[k] = sum_of_warps(sums, k);
+    }
   }
 }
 )cl"

@@ -99,7 +99,7 @@ KERNEL substitute_tall(TRIANGLE_PARAMETERS) {
   const number divisor = divisor_of(TRIANGLE(i, i), diagonal);
   number sum = AT(b, LINE(i), side), ahead[AHEAD];
   UNROLLED_ON_GPU(AHEAD) for (int n = 0; n < AHEAD; ++n) { ahead[n] = TRIANGLE(i, min(n, i)); }
-  for (int first = 0; first < size; first += AHEAD) {
+  ROLLED_ON_GPU for (int first = 0; first < size; first += AHEAD) {
     UNROLLED_ON_GPU(AHEAD) for (int n = 0; n < AHEAD; ++n) {
       const int k = first + n;
       if (k == ITEM) {

@@ -13,12 +13,11 @@
 
 namespace perch::detail::dense {
 
-// The panels have programs of their own, so that a first solve compiles only what it runs.
+// Each factorization has a program of its own, so that a first call compiles only what it runs.
 // clang-format off
 inline constexpr kernel_family factor_family{
     "dense_factor",
-    {"copy_part", "measure_columns", "small_product", "substitute_wide", "substitute_tall",
-     "cholesky_leaf"},
+    {"copy_part", "measure_columns", "small_product", "substitute_wide", "substitute_tall"},
     {common_source,
 #include <perch/kernels/dense/copy.cl>
 ,
@@ -27,7 +26,12 @@ inline constexpr kernel_family factor_family{
 #include <perch/kernels/dense/product.cl>
 ,
 #include <perch/kernels/dense/triangular.cl>
-,
+    }};
+
+inline constexpr kernel_family cholesky_family{
+    "dense_cholesky",
+    {"cholesky_leaf"},
+    {common_source,
 #include <perch/kernels/dense/cholesky.cl>
     }};
 // clang-format on
@@ -140,7 +144,7 @@ inline void launch_substitution(const resident& t, const triangle_form& form, co
 }
 
 inline void launch_cholesky_leaf(const resident& a) {
-  dense_kernels(factor_family, a)
+  dense_kernels(cholesky_family, a)
       .enqueue("cholesky_leaf", {1, true}, {a.at.rows, {a, access::update}});
 }
 
