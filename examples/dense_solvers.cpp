@@ -23,6 +23,16 @@ int main() try {
   const auto [U, values, V] = svd(A);
   std::cout << "singular values from " << values(n - 1) << " to " << values(0) << '\n';
 
+  const auto top = randomized_svd(A, 3, {.power_iterations = 8});
+  std::cout << "the largest, from random vectors: " << top.values(0) << '\n';
+
+  perch::matrix<double> W(n, 3);
+  perch::matrix<double> H(3, n);
+  perch::nmf_config config;
+  config.max_iterations(200);
+  nmf(A, W, H, config);
+  std::cout << "nmf took " << config.iters() << " iterations\n";
+
   // The right side is the first column, so both solutions start with a one.
   return std::abs(x(0) - 1) + std::abs(fit(0) - 1) < 1e-10 ? 0 : 1;
 } catch (const std::exception& failure) {

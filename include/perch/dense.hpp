@@ -7,7 +7,10 @@
 #include <perch/dense/general/eigen.hpp>
 #include <perch/dense/general/exponential.hpp>
 #include <perch/dense/lu.hpp>
+#include <perch/dense/nmf.hpp>
+#include <perch/dense/pivoted_qr.hpp>
 #include <perch/dense/qr.hpp>
+#include <perch/dense/randomized_svd.hpp>
 #include <perch/dense/svd.hpp>
 #include <perch/dense/symmetric_eigen.hpp>
 #include <perch/dense/triangular.hpp>

@@ -4,9 +4,11 @@
 
 #include <perch/container/container.hpp>
 #include <perch/container/lists.hpp>
+#include <perch/container/memory_types.hpp>
 #include <perch/device.hpp>
 #include <perch/evaluation/buffer_access.hpp>
 
+#include <concepts>
 #include <cstddef>
 #include <initializer_list>
 #include <span>
@@ -31,6 +33,15 @@ class matrix : public detail::container<T, 2, Layout> {
     adopt_elements(*this,
                    detail::listed_tensor(rows.begin(), rows.size(), base::type, context_of(place)));
   }
+
+  /// ViennaCL's form of `wrap`.
+  matrix(T* host, memory_types kind, std::size_t rows, std::size_t cols)
+      : matrix(wrap({host, rows * cols}, rows, cols, detail::device_with(kind))) {}
+
+  /// ViennaCL's form of `wrap` for a buffer.
+  template <std::same_as<cl_mem> Buffer>
+  matrix(Buffer buffer, std::size_t rows, std::size_t cols, perch::device place = default_device())
+      : matrix(wrap(buffer, rows, cols, place)) {}
 
   /// A matrix over the application's own elements, in `Layout`. See `vector::wrap`.
   [[nodiscard]] static matrix wrap(std::span<T> host, std::size_t rows, std::size_t cols,

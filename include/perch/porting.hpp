@@ -3,9 +3,15 @@
 /// ports more programs. New code needs none of them.
 #pragma once
 
+#include <perch/algorithms.hpp>
 #include <perch/copy.hpp>
 #include <perch/device.hpp>
 #include <perch/matrix.hpp>
+#include <perch/porting/decompositions.hpp>
+#include <perch/porting/sparse_adapter.hpp>
+#include <perch/porting/tools.hpp>
+#include <perch/porting/traits.hpp>
+#include <perch/porting/vector_tuple.hpp>
 #include <perch/sparse.hpp>
 #include <perch/vector.hpp>
 
@@ -43,19 +49,20 @@ template <solver_element T>
 using compressed_compressed_matrix = compressed_matrix<T>;
 /// \}
 
-/// Where a `context` is: on a device that is no GPU if there is one, or on the default device.
-enum memory_types : std::uint8_t { MAIN_MEMORY, OPENCL_MEMORY };
+/// \name What `x[i]` gives for a vector, and for a const one
+/// \{
+template <element T>
+using entry_proxy = element_reference<T>;
 
-/// A device, and by default `default_device()`.
-struct context : device {
-  context() : device(default_device()) {}
-  context(device place) noexcept : device(place) {}
-  explicit context(memory_types kind) : context() {
-    for (const device each : devices()) {
-      *this = kind == MAIN_MEMORY && is_gpu() && !each.is_gpu() ? context(each) : *this;
-    }
-  }
-};
+template <element T>
+using const_entry_proxy = T;
+/// \}
+
+inline namespace linalg {
+
+using perch::swap;
+
+}  // namespace linalg
 
 /// The same as `x.migrate(place)`.
 template <class X>
@@ -111,15 +118,4 @@ inline void finish() {
 }
 
 }  // namespace backend
-
-namespace traits {
-
-/// The same as `x.device()`.
-template <class X>
-  requires requires(const X& x) { x.device(); }
-[[nodiscard]] perch::context context(const X& x) {
-  return x.device();
-}
-
-}  // namespace traits
 }  // namespace perch

@@ -5,9 +5,11 @@
 #include <perch/container/container.hpp>
 #include <perch/container/iterator.hpp>
 #include <perch/container/lists.hpp>
+#include <perch/container/memory_types.hpp>
 #include <perch/device.hpp>
 #include <perch/evaluation/buffer_access.hpp>
 
+#include <concepts>
 #include <cstddef>
 #include <span>
 
@@ -36,6 +38,15 @@ class vector : public detail::container<T, 1, row_major> {
     adopt_elements(*this, is_size ? detail::zeros(owner, base::type, numbers.begin()->as_size(), 1)
                                   : detail::listed_tensor(&numbers, 1, base::type, owner));
   }
+
+  /// ViennaCL's form of `wrap`.
+  vector(T* host, memory_types kind, std::size_t size)
+      : vector(wrap({host, size}, detail::device_with(kind))) {}
+
+  /// ViennaCL's form of `wrap` for a buffer.
+  template <std::same_as<cl_mem> Buffer>
+  vector(Buffer buffer, std::size_t size, perch::device place = default_device())
+      : vector(wrap(buffer, size, place)) {}
 
   /// A vector over the application's own elements, without a copy where `place` uses the host's
   /// memory. While it lives, touch them only through `map_read` and `map_write`. Its destructor

@@ -1,3 +1,3 @@
 perch_add_suites(perch-dense-tests factorizations decompositions solver_statements solver_scales
-  solver_safety general_eigen matrix_exponential)
+  solver_safety general_eigen matrix_exponential rank_revealing ported_forms)
 perch_add_oclgrind(perch-dense-tests solver_safety)

@@ -40,6 +40,24 @@ std::vector<exact> hard_spectra(const precision_facts& type) {
           of([&](double at) { return std::pow(type.smallest, at); })};
 }
 
+/// The residuals of LAPACK's `dsgt01`, and how far the vectors are from orthonormal under `b`.
+template <class T>
+void check_definite_pair(const exact& left, const exact& right, device place) {
+  const exact a = on_host(on_device<T>(left, place));
+  const exact b = on_host(on_device<T>(right, place));
+  const matrix<T> A = on_device<T>(lower_only(left), place);
+  const matrix<T> B = on_device<T>(lower_only(right), place);
+  const auto [values, vectors] = symmetric_eigen(A, B);
+  const exact x = on_host(vectors);
+  const exact bx = times(b, x);
+  CHECK(is_rising(on_host(values)));
+  CHECK(residual(times(a, x) - times_diagonal(bx, on_host(values)), norm_of(a) * norm_of(x),
+                 a.rows(), facts_of<T>) < most_residual);
+  CHECK(residual(times(adjoint_of(x), bx) - identity(a.rows()), 1, a.rows(), facts_of<T>) <
+        most_residual);
+  CHECK(values_of(symmetric_eigenvalues(A, B)) == values_of(values));
+}
+
 }  // namespace
 
 TEST_CASE("decompositions are backward stable at every size") {
@@ -90,6 +108,42 @@ TEST_CASE("values alone are those of the whole decomposition, and exact for a di
     CHECK(values_of(symmetric_eigenvalues(D)) == reals{-5, 0, 2});
     CHECK(values_of(singular_values(D)) == reals{5, 2, 0});
   });
+}
+
+TEST_CASE("the generalized eigenproblem is backward stable at every size and scale") {
+  for_each_setting([]<class T>(T, device place) {
+    const auto indefinite = [](kind wanted, Index n) {
+      return hermitian_part(test_matrix(wanted, n, n, facts_of<T>));
+    };
+    const auto definite = [](kind wanted, Index n) {
+      return hermitian_part(test_matrix(wanted, n, n, facts_of<T>, true));
+    };
+    for (const Index n : {0, 1, 2, 33, 70}) {
+      CAPTURE(n);
+      check_definite_pair<T>(indefinite(kind::random, n), definite(kind::random, n), place);
+    }
+    for (const kind wanted : {kind::tiny, kind::huge}) {
+      CAPTURE(wanted);
+      check_definite_pair<T>(indefinite(wanted, 33), definite(kind::random, 33), place);
+      check_definite_pair<T>(indefinite(wanted, 33), definite(wanted, 33), place);
+    }
+    check_definite_pair<T>(definite(kind::rank_deficient, 33), definite(kind::random, 33), place);
+  });
+}
+
+TEST_CASE("the generalized eigenproblem needs finite matrices of one shape, the second definite") {
+  const auto made = [](const exact& values) {
+    return on_device<double>(values, kernel_devices().front());
+  };
+  const matrix<double> A = made(exact{{8, 0}, {0, -3}});
+  CHECK(values_of(symmetric_eigenvalues(A, made(exact{{4, 0}, {0, 1}}))) ==
+        std::vector<double>{-3, 2});
+  CHECK(throws<perch::numerical_error>([&] { return symmetric_eigen(A, A); },
+                                       {"definite", "pivot 1"}));
+  CHECK(throws<perch::shape_error>([&] { return symmetric_eigen(A, made(identity(3))); },
+                                   {"one shape"}));
+  CHECK(throws<perch::numerical_error>(
+      [&] { return symmetric_eigen(made(exact{{INFINITY}}), made(identity(1))); }, {"not finite"}));
 }
 
 TEST_CASE("least squares with a cutoff gives the shortest solution at any rank") {

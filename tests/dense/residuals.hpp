@@ -252,6 +252,30 @@ void check_qr(const exact& values, device place) {
   CHECK(on_host(A) == a);
 }
 
+template <class T>
+void check_pivoted_qr(const exact& values, device place) {
+  const matrix<T> A = on_device<T>(values, place);
+  const exact a = on_host(A);
+  const perch::pivoted_qr_factorization qr(A);
+  const exact q = on_host(qr.Q());
+  const exact r = on_host(qr.R());
+  exact permuted = a;
+  for (Index j = 0; const std::uint32_t column : values_of(qr.permutation())) {
+    permuted.col(j++) = a.col(column);
+  }
+  CHECK(is_upper(r));
+  CHECK(factorization_residual(permuted, times(q, r), facts_of<T>) < most_residual);
+  CHECK(orthogonality_residual(q, facts_of<T>) < most_residual);
+
+  // To within rounding, no later column has more left than the one that was chosen.
+  const double size = std::max(norm_of(a), facts_of<T>.smallest);
+  for (Index i = 0; i < r.rows(); ++i) {
+    const exact rest = (r.bottomRightCorner(r.rows() - i, r.cols() - i) * (1 / size));
+    REQUIRE(rest.colwise().norm().maxCoeff() <=
+            rest(0, 0).real() + most_residual * facts_of<T>.epsilon);
+  }
+}
+
 inline exact times_diagonal(exact a, const exact& values) {
   for (Index j = 0; j < a.cols(); ++j) {
     a.col(j) *= values(j);

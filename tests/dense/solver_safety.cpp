@@ -14,6 +14,7 @@ void check_small_problems(device place) {
   check_lu<T>(test_matrix(kind::random, 66, 66, type), place);
   check_cholesky<T>(test_matrix(kind::random, 36, 36, type, true), place);
   check_qr<T>(test_matrix(kind::random, 136, 4, type), place);
+  check_pivoted_qr<T>(test_matrix(kind::random, 3, 4, type), place);
   check_eigen<T>(exact::Ones(4, 4) + identity(4), place);
   check_svd<T>(test_matrix(kind::random, 6, 4, type), place);
 
@@ -34,6 +35,13 @@ void check_small_problems(device place) {
 TEST_CASE("the solvers' kernels stay in bounds") {
   check_small_problems<double>(kernel_devices().front());
   check_small_problems<std::complex<float>>(solver_gpu());
+
+  for (const device place : {kernel_devices().front(), solver_gpu()}) {
+    const std::vector<float> values =
+        bisect(vector_of<float>({2, 2}, place), vector_of<float>({0, 1}, place));
+    CHECK(values.front() == doctest::Approx(1));
+    CHECK(values.back() == doctest::Approx(3));
+  }
 }
 
 TEST_CASE("the kernels for general eigenproblems stay in bounds") {

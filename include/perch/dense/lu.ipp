@@ -72,7 +72,7 @@ PERCH_DECL tensor unpivoted_lu(statement a, device_context& device) {
   }
   statement work = loaded(factors.packed);
   const node_index scaled = work.root();
-  add_split_at_diagonal(work, size, scaled, work.add(factors.upper()));
+  add_split_at_diagonal(work, factors.packed.at, scaled, work.add(factors.upper()));
   tensor both = evaluate_new(work, &device, false);
   if (largest_exponent(both) == exponent_of_non_finite) {
     fail<numerical_error>({"the factor U is not finite: it overflows"});

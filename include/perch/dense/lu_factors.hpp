@@ -22,16 +22,6 @@ inline void substitute_lu(const tensor& packed, const tensor& x) {
   substitute(packed, form_of<upper_tag>, x);
 }
 
-/// Adds the matrix that has the node `below` under its diagonal, and `elsewhere` in the rest.
-inline node_index add_split_at_diagonal(statement& work, std::size_t size, node_index below,
-                                        node_index elsewhere) {
-  constexpr element_type u64 = element_type::u64;
-  const node_index i = work.add(literal{&operations::positions, u64, 2, {0, size, size, 1, 0}});
-  const node_index j = work.add(literal{&operations::positions, u64, 2, {0, size, size, 0, 1}});
-  const node_index is_below = work.add({&functions::greater.integer, u64, 2}, {i, j});
-  return work.add({&functions::choose, work[below].type, 2}, {is_below, below, elsewhere});
-}
-
 /// The factors, with partial pivoting, of a matrix that may be singular.
 class pivoted_lu : public elimination {
  public:
@@ -138,7 +128,7 @@ class pivoted_lu : public elimination {
     const node_index errors = add_terms(work, transposed(packed), measure::rounding_error);
     const node_index products = work.add({&functions::multiply.real, real, 2}, {sizes, errors});
     const node_index subtracted =
-        add_split_at_diagonal(work, pivots.size(), products, add_constant(work, type, 0));
+        add_split_at_diagonal(work, packed.at, products, add_constant(work, type, 0));
     work.add({&operations::reduce<reducers::sum, false>, real, 1}, {subtracted});
     return evaluate_new(work, &packed.device(), false);
   }

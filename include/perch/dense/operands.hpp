@@ -38,6 +38,18 @@ inline statement adjoint_statement(statement work) {
   return work;
 }
 
+/// Adds the matrix that has the node `below` under its diagonal, and `elsewhere` in the rest.
+inline node_index add_split_at_diagonal(statement& work, const window& shape, node_index below,
+                                        node_index elsewhere) {
+  constexpr element_type u64 = element_type::u64;
+  const node_index i =
+      work.add(literal{&operations::positions, u64, 2, {0, shape.rows, shape.cols, 1, 0}});
+  const node_index j =
+      work.add(literal{&operations::positions, u64, 2, {0, shape.rows, shape.cols, 0, 1}});
+  const node_index is_below = work.add({&functions::greater.integer, u64, 2}, {i, j});
+  return work.add({&functions::choose, work[below].type, 2}, {is_below, below, elsewhere});
+}
+
 /// The value of a statement's last node, in a new workspace.
 inline tensor working_copy(statement work, device_context& device, bool column_major) {
   const node value = value_of_statement(work);
@@ -78,6 +90,14 @@ inline numbers diagonal_on_host(const tensor& a, device_context& device) {
   const tensor packed = allocate_tensor(device, line.type, line.at.rows, 1);
   copy_part(packed, line);
   return downloaded_numbers(packed);
+}
+
+/// A share of the largest value, from 0 to 1.
+inline double checked_cutoff(double cutoff, const char* user) {
+  if (is_nan(cutoff) || (unpacked(cutoff).negative && !is_zero(cutoff))) {
+    fail<error>({"the cutoff of ", user, " must be zero or positive"});
+  }
+  return exponent_of(cutoff) > 0 ? 1 : cutoff;
 }
 
 [[noreturn]] inline void refuse_non_finite(const char* what, std::size_t index) {

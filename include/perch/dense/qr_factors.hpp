@@ -69,6 +69,37 @@ struct householder {
   }
 };
 
+inline exponents norm_exponents(const tensor& a) {
+  return exponents_of(downloaded_numbers(measure_columns(a, measure::euclidean_norm)));
+}
+
+/// Scales each column to a norm of about one. \return The exponents of the factors.
+inline exponents normalize_columns(const tensor& a) {
+  exponents norms = norm_exponents(a);
+  exponents steps_down(norms.size());
+  if (range_of(norms).greatest == exponent_of_non_finite) {
+    // Finite elements can have a norm that is not, but then this step down is far enough.
+    const int step = -2 * exponent_marks(a.type.element).digits;
+    for (std::size_t j = 0; j < norms.size(); ++j) {
+      steps_down[j] = norms[j] == exponent_of_non_finite ? step : 0;
+    }
+    rescale_columns(a, steps_down);
+    norms = norm_exponents(a);
+  }
+  exponents made(norms.size());
+  for (std::size_t j = 0; j < norms.size(); ++j) {
+    if (norms[j] == exponent_of_non_finite) {
+      refuse_non_finite("the norm of column", j);
+    }
+    made[j] = norms[j] == exponent_of_zero ? 0 : -norms[j];
+  }
+  rescale_columns(a, made);
+  for (std::size_t j = 0; j < made.size(); ++j) {
+    made[j] += steps_down[j];
+  }
+  return made;
+}
+
 /// `A S = Q R`, where the diagonal S has powers of two that take the columns' norms to about one.
 struct qr_factors {
   /// \param a Column-major. It is overwritten.
@@ -143,36 +174,6 @@ struct qr_factors {
   }
 
  private:
-  static exponents norms_of(const tensor& a) {
-    return exponents_of(downloaded_numbers(measure_columns(a, measure::euclidean_norm)));
-  }
-
-  static exponents normalize_columns(const tensor& a) {
-    exponents norms = norms_of(a);
-    exponents steps_down(norms.size());
-    if (range_of(norms).greatest == exponent_of_non_finite) {
-      // Finite elements can have a norm that is not, but then this step down is far enough.
-      const int step = -2 * exponent_marks(a.type.element).digits;
-      for (std::size_t j = 0; j < norms.size(); ++j) {
-        steps_down[j] = norms[j] == exponent_of_non_finite ? step : 0;
-      }
-      rescale_columns(a, steps_down);
-      norms = norms_of(a);
-    }
-    exponents made(norms.size());
-    for (std::size_t j = 0; j < norms.size(); ++j) {
-      if (norms[j] == exponent_of_non_finite) {
-        refuse_non_finite("the norm of column", j);
-      }
-      made[j] = norms[j] == exponent_of_zero ? 0 : -norms[j];
-    }
-    rescale_columns(a, made);
-    for (std::size_t j = 0; j < made.size(); ++j) {
-      made[j] += steps_down[j];
-    }
-    return made;
-  }
-
   [[nodiscard]] int least_pivot() const { return range_of(exponents_of(pivots)).least; }
 
   /// A pivot is its column's distance from those before it, relative to its norm.

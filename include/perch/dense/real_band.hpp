@@ -32,14 +32,19 @@ struct real_band {
   numbers row_phases, col_phases;
 };
 
+/// Gives the real vectors of a band their order, and their rows' phases.
+inline void arrange_vectors(const tensor& to, const tensor& of_band,
+                            const std::vector<std::uint32_t>& order, const numbers& phases) {
+  launch_arrangement(placed(to), placed(of_band), placed(uploaded(order, to.device())),
+                     placed(numbers_like(to, phases)));
+}
+
 /// The vectors of the original matrix, in `to`, from the real ones of its band.
 /// \param reflected The vectors of the reflectors that led to the band.
 inline void restore_vectors(const tensor& to, const tensor& of_band,
                             const std::vector<std::uint32_t>& order, const numbers& phases,
                             const tensor& reflected) {
-  device_context& device = to.device();
-  launch_arrangement(placed(to), placed(of_band), placed(uploaded(order, device)),
-                     placed(numbers_like(to, phases)));
+  arrange_vectors(to, of_band, order, phases);
   const reflectors q(reflected);
   q.compute_grams();
   q.apply(to);

@@ -102,10 +102,7 @@ PERCH_DECL decomposition svd_of(const statement& a, bool with_vectors) {
 }
 
 PERCH_DECL procedure_call svd_solution(statement a, statement b, double cutoff) {
-  if (is_nan(cutoff) || (unpacked(cutoff).negative && !is_zero(cutoff))) {
-    fail<error>({"the cutoff of least_squares must be zero or positive"});
-  }
-  const double share = exponent_of(cutoff) > 0 ? 1 : cutoff;
+  const double share = checked_cutoff(cutoff, "least_squares");
   return solution(std::move(a), std::move(b),
                   [share](const statement& system, const statement& sides, device_context& device) {
                     return decompose(system, device, true).nearest(sides, share, device);

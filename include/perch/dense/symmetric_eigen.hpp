@@ -4,6 +4,7 @@
 
 #include <perch/dense/typed.hpp>
 
+#include <concepts>
 #include <utility>
 
 namespace perch {
@@ -17,9 +18,9 @@ struct eigen_decomposition {
 
 namespace detail::dense {
 
-/// The vectors are the `right` ones.
-PERCH_DECL decomposition decompose_hermitian(const statement& given, device_context& device,
-                                             bool with_vectors);
+// The vectors are the `right` ones.
+PERCH_DECL decomposition decompose_hermitian(const statement& given, bool with_vectors);
+PERCH_DECL decomposition decompose_definite_pair(statement a, statement b, bool with_vectors);
 
 template <solver_element T>
 eigen_decomposition<T> as_eigen_decomposition(decomposition parts) {
@@ -36,18 +37,38 @@ inline namespace linalg {
 template <solver_matrix A>
 [[nodiscard]] eigen_decomposition<detail::value_of<A>> symmetric_eigen(const A& a) {
   namespace dense = detail::dense;
-  const detail::statement work = detail::lowered(a);
   return dense::as_eigen_decomposition<detail::value_of<A>>(
-      dense::decompose_hermitian(work, work.leftmost_device(), true));
+      dense::decompose_hermitian(detail::lowered(a), true));
 }
 
 /// The `values` of `symmetric_eigen` alone.
 template <solver_matrix A>
 [[nodiscard]] vector<detail::real_of<detail::value_of<A>>> symmetric_eigenvalues(const A& a) {
   namespace dense = detail::dense;
-  const detail::statement work = detail::lowered(a);
   return dense::adopted<vector<detail::real_of<detail::value_of<A>>>>(
-      dense::decompose_hermitian(work, work.leftmost_device(), false).values);
+      dense::decompose_hermitian(detail::lowered(a), false).values);
+}
+
+/// Solves `a x = value b x` on the device of `a`, for a symmetric or Hermitian `a` and a positive
+/// definite `b`. Only the lower triangles count. Rather than being orthonormal, the vectors have
+/// `adjoint(vectors) b vectors = I`.
+/// \throws numerical_error if either is not finite, or `b` is not positive definite.
+template <solver_matrix A, solver_matrix B>
+  requires std::same_as<detail::value_of<A>, detail::value_of<B>>
+[[nodiscard]] eigen_decomposition<detail::value_of<A>> symmetric_eigen(const A& a, const B& b) {
+  namespace dense = detail::dense;
+  return dense::as_eigen_decomposition<detail::value_of<A>>(
+      dense::decompose_definite_pair(detail::lowered(a), detail::lowered(b), true));
+}
+
+/// The `values` of that alone.
+template <solver_matrix A, solver_matrix B>
+  requires std::same_as<detail::value_of<A>, detail::value_of<B>>
+[[nodiscard]] vector<detail::real_of<detail::value_of<A>>> symmetric_eigenvalues(const A& a,
+                                                                                 const B& b) {
+  namespace dense = detail::dense;
+  return dense::adopted<vector<detail::real_of<detail::value_of<A>>>>(
+      dense::decompose_definite_pair(detail::lowered(a), detail::lowered(b), false).values);
 }
 
 }  // namespace linalg
