@@ -2,7 +2,6 @@
 /// The bodies of `batched.hpp`.
 #pragma once
 
-#include <perch/backend/operations/dense/batched.hpp>
 #include <perch/dense/batched.hpp>
 #include <perch/dense/blocks.hpp>
 #include <perch/dense/operands.hpp>
@@ -24,9 +23,9 @@ struct stack_report {
   bool overflows = false;           ///< Whether any solution is not finite.
 };
 
-inline stack_report attempt(const resident_stack& stack) {
-  const tensor report = uploaded(std::vector{stack_report::none, 0U, 0U}, *stack.a.device);
-  stack.solve(placed(report));
+inline stack_report attempt(const system_stack& stack, device_context& device) {
+  const tensor report = uploaded(std::vector{stack_report::none, 0U, 0U}, device);
+  stack.solve(report);
   const std::vector<std::uint32_t> words = downloaded<std::uint32_t>(report);
   return {words[0], words[1] != 0, words[2] != 0};
 }
@@ -39,8 +38,8 @@ inline tensor solve_stack(const statement& a, const statement& b, device_context
   if (factors.at.empty()) {
     return x;
   }
-  const resident_stack first{placed(factors), placed(x), definite};
-  stack_report report = attempt(first);
+  const system_stack first(factors, x, definite);
+  stack_report report = attempt(first, device);
   if (report.failed_row == stack_report::none && !report.underflows && !report.overflows) {
     return x;
   }
@@ -52,16 +51,16 @@ inline tensor solve_stack(const statement& a, const statement& b, device_context
   for (const int level : marks.levels) {
     const tensor scaled_factors = working_copy(a, device, false);
     tensor scaled_x = working_copy(b, device, false);
-    const resident_stack scaled{placed(scaled_factors), placed(scaled_x), definite};
-    scaled.scale(first, level, placed(scales));
-    report = attempt(scaled);
+    const system_stack scaled(scaled_factors, scaled_x, definite);
+    scaled.scale(first, level, scales);
+    report = attempt(scaled, device);
     if (report.failed_row != stack_report::none) {
       fail<numerical_error>({"matrix ", report.failed_row / size, " of the batch is ",
                              definite ? "not positive definite" : "singular",
                              ", or not finite, at pivot ", report.failed_row % size});
     }
     if (!report.overflows) {
-      scaled.unscale(placed(scales));
+      scaled.unscale(scales);
       require_finite_solution(scaled_x);
       return scaled_x;
     }
@@ -77,8 +76,9 @@ PERCH_DECL procedure_call stack_solution(statement a, statement b, std::size_t c
     fail<shape_error>(
         {describe_shape(2, shape.rows, shape.cols), " is too large for a batched solve"});
   }
-  if (shape.cols == 0 ? shape.rows != 0
-                      : shape.rows % shape.cols != 0 || shape.rows / shape.cols != count) {
+  const bool divides = shape.cols != 0 && shape.rows % shape.cols == 0;
+  const bool is_stack = divides ? shape.rows / shape.cols == count : shape.rows == 0;
+  if (!is_stack) {
     fail<shape_error>({describe_shape(2, shape.rows, shape.cols), " is not a stack of ", count,
                        " square matrices"});
   }

@@ -3,10 +3,10 @@
 /// work on tensors, so one compiled algorithm serves every element type.
 #pragma once
 
-#include <perch/backend/operations/dense/factor.hpp>
 #include <perch/backend/sizes.hpp>
 #include <perch/container/arrays.hpp>
-#include <perch/evaluation/launch.hpp>
+#include <perch/evaluation/dense_launches.hpp>
+#include <perch/evaluation/evaluate.hpp>
 #include <perch/evaluation/statement.hpp>
 #include <perch/evaluation/tensor.hpp>
 #include <perch/expression/element_functions.hpp>
@@ -14,6 +14,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <utility>
 
@@ -61,17 +62,6 @@ inline tensor workspace_like(const tensor& other, std::size_t rows, std::size_t 
   return workspace(other.device(), other.type.element, rows, cols, column_major);
 }
 
-/// The elements on `device`, in a replica if it is not their owner.
-inline resident placed(const tensor& elements, device_context& device) {
-  if (!elements.data) {
-    return {};
-  }
-  return {&device, elements.data->read_on(device, elements.data->whole()).held, elements.at,
-          elements.type.element};
-}
-
-inline resident placed(const tensor& elements) { return placed(elements, elements.device()); }
-
 struct copy_options {
   part taken = part::whole;
   const tensor* order = nullptr;       ///< For each row, the one from which it is copied.
@@ -87,21 +77,18 @@ inline void copy_part(const tensor& to, const tensor& from, const copy_options& 
   if (to.at.empty()) {
     return;
   }
-  device_context& device = to.device();
-  const auto given = [&](const tensor* list) {
-    return list != nullptr ? placed(*list, device) : resident();
-  };
-  const auto sent = [&](std::span<const int> list) {
+  const auto uploaded_list = [&](std::span<const int> list) -> std::optional<tensor> {
     if (list.empty()) {
-      return resident();
+      return std::nullopt;
     }
-    const tensor made = allocate_tensor(device, {element_type::i32, 1}, list.size(), 1);
+    tensor made = allocate_tensor(to.device(), {element_type::i32, 1}, list.size(), 1);
     copy_from_host(list.data(), made);
-    return placed(made);
+    return made;
   };
-  launch_copy(placed(to), placed(from, device), how.taken, given(how.order),
-              {given(how.row_scales), sent(how.row_exponents)},
-              {given(how.col_scales), sent(how.col_exponents)});
+  const std::optional<tensor> rows = uploaded_list(how.row_exponents);
+  const std::optional<tensor> cols = uploaded_list(how.col_exponents);
+  copy_scaled(to, from, how.taken, how.order, {how.row_scales, rows ? &*rows : nullptr},
+              {how.col_scales, cols ? &*cols : nullptr});
 }
 
 inline void set_identity(const tensor& to) { copy_part(to, tensor(to.type), {part::identity}); }
@@ -132,9 +119,8 @@ inline void run_product(tensor c, const factor& a, const factor& b, bool subtrac
   if (c.at.empty() || (subtracts && a.elements.at.empty())) {
     return;
   }
-  if (device_context& device = c.device(); is_small_product(c.at, a.elements.at.cols)) {
-    launch_small_product(placed(c), subtracts, placed(a.elements, device), a.conjugated,
-                         placed(b.elements, device), b.conjugated);
+  if (is_small_product(c.at, a.elements.at.cols)) {
+    multiply_small(c, subtracts, a.elements, a.conjugated, b.elements, b.conjugated);
     return;
   }
   const element_type type = c.type.element;

@@ -17,7 +17,7 @@ namespace perch::detail::dense {
 /// Within a block, rows are updated only when their turn comes.
 inline void factorize_cholesky(const tensor& a) {
   const std::size_t size = a.at.rows;
-  const std::size_t height = block_for(a.device().link.can, size);
+  const std::size_t height = block_width(a.device(), size);
   for (std::size_t start = 0; start < size; start += height) {
     const span block{start, start + height};
     for (std::size_t j = start; j < std::min(block.end, size); j += leaf) {
@@ -26,7 +26,7 @@ inline void factorize_cholesky(const tensor& a) {
       const tensor corner = block_of(a, own, own);
       subtract_product(block_of(a, own, {j}), adjoint_of(block_of(a, done, own)),
                        block_of(a, done, {j}));
-      launch_cholesky_leaf(placed(corner));
+      factorize_small_cholesky(corner);
       substitute_adjoint(corner, form_of<upper_tag>, block_of(a, own, {own.end}));
     }
     const span rest{block.end};

@@ -2,7 +2,6 @@
 /// The bodies of `compact_forms.hpp`.
 #pragma once
 
-#include <perch/backend/operations/dense/bisect.hpp>
 #include <perch/dense/compact_forms.hpp>
 #include <perch/dense/divide_and_conquer.hpp>
 #include <perch/dense/qr_factors.hpp>
@@ -89,7 +88,7 @@ PERCH_DECL decomposition decompose_tridiagonal(const tridiagonal_matrix& a, elem
     made.values = zeros_like(band, size);
     made.right = allocate_tensor(device, {type, 2}, size, 0);
     if (!is_nothing) {
-      launch_bisection(placed(made.values), placed(band));
+      bisect_eigenvalues(made.values, band);
       rescale(made.values, {}, {-scale});
     }
     return made;

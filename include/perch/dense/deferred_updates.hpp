@@ -2,7 +2,6 @@
 /// The steps from which `tridiagonalize` and `bidiagonalize` are made.
 #pragma once
 
-#include <perch/backend/operations/dense/tridiagonalize.hpp>
 #include <perch/dense/blocks.hpp>
 
 #include <cstddef>
@@ -18,20 +17,20 @@ struct deferred_updates {
       : band(zeros_like(a, 2 * a.at.rows)),
         p(workspace_like(a, a.at.rows, most_pending, true)),
         q(workspace_like(a, a.at.rows, most_pending, true)),
-        weight(placed(workspace_like(a, 1, 1, true))),
-        products(placed(workspace_like(a, a.at.rows + most_pending, 1, true))) {}
+        steps(band, workspace_like(a, 1, 1, true),
+              workspace_like(a, a.at.rows + most_pending, 1, true)) {}
 
   tensor band;  ///< Each element of the diagonal, followed by its neighbour off it.
   tensor p, q;
-  resident weight, products;  ///< Of the latest reflector.
+  reflection_steps steps;
   std::size_t pending = 0;
 
   void reflect(const reflection_side& side, std::size_t column, std::size_t head) const {
-    launch_reflection(side, {column, head, pending}, placed(band), weight);
+    steps.reflect(side, {column, head, pending});
   }
 
   void defer(const reflection_side& side, std::size_t column, std::size_t head) {
-    launch_deferral(side, {column, head, pending++}, weight, products);
+    steps.defer(side, {column, head, pending++});
   }
 
   [[nodiscard]] bool is_full() const { return pending == most_pending; }

@@ -3,7 +3,7 @@
 /// only linear in the size of the block, after a sort, so the host does it.
 #pragma once
 
-#include <perch/backend/operations/dense/merge.hpp>
+#include <perch/evaluation/dense_launches.hpp>
 
 #include <algorithm>
 #include <cmath>

@@ -3,7 +3,6 @@
 /// their vectors, by Cuppen's divide and conquer.
 #pragma once
 
-#include <perch/backend/operations/dense/merge.hpp>
 #include <perch/dense/blocks.hpp>
 #include <perch/dense/deflation.hpp>
 #include <perch/dense/measures.hpp>
@@ -35,7 +34,7 @@ class divide_and_conquer {
         singular_(singular),
         size_(right.at.rows),
         spare_(square(device, type, size_)),
-        mix_(workspace_like(right, size_, size_, device.link.can.is_cpu)),
+        mix_(workspace_like(right, size_, size_, merge_level::wants_column_major_mix(device))),
         values_(size_),
         scales_(size_),
         plan_(size_),
@@ -46,7 +45,7 @@ class divide_and_conquer {
     set_identity(right);
     set_identity(left);
     for (std::size_t blocks = std::bit_ceil(size_) / 2; blocks > 0; blocks /= 2) {
-      merge_level(blocks);
+      merge_blocks(blocks);
     }
   }
 
@@ -112,7 +111,7 @@ class divide_and_conquer {
     }
   }
 
-  void merge_level(std::size_t blocks) {
+  void merge_blocks(std::size_t blocks) {
     const auto border = [&](std::size_t half) {
       return static_cast<std::uint32_t>(half * size_ / (2 * blocks));
     };
@@ -123,11 +122,11 @@ class divide_and_conquer {
     const tensor roots =
         room_for(is_double() ? sizeof(merge_root<double>) : sizeof(merge_root<float>));
 
-    const merge_launcher level{placed(plan), placed(roots), placed(mix_), singular_};
+    const merge_level level(plan, roots, mix_, singular_);
     const bool small = size_ / blocks < 256;
     level.find_roots();
     merge_vectors(level, right, false, small);
-    level.read_ends(placed(right));
+    level.read_ends(right);
     if (!left.at.empty()) {
       merge_vectors(level, left, true, small);
     }
@@ -137,15 +136,24 @@ class divide_and_conquer {
       if (at < plan_[at].poles_end) {
         const double origin = plan_[roots_[at].origin].pole;
         const double offset = roots_[at].offset;
-        values_[at] =
-            scales_[at] * (singular_ ? std::sqrt(origin * origin + offset) : origin + offset);
+        const double root = singular_ ? std::sqrt(origin * origin + offset) : origin + offset;
+        values_[at] = scales_[at] * root;
       }
     }
   }
 
   void plan_block(std::uint32_t first, std::uint32_t middle, std::uint32_t end) {
     for (std::uint32_t at = first; at < end; ++at) {
-      plan_[at] = {0, 0, 1, 0, first, middle, end, first, at, at};
+      plan_[at] = {.pole = 0,
+                   .weight = 0,
+                   .cosine = 1,
+                   .sine = 0,
+                   .first = first,
+                   .middle = middle,
+                   .end = end,
+                   .poles_end = first,
+                   .source = at,
+                   .partner = at};
     }
     if (end - first < 2) {
       return;
@@ -155,8 +163,8 @@ class divide_and_conquer {
     const double below = singular_ ? beside : above;
     std::vector<pole> poles;
     for (std::uint32_t at = first; at < end; ++at) {
-      poles.push_back(
-          {values_[at], at < middle ? above * roots_[at].bottom : below * roots_[at].top, at});
+      const double weight = at < middle ? above * roots_[at].bottom : below * roots_[at].top;
+      poles.push_back({values_[at], weight, at});
     }
     const double scale = deflation(std::span(plan_).subspan(first, end - first),
                                    std::span(values_).subspan(first, end - first),
@@ -165,10 +173,10 @@ class divide_and_conquer {
     std::fill(scales_.begin() + first, scales_.begin() + end, scale);
   }
 
-  void merge_vectors(const merge_launcher& level, tensor& vectors, bool is_left, bool small) {
+  void merge_vectors(const merge_level& level, tensor& vectors, bool is_left, bool small) {
     level.mix_vectors(is_left);
     if (small) {
-      level.combine_vectors(placed(spare_), placed(vectors));
+      level.combine_vectors(spare_, vectors);
     }
     for (std::size_t at = 0; at < size_ && !small; at = plan_[at].end) {
       const span block{at, plan_[at].end};

@@ -2,7 +2,6 @@
 /// Gaussian elimination, on a matrix of any scale.
 #pragma once
 
-#include <perch/backend/operations/dense/panel.hpp>
 #include <perch/dense/blocks.hpp>
 #include <perch/dense/operands.hpp>
 #include <perch/dense/scaling.hpp>
@@ -20,20 +19,20 @@ namespace perch::detail::dense {
 inline tensor factorize_lu(const tensor& a, bool pivoting) {
   device_context& device = a.device();
   const std::size_t size = a.at.rows;
-  const std::size_t width = block_for(device.link.can, size);
+  const std::size_t width = block_width(device, size);
   tensor exchanges = allocate_tensor(device, {element_type::u32, 1}, size, 1);
-  panel_launcher panels(placed(zeros_like(a, 1)));
+  panel_factorizer panels(zeros_like(a, 1));
   for (std::size_t start = 0; start < size; start += width) {
     const span block{start, start + width};
     for (std::size_t j = start; j < std::min(block.end, size); j += leaf) {
       const span done{start, j};
       const span own{j, j + leaf};
       const tensor panel = block_of(a, {j}, own);
-      const resident own_exchanges = placed(block_of(exchanges, own));
+      const tensor own_exchanges = block_of(exchanges, own);
       subtract_product(panel, block_of(a, {j}, done), block_of(a, done, own));
-      panels.lu(placed(panel), own_exchanges, pivoting);
+      panels.lu(panel, own_exchanges, pivoting);
       if (pivoting && size > leaf) {
-        launch_exchanges(placed(block_of(a, {j})), j, own_exchanges);
+        exchange_rows(block_of(a, {j}), j, own_exchanges);
       }
       const tensor beside = block_of(a, own, {own.end});
       subtract_product(beside, block_of(a, own, done), block_of(a, done, {own.end}));

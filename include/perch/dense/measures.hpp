@@ -130,7 +130,7 @@ inline tensor measure_columns(const tensor& a, measure kind) {
   const element_type real = real_type_of(a.type.element);
   if (is_small_to_measure(a.at) && !a.at.empty()) {
     tensor sizes = allocate_tensor(a.device(), {real, 1}, a.at.cols, 1);
-    launch_measure(placed(sizes), placed(a), kind);
+    measure_small(sizes, a, kind);
     return sizes;
   }
   statement work;

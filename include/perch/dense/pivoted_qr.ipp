@@ -3,7 +3,6 @@
 /// columns in that order.
 #pragma once
 
-#include <perch/backend/operations/dense/pivot_columns.hpp>
 #include <perch/dense/pivoted_qr.hpp>
 #include <perch/dense/qr_factors.hpp>
 #include <perch/dense/solution.hpp>
@@ -51,11 +50,10 @@ inline tensor pivot_columns(const tensor& given, device_context& device) {
     a = householder(a).r(device);  // Its columns have the same lengths and angles.
   }
   const element_type real = real_type_of(a.type.element);
-  const column_search search{
-      placed(a), placed(order),
-      placed(uploaded_numbers(weights_for(scales, exponent_marks(real)), real, device)),
-      placed(workspace(device, real, cols, 1, true)),
-      placed(workspace(device, real, cols, 1, true))};
+  const tensor weights = uploaded_numbers(weights_for(scales, exponent_marks(real)), real, device);
+  const column_search search =
+      column_search_of(a, order, weights, workspace(device, real, cols, 1, true),
+                       workspace(device, real, cols, 1, true));
   for (std::size_t step = 0; step < a.at.rows; ++step) {
     search.choose(step);
   }

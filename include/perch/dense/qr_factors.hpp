@@ -2,7 +2,6 @@
 /// Householder QR, and the least-squares solutions that it gives.
 #pragma once
 
-#include <perch/backend/operations/dense/panel.hpp>
 #include <perch/dense/blocks.hpp>
 #include <perch/dense/operands.hpp>
 #include <perch/dense/reflectors.hpp>
@@ -25,7 +24,7 @@ struct householder {
         corners(workspace_like(packed, q.width * q.vectors.at.cols, 1, true)) {
     const std::size_t count = q.vectors.at.cols;
     corners.at = {q.width - 1, count, count, 1, q.width - 1};
-    panel_launcher panels(placed(zeros_like(packed, 1)));
+    panel_factorizer panels(zeros_like(packed, 1));
     for (std::size_t start = 0; start < count; start += q.width) {
       factorize_block(start, panels);
       // The room of the later blocks' G serves as scratch until then.
@@ -53,7 +52,7 @@ struct householder {
  private:
   /// One product of a panel with its whole block gives both its rows of G, and to the right of
   /// those, what it takes to update the rest of the block.
-  void factorize_block(std::size_t start, panel_launcher& panels) const {
+  void factorize_block(std::size_t start, panel_factorizer& panels) const {
     const tensor v = q.block_at(start);
     const tensor gram = q.gram_at(start);
     const tensor corner = block_of(corners, {start}, {start});
@@ -61,7 +60,7 @@ struct householder {
       const span own{j, j + leaf};
       const tensor panel = block_of(v, {j}, own);
       const tensor weights = block_of(gram, own, {own.end});
-      panels.qr(placed(block_of(v, all, own)), j, placed(block_of(corner, all, own)));
+      panels.qr(block_of(v, all, own), j, block_of(corner, all, own));
       assign_product(block_of(gram, own), adjoint_of(panel), block_of(v, {j}));
       substitute(block_of(gram, own, own), gram_form, weights);
       subtract_product(block_of(v, {j}, {own.end}), panel, weights);
@@ -137,8 +136,8 @@ struct qr_factors {
     tensor r = result_from(parts.r(parts.packed.device()),
                            {.row_scales = &turns, .col_exponents = negated(scales)});
     if (is_complex(r.type.element)) {
-      copy_part(diagonal_of(r, 0),
-                numbers_like(r, diagonal));  // Turning leaves it only nearly real.
+      // Turning leaves the diagonal only nearly real.
+      copy_part(diagonal_of(r, 0), numbers_like(r, diagonal));
     }
     return r;
   }

@@ -2,7 +2,6 @@
 /// Makes a tridiagonal or bidiagonal matrix real, and leads its vectors back to the full matrix.
 #pragma once
 
-#include <perch/backend/operations/dense/tridiagonalize.hpp>
 #include <perch/dense/blocks.hpp>
 #include <perch/dense/numbers.hpp>
 #include <perch/dense/reflectors.hpp>
@@ -35,8 +34,7 @@ struct real_band {
 /// Gives the real vectors of a band their order, and their rows' phases.
 inline void arrange_vectors(const tensor& to, const tensor& of_band,
                             const std::vector<std::uint32_t>& order, const numbers& phases) {
-  launch_arrangement(placed(to), placed(of_band), placed(uploaded(order, to.device())),
-                     placed(numbers_like(to, phases)));
+  gather_columns(to, of_band, uploaded(order, to.device()), numbers_like(to, phases));
 }
 
 /// The vectors of the original matrix, in `to`, from the real ones of its band.

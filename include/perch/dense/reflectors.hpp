@@ -21,7 +21,7 @@ struct reflectors {
   /// filled.
   explicit reflectors(const tensor& a)
       : vectors(block_of(a, all, {0, a.at.rows})),
-        width(block_for(a.device().link.can, vectors.at.cols)),
+        width(block_width(a.device(), vectors.at.cols)),
         grams(weights_for(a)) {}
 
   /// Column-major. Each is zero from the top of its block down to its head.
@@ -79,7 +79,7 @@ struct reflectors {
 
   /// Also brings the vectors to the device of `c` whole, rather than block by block.
   [[nodiscard]] tensor scratch_for(const tensor& c) const {
-    placed(vectors, c.device());
+    replicate(vectors, c.device());
     return weights_for(c);
   }
 };

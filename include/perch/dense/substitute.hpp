@@ -16,8 +16,8 @@ inline void substitute(const tensor& t, const triangle_form& form, const tensor&
   if (b.at.empty()) {
     return;
   }
-  if (b.at.rows <= most_substituted(b.device().link.can, b.type.element, b.at.cols)) {
-    launch_substitution(placed(t, b.device()), form, placed(b));
+  if (is_small_to_substitute(b)) {
+    substitute_small(t, form, b);
     return;
   }
   const std::size_t middle = std::bit_floor(b.at.rows - 1);

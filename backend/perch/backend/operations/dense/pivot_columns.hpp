@@ -23,7 +23,7 @@ struct column_search {
   resident weights;       ///< A real factor for the norm of each column.
   resident tails, sizes;  ///< Real scratch, with an element for each column.
 
-  /// Settles one position. They must be taken in turn.
+  /// Chooses the column for one position. The positions must be taken in turn.
   void choose(std::size_t step) const {
     const dense_kernels kernels(pivot_columns_family, a);
     kernels.enqueue("reflect_and_measure", {a.at.cols - step, a.at.size() <= 1 << 22},

@@ -1,0 +1,191 @@
+/// \file
+/// The dense solvers' kernels, as functions of tensors. This is the algorithms' one way to their
+/// launchers, which know memory but not tensors. Each runs on the device of what it writes.
+#pragma once
+
+#include <perch/backend/memory/storage.hpp>
+#include <perch/backend/operations/dense/batched.hpp>
+#include <perch/backend/operations/dense/bisect.hpp>
+#include <perch/backend/operations/dense/factor.hpp>
+#include <perch/backend/operations/dense/merge.hpp>
+#include <perch/backend/operations/dense/panel.hpp>
+#include <perch/backend/operations/dense/pivot_columns.hpp>
+#include <perch/backend/operations/dense/tridiagonalize.hpp>
+#include <perch/evaluation/tensor.hpp>
+
+#include <cstddef>
+
+namespace perch::detail::dense {
+
+/// The elements on `device`, in a replica if it is not their owner.
+inline resident placed(const tensor& elements, device_context& device) {
+  if (!elements.data) {
+    return {};
+  }
+  return {&device, elements.data->read_on(device, elements.data->whole()).held, elements.at,
+          elements.type.element};
+}
+
+inline resident placed(const tensor& elements) { return placed(elements, elements.device()); }
+
+/// Makes a replica of all of `elements` now, unless `device` has them.
+inline void replicate(const tensor& elements, device_context& device) { placed(elements, device); }
+
+/// What a copy does to each row, or to each column. Either list may be null.
+struct scaling_lists {
+  const tensor* factors;
+  const tensor* exponents;
+};
+
+/// \param order For each row, the one from which it is copied, or null.
+inline void copy_scaled(const tensor& to, const tensor& from, part taken, const tensor* order,
+                        scaling_lists rows, scaling_lists cols) {
+  device_context& device = to.device();
+  const auto given = [&](const tensor* list) {
+    return list != nullptr ? placed(*list, device) : resident();
+  };
+  launch_copy(placed(to), placed(from, device), taken, given(order),
+              {given(rows.factors), given(rows.exponents)},
+              {given(cols.factors), given(cols.exponents)});
+}
+
+/// For a product that `is_small_product`.
+inline void multiply_small(const tensor& c, bool subtracts, const tensor& a, bool a_conjugated,
+                           const tensor& b, bool b_conjugated) {
+  launch_small_product(placed(c), subtracts, placed(a, c.device()), a_conjugated,
+                       placed(b, c.device()), b_conjugated);
+}
+
+/// For a matrix that `is_small_to_measure`.
+inline void measure_small(const tensor& sizes, const tensor& a, measure kind) {
+  launch_measure(placed(sizes), placed(a), kind);
+}
+
+inline bool is_small_to_substitute(const tensor& b) {
+  return b.at.rows <= most_substituted(b.device().link.can, b.type.element, b.at.cols);
+}
+
+inline void substitute_small(const tensor& t, const triangle_form& form, const tensor& b) {
+  launch_substitution(placed(t, b.device()), form, placed(b));
+}
+
+/// The columns that a factorization of `size` columns finishes before it updates the rest.
+inline std::size_t block_width(const device_context& device, std::size_t size) {
+  return block_for(device.link.can, size);
+}
+
+/// Overwrites the upper triangle of a block no wider than a panel with its Cholesky factor.
+inline void factorize_small_cholesky(const tensor& a) { launch_cholesky_leaf(placed(a)); }
+
+/// Factorizes the panels of one matrix.
+class panel_factorizer {
+ public:
+  /// \param zero A vector of one zero, which becomes scratch.
+  explicit panel_factorizer(const tensor& zero) : launcher_(placed(zero)) {}
+
+  /// \param exchanges Gets the row, counted from the panel's first, that was exchanged with each.
+  void lu(const tensor& panel, const tensor& exchanges, bool pivoting) {
+    launcher_.lu(placed(panel), placed(exchanges), pivoting);
+  }
+
+  /// \param columns The panel, and `above` rows over it.
+  /// \param r Gets what R has in those columns.
+  void qr(const tensor& columns, std::size_t above, const tensor& r) {
+    launcher_.qr(placed(columns), above, placed(r));
+  }
+
+ private:
+  panel_launcher launcher_;
+};
+
+/// Makes a panel's exchanges in the other columns.
+/// \param rows All columns of the matrix, from the panel's first row on.
+inline void exchange_rows(const tensor& rows, std::size_t panel_left, const tensor& exchanges) {
+  launch_exchanges(placed(rows), panel_left, placed(exchanges));
+}
+
+/// The tensors are the members of the result, in their order.
+inline column_search column_search_of(const tensor& a, const tensor& order, const tensor& weights,
+                                      const tensor& tails, const tensor& sizes) {
+  return {placed(a), placed(order), placed(weights), placed(tails), placed(sizes)};
+}
+
+/// The matrix `b - p adjoint(q)`, as one side of the reflections sees it.
+inline reflection_side reflection_side_of(const tensor& b, const tensor& p, const tensor& q,
+                                          const tensor& adjoint) {
+  return {placed(b), placed(p), placed(q), placed(adjoint)};
+}
+
+/// Takes the steps of one tridiagonalization or bidiagonalization.
+class reflection_steps {
+ public:
+  /// \param weight Scratch of one element.
+  /// \param products Scratch, with an element for each column of the matrix and of `p`.
+  reflection_steps(const tensor& band, const tensor& weight, const tensor& products)
+      : band_(placed(band)), weight_(placed(weight)), products_(placed(products)) {}
+
+  /// Turns a column into a reflector's vector, and stores its image in the band.
+  void reflect(const reflection_side& side, const reflection_step& step) const {
+    launch_reflection(side, step, band_, weight_);
+  }
+
+  /// Adds that reflector to `p` and `q`.
+  void defer(const reflection_side& side, const reflection_step& step) const {
+    launch_deferral(side, step, weight_, products_);
+  }
+
+ private:
+  resident band_, weight_, products_;
+};
+
+/// `to(i, j) = phases(i) * from(i, order(j))`, for a real `from` and a square `to`.
+inline void gather_columns(const tensor& to, const tensor& from, const tensor& order,
+                           const tensor& phases) {
+  launch_arrangement(placed(to), placed(from), placed(order), placed(phases));
+}
+
+/// One level of divide and conquer.
+class merge_level {
+ public:
+  /// The tensors are those of `merge_launcher`.
+  merge_level(const tensor& plan, const tensor& roots, const tensor& mix, bool singular)
+      : launcher_{placed(plan), placed(roots), placed(mix), singular} {}
+
+  /// On a CPU a work-item walks down a column of the mix, and on a GPU neighbours share a row.
+  static bool wants_column_major_mix(const device_context& device) {
+    return device.link.can.is_cpu;
+  }
+
+  void find_roots() const { launcher_.find_roots(); }
+  void mix_vectors(bool left) const { launcher_.mix_vectors(left); }
+  void combine_vectors(const tensor& to, const tensor& halves) const {
+    launcher_.combine_vectors(placed(to), placed(halves));
+  }
+  void read_ends(const tensor& vectors) const { launcher_.read_ends(placed(vectors)); }
+
+ private:
+  merge_launcher launcher_;
+};
+
+/// \param band Real, with two elements for each of `values`.
+inline void bisect_eigenvalues(const tensor& values, const tensor& band) {
+  launch_bisection(placed(values), placed(band));
+}
+
+/// A stack of small systems, with the steps of `resident_stack`.
+class system_stack {
+ public:
+  system_stack(const tensor& a, const tensor& b, bool definite)
+      : launcher_{placed(a), placed(b), definite} {}
+
+  void solve(const tensor& report) const { launcher_.solve(placed(report)); }
+  void scale(const system_stack& first, int level, const tensor& scales) const {
+    launcher_.scale(first.launcher_, level, placed(scales));
+  }
+  void unscale(const tensor& scales) const { launcher_.unscale(placed(scales)); }
+
+ private:
+  resident_stack launcher_;
+};
+
+}  // namespace perch::detail::dense
