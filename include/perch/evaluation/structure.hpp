@@ -59,8 +59,9 @@ class structure {
   enum class of : std::uint8_t { one_statement, many_statements };
 
   explicit structure(of kind) {
-    numbers_.reserve(96);
-    constants.reserve(16);
+    const std::size_t usual_nodes = kind == of::one_statement ? 12 : 64;
+    numbers_.reserve(10 * usual_nodes);
+    constants.reserve(usual_nodes);
     numbers_.push_back(static_cast<std::uint64_t>(kind));
   }
 
@@ -89,7 +90,9 @@ class structure {
   }
 
   void add(std::initializer_list<std::uint64_t> numbers) {
-    numbers_.insert(numbers_.end(), numbers);
+    for (const std::uint64_t number : numbers) {
+      numbers_.push_back(number);
+    }
   }
 
   /// Ends the list with where the storages are, and how large.
@@ -112,7 +115,9 @@ class structure {
     add({identity_of(*value.op, owner), kind_of(value.type, value.rank) << 8 | value.arity,
          value.source != nullptr ? memories.of(value.source) + 1 : 0});
     add(value.at);
-    numbers_.insert(numbers_.end(), value.children().begin(), value.children().end());
+    for (const node_index child : value.children()) {
+      numbers_.push_back(child);
+    }
   }
 
   std::uint64_t identity_of(const operation& op, const graph& owner) {

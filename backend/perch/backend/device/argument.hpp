@@ -33,8 +33,16 @@ struct argument {
   /// one of the statement's constants.
   std::uint32_t of_use = none;
   std::uint32_t of_constant = none;
+};
 
-  friend bool operator==(const argument&, const argument&) = default;
+/// An argument as the driver was given it, in words that are quick to compare.
+struct set_argument {
+  std::uint64_t first = 0;
+  std::uint64_t second = 0;
+  std::uint64_t third = 0;
+  std::size_t size = SIZE_MAX;
+
+  friend bool operator==(const set_argument&, const set_argument&) = default;
 };
 
 }  // namespace perch::detail

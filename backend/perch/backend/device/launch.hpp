@@ -23,7 +23,7 @@ struct kernel {
 
   // Under the lock of its device's timeline.
   mutable bool was_launched = false;
-  mutable std::vector<argument> arguments = {};  ///< As they were last set.
+  mutable std::vector<set_argument> arguments = {};  ///< As they were last set.
 };
 
 struct program;

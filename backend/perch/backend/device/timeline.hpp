@@ -39,7 +39,7 @@ class timeline {
   /// Below the depth at which drivers block, and spin, inside the enqueue.
   static constexpr ticket most_pending = 512;
 
-  static constexpr ticket most_without_event = 15;
+  static constexpr ticket most_without_event = 31;
 
   timeline(connection& link, bool shared) : link_(link), shared_(shared) {}
 
@@ -185,29 +185,33 @@ class timeline {
         refuse_if_spoiled(*used.memory);
       }
     }
-    std::vector<argument>& current = work.code->arguments;
-    current.resize(work.arguments.size(), {.size = SIZE_MAX});
-    for (cl_uint index = 0; index < current.size(); ++index) {
-      const argument value = resolved(work.arguments[index], uses, constants);
+    std::vector<set_argument>& current = work.code->arguments;
+    current.resize(work.arguments.size());
+    for (cl_uint index = 0; const argument& given : work.arguments) {
+      const set_argument value = resolved(given, uses, constants);
       if (value != current[index]) {
-        current[index].size = SIZE_MAX;
-        link_.check(clSetKernelArg(work.code->handle(), index, value.size,
-                                   value.is_local ? nullptr : value.bytes.data()),
+        current[index] = {};
+        link_.check(clSetKernelArg(work.code->handle(), index, given.size,
+                                   given.is_local ? nullptr : &value),
                     "passing an argument to a kernel");
         current[index] = value;
       }
+      ++index;
     }
   }
 
-  static argument resolved(const argument& given, const std::vector<use>& uses,
-                           std::span<const constant> constants) {
-    argument value{given.size, given.is_local, given.bytes};
+  /// A buffer goes with its serial number, since a new one may get the address of an old one.
+  static set_argument resolved(const argument& given, const std::vector<use>& uses,
+                               std::span<const constant> constants) {
+    set_argument value{.size = given.size};
     if (given.of_use != argument::none) {
       const block& memory = *uses[given.of_use].memory;
-      std::memcpy(value.bytes.data(), static_cast<const void*>(&memory.buffer()), sizeof(cl_mem));
-      std::memcpy(value.bytes.data() + sizeof(cl_mem), &memory.serial, sizeof memory.serial);
+      std::memcpy(&value.first, static_cast<const void*>(&memory.buffer()), sizeof(cl_mem));
+      value.second = memory.serial;
     } else if (given.of_constant < constants.size()) {
-      std::memcpy(value.bytes.data(), constants[given.of_constant].bytes.data(), value.size);
+      std::memcpy(static_cast<void*>(&value), &constants[given.of_constant], sizeof(constant));
+    } else {
+      std::memcpy(static_cast<void*>(&value), given.bytes.data(), sizeof given.bytes);
     }
     return value;
   }

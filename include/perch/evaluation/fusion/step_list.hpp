@@ -44,6 +44,9 @@ class step_list {
   std::vector<std::shared_ptr<const operation>> descriptors;
 
   void add(const statement& work) {
+    steps.reserve(usual_steps);
+    memories.reserve(usual_steps);
+    nodes_.reserve(4 * usual_steps);
     shape.add(work);
     step made{.first_node = nodes_.size(),
               .nodes = work.nodes().size(),
@@ -160,6 +163,8 @@ class step_list {
   }
 
  private:
+  static constexpr std::size_t usual_steps = 16;
+
   /// No statement has so many nodes, so these tell the other steps from statements in a key.
   static constexpr std::uint64_t direct_step = UINT64_MAX;
   static constexpr std::uint64_t host_step = UINT64_MAX - 1;
