@@ -120,6 +120,8 @@ class workload {
       : A_(to_matrix(a_, near)),
         B_(to_matrix(b_, far)),
         X_(to_vector(x_, perch::devices().back())),
+        Y_(to_vector(x_, near)),
+        Z_(to_vector(x_, far)),
         far_(far) {}
 
   /// Runs every statement. One that throws must change nothing, and must work when it is repeated.
@@ -143,6 +145,21 @@ class workload {
     attempt([&] { perch::copy(x_, column(B_, 1)); });
     b_.col(1) = x_;
     attempt([&] { B_.prefetch(A_.device()).wait(); });
+    // Statements that have run before the failure must not count twice, so these read no result.
+    const auto both = [&] {
+      Y_ = X_ + column(B_, 0);
+      Z_ = Y_ + Y_;
+    };
+    attempt([&] { perch::fuse(both); });
+    perch::recording step;
+    attempt([&] { step = perch::record(both); });
+    attempt([&] { X_ = X_ + X_; });
+    x_ *= 2;
+    attempt([&] { step(); });
+    attempt([&] {
+      const host<float> replayed = fetch(Z_);
+      CHECK(replayed == 2 * (x_ + b_.col(0)));
+    });
     attempt([&] { A_.migrate(far_); });
     attempt([&] {
       const host<float> fresh = fetch(row_sum(A_) + X_);
@@ -164,6 +181,8 @@ class workload {
   matrix<float> A_;
   matrix<float> B_;
   vector<float> X_;
+  vector<float> Y_;
+  vector<float> Z_;
   device far_;
 };
 
@@ -247,6 +266,37 @@ TEST_CASE("a kernel that fails later spoils its output and what depends on it, u
   output = source + source;
   perch::copy(std::vector<float>{7, 8}, dependent);
   CHECK(values_of(output + dependent) == std::vector<float>{9, 12});
+}
+
+TEST_CASE("after a kernel of a replay has failed, later replays give an error and no stale data") {
+  const device place = fresh_discrete_device();
+  (void)place.queue();
+  vector<float> x = vector_of<float>({1, 2}, place);
+  vector<float> y(2, place);
+  const auto step = perch::record([&] {
+    y = x + x;
+    x = y + y;
+  });
+  {
+    const fault injected(boundary::execution, 0, 1);
+    step();
+  }
+  CHECK(throws<perch::device_error>([&] { values_of(y); }));
+  CHECK(throws<perch::device_error>(step));
+  perch::copy(std::vector<float>{1, 2}, x);
+  step();
+  CHECK(values_of(y) == std::vector<float>{2, 4});
+}
+
+TEST_CASE("a container whose first statement could not run has no value") {
+  const device place = fresh_discrete_device();
+  const vector<float> x = vector_of<float>({1, 2}, place);
+  vector<float> made;
+  {
+    const fault injected(boundary::build, 0, 1000);
+    CHECK(throws<perch::error>([&] { perch::fuse([&] { made = x + x; }); }));
+  }
+  CHECK(throws<perch::device_error>([&] { values_of(made); }));
 }
 
 TEST_CASE(

@@ -1,5 +1,6 @@
 // Eight threads run seeded random statements on three devices against a model on the host. They
 // share constant vectors, a vector under a lock of their own, and a matrix of which each has a row.
+// Some statements are fused or replayed, while other threads migrate their containers.
 #include "support.hpp"
 
 #include <atomic>
@@ -45,13 +46,14 @@ class worker {
     for (const device place : shared.places) {
       own_.emplace_back(place);
     }
+    recorded_ = perch::record([&] { add_around(own_[0], own_[1], shared.constants[1]); });
   }
 
   void step() {
     modelled& x = own_[between(0, 2)];
     modelled& y = own_[between(0, 2)];
     modelled& constant = world_.constants[between(0, 1)];
-    switch (between(0, 11)) {
+    switch (between(0, 13)) {
       case 0:
       case 1:
         x.actual = y.actual + constant.actual;
@@ -93,6 +95,14 @@ class worker {
         perch::copy(y.model, x.actual);
         x.model = y.model;
         break;
+      case 11:
+        perch::fuse([&] { add_around(x, y, constant); });
+        model_adding_around(x, y, constant);
+        break;
+      case 12:
+        recorded_();
+        model_adding_around(own_[0], own_[1], world_.constants[1]);
+        break;
       default:
         expect(equals(x.actual, x.model));
     }
@@ -100,6 +110,18 @@ class worker {
 
  private:
   void expect(bool right) { world_.wrong_values += right ? 0 : 1; }
+
+  void add_around(modelled& x, modelled& y, const modelled& constant) {
+    x.actual = x.actual + constant.actual;
+    row_ = row_ + x.actual;
+    y.actual = y.actual + row_;
+  }
+
+  void model_adding_around(modelled& x, modelled& y, const modelled& constant) {
+    x.model += constant.model;
+    row_model_ += x.model;
+    y.model += row_model_;
+  }
 
   static void shift(modelled& x, const modelled& y) {
     const size_t size = between(2, length);
@@ -137,6 +159,7 @@ class worker {
   perch::vector_view<number> row_;
   host<number> row_model_ = host<number>::Zero(length, 1);
   std::vector<modelled> own_;
+  perch::recording recorded_;
 };
 
 }  // namespace

@@ -114,7 +114,11 @@ bool traced(const char* /*unused*/) {
   const perch::device odd(perch::detail::open_device({link.device(), {}, {}}, can));
   global = perch::iota<float>(4);
   std::thread([&] { global = perch::vector<float>(2 * global, odd); }).join();
-  return global(3) == 6;
+  perch::fuse([&] {
+    global += global;
+    global += global;
+  });
+  return global(3) == 24;
 }
 
 }  // namespace

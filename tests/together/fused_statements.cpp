@@ -85,7 +85,7 @@ TEST_CASE("a fused norm neither overflows nor underflows, and extremes pass NaN 
   CHECK(std::isnan(float{result}));
 }
 
-TEST_CASE("an iteration of textbook CG is three kernels, on a dense or a sparse matrix") {
+TEST_CASE("an iteration of textbook CG takes few kernels, on a dense or a sparse matrix") {
   for (const device place : kernel_devices()) {
     const auto check = [&](const auto& A) {
       const vector<double> b = to_vector(random_host<double>(60), place);
@@ -94,7 +94,7 @@ TEST_CASE("an iteration of textbook CG is three kernels, on a dense or a sparse 
       for (int iteration = 0; iteration < 30; ++iteration) {
         fuse([&] { method.iterate(); });
       }
-      CHECK(counted.launches() <= 30 * 4);
+      CHECK(counted.launches() <= 30 * 3);
       CHECK(double{norm_2(prod(A, method.x) - b)} < 1e-13);
     };
     perch::compressed_matrix<double> A(place);
@@ -194,7 +194,7 @@ TEST_CASE("containers may be made, swapped, reshaped and destroyed inside a scop
   CHECK(values_of(made) == std::vector{21, 42});
 }
 
-TEST_CASE("a long loop in one scope takes bounded memory, and plans are remembered") {
+TEST_CASE("a scope that recurs builds nothing more") {
   const device place = fresh_device();
   vector<std::uint32_t> x(1000, place);
   const auto count_up = [&] {
@@ -211,6 +211,20 @@ TEST_CASE("a long loop in one scope takes bounded memory, and plans are remember
   CHECK(counted.launches() == 100);
   CHECK(counted.builds() == 0);
   CHECK(x(999) == 606);
+}
+
+TEST_CASE("a long loop in one scope runs as it goes") {
+  vector<std::uint32_t> x(10);
+  vector<std::uint32_t> y(10);
+  const counter counted;
+  fuse([&] {
+    for (int turn = 0; turn < 1000; ++turn) {
+      y = reverse(x) + 1U;
+      x = reverse(y) + 1U;
+    }
+    CHECK(counted.launches() > 1000);
+  });
+  CHECK(x(0) == 2000);
 }
 
 TEST_CASE("a remembered plan takes new numbers, and tells containers that overlap from others") {

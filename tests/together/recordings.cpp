@@ -30,6 +30,36 @@ TEST_CASE("a recording runs nothing until it is called, and then builds and allo
   CHECK(double{norm_2(prod(A, method.x) - b)} < 1e-12);
 }
 
+TEST_CASE("the manual's recording solves a system") {
+  perch::compressed_matrix<double> A;
+  perch::copy(diffusion_on_a_line(50'000), A);
+  const vector<double> b = to_vector(random_host<double>(50'000));
+  textbook_cg method(A, b);
+  vector<double>& x = method.x;
+  vector<double>& r = method.r;
+  vector<double>& p = method.p;
+  vector<double>& q = method.q;
+  scalar<double>& rho = method.rho;
+  scalar<double> alpha;
+  scalar<double> next_rho;
+  const auto step = perch::record([&] {
+    q = prod(A, p);
+    alpha = rho / inner_prod(p, q);
+    x += alpha * p;
+    r -= alpha * q;
+    next_rho = inner_prod(r, r);
+    p = r + (next_rho / rho) * p;
+    rho = next_rho;
+  });
+  for (int i = 0; i < 30; ++i) {
+    step();
+  }
+  CHECK(double{norm_2(prod(A, x) - b)} < 1e-12);
+  CHECK(std::ranges::count_if(perch::explain(step).kernels, [](const auto& kernel) {
+          return kernel.name != "finish_sums";
+        }) == 3);
+}
+
 TEST_CASE("a recording keeps host numbers, and reads containers and scalars afresh") {
   vector<int> x = vector_of<int>({1, 2});
   scalar<int> factor(2);
