@@ -3,15 +3,10 @@
 
 import argparse
 import json
-import math
 import re
-import statistics
-import time
-from collections.abc import Callable
 
 import torch
-
-Job = Callable[[], object]
+from torch_timing import Job, microseconds
 
 
 def job_for(name: str, device: str) -> Job:
@@ -38,22 +33,6 @@ def job_for(name: str, device: str) -> Job:
             labels = torch.randint(int(number), (len(a),), device=device)
             return lambda: a.new_zeros(int(number), int(cols)).index_add_(0, labels, a)
     raise SystemExit(f"{name!r} is not a result of perch-bench sort")
-
-
-def microseconds(job: Job, device: str, rounds: int) -> float:
-    """The median of samples of about 50 ms each, as perch-bench takes them."""
-
-    def sample(repeats: int) -> float:
-        start = time.perf_counter()
-        for _ in range(repeats):
-            job()
-        if device == "cuda":
-            torch.cuda.synchronize()
-        return (time.perf_counter() - start) / repeats
-
-    sample(1)
-    repeats = math.ceil(0.05 / sample(1))
-    return 1e6 * statistics.median(sample(repeats) for _ in range(rounds))
 
 
 def main() -> None:
