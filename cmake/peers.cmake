@@ -65,6 +65,7 @@ find_package(PkgConfig QUIET)
 if(PKG_CONFIG_FOUND)
   pkg_check_modules(CLBLAST QUIET IMPORTED_TARGET clblast)
   pkg_check_modules(OPENBLAS QUIET IMPORTED_TARGET openblas)
+  pkg_check_modules(FFTW QUIET IMPORTED_TARGET fftw3 fftw3f fftw3l)
 endif()
 perch_linked_peer(CLBlast TARGETS PkgConfig::CLBLAST OpenCL::OpenCL
   PREAMBLE "#include <clblast.h>" FUNCTIONS clblast::ClearCache)
@@ -74,7 +75,18 @@ perch_linked_peer(OpenBLAS TARGETS PkgConfig::OPENBLAS
 perch_linked_peer(LAPACK TARGETS peer::OpenBLAS
   PREAMBLE "extern \"C\" void dgetrf_(), dgesdd_();" FUNCTIONS dgetrf_ dgesdd_)
 
-# The other two are used together with cuBLAS.
+# FFTW's threads are in libraries of their own, which pkg-config does not name.
+if(TARGET PkgConfig::FFTW)
+  target_link_directories(PkgConfig::FFTW INTERFACE ${FFTW_LIBRARY_DIRS})
+  target_link_libraries(PkgConfig::FFTW INTERFACE fftw3_threads fftw3f_threads)
+endif()
+perch_linked_peer(FFTW TARGETS PkgConfig::FFTW
+  PREAMBLE "#include <fftw3.h>" FUNCTIONS fftw_init_threads fftwf_init_threads fftwl_execute)
+
+find_path(VKFFT_INCLUDE_DIR vkFFT.h)
+perch_header_peer(VkFFT ${VKFFT_INCLUDE_DIR} vkFFT.h)
+
+# The others are used together with cuBLAS.
 find_package(CUDAToolkit QUIET)
 perch_linked_peer(cuBLAS TARGETS CUDA::cublas CUDA::cudart
   PREAMBLE "#include <cublas_v2.h>\n#include <cuda_runtime.h>"
@@ -83,3 +95,5 @@ perch_linked_peer(cuSOLVER TARGETS CUDA::cusolver peer::cuBLAS
   PREAMBLE "#include <cusolverDn.h>" FUNCTIONS cusolverDnCreate)
 perch_linked_peer(cuSPARSE TARGETS CUDA::cusparse peer::cuBLAS
   PREAMBLE "#include <cusparse.h>" FUNCTIONS cusparseSpMV)
+perch_linked_peer(cuFFT TARGETS CUDA::cufft peer::cuBLAS
+  PREAMBLE "#include <cufft.h>" FUNCTIONS cufftPlan1d)

@@ -24,6 +24,7 @@
 #include <perch/print.hpp>
 #include <perch/reductions.hpp>
 #include <perch/scalar.hpp>
+#include <perch/signal.hpp>
 #include <perch/solvers.hpp>
 #include <perch/sparse.hpp>
 #include <perch/vector.hpp>

@@ -15,4 +15,5 @@
 #include <perch/src/multi_device.hpp>
 #include <perch/src/order.hpp>
 #include <perch/src/runtime.hpp>
+#include <perch/src/signal.hpp>
 #include <perch/src/sparse.hpp>

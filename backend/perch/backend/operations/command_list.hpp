@@ -71,6 +71,18 @@ class command_list {
   /// Adds a slot of fresh memory.
   std::size_t add_scratch(std::size_t bytes) { return add_slot({bytes, true}); }
 
+  /// What the device's budget leaves for more scratch memory. That changes, so launches that depend
+  /// on it are good for only one time.
+  std::size_t free_bytes() {
+    made_.is_repeatable = false;
+    std::size_t taken = device_.link.counted.bytes_in_use;
+    for (const command_slot& slot : made_.slots) {
+      taken += slot.is_scratch ? slot.bytes : 0;
+    }
+    const std::size_t budget = device_.memory.budget();
+    return taken < budget ? budget - taken : 0;
+  }
+
   /// A number that no stale memory holds. Launches that take one are good for only one time.
   std::uint64_t new_token() {
     made_.is_repeatable = false;
