@@ -11,6 +11,9 @@ target_link_libraries(perch-bench PRIVATE perch_strict perch_bodies CLI11::CLI11
 target_compile_definitions(perch-bench PRIVATE PERCH_VERSION="${PROJECT_VERSION}")
 set_target_properties(perch-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
+# Clang blames the caller of std::stable_sort for a deprecated call inside libstdc++ 12.
+target_compile_options(perch-bench PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
+
 # These share most of what they compile.
 set_source_files_properties(${commands} PROPERTIES UNITY_GROUP commands)
 set_target_properties(perch-bench PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times PyTorch on the work that `perch-bench sort --json FILE` saved, and prints both times."""
+"""Times PyTorch on the work of `perch-bench sort --json FILE`."""
 
 import argparse
 import json

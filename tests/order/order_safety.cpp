@@ -6,12 +6,13 @@
 namespace test {
 TEST_SUITE_BEGIN("order_safety");
 
-TEST_CASE("sorts in local memory and in passes") {
+TEST_CASE("sorts in local memory, in passes and by merging") {
   for (const device place : kernel_devices()) {
     check_first<std::uint8_t>(place, 16, 16, 16);
     check_first<std::uint8_t>(place, 4, 192, 192);
   }
   check_first<std::uint8_t>(kernel_devices().back(), 1, 2304, 2304);
+  check_first<std::uint16_t>(kernel_devices().back(), 1, 2304, 2304);
 }
 
 TEST_CASE("the first few keys, and the keys of a rank") {

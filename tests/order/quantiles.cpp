@@ -10,10 +10,14 @@ TEST_SUITE_BEGIN("quantiles");
 /// Whether `found` is that quantile of the values, to within the roundings of its interpolation.
 template <class T, class Found>
 bool is_quantile(Found found, std::vector<T> values, double fraction, double epsilon) {
-  std::sort(values.data(), values.data() + values.size(), comes_before<T>);
+  const auto of_rank = [&](double whole) {
+    T* const nth = values.data() + static_cast<size_t>(whole);
+    std::nth_element(values.data(), nth, values.data() + values.size(), comes_before<T>);
+    return static_cast<long double>(*nth);
+  };
   const double rank = fraction * static_cast<double>(values.size() - 1);
-  const auto low = static_cast<long double>(values[static_cast<size_t>(std::floor(rank))]);
-  const auto high = static_cast<long double>(values[static_cast<size_t>(std::ceil(rank))]);
+  const long double low = of_rank(std::floor(rank));
+  const long double high = of_rank(std::ceil(rank));
   const long double exact = low + (rank - std::floor(rank)) * (high - low);
   return std::abs(static_cast<long double>(found) - exact) <=
          2 * epsilon * std::max(std::abs(low), std::abs(high));
@@ -25,7 +29,7 @@ std::vector<float> row_of(const host<float>& a, Eigen::Index i) {
 
 TEST_CASE("quantiles of short and long rows are NumPy's") {
   for (const device place : kernel_devices()) {
-    for (const size_t length : {1U, 2U, 77U, 5000U, 40001U}) {
+    for (const size_t length : {1U, 2U, 77U, 5000U, 90001U}) {
       const host<float> a = random_host<float>(3, length);
       const matrix<float> A = to_matrix(a, place);
       const std::vector<double> fractions{0.5, 0, 1, 0.25, 0.999};
@@ -62,7 +66,7 @@ TEST_CASE("a quantile neither overflows nor hides a NaN") {
                           place);
     CHECK(medians(A) == std::vector<float>{0, most, infinity, -infinity});
 
-    for (const size_t length : {5U, 5001U}) {
+    for (const size_t length : {5U, 140001U}) {
       matrix<float> B(2, length, place);
       B(0, 3) = -not_a_number<float>;
       B(1, 3) = infinity;
@@ -86,7 +90,7 @@ TEST_CASE_TEMPLATE("every real and integer type has quantiles" * needs_thorough(
                    std::uint64_t) {
   const double epsilon = perch::real_element<T> && sizeof(T) == 2 ? 0x1p-8 : DBL_EPSILON;
   for (const device place : kernel_devices()) {
-    std::vector<T> values = varied<T>(9002);
+    std::vector<T> values = varied<T>(170002);
     std::erase_if(values, [](T value) { return !std::isfinite(static_cast<double>(value)); });
     const vector<T> x = vector_of(values, place);
     for (const std::vector<double>& fractions :

@@ -70,12 +70,12 @@ TEST_CASE("rows that do not fit are refused") {
 
 TEST_CASE("rows are summed by label, however the labels are spread") {
   for (const device place : kernel_devices()) {
-    for (const size_t count : {1U, 7U, 3000U}) {
+    for (const int count : {1, 7, 3000}) {
       const host<float> a = whole_numbers<float>(4500, 19);
       std::vector<int> labels = numbers_below(count, 4500);
       std::fill_n(labels.begin() + 100, 2100, count / 2);
       host<float> expected = host<float>::Zero(count + 1, 19);
-      for (size_t i = 0; i < labels.size(); ++i) {
+      for (Eigen::Index i = 0; i < a.rows(); ++i) {
         expected.row(labels[i]) -= a.row(i);
       }
       CHECK(equals(sum_by_label(-to_matrix(a, place), vector_of(labels, place), count + 1),
@@ -101,7 +101,7 @@ TEST_CASE("sums by label are accurate, and the same on every device" * needs_tho
   const host<complex> x = random_host<complex>(2000000).array() + complex(1, 1);
   const std::vector<int> labels = numbers_below(2, x.size());
   host<std::complex<double>> exact = host<std::complex<double>>::Zero(2, 1);
-  for (size_t i = 0; i < labels.size(); ++i) {
+  for (Eigen::Index i = 0; i < x.size(); ++i) {
     exact(labels[i]) += x(i);
   }
   const auto sums_on = [&](device place) {
@@ -150,6 +150,45 @@ TEST_CASE("a mask is read when it is given, and must fit") {
   CHECK(matrix<float>(compress(x, matrix<float>(4, 2))).size2() == 2);
   CHECK(throws<perch::shape_error>([&] { (void)compress(x, matrix<float>(3, 4)); },
                                    {"3x4", "size 4"}));
+}
+
+TEST_CASE("a recording sorts and selects what the containers hold at each call" *
+          needs_thorough()) {
+  for (const device place : kernel_devices()) {
+    vector<float> x({3, 1, 2, 5}, place);
+    vector<float> best(2, place);
+    vector<float> sums(2, place);
+    vector<int> indices(2, place);
+    vector<int> labels({0, 1, 1, 0}, place);
+    const auto statements = [&] {
+      x = median(x) - x;
+      top_k(x, 2, best, indices);
+      best += gather(x, indices);
+      sums = sum_by_label(sort(x), labels, 2);
+    };
+    const auto step = perch::record(statements);
+    step();
+    CHECK(values_of(indices) == std::vector{1, 2});
+    CHECK(values_of(best) == std::vector<float>{3, 1});
+    CHECK(values_of(sums) == std::vector<float>{-1, 0});
+    step();
+    CHECK(values_of(indices) == std::vector{3, 0});
+    CHECK(values_of(best) == std::vector<float>{5, 1});
+    CHECK(values_of(sums) == std::vector<float>{1, 0});
+    perch::fuse(statements);
+    CHECK(values_of(best) == std::vector<float>{3, 1});
+    CHECK(values_of(sums) == std::vector<float>{-1, 0});
+
+    CHECK(throws<perch::error>([&] { (void)perch::record([&] { best = compress(x > 0, x); }); },
+                               {"record"}));
+    perch::fuse([&] {
+      x = -x;
+      best = compress(x > 0, x);
+    });
+    CHECK(values_of(best) == std::vector<float>{0.5, 2.5});
+    labels(1) = 2;
+    CHECK(throws<perch::shape_error>(step, {"index 2"}));
+  }
 }
 
 TEST_CASE("masks of different types combine") {

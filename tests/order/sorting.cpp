@@ -20,7 +20,8 @@ TEST_CASE("a sort is stable at every length, with NaN as the greatest element") 
                                               {1, 2049},
                                               {1, 4096},
                                               {3, 4097},
-                                              {1, 70001},
+                                              {1, 9001},
+                                              {1, 140001},
                                               {2, 66000}}) {
       check_first<float>(place, lines, length, length);
     }
@@ -35,7 +36,8 @@ TEST_CASE("top_k and bottom_k give the start of a sort") {
     check_first<float>(place, 20, 40, 3);
     check_first<float>(place, 2, 900, 700);
     check_first<float>(place, 1, 140003, 50);
-    check_first<float>(place, 2, 9000, 2200);
+    check_first<float>(place, 1, 9000, 2200);
+    check_first<float>(place, 1, 140003, 2200);
   }
 }
 
@@ -134,17 +136,17 @@ TEST_CASE("groups of any size sort" * needs_thorough()) {
   for (const size_t group : {16U, 32U, 128U}) {
     const device place =
         simulated(kernel_devices().back(), [&](auto& can) { can.group_size = group; });
-    for (const auto& [lines, length] : shapes{{30, 20}, {11, 130}, {2, 70001}}) {
+    for (const auto& [lines, length] : shapes{{30, 20}, {11, 130}, {2, 2500}, {2, 70001}}) {
       check_first<float>(place, lines, length, length);
     }
     check_first<float>(place, 2, 9001, 10);
-    check_first<float>(place, 2, 9001, 500);
+    check_first<float>(place, 2, 70001, 500);
   }
 }
 
 TEST_CASE("keys of a few low bits take fewer passes" * needs_thorough()) {
   for (const device place : kernel_devices()) {
-    std::vector<std::uint64_t> keys(70001);
+    std::vector<std::uint64_t> keys(140001);
     std::ranges::generate(keys, [] { return between(0, 4000) << 21; });
     const auto sorted_by = [&](size_t bits) {
       const counter counted(place);
@@ -163,11 +165,11 @@ TEST_CASE_TEMPLATE("every real and integer type is sorted" * needs_thorough(), T
                    perch::half, perch::bfloat16, std::int8_t, std::uint8_t, std::int16_t,
                    std::uint16_t, std::int32_t, std::uint32_t, std::int64_t, std::uint64_t) {
   for (const device place : kernel_devices()) {
-    for (const auto& [lines, length] : shapes{{30, 50}, {11, 333}, {1, 70001}}) {
+    for (const auto& [lines, length] : shapes{{30, 50}, {11, 333}, {1, 9001}, {1, 140001}}) {
       check_first<T>(place, lines, length, length);
     }
     check_first<T>(place, 2, 9001, 40);
-    check_first<T>(place, 2, 9001, 500);
+    check_first<T>(place, 2, 140001, 500);
   }
 }
 

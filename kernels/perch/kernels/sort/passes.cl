@@ -14,10 +14,11 @@ typedef struct {
 } query;
 
 // `counts` has DIGITS numbers for each line, query and chunk, and `totals` for each line and query.
-// Where a line is one chunk, there are only totals.
+// Where a line is one chunk, there are only totals. Where a GPU's chunk has several tiles,
+// `in_earlier_tiles` has DIGITS numbers for each tile, which count from the start of its chunk.
 #define PASS_PARAMETERS                                                                        \
   ulong chunk_size, ulong chunks, ulong shift, global query *queries, global position *counts, \
-      global position *totals SORT_PARAMETERS
+      global position *totals, global uint *in_earlier_tiles SORT_PARAMETERS
 
 #define IS_HIGHEST(shift) ((shift) + DIGIT_BITS >= KEY_BITS)
 

@@ -1,6 +1,8 @@
 R"cl(
 // The passes over long lines on a GPU. No group waits for another.
 
+#define TILES ((length + TILE - 1) / TILE)
+
 // Without `keys`, it also stores those that it computes, so that later kernels see the same.
 KERNEL count_digits(PASS_PARAMETERS) {
   local uint seen[QUERIES][DIGITS];
@@ -28,6 +30,11 @@ KERNEL count_digits(PASS_PARAMETERS) {
           (new_keys + start + item)[n * GROUP] = bits[n];
         }
       }
+    }
+    if (!SEEKING && chunk_size > TILE) {
+      barrier(CLK_LOCAL_MEM_FENCE);
+      in_earlier_tiles[(own.line * TILES + first / TILE) * DIGITS + item] = seen[0][item];
+      barrier(CLK_LOCAL_MEM_FENCE);
     }
     FOR_ITEMS(n) {
       const ordinal order = ordinal_of(bits[n], flip);
@@ -84,50 +91,53 @@ KERNEL sum_counts(ulong width, PASS_PARAMETERS) {
 
 #if !SEEKING
 
-// Places the keys. Each tile is ordered in local memory first, so that the keys of a digit are
-// stored side by side.
+// Places the keys of a tile. They are ordered in local memory first, so that those of a digit are
+// stored side by side. Neighbouring groups take neighbouring tiles, whose stores adjoin and so meet
+// in the cache.
 KERNEL act_on_counts(PASS_PARAMETERS) {
   local workspace shared;
   local position offsets[DIGITS];  // From a digit's indices in the tile to its places in the line.
-  const uint item = get_local_id(0);
-  const chunk own = own_chunk(chunk_size, lines, length);
-  const ordinal prefix = prefix_for(queries, own.line, 0, shift);
-  position next = chunks > 1 ? counts_of(own, 0, chunks, counts, totals)[item] : 0;
-  next += sum_before(&shared, totals[own.line * DIGITS + item]);
+  const uint item = get_local_id(0), group = get_group_id(0);
+  const uint line = group / (uint)TILES, tile = group % (uint)TILES;
+  const ulong first = (ulong)tile * TILE, start = line * length + first + own_index(0);
+  const uint size = min(length - first, (ulong)TILE);
 
-  for (ulong first = own.first; first < own.end; first += TILE) {
-    const uint size = min(own.end - first, (ulong)TILE);
-    const ulong start = own.line * length + first + own_index(0);
-    key bits[ITEMS];
-    uint ranks[ITEMS];
-    FOR_ITEMS(n) { bits[n] = own_index(n) < size ? (keys + start)[n * TEAM] : 0; }
-    // What lies beyond the line's end has the last digit, and so stays at the end of the tile.
-    FOR_ITEMS(n) {
-      const uint digit = digit_in_pass(ordinal_of(bits[n], flip), shift, prefix);
-      ranks[n] = own_index(n) < size ? digit : DIGITS - 1;
-    }
-    const bucket of_digit = rank_digits(&shared, ranks);
-    offsets[item] = next - of_digit.first;
-    next += of_digit.count;
-
-    FOR_ITEMS(n) { shared.keys[ranks[n]] = bits[n]; }
+  key bits[ITEMS];
+  FOR_ITEMS(n) { bits[n] = own_index(n) < size ? (keys + start)[n * TEAM] : 0; }
 #if POSITIONS
-    position from[ITEMS];
-    FOR_ITEMS(n) {
-      from[n] = positions && own_index(n) < size ? (positions + start)[n * TEAM]
-                                                 : (position)first + own_index(n);
-    }
-    FOR_ITEMS(n) { shared.positions[ranks[n]] = from[n]; }
+  position from[ITEMS];
+  FOR_ITEMS(n) {
+    from[n] = positions && own_index(n) < size ? (positions + start)[n * TEAM]
+                                               : (position)first + own_index(n);
+  }
 #endif
-    barrier(CLK_LOCAL_MEM_FENCE);
 
-    FOR_ITEMS(n) {
-      const uint k = n * GROUP + item;
-      const key moved = shared.keys[k];
-      const position place = offsets[digit_in_pass(ordinal_of(moved, flip), shift, prefix)] + k;
-      if (k < size) {
-        put(own.line, place, moved, POSITIONS ? shared.positions[k] : 0 SORT_ARGUMENTS);
-      }
+  const chunk counted = {line, tile / (uint)(chunk_size / TILE)};
+  position next = chunks > 1 ? counts_of(counted, 0, chunks, counts, totals)[item] : 0;
+  next += chunk_size > TILE ? in_earlier_tiles[(ulong)group * DIGITS + item] : 0;
+  next += sum_before(&shared, totals[(ulong)line * DIGITS + item]);
+
+  // What lies beyond the line's end has the last digit, and so stays at the end of the tile.
+  const ordinal prefix = prefix_for(queries, line, 0, shift);
+  uint ranks[ITEMS];
+  FOR_ITEMS(n) {
+    const uint digit = digit_in_pass(ordinal_of(bits[n], flip), shift, prefix);
+    ranks[n] = own_index(n) < size ? digit : DIGITS - 1;
+  }
+  offsets[item] = next - rank_digits(&shared, ranks);
+
+  FOR_ITEMS(n) { shared.keys[ranks[n]] = bits[n]; }
+#if POSITIONS
+  FOR_ITEMS(n) { shared.positions[ranks[n]] = from[n]; }
+#endif
+  barrier(CLK_LOCAL_MEM_FENCE);
+
+  FOR_ITEMS(n) {
+    const uint k = n * GROUP + item;
+    const key moved = shared.keys[k];
+    const position place = offsets[digit_in_pass(ordinal_of(moved, flip), shift, prefix)] + k;
+    if (k < size) {
+      put(line, place, moved, POSITIONS ? shared.positions[k] : 0 SORT_ARGUMENTS);
     }
   }
 }

@@ -88,14 +88,9 @@ INLINE void forget_peers(local workspace* shared, uint team, uint digit) {
 
 #endif
 
-// The keys of one digit in the ordered tile.
-typedef struct {
-  uint first, count;
-} bucket;
-
 // Replaces the digit of each of a work-item's keys by the key's index in the ordered tile. Gives
-// the bucket of the digit that is the work-item's own number.
-INLINE bucket rank_digits(local workspace* shared, uint* digits) {
+// the first index there of the digit that is the work-item's own number.
+INLINE uint rank_digits(local workspace* shared, uint* digits) {
   const uint item = get_local_id(0), team = item / TEAM, lower_members = (1u << item % TEAM) - 1;
   UNROLLED for (uint t = 0; t < TEAMS; ++t) {
     shared->tallies[t][item] = 0;
@@ -118,19 +113,18 @@ INLINE bucket rank_digits(local workspace* shared, uint* digits) {
   }
   barrier(CLK_LOCAL_MEM_FENCE);
 
-  uint in_earlier_teams[TEAMS];
-  bucket own = {0, 0};
+  uint in_earlier_teams[TEAMS], count = 0;
   UNROLLED for (uint t = 0; t < TEAMS; ++t) {
-    in_earlier_teams[t] = own.count;
-    own.count += shared->tallies[t][item];
+    in_earlier_teams[t] = count;
+    count += shared->tallies[t][item];
   }
-  own.first = sum_before(shared, own.count);
+  const uint first = sum_before(shared, count);
   UNROLLED for (uint t = 0; t < TEAMS; ++t) {
-    shared->tallies[t][item] = own.first + in_earlier_teams[t];
+    shared->tallies[t][item] = first + in_earlier_teams[t];
   }
   barrier(CLK_LOCAL_MEM_FENCE);
 
   FOR_ITEMS(n) { digits[n] = shared->tallies[team][digits[n] % DIGITS] + digits[n] / DIGITS; }
-  return own;
+  return first;
 }
 )cl"

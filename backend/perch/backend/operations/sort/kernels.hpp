@@ -64,7 +64,7 @@ inline constexpr kernel_family sort_lines_cpu{
     "sort_lines_cpu", {"sort_lines"}, {sources::sort_keys, sources::sort_lines_cpu}};
 inline constexpr kernel_family sort_tiles_gpu{
     "sort_tiles_gpu",
-    {"sort_tiles"},
+    {"sort_tiles", "merge_tiles"},
     {sources::sort_keys, sources::sort_tile, sources::sort_tiles_gpu}};
 inline constexpr kernel_family sort_short_gpu{
     "sort_short_gpu", {"sort_short_lines"}, {sources::sort_keys, sources::sort_short_gpu}};
@@ -143,6 +143,8 @@ class sort_kernels {
     const std::size_t room = (local_bytes / group - for_each_digit) / (key_bytes + position_bytes);
     return is_serial ? 1 : std::min<std::size_t>(room, has_ballots ? 16 : 8);
   }
+
+  [[nodiscard]] std::size_t tile() const { return group * tile_items(); }
 
   /// Adds what memory the lines lack.
   [[nodiscard]] key_lines in_scratch(key_lines wanted, bool with_positions = true) const {

@@ -73,23 +73,44 @@ inline void keep_few_on_gpu(const sort_kernels& kernels, key_lines from, const k
   }
 }
 
+/// Whether lines of several tiles are sorted sooner by merging those than by passes. A merge
+/// searches all other tiles for each key, but takes two launches where each pass takes three.
+inline bool prefers_merging(const sort_kernels& kernels, std::size_t length) {
+  if (kernels.is_serial || kernels.request.bits <= kernels.digit_bits) {
+    return false;
+  }
+  constexpr std::size_t most_searches_each_unit = 1 << 15;
+  const std::size_t other_tiles = (length - 1) / kernels.tile();
+  return other_tiles <=
+         most_searches_each_unit * kernels.out.can().compute_units / (kernels.lines * length);
+}
+
+inline void sort_in_tiles(const sort_kernels& kernels, const key_lines& from, const key_lines& to) {
+  const sort_program program{families::sort_tiles_gpu, kernels.group, kernels.tile_items()};
+  const std::size_t tiles = divide_up(from.length, kernels.tile());
+  const std::size_t lines_each = tiles == 1 ? kernels.tile() / from.length : 1;
+  const key_lines sorted = tiles == 1 ? to : kernels.in_scratch({from.length});
+  kernels.add(program, "sort_tiles", divide_up(kernels.lines, lines_each) * tiles,
+              {lines_each, round_up(kernels.request.bits, kernels.digit_bits)}, from, sorted);
+  if (tiles > 1) {
+    const std::size_t groups_each = divide_up(from.length, kernels.group);
+    kernels.add(program, "merge_tiles", kernels.lines * groups_each, {groups_each}, sorted, to);
+  }
+}
+
 inline void sort_on_gpu(const sort_kernels& kernels, const key_lines& from, const key_lines& to) {
-  constexpr std::size_t short_line = 128;
-  const std::size_t tile = kernels.group * kernels.tile_items();
+  constexpr std::size_t short_line = 64;
   const std::size_t classes = std::max(2 * std::bit_ceil(to.length), sort_kernels::team);
   const bool keeps_little = 4 * to.length <= from.length;
 
-  if (keeps_little && classes <= kernels.group && from.length > short_line / 2) {
+  if (keeps_little && classes <= kernels.group && from.length > short_line) {
     keep_few_on_gpu(kernels, from, to, classes);
   } else if (from.length <= std::min(short_line, kernels.group)) {
     const std::size_t lines_each = kernels.group / from.length;
     kernels.add({families::sort_short_gpu, kernels.group}, {}, divide_up(kernels.lines, lines_each),
                 {lines_each}, from, to);
-  } else if (from.length <= tile) {
-    const std::size_t lines_each = tile / from.length;
-    kernels.add({families::sort_tiles_gpu, kernels.group, kernels.tile_items()}, {},
-                divide_up(kernels.lines, lines_each),
-                {lines_each, round_up(kernels.request.bits, kernels.digit_bits)}, from, to);
+  } else if (from.length <= kernels.tile() || prefers_merging(kernels, from.length)) {
+    sort_in_tiles(kernels, from, to);
   } else if (keeps_little && kernels.request.bits > 2 * kernels.digit_bits) {
     const key_lines rest = kernels.in_scratch({to.length});
     digit_passes(kernels, from).keep_first(rest);

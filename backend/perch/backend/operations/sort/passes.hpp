@@ -8,7 +8,9 @@
 #include <algorithm>
 #include <bit>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
+#include <string_view>
 #include <utility>
 
 namespace perch::detail {
@@ -61,8 +63,8 @@ class digit_passes {
  private:
   /// Enough chunks to keep the device busy to the end, and no more, since each has its counts.
   static std::size_t chunk_size_for(const sort_kernels& kernels, std::size_t length) {
-    const std::size_t step = kernels.is_serial ? 1 << 14 : kernels.group * kernels.tile_items();
-    const std::size_t groups = kernels.out.can().compute_units * (kernels.is_serial ? 4 : 64);
+    const std::size_t step = kernels.is_serial ? 1 << 14 : kernels.tile();
+    const std::size_t groups = kernels.out.can().compute_units * (kernels.is_serial ? 4 : 8);
     const std::size_t even = divide_up(length, divide_up(groups, kernels.lines));
     return round_up(std::min<std::size_t>(even, 1 << 30), step);
   }
@@ -87,19 +89,25 @@ class digit_passes {
   }
 
   void place(pass_purpose purpose, std::size_t shift, const key_lines& to) {
+    const std::size_t parts =
+        kernels_.is_serial ? chunks_ : divide_up(current_.length, kernels_.tile());
+    if (!kernels_.is_serial && chunk_size_ > kernels_.tile() && !in_earlier_tiles_) {
+      in_earlier_tiles_ =
+          kernels_.out.add_scratch(kernels_.lines * parts * digits() * sizeof(std::uint32_t));
+    }
     count(purpose, shift);
-    add(purpose, "act_on_counts", kernels_.lines * chunks_, shift, {}, to);
+    add(purpose, "act_on_counts", kernels_.lines * parts, shift, {}, to);
   }
 
   void add(pass_purpose purpose, std::string_view kernel, std::size_t groups, std::size_t shift,
            parameter_list own, const key_lines& to) const {
-    kernels_.add(
-        {kernels_.is_serial ? families::sort_passes_cpu : families::sort_passes_gpu, kernels_.group,
-         kernels_.tile_items(), purpose, queries_},
-        kernel, groups,
-        {parameter::each_of(own), chunk_size_, chunks_, shift, buffer_in{found_, access::update},
-         buffer_in{counts_, access::update}, buffer_in{totals_, access::update}},
-        current_, to);
+    kernels_.add({kernels_.is_serial ? families::sort_passes_cpu : families::sort_passes_gpu,
+                  kernels_.group, kernels_.tile_items(), purpose, queries_},
+                 kernel, groups,
+                 {parameter::each_of(own), chunk_size_, chunks_, shift,
+                  buffer_in{found_, access::update}, buffer_in{counts_, access::update},
+                  buffer_in{totals_, access::update}, buffer_in{in_earlier_tiles_, access::update}},
+                 current_, to);
   }
 
   const sort_kernels& kernels_;
@@ -109,6 +117,7 @@ class digit_passes {
   std::size_t chunks_;
   std::size_t totals_;
   std::optional<std::size_t> counts_;
+  std::optional<std::size_t> in_earlier_tiles_;
   std::optional<std::size_t> found_;
 };
 

@@ -101,7 +101,8 @@ void quantile_operation::launch(command_list& out, job& work) const {
   // Seeking the keys of one quantile takes about a third of the time of a sort.
   constexpr std::size_t most_sought = 3;
   constexpr std::size_t longest_sorted = 4096;
-  if (fractions_.size() > most_sought || length <= longest_sorted) {
+  if (fractions_.size() > most_sought || length <= longest_sorted ||
+      prefers_merging(kernels, length)) {
     const key_lines sorted = kernels.in_scratch({length});
     launch_sort(kernels, sorted);
     for (std::size_t number = 0; number < fractions_.size(); ++number) {
