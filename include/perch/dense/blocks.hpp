@@ -50,8 +50,9 @@ inline tensor workspace(device_context& device, element_type type, std::size_t r
   const std::size_t line = column_major ? rows : cols;
   const std::size_t gap = line % 256 == 0 && line != 0 ? 16 : 0;
   const std::size_t pitch = line == 1 ? 1 : round_up(line, 4) + gap;
-  tensor made = allocate_tensor(device, {type, 2, column_major}, column_major ? pitch : rows,
-                                column_major ? cols : pitch);
+  const std::size_t padded_rows = column_major ? pitch : rows;
+  const std::size_t padded_cols = column_major ? cols : pitch;
+  tensor made = allocate_tensor(device, {type, 2, column_major}, padded_rows, padded_cols);
   made.at.rows = rows;
   made.at.cols = cols;
   return made;

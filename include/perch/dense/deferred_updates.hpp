@@ -37,8 +37,10 @@ struct deferred_updates {
 
   /// Makes the updates in the matrix, or in its adjoint, from row `top` and column `left` on.
   void catch_up(const tensor& stored, bool adjoint, std::size_t top, std::size_t left) const {
-    subtract_product(block_of(stored, {top}, {left}), block_of(adjoint ? q : p, {top}),
-                     adjoint_of(block_of(adjoint ? p : q, {left})));
+    const tensor& of_rows = adjoint ? q : p;
+    const tensor& of_columns = adjoint ? p : q;
+    subtract_product(block_of(stored, {top}, {left}), block_of(of_rows, {top}),
+                     adjoint_of(block_of(of_columns, {left})));
   }
 };
 

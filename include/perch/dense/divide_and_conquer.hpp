@@ -34,7 +34,8 @@ class divide_and_conquer {
         singular_(singular),
         size_(right.at.rows),
         spare_(square(device, type, size_)),
-        mix_(workspace_like(right, size_, size_, merge_level::wants_column_major_mix(device))),
+        mixture_(
+            workspace_like(right, size_, size_, merge_level::wants_column_major_mixture(device))),
         values_(size_),
         scales_(size_),
         plan_(size_),
@@ -122,7 +123,7 @@ class divide_and_conquer {
     const tensor roots =
         room_for(is_double() ? sizeof(merge_root<double>) : sizeof(merge_root<float>));
 
-    const merge_level level(plan, roots, mix_, singular_);
+    const merge_level level(plan, roots, mixture_, singular_);
     const bool small = size_ / blocks < 256;
     level.find_roots();
     merge_vectors(level, right, false, small);
@@ -182,7 +183,7 @@ class divide_and_conquer {
       const span block{at, plan_[at].end};
       for (const span half : {span{at, plan_[at].middle}, span{plan_[at].middle, block.end}}) {
         assign_product(block_of(spare_, half, block), block_of(vectors, half, half),
-                       block_of(mix_, half, block));
+                       block_of(mixture_, half, block));
       }
     }
     std::swap(vectors, spare_);
@@ -191,7 +192,7 @@ class divide_and_conquer {
   std::vector<double> band_;
   bool singular_;
   std::size_t size_;
-  tensor spare_, mix_;
+  tensor spare_, mixture_;
   std::vector<double> values_, scales_;
   std::vector<merge_entry<double>> plan_;
   std::vector<merge_root<double>> roots_;

@@ -56,8 +56,10 @@ inline tensor working_copy(statement work, device_context& device, bool column_m
   tensor copy = workspace(device, value.type, value.at.rows, value.at.cols, column_major);
   // A statement needs a program for each form, and on a CPU much scratch memory to turn a matrix.
   const tensor stored = stored_elements(work);
-  if (stored.data && &stored.device() == &device &&
-      (stored.at.size() <= 1 << 16 || stored.at.runs_down() != copy.at.runs_down())) {
+  const bool is_at_hand = stored.data && &stored.device() == &device;
+  const bool is_small = stored.at.size() <= 1 << 16;
+  const bool turns = stored.at.runs_down() != copy.at.runs_down();
+  if (is_at_hand && (is_small || turns)) {
     copy_part(copy, stored);
   } else {
     tensor target = copy;

@@ -20,7 +20,8 @@ struct real_band {
     wide phase = 1;
     for (const wide value : downloaded_numbers(band)) {
       const bool on_diagonal = elements.size() % 2 == 0;
-      (on_diagonal ? col_phases : row_phases).push_back(phase);
+      numbers& phases = on_diagonal ? col_phases : row_phases;
+      phases.push_back(phase);
       const bool turned = bidiagonal || !on_diagonal;
       elements.push_back(turned ? modulus_of(value) : std::real(value));
       phase = turned ? phase_of(phase * phase_of(value)) : phase;

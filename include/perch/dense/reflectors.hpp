@@ -51,7 +51,8 @@ struct reflectors {
     const tensor rows = block_of(c, {start});
     const tensor weights = block_of(scratch, {0, v.at.cols}, {0, c.at.cols});
     assign_product(weights, adjoint_of(v), rows);
-    (adjoint ? substitute : substitute_adjoint)(gram_at(start), gram_form, weights);
+    const auto solve_with_gram = adjoint ? substitute : substitute_adjoint;
+    solve_with_gram(gram_at(start), gram_form, weights);
     subtract_product(rows, v, weights);
   }
 
@@ -68,7 +69,9 @@ struct reflectors {
   void apply(const tensor& c, bool triangular = false) const {
     const tensor scratch = scratch_for(c);
     for (std::size_t end = round_up(vectors.at.cols, width); end > 0; end -= width) {
-      apply_block(end - width, false, block_of(c, all, {triangular ? end - width : 0}), scratch);
+      const std::size_t start = end - width;
+      const span columns{triangular ? start : 0};
+      apply_block(start, false, block_of(c, all, columns), scratch);
     }
   }
 

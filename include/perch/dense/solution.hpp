@@ -83,9 +83,11 @@ struct substitution {
         if (side_sizes[j] == exponent_of_zero) {
           continue;
         }
-        if (first_sizes[j] == exponent_of_non_finite) {
-          scales[j] = overflows ? std::min(level - side_sizes[j], 0) : scales[j];
-        } else if (overflows || (scales[j] == 0 && sizes[j] < sound)) {
+        const bool overflowed_unscaled = first_sizes[j] == exponent_of_non_finite;
+        const bool is_too_faint = scales[j] == 0 && sizes[j] < sound;
+        if (overflowed_unscaled && overflows) {
+          scales[j] = std::min(level - side_sizes[j], 0);
+        } else if (!overflowed_unscaled && (overflows || is_too_faint)) {
           scales[j] = std::max(level - std::max(side_sizes[j], first_sizes[j]), 0);
         }
       }

@@ -45,8 +45,8 @@ struct scaled_svd {
       assign_product(x, v, along);
       return x;
     };
-    return substitution{run, -range_of(powers).greatest, exponents(v.at.rows, scale)}.solve(b,
-                                                                                            device);
+    const substitution steps{run, -range_of(powers).greatest, exponents(v.at.rows, scale)};
+    return steps.solve(b, device);
   }
 };
 

@@ -148,11 +148,11 @@ inline void gather_columns(const tensor& to, const tensor& from, const tensor& o
 class merge_level {
  public:
   /// The tensors are those of `merge_launcher`.
-  merge_level(const tensor& plan, const tensor& roots, const tensor& mix, bool singular)
-      : launcher_{placed(plan), placed(roots), placed(mix), singular} {}
+  merge_level(const tensor& plan, const tensor& roots, const tensor& mixture, bool singular)
+      : launcher_{placed(plan), placed(roots), placed(mixture), singular} {}
 
-  /// On a CPU a work-item walks down a column of the mix, and on a GPU neighbours share a row.
-  static bool wants_column_major_mix(const device_context& device) {
+  /// On a CPU a work-item walks down a column of the mixture, and on a GPU neighbours share a row.
+  static bool wants_column_major_mixture(const device_context& device) {
     return device.link.can.is_cpu;
   }
 

@@ -42,10 +42,12 @@ KERNEL solve_stack(STACK_PARAMETERS, ARRAY(uint, report)) {
 
   for (int j = 0; j < n; ++j) {
     candidate best = candidate_at(M(j, j), j);
-    FOR_WARP_ITEMS(i, j + 1, definite ? 0 : n) { best = better(best, candidate_at(M(i, j), i)); }
+    FOR_WARP_ITEMS(i, j + 1, ONLY_IF(!definite, n)) {
+      best = better(best, candidate_at(M(i, j), i));
+    }
     best = best_of_warp(best, spare);
     SYNC;
-    FOR_ITEMS(k, j, best.row == j ? 0 : n + width) {
+    FOR_ITEMS(k, j, ONLY_IF(best.row != j, n + width)) {
       global number* const upper = k < n ? &M(j, k) : &X(j, k - n);
       global number* const lower = k < n ? &M(best.row, k) : &X(best.row, k - n);
       const number held = *upper;
@@ -69,7 +71,8 @@ KERNEL solve_stack(STACK_PARAMETERS, ARRAY(uint, report)) {
     SYNC;
     FOR_WARPS(i, j + 1, n) {
       const number multiple = M(i, j);
-      FOR_WARP_ITEMS(k, j + 1, definite ? i + 1 : n) { M(i, k) -= times(multiple, M(j, k)); }
+      const int row_end = definite ? i + 1 : n;
+      FOR_WARP_ITEMS(k, j + 1, row_end) { M(i, k) -= times(multiple, M(j, k)); }
     }
     FOR_ITEMS(i, j + 1, n) {
       for (int k = 0; k < width; ++k) {
@@ -83,7 +86,8 @@ KERNEL solve_stack(STACK_PARAMETERS, ARRAY(uint, report)) {
   for (int j = n - 1; j >= 0; --j) {
     const number pivot = definite ? from_real(real_part(M(j, j))) : M(j, j);
     FOR_ITEMS(k, 0, width) {
-      const number sum = X(j, k), unknown = over(sum, pivot);
+      const number sum = X(j, k);
+      const number unknown = over(sum, pivot);
       underflows |= rough_size(unknown) == 0 && rough_size(sum) != 0;
       X(j, k) = unknown;
     }
@@ -150,7 +154,8 @@ KERNEL scale_stack(STACK_PARAMETERS, long level, MATRIX(factors), MATRIX(solutio
         largest = max(largest, exponent_of(AT(solutions, top + i, k)) - scales[i]);
       }
     }
-    scales[n + k] = solved ? max((int)level - largest, 0) : (int)level - largest;
+    const int to_level = (int)level - largest;
+    scales[n + k] = solved ? max(to_level, 0) : to_level;
     for (int i = 0; i < n; ++i) {
       X(i, k) = shifted(X(i, k), scales[n + k] + (definite ? scales[i] : 0));
     }

@@ -20,7 +20,8 @@ KERNEL bisect_values(ulong size, ARRAY(real, band), ARRAY(real, values)) {
       below[n] = 0;
     }
     for (int i = 0; i < size; ++i) {
-      const real diagonal = AT(band, 2 * i, 0), beside = i > 0 ? AT(band, 2 * i - 1, 0) : 0;
+      const real diagonal = AT(band, 2 * i, 0);
+      const real beside = i > 0 ? AT(band, 2 * i - 1, 0) : 0;
       STREAMING for (int n = 0; n < STRIP; ++n) {
         const real next = diagonal - middle[n] - beside * beside / pivot[n];
         pivot[n] = fabs(next) < SMALL ? -SMALL : next;

@@ -38,10 +38,10 @@ KERNEL cholesky_leaf(ulong size, MATRIX(a)) {
     SYNC;
   }
   ROLLED_ON_GPU FOR_WARPS(i, 0, size) {
-    const real pivot = real_part(u[i][i]), root = sqrt(pivot);
-    ROLLED_ON_GPU FOR_WARP_ITEMS(k, i, size) {
-      AT(a, i, k) = k > i ? u[i][k] / root : from_real(pivot > 0 ? root : pivot);
-    }
+    const real pivot = real_part(u[i][i]);
+    const real root = sqrt(pivot);
+    const number diagonal = from_real(pivot > 0 ? root : pivot);
+    ROLLED_ON_GPU FOR_WARP_ITEMS(k, i, size) { AT(a, i, k) = k > i ? u[i][k] / root : diagonal; }
   }
 }
 )cl"

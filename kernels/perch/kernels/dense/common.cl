@@ -93,6 +93,10 @@ INLINE number shifted(number a, int power) {
 #define WARPS (GROUP / WARP)
 #define FOR_EVERY(step, n, from, to) for (int n = (from); n < (int)(to); n += (step))
 
+// The end of a loop that runs only if `wanted`. Unlike an `if`, this keeps the barriers around the
+// loop free of conditions.
+#define ONLY_IF(wanted, end) ((wanted) ? (int)(end) : 0)
+
 // These share a loop among the group's work-items, among its warps, and among a warp's work-items.
 #define FOR_ITEMS(n, from, to) FOR_EVERY(GROUP, n, (from) + ITEM, to)
 #define FOR_WARPS(n, from, to) FOR_EVERY(WARPS, n, (from) + ITEM / WARP, to)
@@ -117,18 +121,18 @@ INLINE number shifted(number a, int power) {
 
 #if NVIDIA
 // The value of the work-item whose number differs from this one's in the bits of `distance`.
-INLINE int swapped_word(int word, int distance) {
+INLINE int shuffle_xor_word(int word, int distance) {
   asm volatile("shfl.sync.bfly.b32 %0, %0, %1, 31, -1;" : "+r"(word) : "r"(distance));
   return word;
 }
 
-INLINE real swapped(real value, int distance) {
+INLINE real shuffle_xor(real value, int distance) {
   union {
     real whole;
     int words[sizeof(real) / 4];
   } parts = {value};
   UNROLLED for (int n = 0; n < sizeof(real) / 4; ++n) {
-    parts.words[n] = swapped_word(parts.words[n], distance);
+    parts.words[n] = shuffle_xor_word(parts.words[n], distance);
   }
   return parts.whole;
 }
@@ -139,7 +143,7 @@ INLINE real sum_of_group(real sum, local real* spare, const int size) {
 #if NVIDIA
   UNROLLED for (int round = 0; round < 2; ++round) {
     UNROLLED for (int distance = WARP / 2; distance > 0; distance /= 2) {
-      sum += swapped(sum, distance);
+      sum += shuffle_xor(sum, distance);
     }
     if (round == 0) {
       if (ITEM % WARP == 0) {
@@ -189,14 +193,16 @@ INLINE candidate candidate_at(number value, int row) {
 }
 
 INLINE candidate better(candidate a, candidate b) {
-  return b.size > a.size || (b.size == a.size && b.row < a.row) ? b : a;
+  const bool wins_tie = b.size == a.size && b.row < a.row;
+  return b.size > a.size || wins_tie ? b : a;
 }
 
 // The whole group must call this. `spare` has room for GROUP candidates.
 INLINE candidate best_of_warp(candidate best, local candidate* spare) {
 #if NVIDIA
   UNROLLED for (int distance = WARP / 2; distance > 0; distance /= 2) {
-    const candidate other = {swapped(best.size, distance), swapped_word(best.row, distance)};
+    const candidate other = {shuffle_xor(best.size, distance),
+                             shuffle_xor_word(best.row, distance)};
     best = better(best, other);
   }
 #elif WARP > 1
@@ -220,7 +226,8 @@ typedef struct {
 // Matrices are scaled to about one beforehand, so no square overflows, and a tail whose squares
 // underflow is far below the rounding error.
 INLINE reflector reflector_for(number head, real tail_squares) {
-  const real size = modulus(head), norm = sqrt(size * size + tail_squares);
+  const real size = modulus(head);
+  const real norm = sqrt(size * size + tail_squares);
   const number phase = size < SMALL ? ONE : head / size;
   const reflector general = {-norm * phase, conjugate(phase) / (size + norm), 1 + size / norm};
   const reflector negation = {-head, ZERO, 2};

@@ -46,7 +46,8 @@ KERNEL copy_part(ulong rows, ulong cols, ulong part, MATRIX(to), MATRIX(from), A
   const ulong squares_down = (rows + LEAF - 1) / LEAF;
   const ulong top = get_group_id(0) % squares_down * LEAF;
   const ulong left = get_group_id(0) / squares_down * LEAF;
-  const int height = min(rows - top, (ulong)LEAF), width = min(cols - left, (ulong)LEAF);
+  const int height = min(rows - top, (ulong)LEAF);
+  const int width = min(cols - left, (ulong)LEAF);
   if (part == WHOLE && !order_data) {
     FOR_SQUARE(from_at, square[y][x] = AT(from, top + y, left + x))
   } else {
@@ -54,17 +55,18 @@ KERNEL copy_part(ulong rows, ulong cols, ulong part, MATRIX(to), MATRIX(from), A
                                                   order_data, order_at))
   }
   SYNC;
-  ROLLED_ON_GPU FOR_WARPS(y, 0, row_scales_data ? height : 0) {
+  ROLLED_ON_GPU FOR_WARPS(y, 0, ONLY_IF(row_scales_data != 0, height)) {
     ROLLED_ON_GPU FOR_WARP_ITEMS(x, 0, width) {
       square[y][x] = times(square[y][x], AT(row_scales, top + y, 0));
     }
   }
-  ROLLED_ON_GPU FOR_WARPS(y, 0, col_scales_data ? height : 0) {
+  ROLLED_ON_GPU FOR_WARPS(y, 0, ONLY_IF(col_scales_data != 0, height)) {
     ROLLED_ON_GPU FOR_WARP_ITEMS(x, 0, width) {
       square[y][x] = times(square[y][x], AT(col_scales, left + x, 0));
     }
   }
-  ROLLED_ON_GPU FOR_WARPS(y, 0, row_exponents_data || col_exponents_data ? height : 0) {
+  const bool has_exponents = row_exponents_data != 0 || col_exponents_data != 0;
+  ROLLED_ON_GPU FOR_WARPS(y, 0, ONLY_IF(has_exponents, height)) {
     const int of_row = row_exponents_data ? AT(row_exponents, top + y, 0) : 0;
     ROLLED_ON_GPU FOR_WARP_ITEMS(x, 0, width) {
       const int of_column = col_exponents_data ? AT(col_exponents, left + x, 0) : 0;

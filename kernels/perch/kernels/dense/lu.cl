@@ -10,76 +10,110 @@ INLINE void prefetch_row(global const number* row) {
 #endif
 }
 
+// The tile of one group, which has the panel's rows from `top` on.
+typedef struct {
+  TILE_SPACE number* data;
+  int pitch, top, height;
+} lu_tile;
+
+#define IN_TILE(t, r, k) (t).data[(k) * (t).pitch + (r)]
+
+// One warp picks the best of the posted rows, and exchanges it with row j, as far as either is in
+// this tile. Every group picks the same, and keeps a copy in `pivot_row`.
+INLINE void take_pivot(bool active, lu_tile t, int tile_rows, int j, int cols,
+                       global const partial* posted, global uint* exchange, local number* pivot_row,
+                       local candidate* spare) {
+  candidate best = NO_CANDIDATE;
+  ROLLED_ON_GPU FOR_WARP_ITEMS(group, 0, ONLY_IF(active, GROUPS)) {
+    best = better(best, posted[group].best);
+  }
+  best = best_of_warp(best, spare);
+
+  const bool has_best = best.row >= t.top && best.row < t.top + t.height;
+  const bool has_diagonal = t.top == 0;
+  ROLLED_ON_GPU FOR_WARP_ITEMS(k, 0, ONLY_IF(active, cols)) {
+    const number chosen = posted[best.row / tile_rows].row[k];
+    const number displaced = posted[GROUPS].row[k];
+    if (has_best) {
+      IN_TILE(t, best.row - t.top, k) = displaced;
+    }
+    if (has_diagonal) {
+      IN_TILE(t, j, k) = chosen;
+    }
+    if (has_diagonal && k == 0) {
+      *exchange = best.row;
+    }
+    pivot_row[k] = chosen;
+  }
+}
+
+// One warp finds the best pivot for column j among the tile's rows from `from` up to `end`. It
+// posts that row, and row j too if the tile has it.
+INLINE void post_candidate(bool active, lu_tile t, int j, int from, int end, int cols,
+                           global partial* posting, local candidate* spare) {
+  candidate own = NO_CANDIDATE;
+  ROLLED_ON_GPU FOR_WARP_ITEMS(r, from, ONLY_IF(active, end)) {
+    const candidate next = candidate_at(IN_TILE(t, r, j), t.top + r);
+    own = next.size > own.size ? next : own;
+  }
+  own = best_of_warp(own, spare);
+
+  const bool found = own.size >= 0;
+  ROLLED_ON_GPU FOR_WARP_ITEMS(k, 0, ONLY_IF(active && found, cols)) {
+    posting[get_group_id(0)].row[k] = IN_TILE(t, own.row - t.top, k);
+    if (t.top == 0) {
+      posting[GROUPS].row[k] = IN_TILE(t, j, k);
+    }
+  }
+  if (ITEM == 0) {
+    posting[get_group_id(0)].best = own;
+  }
+}
+
 // Each group has one tile. It posts its best row for a column, and all then pick the same of those.
-// `pivots` gets the row, counted from the panel's first, that was exchanged with each.
-KERNEL lu_panel(PANEL_PARAMETERS, ulong pivoting, MATRIX(a), ARRAY(uint, pivots)) {
+// `exchanges` gets the row, counted from the panel's first, that was exchanged with each.
+KERNEL lu_panel(PANEL_PARAMETERS, ulong pivoting, MATRIX(a), ARRAY(uint, exchanges)) {
   DECLARE_TILE;
   local number pivot_row[LEAF];
   local candidate spare[GROUP];
-  const int top = get_group_id(0) * tile_rows, height = min(rows - top, tile_rows);
-  const bool leading = ITEM < WARP;
+  const int top = get_group_id(0) * tile_rows;
+  const int height = min(rows - top, tile_rows);
+  const lu_tile own = {tile, pitch, top, height};
+  const bool in_first_warp = ITEM < WARP;
 
   UNROLLED_ON_GPU(4) FOR_WARPS(r, 0, height) {
     global const number* const row = &AT(a, top + r, 0);
     prefetch_row(row + 16 * a_at.down);
-    ROLLED_ON_GPU FOR_WARP_ITEMS(k, 0, cols) { tile[k * pitch + r] = row[k]; }
+    ROLLED_ON_GPU FOR_WARP_ITEMS(k, 0, cols) { IN_TILE(own, r, k) = row[k]; }
   }
 
   ROLLED_ON_GPU for (int step = first_step; step < end_step; ++step) {
-    MEET_BEFORE(step);
-    const int j = max(step - 1, 0), below = max(step - top, 0), updated = step > 0 ? height : 0;
-    global const partial* const posted = PARTIALS(j);
-    candidate best = NO_CANDIDATE;
-    ROLLED_ON_GPU FOR_WARP_ITEMS(group, 0, leading && step > 0 ? GROUPS : 0) {
-      best = better(best, posted[group].best);
-    }
-    best = best_of_warp(best, spare);
-    ROLLED_ON_GPU FOR_WARP_ITEMS(k, 0, leading && step > 0 ? cols : 0) {
-      const number chosen = posted[best.row / (int)tile_rows].row[k],
-                   displaced = posted[GROUPS].row[k];
-      if (best.row >= top && best.row < top + height) {
-        tile[k * pitch + best.row - top] = displaced;
-      }
-      if (top == 0) {
-        tile[k * pitch + j] = chosen;
-      }
-      if (top == 0 && k == 0) {
-        AT(pivots, j, 0) = best.row;
-      }
-      pivot_row[k] = chosen;
-    }
+    GRID_BARRIER_BEFORE(step);
+    const bool eliminates = step > 0;
+    const int j = max(step - 1, 0);
+    const int below = max(step - top, 0);  // The tile's first row under the pivot.
+    take_pivot(in_first_warp && eliminates, own, tile_rows, j, cols, PARTIALS(j),
+               &AT(exchanges, j, 0), pivot_row, spare);
     SYNC;
 
-    TILE_SPACE number* const column = tile + j * pitch;
-    const number pivot = step > 0 && rough_size(pivot_row[j]) != 0 ? pivot_row[j] : ONE;
-    STREAMING FOR_ITEMS(r, below, updated) { column[r] = over(column[r], pivot); }
+    TILE_SPACE number* const column = &IN_TILE(own, 0, j);
+    const bool has_pivot = eliminates && rough_size(pivot_row[j]) != 0;
+    const number pivot = has_pivot ? pivot_row[j] : ONE;
+    STREAMING FOR_ITEMS(r, below, ONLY_IF(eliminates, height)) {
+      column[r] = over(column[r], pivot);
+    }
     SYNC;
-    subtract_multiples(tile, pitch, below, height, j, step > 0 ? cols : 0, pivot_row);
+    subtract_multiples(tile, pitch, below, height, j, ONLY_IF(eliminates, cols), pivot_row);
 
-    candidate own = NO_CANDIDATE;
-    const bool searches = leading && step < cols;
     const int eligible_end = pivoting ? height : step + 1 - top;
-    ROLLED_ON_GPU FOR_WARP_ITEMS(r, below, searches ? eligible_end : 0) {
-      const candidate next = candidate_at(tile[step * pitch + r], top + r);
-      own = next.size > own.size ? next : own;
-    }
-    own = best_of_warp(own, spare);
-    global partial* const posting = PARTIALS(step);
-    ROLLED_ON_GPU FOR_WARP_ITEMS(k, 0, leading && own.size >= 0 ? cols : 0) {
-      posting[get_group_id(0)].row[k] = tile[k * pitch + own.row - top];
-      if (top == 0) {
-        posting[GROUPS].row[k] = tile[k * pitch + step];
-      }
-    }
-    if (ITEM == 0) {
-      posting[get_group_id(0)].best = own;
-    }
+    post_candidate(in_first_warp && step < cols, own, step, below, eligible_end, cols,
+                   PARTIALS(step), spare);
   }
 
   ROLLED_ON_GPU FOR_WARPS(r, 0, height) {
     global number* const row = &AT(a, top + r, 0);
     prefetch_row(row + 16 * a_at.down);
-    ROLLED_ON_GPU FOR_WARP_ITEMS(k, 0, cols) { row[k] = tile[k * pitch + r]; }
+    ROLLED_ON_GPU FOR_WARP_ITEMS(k, 0, cols) { row[k] = IN_TILE(own, r, k); }
   }
 }
 
@@ -91,22 +125,27 @@ INLINE int exchanged(int row, int a, int b) {
   return row == b ? a : row;
 }
 
+INLINE void swap_elements(global number* x, global number* y, ulong from, ulong end) {
+  for (ulong k = from; k < end; ++k) {
+    const number held = x[k];
+    x[k] = y[k];
+    y[k] = held;
+  }
+}
+
 // Makes a panel's `count` exchanges in all columns of `a` but the panel's own, from `skipped` on.
 // A group takes `width` columns.
 KERNEL exchange_rows(ulong count, ulong skipped, ulong cols, ulong width, MATRIX(a),
-                     ARRAY(uint, pivots)) {
-  const ulong left = get_group_id(0) * width, right = min(left + width, cols);
+                     ARRAY(uint, exchanges)) {
+  const ulong left = get_group_id(0) * width;
+  const ulong right = min(left + width, cols);
 #if GROUP == 1
   for (int j = 0; j < count; ++j) {
     global number* const upper = &AT(a, j, 0);
-    global number* const lower = &AT(a, AT(pivots, j, 0), 0);
-    for (int side = 0; side < 2 && upper != lower; ++side) {
-      const ulong end = side == 0 ? min(right, skipped) : right;
-      for (ulong k = side == 0 ? left : max(left, skipped + count); k < end; ++k) {
-        const number held = upper[k];
-        upper[k] = lower[k];
-        lower[k] = held;
-      }
+    global number* const lower = &AT(a, AT(exchanges, j, 0), 0);
+    if (upper != lower) {
+      swap_elements(upper, lower, left, min(right, skipped));
+      swap_elements(upper, lower, max(left, skipped + count), right);
     }
   }
 #else
@@ -114,7 +153,7 @@ KERNEL exchange_rows(ulong count, ulong skipped, ulong cols, ulong width, MATRIX
   // back to its origin, and all are loaded at once.
   local int targets[2 * LEAF], origins[2 * LEAF];
   ROLLED_ON_GPU FOR_ITEMS(n, 0, 2 * count) {
-    targets[n] = n < count ? n : AT(pivots, n - count, 0);
+    targets[n] = n < count ? n : AT(exchanges, n - count, 0);
   }
   SYNC;
   ROLLED_ON_GPU FOR_ITEMS(n, 0, 2 * count) {
@@ -127,7 +166,8 @@ KERNEL exchange_rows(ulong count, ulong skipped, ulong cols, ulong width, MATRIX
   SYNC;
 
   const ulong k = left + ITEM % WARP;
-  const int moves = k < right && (k < skipped || k >= skipped + count) ? 2 * count : 0;
+  const bool in_panel = k >= skipped && k < skipped + count;
+  const int moves = ONLY_IF(k < right && !in_panel, 2 * count);
   number held[2 * LEAF / WARPS];
   UNROLLED for (int turn = 0; turn < 2 * LEAF / WARPS; ++turn) {
     const int n = turn * WARPS + ITEM / WARP;

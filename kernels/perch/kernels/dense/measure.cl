@@ -32,7 +32,7 @@ KERNEL measure_columns(ulong rows, ulong kind, MATRIX(a), ARRAY(real, sizes)) {
   // With the largest element near one, no square overflows, and none that counts underflows.
   const int power = clamp(ilogb(largest), LEAST_POWER, GREATEST_POWER - 1);
   real sum = 0;
-  ROLLED FOR_ITEMS(i, 0, kind == LARGEST_PART ? 0 : rows) {
+  ROLLED FOR_ITEMS(i, 0, ONLY_IF(kind != LARGEST_PART, rows)) {
     const number value = AT(a, i, j);
     sum += kind == EUCLIDEAN_NORM ? squared(value * two_to(-power)) : modulus(value * EPSILON);
   }
@@ -40,7 +40,8 @@ KERNEL measure_columns(ulong rows, ulong kind, MATRIX(a), ARRAY(real, sizes)) {
 
   if (ITEM == 0) {
     const real total = kind == EUCLIDEAN_NORM ? sqrt(sum) * two_to(power) : sum;
-    AT(sizes, j, 0) = kind == LARGEST_PART || largest == INFINITY ? largest : total;
+    const bool is_largest = kind == LARGEST_PART || largest == INFINITY;
+    AT(sizes, j, 0) = is_largest ? largest : total;
   }
 }
 )cl"

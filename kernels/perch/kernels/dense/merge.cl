@@ -97,8 +97,9 @@ KERNEL find_roots(MERGE_PARAMETERS) {
       guess = root_of_two_poles(level, near, far, from_below ? width : -width);
     }
     const bool inside = low < guess && guess < high;
-    if (fabs(value) <= 4 * EPSILON * (1 - lower.sum + upper.sum) ||
-        fmin(fabs(guess - offset), high - low) <= 2 * EPSILON * fabs(offset)) {
+    const bool value_vanishes = fabs(value) <= 4 * EPSILON * (1 - lower.sum + upper.sum);
+    const bool step_vanishes = fmin(fabs(guess - offset), high - low) <= 2 * EPSILON * fabs(offset);
+    if (value_vanishes || step_vanishes) {
       offset = inside ? guess : offset;
       break;
     }
@@ -122,17 +123,19 @@ KERNEL refit_weights(MERGE_PARAMETERS) {
   }
 }
 
-// Column `at` of `blend` gets the new vector in terms of the halves' vectors: a right singular
+// Column `at` of `mixture` gets the new vector in terms of the halves' vectors: a right singular
 // vector or an eigenvector, or else a `left` singular vector.
-KERNEL mix_vectors(MERGE_PARAMETERS, ulong left, MATRIX(blend)) {
+KERNEL mix_vectors(MERGE_PARAMETERS, ulong left, MATRIX(mixture)) {
   TAKE_OWN_POSITION;
   const bool deflated = at >= own.poles_end;
-  UNROLLED_ON_GPU(4) for (int n = deflated ? own.first : own.poles_end; n < own.end; ++n) {
-    AT(blend, plan[n].source, at) = n == at;
+  const int first_fixed = deflated ? own.first : own.poles_end;
+  UNROLLED_ON_GPU(4) for (int n = first_fixed; n < own.end; ++n) {
+    AT(mixture, plan[n].source, at) = n == at;
   }
   if (!deflated) {
     const int origin = roots[at].origin;
-    const real from = plan[origin].pole, offset = roots[at].offset;
+    const real from = plan[origin].pole;
+    const real offset = roots[at].offset;
     // This keeps the squares in range.
     const real unit = left && origin == own.first ? 1 : fabs(offset);
     real squares = 0;
@@ -145,7 +148,7 @@ KERNEL mix_vectors(MERGE_PARAMETERS, ulong left, MATRIX(blend)) {
         const real element = left ? of_left : right;
         squares += element * element;
         if (storing) {
-          AT(blend, plan[n].source, at) = element * scale;
+          AT(mixture, plan[n].source, at) = element * scale;
         }
       }
     }
@@ -155,23 +158,24 @@ KERNEL mix_vectors(MERGE_PARAMETERS, ulong left, MATRIX(blend)) {
   for (int n = own.poles_end; n < own.end - (int)left; ++n) {
     const entry turn = plan[n];
     if (turn.partner != turn.source) {
-      const real a = AT(blend, turn.source, at), b = AT(blend, turn.partner, at);
-      AT(blend, turn.source, at) = turn.cosine * a + turn.sine * b;
-      AT(blend, turn.partner, at) = turn.cosine * b - turn.sine * a;
+      const real a = AT(mixture, turn.source, at), b = AT(mixture, turn.partner, at);
+      AT(mixture, turn.source, at) = turn.cosine * a + turn.sine * b;
+      AT(mixture, turn.partner, at) = turn.cosine * b - turn.sine * a;
     }
   }
 }
 
 // The new vectors of blocks that are too small and many for a product each. A group takes one.
-KERNEL combine_vectors(MERGE_PARAMETERS, MATRIX(to), MATRIX(halves), MATRIX(blend)) {
+KERNEL combine_vectors(MERGE_PARAMETERS, MATRIX(to), MATRIX(halves), MATRIX(mixture)) {
   const int at = get_group_id(0);
   const entry own = plan_data[at];
   FOR_ITEMS(i, own.first, own.end) {
+    const bool in_first_half = i < own.middle;
+    const int half_first = in_first_half ? own.first : own.middle;
+    const int half_end = in_first_half ? own.middle : own.end;
     real sum = 0;
-    UNROLLED_ON_GPU(4)
-    FOR_EVERY(1, k, i < own.middle ? own.first : own.middle,
-              i < own.middle ? own.middle : own.end) {
-      sum += AT(halves, i, k) * AT(blend, k, at);
+    UNROLLED_ON_GPU(4) FOR_EVERY(1, k, half_first, half_end) {
+      sum += AT(halves, i, k) * AT(mixture, k, at);
     }
     AT(to, i, at) = sum;
   }

@@ -40,7 +40,7 @@ typedef struct {
 
 // Waits until the group's work-items are here and, `with_others`, until `total` groups have
 // arrived.
-INLINE void meet(bool with_others, global uint* arrivals, uint total) {
+INLINE void grid_barrier(bool with_others, global uint* arrivals, uint total) {
   SYNC;
 #if NVIDIA
   if (with_others && ITEM == 0) {
@@ -54,9 +54,9 @@ INLINE void meet(bool with_others, global uint* arrivals, uint total) {
 #endif
 }
 
-#define MEET_BEFORE(step)                                \
-  meet((step) > first_step && GROUPS > 1, arrivals_data, \
-       earlier_arrivals + ((step) - first_step) * GROUPS)
+#define GRID_BARRIER_BEFORE(step)                                \
+  grid_barrier((step) > first_step && GROUPS > 1, arrivals_data, \
+               earlier_arrivals + ((step) - first_step) * GROUPS)
 
 // From the tile's row `from` on, subtracts from each column after `j` its multiple of column j.
 INLINE void subtract_multiples(TILE_SPACE number* tile, int pitch, int from, int height, int j,

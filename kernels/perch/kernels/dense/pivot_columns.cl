@@ -13,19 +13,21 @@ R"cl(
 KERNEL reflect_and_measure(ulong rows, ulong step, MATRIX(a), ARRAY(uint, order),
                            ARRAY(real, weights), ARRAY(real, tails), ARRAY(real, sizes)) {
   local real spare[GROUP];
-  const ulong position = step + get_group_id(0), own = AT(order, position, 0);
-  const ulong head = max(step, (ulong)1) - 1, pivot = AT(order, head, 0);
-  const int reflected = step > 0 ? rows : 0;
+  const ulong position = step + get_group_id(0);
+  const ulong own = AT(order, position, 0);
+  const ulong head = max(step, (ulong)1) - 1;
+  const ulong pivot = AT(order, head, 0);
+  const int reflected_end = ONLY_IF(step > 0, rows);
   global const number* const x = &AT(a, 0, pivot);
   global number* const y = &AT(a, 0, own);
 
   number overlap = ZERO;
-  ADD_UP(overlap, 4, GROUP, i, step + ITEM, reflected, times(conjugate(x[i]), y[i]))
+  ADD_UP(overlap, 4, GROUP, i, step + ITEM, reflected_end, times(conjugate(x[i]), y[i]))
   overlap = total_of_group(overlap, spare);
   const reflector h = reflector_for(x[head], step > 0 ? AT(tails, pivot, 0) : 0);
   const number along = h.weight * (y[head] + times(conjugate(h.scale), overlap));
   const number multiple = times(h.scale, along);
-  STREAMING FOR_ITEMS(i, step, reflected) { y[i] -= times(x[i], multiple); }
+  STREAMING FOR_ITEMS(i, step, reflected_end) { y[i] -= times(x[i], multiple); }
   SYNC;
 
   number squares = ZERO;

@@ -16,7 +16,8 @@ KERNEL qr_panel(PANEL_PARAMETERS, ulong above, MATRIX(a), MATRIX(r)) {
   DECLARE_TILE;
   local number sums[WARPS * LEAF], multiples[LEAF];
   local number* const own_sums = sums + ITEM / WARP * LEAF;
-  const bool stays = rows <= GROUPS * tile_rows;  // In the tile, from step to step.
+  // A group with only one tile keeps it from step to step.
+  const bool stays = rows <= GROUPS * tile_rows;
 
   if (first_step == 0) {
     ROLLED_ON_GPU for (ulong n = get_global_id(0); n < above * cols; n += get_global_size(0)) {
@@ -26,18 +27,22 @@ KERNEL qr_panel(PANEL_PARAMETERS, ulong above, MATRIX(a), MATRIX(r)) {
   }
 
   ROLLED_ON_GPU for (int step = first_step; step < end_step; ++step) {
-    MEET_BEFORE(step);
-    const int j = max(step - 1, 0), reflected = step > 0 ? cols : 0;
+    GRID_BARRIER_BEFORE(step);
+    const bool reflects = step > 0;
+    const int j = max(step - 1, 0);
+    const int reflected_end = ONLY_IF(reflects, cols);
+
+    // The posted sums give the reflector of column j, and its multiple for each later column.
     global const partial* const posted = PARTIALS(j);
-    const number head = step > 0 ? posted[GROUPS].row[j] : ONE;
+    const number head = reflects ? posted[GROUPS].row[j] : ONE;
     ROLLED_ON_GPU FOR_WARP_ITEMS(k, j, cols) {
       number sum = ZERO;
-      ADD_UP(sum, 8, WARPS, group, ITEM / WARP, step > 0 ? GROUPS : 0, posted[group].row[k])
+      ADD_UP(sum, 8, WARPS, group, ITEM / WARP, ONLY_IF(reflects, GROUPS), posted[group].row[k])
       own_sums[k] = sum;
     }
     SYNC;
     const reflector h = reflector_for(head, real_part(sum_of_warps(sums, j)));
-    ROLLED_ON_GPU FOR_ITEMS(k, j, reflected) {
+    ROLLED_ON_GPU FOR_ITEMS(k, j, reflected_end) {
       const number first = posted[GROUPS].row[k];
       multiples[k] = h.weight * (first + times(conjugate(h.scale), sum_of_warps(sums, k)));
       if (get_group_id(0) == 0) {
@@ -47,35 +52,45 @@ KERNEL qr_panel(PANEL_PARAMETERS, ulong above, MATRIX(a), MATRIX(r)) {
     SYNC;
     ROLLED_ON_GPU FOR_WARP_ITEMS(k, step, cols) { own_sums[k] = ZERO; }
 
+    const bool loads = !stays || step == first_step;
+    const bool stores = !stays || step + 1 == end_step;
+    const int first_changed = stays ? max((int)first_step - 1, 0) : j;
     ulong top = get_group_id(0) * tile_rows;
     do {
-      const int height = min(rows - top, tile_rows), below = top == 0 ? step : 0;
-      FOR_WARPS(k, j, !stays || step == first_step ? cols : 0) {
+      const int height = min(rows - top, tile_rows);
+      const bool has_diagonal = top == 0;
+      FOR_WARPS(k, j, ONLY_IF(loads, cols)) {
         global const number* const column = &AT(a, above + top, k);
         STREAMING FOR_WARP_ITEMS(i, 0, height) { tile[k * pitch + i] = column[i]; }
       }
       SYNC;
+
+      // Column j becomes the reflector's vector, which then reflects the later columns.
       TILE_SPACE number* const v = tile + j * pitch;
-      ROLLED_ON_GPU FOR_ITEMS(i, below, step > 0 ? height : 0) { v[i] = times(v[i], h.scale); }
-      ROLLED_ON_GPU FOR_ITEMS(k, j, top == 0 ? reflected : 0) {
+      const int below_head = has_diagonal ? step : 0;
+      ROLLED_ON_GPU FOR_ITEMS(i, below_head, ONLY_IF(reflects, height)) {
+        v[i] = times(v[i], h.scale);
+      }
+      ROLLED_ON_GPU FOR_ITEMS(k, j, ONLY_IF(has_diagonal, reflected_end)) {
         tile[k * pitch + j] = k == j ? ONE : ZERO;
       }
       SYNC;
-      subtract_multiples(tile, pitch, below, height, j, reflected, multiples);
+      subtract_multiples(tile, pitch, below_head, height, j, reflected_end, multiples);
 
+      // The inner products that the next reflector needs.
       TILE_SPACE const number* const x = tile + step * pitch;
+      const int below_next_head = has_diagonal ? step + 1 : 0;
       ROLLED_ON_GPU FOR_WARP_ITEMS(k, step, cols) {
         TILE_SPACE const number* const column = tile + k * pitch;
         number sum = ZERO;
-        ADD_UP(sum, 8, WARPS, i, (top == 0 ? step + 1 : 0) + ITEM / WARP, height,
+        ADD_UP(sum, 8, WARPS, i, below_next_head + ITEM / WARP, height,
                times(conjugate(x[i]), column[i]))
         own_sums[k] += sum;
-        if (top == 0 && ITEM < WARP) {
+        if (has_diagonal && ITEM < WARP) {
           PARTIALS(step)[GROUPS].row[k] = column[step];
         }
       }
-      FOR_WARPS(k, stays ? max((int)first_step - 1, 0) : j,
-                !stays || step + 1 == end_step ? cols : 0) {
+      FOR_WARPS(k, first_changed, ONLY_IF(stores, cols)) {
         global number* const column = &AT(a, above + top, k);
         FOR_WARP_ITEMS(i, 0, height) { column[i] = tile[k * pitch + i]; }
       }

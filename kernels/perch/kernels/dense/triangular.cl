@@ -30,8 +30,8 @@ KERNEL substitute_wide(TRIANGLE_PARAMETERS, ulong share) {
   }
   SYNC;
 
-  const ulong first = get_group_id(0) * share + ITEM,
-              end = min((get_group_id(0) + 1) * share, sides);
+  const ulong first = get_group_id(0) * share + ITEM;
+  const ulong end = min((get_group_id(0) + 1) * share, sides);
 #if GROUP == 1
   for (ulong left = first; left < end; left += STRIP) {
     const int width = min(end - left, (ulong)STRIP);
@@ -52,7 +52,7 @@ KERNEL substitute_wide(TRIANGLE_PARAMETERS, ulong share) {
         UNROLLED for (int c = 0; c < STRIP; ++c) { sums[c] -= times(below[k][i - k], x[k][c]); }
       }
       UNROLLED for (int c = 0; c < STRIP; ++c) { x[i][c] = sums[c]; }
-      for (int c = 0; c < (diagonal == UNIT_DIAGONAL ? 0 : width); ++c) {
+      for (int c = 0; c < ONLY_IF(diagonal != UNIT_DIAGONAL, width); ++c) {
         x[i][c] = over(x[i][c], below[i][0]);
       }
       for (int c = 0; c < width; ++c) {
@@ -91,7 +91,8 @@ KERNEL substitute_tall(TRIANGLE_PARAMETERS) {
     for (int k = 0; k < i; ++k) {
       sum -= times(TRIANGLE(i, k), x[k]);
     }
-    AT(b, LINE(i), side) = x[i] = over(sum, divisor_of(TRIANGLE(i, i), diagonal));
+    x[i] = over(sum, divisor_of(TRIANGLE(i, i), diagonal));
+    AT(b, LINE(i), side) = x[i];
   }
 #else
   // A work-item has one row, and loads its elements well ahead of the steps that use them.
@@ -103,7 +104,8 @@ KERNEL substitute_tall(TRIANGLE_PARAMETERS) {
     UNROLLED_ON_GPU(AHEAD) for (int n = 0; n < AHEAD; ++n) {
       const int k = first + n;
       if (k == ITEM) {
-        x[k] = sum = diagonal == UNIT_DIAGONAL ? sum : over(sum, divisor);
+        sum = diagonal == UNIT_DIAGONAL ? sum : over(sum, divisor);
+        x[k] = sum;
       }
       SYNC;
       if (k < i) {

@@ -19,23 +19,27 @@ reflect_column(ulong size, ulong j, ulong head, ulong pending, ulong hermitian, 
   local real spare[LONE_GROUP];
   global number* const x = &AT(b, 0, j);
 
-  const int unfinished = hermitian && j > 0 ? size : 0, last = unfinished ? pending - 2 : 0;
+  const bool finishes = hermitian && j > 0;
+  const int unfinished_end = ONLY_IF(finishes, size);
+  const int last = finishes ? pending - 2 : 0;
   global const number* const v = &AT(p, 0, last);
   global number* const y = &AT(q, 0, last);
-  const number y_head = unfinished ? y[j] : ZERO;
-  const real last_weight = unfinished ? real_part(*weight_data) : 0;
+  const number y_head = finishes ? y[j] : ZERO;
+  const real last_weight = finishes ? real_part(*weight_data) : 0;
   number overlap = ZERO;
-  ADD_UP(overlap, 4, LONE_GROUP, i, j + ITEM, unfinished, times(conjugate(v[i]), y[i]))
+  ADD_UP(overlap, 4, LONE_GROUP, i, j + ITEM, unfinished_end, times(conjugate(v[i]), y[i]))
   const real shift = last_weight / 2 * sum_of_group(real_part(overlap), spare, LONE_GROUP);
-  ROLLED_ON_GPU FOR_ROWS(i, j, unfinished) {
-    const number along = v[i], w = y[i] - shift * along;
+  ROLLED_ON_GPU FOR_ROWS(i, j, unfinished_end) {
+    const number along = v[i];
+    const number w = y[i] - shift * along;
     x[i] += times(along, from_real(2 * shift) - conjugate(y_head));
     y[i] = AT(p, i, last + 1) = w;
     AT(q, i, last + 1) = along;
   }
   SYNC;
 
-  const number diagonal = x[j], first = head < size ? x[head] : ZERO;
+  const number diagonal = x[j];
+  const number first = head < size ? x[head] : ZERO;
   number squares = ZERO;
   ADD_UP(squares, 4, LONE_GROUP, i, head + 1 + ITEM, size, from_real(squared(x[i])))
   const reflector h = reflector_for(first, sum_of_group(real_part(squares), spare, LONE_GROUP));
@@ -88,7 +92,8 @@ KERNEL defer_update(ulong size, ulong j, ulong head, ulong pending, MATRIX(b), M
     const ulong i = top + n;
     const number along = AT(b, i, j);
     if (i > j) {
-      number effect = AT(products, pending + i - j - 1, 0), value = AT(next, i, head);
+      number effect = AT(products, pending + i - j - 1, 0);
+      number value = AT(next, i, head);
       UNROLLED for (int warp = 0; warp < WARPS; ++warp) {
         effect -= effects[warp][n];
         value -= updates[warp][n];

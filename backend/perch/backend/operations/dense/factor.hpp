@@ -136,10 +136,8 @@ inline void launch_substitution(const resident& t, const triangle_form& form, co
   }
   // A GPU's work-items compete for local memory, so a group takes few until all units are busy.
   const capabilities& can = b.device->link.can;
-  const std::size_t share =
-      can.is_cpu ? 128
-                 : std::min(round_up(divide_up(sides, can.compute_units), kernels.shape.warp),
-                            kernels.shape.group);
+  const std::size_t even_share = round_up(divide_up(sides, can.compute_units), kernels.shape.warp);
+  const std::size_t share = can.is_cpu ? 128 : std::min(even_share, kernels.shape.group);
   kernels.enqueue("substitute_wide", {divide_up(sides, share), sides <= 1 << 16}, common, {share});
 }
 

@@ -58,9 +58,9 @@ struct merge_root {
 };
 
 struct merge_launcher {
-  resident plan;   ///< A `merge_entry` for each position.
-  resident roots;  ///< A `merge_root` for each.
-  resident mix;    ///< Square.
+  resident plan;     ///< A `merge_entry` for each position.
+  resident roots;    ///< A `merge_root` for each.
+  resident mixture;  ///< Square.
   bool singular;
 
   void find_roots() const {
@@ -69,29 +69,29 @@ struct merge_launcher {
   }
 
   void mix_vectors(bool left) const {
-    for_each_position("mix_vectors", {left, {mix, access::update}});
+    for_each_position("mix_vectors", {left, {mixture, access::update}});
   }
 
   void combine_vectors(const resident& to, const resident& halves) const {
-    enqueue("combine_vectors", mix.at.rows, {{to, access::update}, halves, mix});
+    enqueue("combine_vectors", mixture.at.rows, {{to, access::update}, halves, mixture});
   }
 
   void read_ends(const resident& vectors) const { for_each_position("read_ends", {vectors}); }
 
  private:
   [[nodiscard]] dense_kernels kernels() const {
-    dense_kernels made(merge_family, mix);
+    dense_kernels made(merge_family, mixture);
     made.shape.group = made.shape.warp;  // Small groups spread the few work-items over the device.
     return made;
   }
 
   void enqueue(std::string_view name, std::size_t groups, parameter_list own) const {
-    kernels().enqueue(name, {groups}, {mix.at.rows, singular, plan, {roots, access::overwrite}},
+    kernels().enqueue(name, {groups}, {mixture.at.rows, singular, plan, {roots, access::overwrite}},
                       own);
   }
 
   void for_each_position(std::string_view name, parameter_list own) const {
-    enqueue(name, divide_up(mix.at.rows, kernels().shape.group), own);
+    enqueue(name, divide_up(mixture.at.rows, kernels().shape.group), own);
   }
 };
 

@@ -37,9 +37,9 @@ class panel_launcher {
   /// \param arrivals Memory that starts with a 32-bit zero, with which groups count each other.
   explicit panel_launcher(resident arrivals) : arrivals_(std::move(arrivals)) {}
 
-  void lu(const resident& panel, const resident& pivots, bool pivoting) {
+  void lu(const resident& panel, const resident& exchanges, bool pivoting) {
     run(lu_family, panel, panel.at.rows, false,
-        {pivoting, {panel, access::update}, {pivots, access::update}});
+        {pivoting, {panel, access::update}, {exchanges, access::update}});
   }
 
   /// \param columns The panel, and `above` rows over it.
@@ -64,13 +64,13 @@ class panel_launcher {
     grow(tiles_, *panel.device, can.is_cpu ? groups * leaf * (tile_rows + 8) * bytes : 0);
 
     // Groups can wait for each other only if all are sure to be running.
-    const bool meet = kernels.shape.nvidia && groups > 1 && groups <= can.compute_units;
+    const bool synchronizes = kernels.shape.nvidia && groups > 1 && groups <= can.compute_units;
     const std::size_t steps = panel.at.cols + 1;
-    const std::size_t each = meet || groups == 1 ? steps : 1;
-    for (std::size_t step = 0; step < steps; step += each) {
-      kernels.enqueue(family.kernels.front(), {groups, each == 1 && groups == tiles},
+    const std::size_t steps_each = synchronizes || groups == 1 ? steps : 1;
+    for (std::size_t step = 0; step < steps; step += steps_each) {
+      kernels.enqueue(family.kernels.front(), {groups, steps_each == 1 && groups == tiles},
                       {step,
-                       step + each,
+                       step + steps_each,
                        arrived_,
                        tile_rows,
                        {arrivals_, access::update},
@@ -80,7 +80,7 @@ class panel_launcher {
                        panel.at.cols},
                       own);
     }
-    arrived_ += meet ? groups * (steps - 1) : 0;
+    arrived_ += synchronizes ? groups * (steps - 1) : 0;
   }
 
   static std::size_t cpu_tile_rows(std::size_t rows, bool many_tiles) {
@@ -102,12 +102,13 @@ class panel_launcher {
 
 /// Makes a panel's exchanges in the other columns.
 /// \param rows All columns of the matrix, from the panel's first row on.
-inline void launch_exchanges(const resident& rows, std::size_t panel_left, const resident& pivots) {
+inline void launch_exchanges(const resident& rows, std::size_t panel_left,
+                             const resident& exchanges) {
   const dense_kernels kernels(lu_family, rows);
   const std::size_t width = kernels.shape.group == 1 ? 512 : kernels.shape.warp;
   kernels.enqueue(
       "exchange_rows", {divide_up(rows.at.cols, width), true},
-      {pivots.at.rows, panel_left, rows.at.cols, width, {rows, access::update}, pivots});
+      {exchanges.at.rows, panel_left, rows.at.cols, width, {rows, access::update}, exchanges});
 }
 
 }  // namespace perch::detail::dense
