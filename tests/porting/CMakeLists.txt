@@ -13,7 +13,8 @@ add_executable(perch-unported program.cpp)
 target_link_libraries(perch-unported PRIVATE peer::ViennaCL Boost::headers)
 target_compile_definitions(perch-unported PRIVATE WITH_VIENNACL)
 target_compile_options(perch-unported PRIVATE -O0 -w)
-set_target_properties(perch-unported PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+# ViennaCL's QR uses uBLAS, which older versions of Boost cannot compile as C++20.
+set_target_properties(perch-unported PROPERTIES EXPORT_COMPILE_COMMANDS OFF CXX_STANDARD 17)
 
 add_test(NAME porting COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/same-answers
   $<TARGET_FILE:perch-unported> $<TARGET_FILE:perch-ported>)

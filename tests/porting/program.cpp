@@ -8,6 +8,7 @@
 #include <viennacl/io/matrix_market.hpp>
 #include <viennacl/linalg/amg.hpp>
 #include <viennacl/linalg/bicgstab.hpp>
+#include <viennacl/linalg/bisect.hpp>
 #include <viennacl/linalg/cg.hpp>
 #include <viennacl/linalg/direct_solve.hpp>
 #include <viennacl/linalg/gmres.hpp>
@@ -17,20 +18,28 @@
 #include <viennacl/linalg/lanczos.hpp>
 #include <viennacl/linalg/lu.hpp>
 #include <viennacl/linalg/maxmin.hpp>
+#include <viennacl/linalg/nmf.hpp>
 #include <viennacl/linalg/norm_1.hpp>
 #include <viennacl/linalg/norm_frobenius.hpp>
 #include <viennacl/linalg/norm_inf.hpp>
 #include <viennacl/linalg/power_iter.hpp>
+#include <viennacl/linalg/qr-method.hpp>
+#include <viennacl/linalg/qr.hpp>
 #include <viennacl/linalg/row_scaling.hpp>
 #include <viennacl/linalg/sum.hpp>
+#include <viennacl/linalg/tql2.hpp>
 #include <viennacl/matrix_proxy.hpp>
 #include <viennacl/sliced_ell_matrix.hpp>
+#include <viennacl/tools/matrix_generation.hpp>
+#include <viennacl/tools/random.hpp>
+#include <viennacl/tools/timer.hpp>
 #include <viennacl/vector_proxy.hpp>
 #else
 #include <perch/perch.hpp>
 namespace viennacl = perch;
 #endif
 
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <cstdio>
@@ -38,6 +47,7 @@ namespace viennacl = perch;
 #include <map>
 #include <sstream>
 #include <string>
+#include <type_traits>
 #include <vector>
 
 namespace {
@@ -279,6 +289,95 @@ void solvers() {
   show_host("eigenvalue", {linalg::eig(a, linalg::power_iter_tag(1e-13))});
 }
 
+void tools() {
+  viennacl::tools::timer watch;
+  watch.start();
+  const viennacl::tools::uniform_random_numbers<double> uniform;
+  const double drawn = uniform();
+  show_host("tools", {drawn >= 0 && drawn <= 1 ? 1.0 : 0.0, watch.get() >= 0 ? 1.0 : 0.0});
+
+  static_assert(std::is_same_v<viennacl::result_of::cpu_value_type<dense_vector>::type, double>);
+  static_assert(std::is_same_v<viennacl::result_of::value_type<std::vector<float>>::type, float>);
+  dense_vector x = wave_vector(8, 0.7);
+  dense_vector y = wave_vector(8, 0.2);
+  viennacl::entry_proxy<double> entry = x[2];
+  entry += 3;
+  viennacl::swap(x, y);
+  viennacl::scalar<double> first = linalg::sum(x);
+  viennacl::scalar<double> second = linalg::sum(y);
+  linalg::swap(first, second);
+  show_host("swapped", {first, second});
+  const viennacl::vector_tuple<double> both(x, y);
+  show("tuple", dense_vector(linalg::inner_prod(y, both)));
+  viennacl::traits::resize(x, 5);
+  show_host("traits", {static_cast<double>(viennacl::traits::size(x))});
+
+  std::vector<double> own = waves(8, 0.1);
+  {
+    dense_vector wrapped(own.data(), viennacl::MAIN_MEMORY, own.size());
+    wrapped = y;
+  }
+  show_host("wrapped", own);
+
+  host_maps rows(2);
+  viennacl::tools::sparse_matrix_adapter<double> adapter(rows, 2, 8);
+  adapter(0, 7) = 2;
+  adapter(1, 1) = 3;
+  sparse_matrix wide;
+  viennacl::copy(adapter, wide);
+  show("adapter", dense_vector(linalg::prod(wide, y)));
+  sparse_matrix laplacian;
+  viennacl::tools::generate_fdm_laplace(laplacian, 4, 2);
+  show("laplacian", dense_vector(linalg::prod(laplacian, y)));
+}
+
+/// The libraries may differ in the signs of vectors and in the order of values.
+void show_sorted(const char* label, std::vector<double> values) {
+  std::sort(values.begin(), values.end());
+  show_host(label, values);
+}
+
+void decompositions() {
+  dense_matrix a = wave_matrix(5, 0.3);
+  dense_matrix q(5, 5);
+  dense_matrix r(5, 5);
+  dense_vector b = wave_vector(5, 0.4);
+  const std::vector<double> betas = linalg::inplace_qr(a);
+  linalg::recoverQ(a, betas, q, r);
+  show("qr", dense_matrix(linalg::prod(q, r)));
+  linalg::inplace_qr_apply_trans_Q(a, betas, b);
+  linalg::inplace_solve(a, b, linalg::upper_tag());
+  show("qr_solution", b);
+
+  dense_matrix symmetric = linalg::prod(viennacl::trans(r), r);
+  std::vector<double> values(5);
+  linalg::qr_method_sym(symmetric, q, values);
+  show_sorted("qr_method_sym", values);
+
+  std::vector<double> diagonal = waves(5, 0.9);
+  std::vector<double> beside{0, 1, 2, 1, 3};
+  std::vector<double> rough = linalg::bisect(diagonal, beside);
+  for (double& value : rough) {
+    value = std::round(1e3 * value);  // ViennaCL bisects only to about 1e-6.
+  }
+  show_sorted("bisect", rough);
+  q = viennacl::identity_matrix<double>(5);
+  linalg::tql2(q, diagonal, beside);
+  show_sorted("tql2", diagonal);
+
+  dense_matrix v;
+  dense_matrix w;
+  dense_matrix h;
+  viennacl::copy(host_rows{{1, 2, 3}, {4, 5, 7}, {2, 1, 1}}, v);
+  viennacl::copy(host_rows{{1, 2}, {3, 1}, {1, 1}}, w);
+  viennacl::copy(host_rows{{1, 2, 1}, {2, 1, 3}}, h);
+  linalg::nmf_config config;
+  config.max_iterations(5);
+  linalg::nmf(v, w, h, config);
+  show("nmf_w", w);
+  show("nmf_h", h);
+}
+
 }  // namespace
 
 int main() {
@@ -287,4 +386,6 @@ int main() {
   matrices();
   sparse_matrices();
   solvers();
+  tools();
+  decompositions();
 }
