@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <complex>
 #include <cstdio>
 #include <memory>
 #include <optional>
@@ -24,7 +25,8 @@ using real_matrix = perch::matrix<double>;
 using real_vector = perch::vector<double>;
 
 /// The decompositions in their order, and then the symmetric update.
-const std::vector<std::string> factor_works{"lu", "cholesky", "qr", "eigen", "svd", "update"};
+const std::vector<std::string> factor_works{"lu",  "cholesky",      "qr",    "eigen",
+                                            "svd", "general-eigen", "update"};
 
 struct factor_options {
   std::vector<std::string> works = factor_works;
@@ -44,6 +46,30 @@ factorizer perch_factorizer(const real_matrix& a, Make make, Apply apply) {
             perch::copy(apply(result->value(), on_device), x);
             return x;
           }};
+}
+
+factorizer general_eigen_factorizer(const real_matrix& a) {
+  const auto result = std::make_shared<std::optional<perch::general_eigen_decomposition<double>>>();
+  const auto combine = [result](bool with_values) {
+    return [result, with_values](const probe_vector& x) {
+      const auto& [values, vectors] = result->value();
+      std::vector<std::complex<double>> factors(x.size(), 1);
+      std::vector<std::complex<double>> rows(vectors.size());
+      if (with_values) {
+        perch::copy(values, factors);
+      }
+      perch::copy(vectors, rows);
+      probe_vector y(x.size());
+      for (std::size_t at = 0; at < rows.size(); ++at) {
+        y[at / x.size()] += std::real(rows[at] * factors[at % x.size()]) * x[at % x.size()];
+      }
+      return y;
+    };
+  };
+  return {{"Perch", [&a, result] { result->emplace(general_eigen(a)); },
+           [&a] { a.device().finish(); }, [result] { *result = std::nullopt; }},
+          combine(true),
+          combine(false)};
 }
 
 factorizer perch_factorizer(const real_matrix& a, decomposition kind) {
@@ -74,6 +100,8 @@ factorizer perch_factorizer(const real_matrix& a, decomposition kind) {
             return real_vector(
                 prod(eigen.vectors, element_prod(eigen.values, prod(trans(eigen.vectors), x))));
           });
+    case decomposition::general_eigen:
+      return general_eigen_factorizer(a);
     case decomposition::svd:
       break;
   }
@@ -112,7 +140,7 @@ double factor_error(const factorizer& entrant, const factor_problem& posed) {
   for (std::size_t i = 0; i < x.size(); ++i) {
     x[i] = std::cos(static_cast<double>(i * i));
   }
-  const probe_vector expected = whole_product(posed.columns, false, x);
+  const probe_vector expected = whole_product(posed.columns, false, entrant.basis(x));
   return relative_error(entrant.apply(x), [&](std::size_t i) { return expected[i]; });
 }
 
@@ -185,7 +213,10 @@ void run_factor(const setting& bench) {
     const auto kind = static_cast<decomposition>(
         std::find(factor_works.begin(), factor_works.end(), work) - factor_works.begin());
     const bool spectral = kind == decomposition::eigen || kind == decomposition::svd;
-    const std::size_t suitable = (bench.device.is_gpu() ? 8192U : 2048U) / (spectral ? 2U : 1U);
+    const std::size_t suitable =
+        kind == decomposition::general_eigen
+            ? (bench.device.is_gpu() ? 2048U : 1024U)
+            : (bench.device.is_gpu() ? 8192U : 2048U) / (spectral ? 2U : 1U);
     for (const std::size_t n : bench.sizes(suitable)) {
       if (work == "update") {
         race_update(bench, n);

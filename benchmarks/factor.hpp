@@ -14,7 +14,7 @@
 
 namespace bench {
 
-enum class decomposition : std::uint8_t { lu, cholesky, qr, eigen, svd };
+enum class decomposition : std::uint8_t { lu, cholesky, qr, eigen, svd, general_eigen };
 
 struct factor_problem {
   decomposition kind;
@@ -28,6 +28,9 @@ using probe_vector = std::vector<double>;
 struct factorizer {
   contender runner;
   std::function<probe_vector(probe_vector)> apply;
+
+  /// General eigenvectors V are not inverted. Then `apply` stands for `A V`, and this for V.
+  std::function<probe_vector(probe_vector)> basis = std::identity();
 };
 
 /// Each gives nothing for a decomposition that it lacks, or for hardware that is not its own.
@@ -61,9 +64,18 @@ struct lapack_factors {
   std::vector<double> right;   ///< The right singular vectors.
   std::vector<int> pivots;     ///< Counted from 1. There are none without pivoting.
   bool right_transposed = true;
+  std::vector<double> imaginary = {};  ///< Of general eigenvalues, whose vectors are `right`.
 
   [[nodiscard]] probe_vector apply(decomposition kind, probe_vector x) const {
     const std::size_t n = x.size();
+    if (kind == decomposition::general_eigen) {
+      probe_vector y(n);
+      for (std::size_t i = 0; i < n; ++i) {
+        const std::size_t partner = imaginary[i] > 0 ? i + 1 : imaginary[i] < 0 ? i - 1 : i;
+        y[i] = values[i] * x[i] + imaginary[i] * x[partner];
+      }
+      return whole_product(right, false, y);
+    }
     if (kind == decomposition::cholesky) {
       x = masked_product(packed, true, x, std::greater_equal());
       return masked_product(packed, false, x, std::greater_equal());

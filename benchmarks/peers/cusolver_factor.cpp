@@ -61,6 +61,7 @@ class cusolver_run {
         return cusolverDnDsyevd(handle, vectors, lower, n_, a, n_, values_.get(), work, work_size_,
                                 info_.get());
       case decomposition::svd:
+      case decomposition::general_eigen:
         break;
     }
     double perturbation = 0;
@@ -98,6 +99,7 @@ class cusolver_run {
         return cusolverDnDsyevd_bufferSize(handle, vectors, lower, n_, a, n_, values_.get(),
                                            &work_size_);
       case decomposition::svd:
+      case decomposition::general_eigen:
         break;
     }
     return polar_ ? cusolverDnXgesvdp_bufferSize(handle, nullptr, vectors, 1, n_, n_, real, a, n_,
@@ -135,7 +137,7 @@ factorizer cusolver_factorizer(const char* name, const factor_problem& posed, bo
 }  // namespace
 
 std::vector<factorizer> cusolver_factorizers(const hardware& place, const factor_problem& posed) {
-  if (!select_card(place.device)) {
+  if (posed.kind == decomposition::general_eigen || !select_card(place.device)) {
     return {};
   }
   if (posed.kind == decomposition::svd) {

@@ -20,6 +20,10 @@ void dsyevd_(const char* job, const char* triangle, const int* n, double* a, con
 void dgesdd_(const char* job, const int* m, const int* n, double* a, const int* lda, double* values,
              double* u, const int* ldu, double* vt, const int* ldvt, double* work,
              const int* work_size, int* integers, int* info, std::size_t);
+void dgeev_(const char* left_job, const char* right_job, const int* n, double* a, const int* lda,
+            double* real, double* imaginary, double* left, const int* ldl, double* right,
+            const int* ldr, double* work, const int* work_size, int* info, std::size_t,
+            std::size_t);
 }
 
 namespace bench {
@@ -35,7 +39,10 @@ struct lapack_run {
     out.packed.assign(posed.columns.begin(), posed.columns.end());
     out.values.resize(posed.size);
     out.pivots.resize(posed.size);
-    out.right.resize(posed.kind == decomposition::svd ? posed.columns.size() : 0);
+    out.imaginary.resize(posed.size);
+    const bool has_right =
+        posed.kind == decomposition::svd || posed.kind == decomposition::general_eigen;
+    out.right.resize(has_right ? posed.columns.size() : 0);
     integers.resize(8 * posed.size);
   }
 
@@ -63,6 +70,10 @@ struct lapack_run {
         dgesdd_("O", &n, &n, a, &n, out.values.data(), nullptr, &n, out.right.data(), &n,
                 work.data(), &work_size, integers.data(), &info, 1);
         break;
+      case decomposition::general_eigen:
+        dgeev_("N", "V", &n, a, &n, out.values.data(), out.imaginary.data(), nullptr, &n,
+               out.right.data(), &n, work.data(), &work_size, &info, 1, 1);
+        break;
     }
     if (info != 0) {
       throw std::runtime_error("LAPACK: info is " + std::to_string(info));
@@ -73,7 +84,9 @@ struct lapack_run {
 }  // namespace
 
 std::vector<factorizer> openblas_factorizers(const hardware& place, const factor_problem& posed) {
-  if ((place.device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_CPU) == 0) {
+  // For general eigenvectors, a GPU too is compared with the host's cores.
+  const bool is_general = posed.kind == decomposition::general_eigen;
+  if (!is_general && (place.device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_CPU) == 0) {
     return {};
   }
   const auto state = std::make_shared<lapack_run>(lapack_run{posed});
@@ -83,7 +96,10 @@ std::vector<factorizer> openblas_factorizers(const hardware& place, const factor
   return {{{std::string("OpenBLAS (") + openblas_get_corename() + ")",
             [state] { state->call(static_cast<int>(state->work.size())); }, [] {},
             [state] { state->load(); }},
-           [state](probe_vector x) { return state->out.apply(state->posed.kind, std::move(x)); }}};
+           [state](probe_vector x) { return state->out.apply(state->posed.kind, std::move(x)); },
+           [state, is_general](const probe_vector& x) {
+             return is_general ? whole_product(state->out.right, false, x) : x;
+           }}};
 }
 
 }  // namespace bench
