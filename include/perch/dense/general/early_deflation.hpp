@@ -13,7 +13,6 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
-#include <optional>
 #include <vector>
 
 namespace perch::detail::dense::general {
@@ -70,18 +69,18 @@ int sort_out_converged(const similarity<S>& form, S link, const tolerance& withi
 template <host_number S>
 std::vector<double_shift<S>> shifts_from(const similarity<S>& form, int end) {
   std::vector<double_shift<S>> shifts;
-  std::optional<S> single;
+  int unpaired = -1;  // The row of an eigenvalue that waits for another.
   while (end > 0) {
     const int rows = rows_of_block_before(form, end);
     end -= rows;
     if (rows == 2) {
       const eigenvalue_pair values(two_by_two<S>::at(form, end));
       shifts.push_back({values.far, values.near, values.imaginary});
-    } else if (single) {
-      shifts.push_back({*single, form.t(end, end)});
-      single.reset();
+    } else if (unpaired >= 0) {
+      shifts.push_back({form.t(unpaired, unpaired), form.t(end, end)});
+      unpaired = -1;
     } else {
-      single = form.t(end, end);
+      unpaired = end;
     }
   }
   std::sort(shifts.begin(), shifts.end(), [](const auto& a, const auto& b) {

@@ -80,7 +80,7 @@ class eigenproblem {
 
   /// Fills `q` and `t` for the iteration, and lets go of the balanced matrix.
   void start(const tensor& q, const tensor& t) {
-    const iteration_plan plan(a_.device().link.can, a_.type.element);
+    const iteration_plan plan(a_);
     const bool reduces = wanted_ == goal::hessenberg || size_ > plan.host_rows;
     if (reduces) {
       reduce_to_hessenberg(a_, t);
@@ -122,8 +122,7 @@ class eigenproblem {
     const tensor balanced = workspace_like(t, size_, size_, false);
     assign_product(balanced, q, triangular_eigenvectors(t, continues_pair));
     tensor made = allocate_tensor(device, {complex_type_of(t.type.element), 2}, size_, size_);
-    launch_vector_finish(placed(made), placed(t), placed(balanced), placed(order_),
-                         placed(uploaded(balancing_.exponents, device)));
+    finish_vectors(made, t, balanced, order_, uploaded(balancing_.exponents, device));
     return made;
   }
 

@@ -2,8 +2,8 @@
 /// The eigenvectors of a matrix, from its Schur form.
 #pragma once
 
-#include <perch/backend/operations/schur/eigenvectors.hpp>
 #include <perch/dense/blocks.hpp>
+#include <perch/evaluation/schur_launches.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -21,7 +21,7 @@ tensor triangular_eigenvectors(const tensor& t, const Predicate& continues_pair)
   for (std::size_t end = size; end > 0;) {
     std::size_t top = end - std::min(end, vector_block);
     top -= continues_pair(top) ? 1U : 0U;
-    launch_vector_rows(placed(t), placed(x), top, end);
+    solve_vector_rows(t, x, top, end);
     subtract_product(block_of(x, {0, top}, {top}), block_of(t, {0, top}, {top, end}),
                      block_of(x, {top, end}, {top}));
     end = top;

@@ -2,9 +2,9 @@
 /// Takes a square matrix to Hessenberg form, by blocks of reflections.
 #pragma once
 
-#include <perch/backend/operations/schur/hessenberg.hpp>
 #include <perch/dense/blocks.hpp>
 #include <perch/dense/reflectors.hpp>
+#include <perch/evaluation/schur_launches.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -19,16 +19,15 @@ inline void reduce_to_hessenberg(const tensor& a, const tensor& vectors) {
   const tensor products = workspace_like(a, size, leaf, true);
   const tensor all_weighted = workspace_like(a, size, leaf, true);
   const tensor all_projections = workspace_like(a, leaf, size, false);
-  const resident weights = placed(workspace_like(a, leaf, leaf, true));
-  const resident overlaps = placed(workspace_like(a, leaf, 1, true));
+  const panel_reflector panels(a, workspace_like(a, leaf, leaf, true),
+                               workspace_like(a, leaf, 1, true));
   for (std::size_t start = 0; start + 2 < size; start += leaf) {
     const std::size_t end = std::min(start + leaf, size - 2);
     const span panel{0, end - start};
     const tensor v = block_of(vectors, all, {start, end});
     const tensor y = block_of(products, all, panel);
     const tensor weighted = block_of(all_weighted, all, panel);
-    launch_hessenberg_panel({start, placed(a), placed(v), placed(y), weights, overlaps},
-                            placed(weighted));
+    panels.reflect(start, v, y, weighted);
 
     // The panel's reflectors multiply to `I - v adjoint(weighted)`. First come the rows that they
     // leave alone, and then the others from both sides. Row `start` of `v` is zero, and including

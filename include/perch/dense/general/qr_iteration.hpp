@@ -5,12 +5,12 @@
 /// active block, and the device sweeps that block with the window's other eigenvalues as shifts.
 #pragma once
 
-#include <perch/backend/operations/schur/sweep.hpp>
 #include <perch/dense/blocks.hpp>
 #include <perch/dense/general/early_deflation.hpp>
 #include <perch/dense/general/host_numbers.hpp>
 #include <perch/dense/numbers.hpp>
 #include <perch/error.hpp>
+#include <perch/evaluation/schur_launches.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -22,14 +22,15 @@ namespace perch::detail::dense::general {
 
 /// How the work is shared between the host and a device.
 struct iteration_plan {
-  iteration_plan(const capabilities& can, element_type type)
-      : host_rows(is_complex(type) ? 48 : 75), most_rows(schur_geometry(can, type).most_extent) {}
+  explicit iteration_plan(const tensor& like)
+      : host_rows(is_complex(like.type.element) ? 48 : 75),
+        most_rows(iterated_block::most_window_rows(like)) {}
 
   std::size_t host_rows;  ///< The host finishes a matrix of up to so many rows by itself.
   std::size_t most_rows;
 
   /// A window that deflates this share of its rows is followed by another, rather than a sweep.
-  double good_yield = 0.2;
+  static constexpr double good_yield = 0.2;
 
   /// The rows of the window at the end of so many.
   [[nodiscard]] std::size_t window_for(std::size_t rows) const {
@@ -54,7 +55,7 @@ class qr_iteration {
         h_(block_of(stack_, {stack_.at.rows - stack_.at.cols})),
         whole_(whole),
         patience_(patience),
-        plan_(h_.device().link.can, h_.type.element),
+        plan_(h_),
         strict_(needs_double(h_.type.element) ? tolerance::of<double>() : tolerance::of<float>()),
         end_(h_.at.rows),
         values_(end_) {}
@@ -92,7 +93,7 @@ class qr_iteration {
         give_up();
       }
       const bool fits_window = end_ - low_ <= plan_.window_for(end_);
-      if (!fits_window && deflated < plan_.good_yield * form.size()) {
+      if (!fits_window && deflated < iteration_plan::good_yield * form.size()) {
         sweep(shifts);
       }
     }
@@ -170,7 +171,7 @@ class qr_iteration {
     const std::size_t left = top == 0 ? 0 : top - 1;
     copy_part(block_of(h_, {top, end_}, {left, end_}),
               block_of(sent, all, {sent.at.cols - (end_ - left)}));
-    launch_window_updates(active(), {end_, rows, 1}, placed(sent));
+    active().transform_around(sent);
   }
 
   static std::vector<double_shift<S>> exceptional_shifts(const similarity<S>& form) {
@@ -186,10 +187,10 @@ class qr_iteration {
     for (const double_shift<S>& shift : shifts) {
       columns.insert(columns.end(), {shift.first, shift.second, S(shift.imaginary)});
     }
-    launch_sweep(active(), placed(sent_like(h_, columns, 3)));
+    active().sweep(sent_like(h_, columns, 3));
   }
 
-  [[nodiscard]] active_block active() const { return {placed(stack_), low_, end_, !whole_}; }
+  [[nodiscard]] iterated_block active() const { return {stack_, low_, end_, !whole_}; }
 
   tensor stack_;
   tensor h_;
