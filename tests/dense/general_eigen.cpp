@@ -196,6 +196,35 @@ TEST_CASE("eigenvalues takes views and expressions, and stays on their device") 
   CHECK(on_host(eigenvalues(part + part)) == 2 * expected);
 }
 
+TEST_CASE("qr_method_nsm leaves real vectors, and real blocks on the diagonal") {
+  constexpr size_t size = 7;
+  matrix<double> A = on_device<double>(cyclic_shift(size), kernel_devices().front());
+  matrix<double> Q(size, size, A.device());
+  std::vector<double> d;
+  std::vector<double> e;
+  matrix<double> too_small(2, 2, A.device());
+  CHECK(throws<perch::shape_error>([&] { qr_method_nsm(A, too_small, d, e); }));
+  CHECK(on_host(A) == cyclic_shift(size));
+
+  perch::linalg::qr_method_nsm(A, Q, d, e);
+  REQUIRE((d.size() == size && e.size() == size));
+  exact values(size, 1);
+  exact blocks = exact::Zero(size, size);
+  for (Index i = 0; i < values.size(); ++i) {
+    values(i) = {d[static_cast<size_t>(i)], e[static_cast<size_t>(i)]};
+    blocks(i, i) = values(i).real();
+    if (const double imaginary = values(i).imag(); imaginary != 0) {
+      blocks(i, imaginary > 0 ? i + 1 : i - 1) = imaginary;
+    }
+  }
+  const exact q = on_host(Q);
+  CHECK(spectral_distance(values, roots_of_unity(size)) < most_residual * facts_of<double>.epsilon);
+  CHECK(on_host(A) == blocks);
+  CHECK(factorization_residual(times(cyclic_shift(size), q), times(q, blocks), facts_of<double>) <
+        most_residual);
+  CHECK(q.colwise().norm().minCoeff() > 0.7);
+}
+
 TEST_CASE("an iteration that does not converge is a numerical_error") {
   for_each_setting([]<class T>(T, device place) {
     for (const Index size : {Index{5}, swept_size(facts_of<T>)}) {

@@ -167,6 +167,30 @@ void qr_method_sym(A&& a, Q&& q, Values& values) {
   diag(a) = element_cast<detail::value_of<A>>(found.values);
 }
 
+/// As `general_eigen`, in real numbers: the eigenvalues are `d + i e`, and the matrix times `q` is
+/// `q a`. So a conjugate pair has the real and the imaginary part of its first vector in `q`, and a
+/// block `[d e; -e d]` on the diagonal of `a`.
+template <detail::writable_matrix A, detail::writable_matrix Q, detail::real_list Values>
+  requires std::floating_point<detail::value_of<A>>
+void qr_method_nsm(A&& a, Q&& q, Values& d, Values& e) {
+  using T = detail::value_of<A>;
+  const std::size_t size = a.size1();
+  detail::require_output_shape(q, size, size);
+  detail::require_output_shape(d, size, 1);
+  detail::require_output_shape(e, size, 1);
+  const auto found = general_eigen(a);
+  const vector<T> real_values = real(found.values);
+  const vector<T> imaginary = imag(found.values);
+  q = where(as_rows(imaginary) < 0, -imag(found.vectors), real(found.vectors));
+  detail::store_in(d, real_values);
+  detail::store_in(e, imaginary);
+  const auto i = detail::row_numbers(size, size);
+  const auto j = detail::column_numbers(size, size);
+  const auto beside = as_columns(imaginary);
+  a = where(i == j, as_columns(real_values),
+            where(where(beside > 0, i + 1 == j, i == j + 1), beside, 0));
+}
+
 /// Decomposes the symmetric tridiagonal matrix with the diagonal `d`, in which `e[i]` joins rows
 /// `i - 1` and `i`. It multiplies `q` by the eigenvectors, and leaves the rising values in `d` and
 /// zeros in `e`.
