@@ -187,7 +187,7 @@ TEST_CASE("a recording sorts and selects what the containers hold at each call" 
     });
     CHECK(values_of(best) == std::vector<float>{0.5, 2.5});
     labels(1) = 2;
-    CHECK(throws<perch::shape_error>(step, {"index 2"}));
+    CHECK(throws<perch::shape_error>([&] { step(); }, {"index 2"}));
   }
 }
 
