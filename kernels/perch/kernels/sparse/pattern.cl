@@ -31,11 +31,9 @@ kernel void find_diagonal(ulong count, INDICES starts, INDICES columns, global u
 kernel void count_digits(ulong chunks, ulong size, ulong shift, INDICES keys, global uint* counts) {
   FOR_EACH(chunk, chunks) {
     uint seen[DIGITS];
-    for (uint digit = 0; digit < DIGITS; ++digit) {
-      seen[digit] = 0;
-    }
+    ROLLED for (uint digit = 0; digit < DIGITS; ++digit) { seen[digit] = 0; }
     FOR_CHUNK(k, chunk) { ++seen[(keys[k] >> shift) % DIGITS]; }
-    for (uint digit = 0; digit < DIGITS; ++digit) {
+    ROLLED for (uint digit = 0; digit < DIGITS; ++digit) {
       counts[digit * chunks + chunk] = seen[digit];
     }
   }
@@ -46,7 +44,7 @@ kernel void place_digits(ulong chunks, ulong size, ulong shift, INDICES keys, IN
                          INDICES starts, global uint* new_keys, global uint* new_origins) {
   FOR_EACH(chunk, chunks) {
     uint next[DIGITS];
-    for (uint digit = 0; digit < DIGITS; ++digit) {
+    ROLLED for (uint digit = 0; digit < DIGITS; ++digit) {
       next[digit] = starts[digit * chunks + chunk];
     }
     FOR_CHUNK(k, chunk) {
