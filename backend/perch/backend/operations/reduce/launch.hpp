@@ -81,6 +81,12 @@ inline reduction_tiles gpu_reduction_tiles(const formula& body, kept keep, const
   std::size_t width = std::min(std::bit_ceil(body.cols), tuned.group);
   if (keep == kept::columns) {
     width = std::min(width, tuned.column_width);
+    // Short columns give a group too little to do, unless it takes more of them side by side.
+    const std::size_t widest = std::min(
+        {tuned.group, most_additions * tuned.group / body.rows, 4 * body.cols / wanted_groups});
+    if (widest >= 2 * width) {
+      return {body.rows, std::bit_floor(widest), std::bit_floor(widest)};
+    }
     return {share(body.rows, tuned.group / width, divide_up(body.cols, width)), width, width};
   }
   const std::size_t for_whole_row = std::bit_ceil(divide_up(body.cols, most_terms));
@@ -150,6 +156,7 @@ inline kernel_family reduction_family(const reducer& how, const job& work,
 /// number.
 inline void launch_reduction(command_list& out, job& work, const reducer& merging, bool whole) {
   constexpr std::size_t strip_bytes = 16 << 10;  // A CPU's running results for a strip of columns.
+  constexpr std::size_t least_row_scratch = 64 << 10;
   const kept keep = orient_reduction(work, whole);
   const formula& body = work.body;
   const tuning& tuned = out.tuned();
@@ -183,7 +190,9 @@ inline void launch_reduction(command_list& out, job& work, const reducer& mergin
 
   std::optional<std::size_t> partials;
   if (splits > 1) {
-    partials = out.add_scratch(splits * states * state_bytes(body, merging, lanes));
+    // With a few long rows whose number grows, as in GMRES, each product finds the same block.
+    const std::size_t bytes = splits * states * state_bytes(body, merging, lanes);
+    partials = out.add_scratch(keep == kept::rows ? std::max(bytes, least_row_scratch) : bytes);
   }
   const std::size_t width = merge_width(states, splits, group, out.can());
   const std::size_t storing_groups =
