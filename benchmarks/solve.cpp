@@ -1,5 +1,6 @@
 #include <perch/io.hpp>
 #include <perch/solvers.hpp>
+#include <perch/solvers/rotation.hpp>
 
 #include <algorithm>
 #include <complex>
@@ -36,32 +37,21 @@ struct solve_options {
 
 solve_options solving;
 
-/// Any preconditioner, so that each method is compiled once for them all.
-template <class T>
-struct any_preconditioner {
-  std::function<void(const perch::vector<T>&, perch::vector<T>&)> action;
-
-  void apply(const perch::vector<T>& x, perch::vector<T>& y) const { action(x, y); }
-  void apply(perch::vector<T>& x) const { action(x, x); }
-};
-
-template <class T>
-any_preconditioner<T> set_up(const std::string& name, const perch::compressed_matrix<T>& a) {
-  const auto erased = [](const auto& m) -> any_preconditioner<T> {
-    return {[m](const perch::vector<T>& x, perch::vector<T>& y) {
-      if constexpr (requires { m.apply(x, y); }) {
-        m.apply(x, y);
-      } else {
-        m.apply(y = x);
-      }
-    }};
-  };
-  return name == "jacobi"   ? erased(perch::jacobi_precond(a))
-         : name == "ichol0" ? erased(perch::ichol0_precond(a))
-         : name == "ilu0"   ? erased(perch::ilu0_precond(a))
-         : name == "ilut"   ? erased(perch::ilut_precond(a))
-         : name == "amg"    ? erased(perch::amg_precond(a))
-                            : erased(perch::no_precond());
+/// Sets up the preconditioner of that name, and hands it to `use`.
+template <class T, class Use>
+void with_preconditioner(const std::string& name, const perch::compressed_matrix<T>& a,
+                         const Use& use) {
+  if (name == "jacobi") {
+    use(perch::jacobi_precond(a));
+  } else if (name == "ichol0") {
+    use(perch::ichol0_precond(a));
+  } else if (name == "ilu0") {
+    use(perch::ilu0_precond(a));
+  } else if (name == "ilut") {
+    use(perch::ilut_precond(a));
+  } else {
+    use(perch::amg_precond(a));
+  }
 }
 
 /// CG if the matrix may be definite, MINRES if it is only Hermitian, and else GMRES.
@@ -100,9 +90,11 @@ class solve_race {
   /// Also gives the set-up a race of its own.
   void enter_preconditioned(const std::string& name) {
     try {
-      enter_ours("Perch, " + name,
-                 [this, m = set_up(name, a_)](auto& x) { return this->solve(x, m); });
-      set_ups_.push_back({"Perch, " + name, [this, name] { set_up(name, a_); },
+      with_preconditioner(name, a_, [&](const auto& m) {
+        enter_ours("Perch, " + name, [this, m](auto& x) { return this->solve(x, m); });
+      });
+      set_ups_.push_back({"Perch, " + name,
+                          [this, name] { with_preconditioner(name, a_, [](const auto& /*m*/) {}); },
                           [this] { bench_.device.finish(); }});
     } catch (const perch::numerical_error& refusal) {
       std::printf("  %-26s %s\n", ("Perch, " + name).c_str(), refusal.what());
@@ -111,8 +103,8 @@ class solve_race {
 
   /// With `variants`, also in the forms that only some matrices suit.
   void enter_plain(bool variants) {
+    enter_ours("Perch", [this](auto& x) { return this->solve(x, perch::no_precond()); });
     if constexpr (std::same_as<T, double>) {
-      enter_ours("Perch", [this](auto& x) { return this->solve(x, perch::no_precond()); });
       if (variants && method_ == "cg") {
         enter_ours("Perch, sliced ELL", [this, a = std::make_shared<perch::sliced_ell_matrix<T>>(
                                                    rows_, bench_.device)](auto& x) {
@@ -124,8 +116,6 @@ class solve_race {
               a_, b_, x, perch::mixed_precision_cg_tag(solving.tolerance, solving.max_iterations));
         });
       }
-    } else {
-      enter_ours("Perch", [this](auto& x) { return this->solve(x, set_up("none", a_)); });
     }
   }
 

@@ -10,3 +10,8 @@
 #include <perch/solvers/preconditioners/scaling.hpp>
 #include <perch/solvers/tags.hpp>
 #include <perch/sparse.hpp>
+
+#ifndef PERCH_SEPARATE_COMPILATION
+#include <perch/src/preconditioners.hpp>
+#include <perch/src/solvers.hpp>
+#endif

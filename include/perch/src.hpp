@@ -14,6 +14,8 @@
 #include <perch/src/io.hpp>
 #include <perch/src/multi_device.hpp>
 #include <perch/src/order.hpp>
+#include <perch/src/preconditioners.hpp>
 #include <perch/src/runtime.hpp>
 #include <perch/src/signal.hpp>
+#include <perch/src/solvers.hpp>
 #include <perch/src/sparse.hpp>

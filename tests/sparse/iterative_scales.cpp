@@ -21,9 +21,18 @@ constexpr int bottom =
     std::numeric_limits<real_of<T>>::min_exponent - std::numeric_limits<real_of<T>>::digits;
 
 template <class T>
+T shifted_number(T number, int shift) {
+  if constexpr (perch::complex_element<T>) {
+    return {std::ldexp(number.real(), shift), std::ldexp(number.imag(), shift)};
+  } else {
+    return std::ldexp(number, shift);
+  }
+}
+
+template <class T>
 host<T> scaled(host<T> values, int shift) {
   for (T& value : values.reshaped()) {
-    value = perch::detail::shifted_number(value, shift);
+    value = shifted_number(value, shift);
   }
   return values;
 }
@@ -31,7 +40,7 @@ host<T> scaled(host<T> values, int shift) {
 template <class T>
 csr_arrays<T> scaled(csr_arrays<T> rows, int shift) {
   for (T& value : rows.values) {
-    value = perch::detail::shifted_number(value, shift);
+    value = shifted_number(value, shift);
   }
   return rows;
 }
@@ -120,7 +129,7 @@ void check_eigenvalues() {
   for (const int shift : {top<T>, top<T> / 2, -top<T> / 3, -top<T> - 1}) {
     CAPTURE(shift);
     const compressed_matrix<T> a(scaled(rows, shift));
-    CHECK(std::abs(perch::detail::shifted_number(eig(a, power), -shift) - dominant) <= rounding);
+    CHECK(std::abs(shifted_number(eig(a, power), -shift) - dominant) <= rounding);
     for (size_t k = 0; const auto value : eig(a, lanczos)) {
       CHECK(std::abs(std::ldexp(value, -shift) - greatest[k++]) <= rounding);
     }

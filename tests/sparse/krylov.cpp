@@ -1,3 +1,4 @@
+#include <perch/fuse.hpp>
 #include <perch/io.hpp>
 
 #include <complex>
@@ -42,12 +43,19 @@ void check_fused_sums(device place) {
     const vector<double> p = to_vector(values, place);
     vector<double> q(rows.rows, place);
     scalar<double> first(place);
-    perch::detail::apply_operator(M(rows, place), p, q, perch::detail::dot{first, p, q});
+    const M a(rows, place);
+    perch::fuse([&] {
+      q = prod(a, p);
+      first = inner_prod(p, q);
+    });
     CHECK((equals(q, product) && first == values.cwiseProduct(product).sum()));
 
     scalar<double> second(place);
-    perch::detail::update_with_dots(q, q - p, perch::detail::dot{first, q, q},
-                                    perch::detail::dot{second, p, q});
+    perch::fuse([&] {
+      q -= p;
+      first = inner_prod(q, q);
+      second = inner_prod(p, q);
+    });
     CHECK((equals(q, product - values) && first == (product - values).squaredNorm() &&
            second == values.cwiseProduct(product - values).sum()));
   }

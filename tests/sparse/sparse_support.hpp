@@ -1,6 +1,7 @@
 #pragma once
 
 #include <perch/solvers.hpp>
+#include <perch/solvers/preconditioners/incomplete_factors.hpp>
 #include <perch/sparse.hpp>
 
 #include <cstdint>

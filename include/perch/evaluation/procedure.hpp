@@ -43,6 +43,9 @@ class procedure : public replaced_operation {
   /// Itself, if its rows are divided among devices.
   [[nodiscard]] virtual const divided* as_divided() const { return nullptr; }
 
+  /// Whether it is known to be nothing but statements, which a recording can repeat.
+  [[nodiscard]] virtual bool can_be_recorded() const { return false; }
+
   [[nodiscard]] window validate(const linked_node& value) const final { return value.self.at; }
   [[nodiscard]] const procedure* as_procedure() const final { return this; }
 

@@ -3,143 +3,146 @@
 #pragma once
 
 #include <perch/backend/floating.hpp>
-#include <perch/copy.hpp>
-#include <perch/matrix.hpp>
-#include <perch/reductions.hpp>
-#include <perch/solvers/krylov/rotation.hpp>
-#include <perch/solvers/steps.hpp>
-#include <perch/view.hpp>
+#include <perch/container/slice.hpp>
+#include <perch/fuse.hpp>
+#include <perch/solvers/powers_of_two.hpp>
+#include <perch/solvers/untyped/arithmetic.hpp>
 
 #include <algorithm>
 #include <cmath>
 #include <complex>
 #include <cstddef>
-#include <optional>
-#include <type_traits>
+#include <utility>
 #include <vector>
 
-namespace perch::detail {
+namespace perch::detail::iterative {
 
-/// Ordinary vectors are the rows of a matrix, so that a projection is two products.
-template <element T>
-class basis_rows {
+/// Ordinary vectors are the rows of a matrix, so that a projection is two products. Others are a
+/// list.
+class orthonormal_basis {
  public:
-  basis_rows(const vector<T>& like, std::size_t capacity)
-      : rows_(capacity, like.size(), like.device()), coefficients_(capacity, like.device()) {}
-
-  /// Sets both `v` and vector `k` of the basis to `value`.
-  template <class Value>
-  void store(std::size_t k, vector<T>& v, const Value& value) {
-    assign_both(row(rows_, k), value, v, value);
+  /// \param slack The power of epsilon to which the vectors must stay orthogonal.
+  orthonormal_basis(const any_vector& like, std::size_t capacity, double slack)
+      : are_rows_(like.elements() != nullptr),
+        rows_(allocate_tensor(like.device(), {like.type(), 2}, are_rows_ ? capacity : 0,
+                              like.size())),
+        parts_(new_vector(like.type(), capacity + 1, like.device())),
+        epsilon_(epsilon_of(like.type())),
+        most_loss_(std::pow(epsilon_, slack)) {
+    for (std::size_t k = 0; k < capacity && !are_rows_; ++k) {
+      list_.push_back(like.like());
+    }
   }
 
-  /// Takes from `w` its parts along the first vectors, which go to `parts`.
-  /// \return The norm of what is left.
-  double project_out(vector<T>& w, std::vector<T>& parts) {
-    const auto along = project(coefficients_, range(0, parts.size()));
-    along = prod(conj(first(parts.size())), w);
-    w -= prod(along, first(parts.size()));
-    const auto norm = norm_2(w);
-    copy(along, parts);
-    return real_value(norm);
+  /// Sets both `v` and vector `k` of the basis to `value`.
+  void store(std::size_t k, any_vector& v, const any_expression& value) {
+    fuse([&] {
+      v = value;
+      if (are_rows_) {
+        any_array(line_of(rows_, k, 0, rows_.at.cols, 1)) = v;
+      } else {
+        list_[k] = v;
+      }
+    });
+  }
+
+  /// Makes `w` orthogonal to the first `count` vectors. Cancellation magnifies what orthogonality
+  /// they have lost, and a second pass is made only when a bound on that would grow too large.
+  /// \return The parts of `w` along them, and last the norm of the rest: zero if that is rounding.
+  /// It is empty for an infinity or NaN.
+  std::vector<number> orthogonalize(any_vector& w, std::size_t count) {
+    auto [column, rest] = project_out(w, count);
+    if (!is_finite(rest)) {
+      return {};
+    }
+    const double whole = std::hypot(rest, length_of(column));
+    loss_ = count == 1 ? epsilon_ : loss_;
+    if (const double error = (loss_ + epsilon_) * whole; error < most_loss_ * rest) {
+      loss_ = error / rest;
+    } else {
+      const auto [missed, last_rest] = project_out(w, count);
+      rest = last_rest;
+      for (std::size_t k = 0; k < count; ++k) {
+        column[k] += missed[k];
+      }
+      tighten_bound(length_of(missed), rest);
+    }
+    column.emplace_back(rest <= epsilon_ * whole ? 0 : rest);
+    return std::move(column);
   }
 
   /// Sets `sum` to a combination of the first vectors.
-  void combine(const std::vector<T>& weights, vector<T>& sum) {
-    const auto along = project(coefficients_, range(0, weights.size()));
-    copy(weights, along);
-    sum = prod(along, first(weights.size()));
-  }
-
- private:
-  auto first(std::size_t count) { return project(rows_, range(0, count), range(0, rows_.size2())); }
-
-  matrix<T> rows_;
-  vector<T> coefficients_;
-};
-
-/// The same for other vectors, as a list.
-template <class Vector>
-class basis_list {
-  using T = value_of<Vector>;
-
- public:
-  basis_list(const Vector& like, std::size_t capacity)
-      : vectors_(capacity, like), along_(capacity) {}
-
-  template <class Value>
-  void store(std::size_t k, Vector& v, const Value& value) {
-    v = value;
-    vectors_[k] = v;
-  }
-
-  double project_out(Vector& w, std::vector<T>& parts) {
-    for (std::size_t k = 0; k < parts.size(); ++k) {
-      along_[k] = inner_prod(vectors_[k], w);
-      w -= along_[k] * vectors_[k];
+  void combine(const std::vector<number>& weights, any_vector& sum) {
+    if (are_rows_) {
+      write_all(weights, first_parts(weights.size()));
+      sum = prod(first_parts(weights.size()), first_rows(weights.size()));
+      return;
     }
-    for (std::size_t k = 0; k < parts.size(); ++k) {
-      parts[k] = along_[k];
-    }
-    return real_value(norm_2(w));
-  }
-
-  void combine(const std::vector<T>& weights, Vector& sum) {
     sum.clear();
     for (std::size_t k = 0; k < weights.size(); ++k) {
-      sum += weights[k] * vectors_[k];
+      sum += constant_of(sum.type(), weights[k]) * list_[k];
     }
   }
 
  private:
-  std::vector<Vector> vectors_;
-  std::vector<scalar<T>> along_;
-};
+  struct projection {
+    std::vector<number> parts;
+    double rest;  ///< The norm of what is left.
+  };
 
-template <class Vector>
-class orthonormal_basis
-    : public std::conditional_t<stored_operand<Vector>, basis_rows<value_of<Vector>>,
-                                basis_list<Vector>> {
-  using T = value_of<Vector>;
-  using base = std::conditional_t<stored_operand<Vector>, basis_rows<T>, basis_list<Vector>>;
-  static constexpr double epsilon = epsilon_of<T>;
-
- public:
-  /// \param slack The power of epsilon to which the vectors must stay orthogonal.
-  orthonormal_basis(const Vector& like, std::size_t capacity, double slack)
-      : base(like, capacity), most_loss_(std::pow(epsilon, slack)) {}
-
-  /// Makes `w` orthogonal to the first `count` vectors. Cancellation magnifies what orthogonality
-  /// they have lost, and a second pass is made only when that would grow too large.
-  /// \return The parts of `w` along them, and last the norm of the rest: zero if that is rounding.
-  /// There is no result for an infinity or NaN.
-  std::optional<std::vector<double_of<T>>> orthogonalize(Vector& w, std::size_t count) {
-    std::vector<T> parts(count);
-    double rest = this->project_out(w, parts);
-    if (!is_finite(rest)) {
-      return std::nullopt;
+  static double length_of(const std::vector<number>& parts) {
+    double length = 0;
+    for (const number part : parts) {
+      length = std::hypot(length, std::abs(part));
     }
-    std::vector<double_of<T>> column(parts.begin(), parts.end());
-    double whole = rest;
-    for (const double_of<T> part : column) {
-      whole = std::hypot(whole, std::abs(part));
-    }
-    loss_ = count == 1 ? epsilon : loss_;
-    if (const double error = (loss_ + epsilon) * whole; error < most_loss_ * rest) {
-      loss_ = error / rest;
-    } else {
-      rest = this->project_out(w, parts);
-      for (std::size_t k = 0; k < count; ++k) {
-        column[k] += double_of<T>(parts[k]);
+    return length;
+  }
+
+  [[nodiscard]] any_array first_rows(std::size_t count) const {
+    return any_array(part_of(rows_, range(0, count), range(0, rows_.at.cols)));
+  }
+
+  [[nodiscard]] any_array first_parts(std::size_t count) const {
+    return any_array(part_of(parts_.elements(), range(0, count), range(0, 1)));
+  }
+
+  /// Takes from `w` its parts along the first vectors.
+  projection project_out(any_vector& w, std::size_t count) {
+    const any_array parts = first_parts(count);
+    fuse([&] {
+      if (are_rows_) {
+        parts = prod(conj(first_rows(count)), w);
+        w -= prod(parts, first_rows(count));
       }
-    }
-    column.emplace_back(rest <= epsilon * whole ? 0 : rest);
-    return column;
+      for (std::size_t k = 0; k < count && !are_rows_; ++k) {
+        const any_scalar part(element_of(parts.elements(), k, 0));
+        part = inner_prod(list_[k], w);
+        w -= part * list_[k];
+      }
+      any_scalar(element_of(parts_.elements(), count, 0)) = element_cast(norm_2(w), w.type());
+    });
+    std::vector<number> found = read_all(first_parts(count + 1));
+    const double rest = found.back().real();
+    found.pop_back();
+    return {std::move(found), rest};
   }
 
- private:
+  /// The bound takes no account of signs, and soon lies far above the true loss. What the first
+  /// pass has missed is a sample of that.
+  void tighten_bound(double missed, double rest) {
+    constexpr double margin = 64;
+    if (is_finite(missed) && margin * missed < loss_ * rest) {
+      loss_ = std::max(margin * missed / rest, std::min(loss_, margin * epsilon_));
+    }
+  }
+
+  bool are_rows_;
+  tensor rows_;
+  std::vector<any_vector> list_;
+  any_array parts_;  ///< With the norm of the rest behind them, so that one read fetches all.
+  double epsilon_;
   double most_loss_;
-  double loss_ = epsilon;
+  double loss_ = epsilon_;
 };
 
-}  // namespace perch::detail
+}  // namespace perch::detail::iterative

@@ -1,62 +1,75 @@
 /// \file
-/// An operator times a power of two.
+/// An operator or a preconditioner times a power of two. Without a shift each is the thing itself,
+/// at no cost.
+///
+/// The user's code runs outside every `fuse`, because it may hand its vectors to other threads.
 #pragma once
 
-#include <perch/reductions.hpp>
-#include <perch/solvers/powers_of_two.hpp>
-#include <perch/solvers/steps.hpp>
+#include <perch/backend/config.hpp>
+#include <perch/solvers/untyped/operators.hpp>
+#include <perch/solvers/untyped/values.hpp>
 
 #include <optional>
 
-namespace perch::detail {
+namespace perch::detail::iterative {
 
-/// Without a shift it is the operator itself, at no cost.
-template <class Operator, class Vector>
 class scaled_operator {
  public:
-  scaled_operator(const Operator& a, int shift) : a_(a), shift_(shift), power_(shift) {}
+  scaled_operator(const any_operator& a, int shift) : a_(a), shift_(shift) {}
 
-  [[nodiscard]] const Operator& unscaled() const { return a_; }
+  [[nodiscard]] const any_operator& unscaled() const { return a_; }
   [[nodiscard]] int shift() const { return shift_; }
 
-  /// Writes the product with `x` to `y`, and then takes the `dots`.
-  template <class... Dots>
-  void multiply(const Vector& x, Vector& y, const Dots&... dots) {
-    if (shift_ == 0) {
-      apply_operator(a_, x, y, dots...);
-    } else if constexpr (requires { requires vector_operand<decltype(prod(a_, x))>; }) {
-      update_with_dots(y, power_.after * prod(a_, scaled_input(x)), dots...);
-    } else {
-      apply_operator(a_, scaled_input(x), y);
-      y *= power_.after;
-      ((dots.result = inner_prod(dots.x, dots.y)), ...);
-    }
-  }
+  PERCH_DECL void multiply(const any_vector& x, any_vector& y);
+
+  /// Whether its products with vectors like `x` are nothing but launches.
+  [[nodiscard]] PERCH_DECL bool can_record(any_vector& x) const;
 
  private:
-  const Vector& scaled_input(const Vector& x) {
-    if (power_.before == 1) {
-      return x;
-    }
-    Vector& input = input_ ? *input_ : input_.emplace(vector_like(x));
-    input = power_.before * x;
-    return input;
-  }
-
-  const Operator& a_;
+  const any_operator& a_;
   int shift_;
-  split_power<value_of<Vector>> power_;
-  std::optional<Vector> input_;
+  std::optional<any_vector> input_;
 };
 
-/// The norm of `prod(a, x)`, for an `x` of a safe size.
-template <class Operator, class Vector>
-wide_norm norm_of_product(const Operator& a, const Vector& x) {
-  Vector product = vector_like(x);
-  return measure<value_of<Vector>>([&](int shift) {
-    scaled_operator<Operator, Vector>(a, shift).multiply(x, product);
-    return real_value(norm_2(product));
-  });
-}
+/// What `y = prod(a, x)` assigns.
+struct operator_product {
+  scaled_operator& a;
+  const any_vector& x;
 
-}  // namespace perch::detail
+  void write_to(any_vector& y) const { a.multiply(x, y); }
+};
+
+inline operator_product prod(scaled_operator& a, const any_vector& x) { return {a, x}; }
+
+class scaled_preconditioner {
+ public:
+  scaled_preconditioner(const any_preconditioner& m, int shift) : m_(m), shift_(shift) {}
+
+  [[nodiscard]] bool is_identity() const { return m_.is_identity; }
+
+  /// Whether it works element by element, so that its result need not be stored.
+  [[nodiscard]] bool is_lazy() const { return m_.is_identity || m_.diagonal; }
+
+  /// Whether its use is nothing but launches.
+  [[nodiscard]] PERCH_DECL bool can_record() const;
+
+  PERCH_DECL void apply(const any_vector& x, any_vector& y);
+
+  /// The result for `x`, which holds until the next call or a write to `x`. It is lazy if it can
+  /// be.
+  [[nodiscard]] PERCH_DECL any_expression operator()(const any_vector& x);
+
+  /// The same in a vector, for an operator to multiply.
+  [[nodiscard]] PERCH_DECL const any_vector& stored(const any_vector& x);
+
+ private:
+  [[nodiscard]] PERCH_DECL any_expression lazily_applied(const any_expression& x) const;
+  PERCH_DECL void apply_in_own_type(const any_vector& x, any_vector& y);
+
+  const any_preconditioner& m_;
+  int shift_;
+  std::optional<any_vector> result_;
+  std::optional<any_vector> converted_;
+};
+
+}  // namespace perch::detail::iterative

@@ -77,7 +77,7 @@ class reporting_tag {
   [[nodiscard]] double error() const { return report().residual; }
 
   /// \cond
-  friend void record(const reporting_tag& tag, const solve_report& report) {
+  friend void set_report(const reporting_tag& tag, const solve_report& report) {
     const std::lock_guard lock(tag.last_->mutex);
     tag.last_->report = report;
   }
@@ -94,28 +94,6 @@ class reporting_tag {
   std::shared_ptr<outcome> last_ = std::make_shared<outcome>();
 };
 
-/// What the solvers' tags have in common.
-class krylov_tag : public reporting_tag {
- public:
-  /// For the residual, relative to the right side.
-  [[nodiscard]] double tolerance() const noexcept { return tolerance_; }
-
-  /// A residual whose norm is at most this counts as converged too. At first it is zero.
-  [[nodiscard]] double abs_tolerance() const noexcept { return abs_tolerance_; }
-  void abs_tolerance(double tolerance) { abs_tolerance_ = checked_tolerance(tolerance); }
-
-  [[nodiscard]] std::size_t max_iterations() const noexcept { return max_iterations_; }
-
- protected:
-  krylov_tag(double tolerance, std::size_t max_iterations)
-      : tolerance_(checked_tolerance(tolerance)), max_iterations_(max_iterations) {}
-
- private:
-  double tolerance_;
-  double abs_tolerance_ = 0;
-  std::size_t max_iterations_;
-};
-
 inline std::size_t at_least_one(std::size_t count, const char* what) {
   if (count == 0) {
     fail<error>({what, " must be at least 1"});
@@ -125,26 +103,48 @@ inline std::size_t at_least_one(std::size_t count, const char* what) {
 
 }  // namespace detail
 
+/// What the solvers' tags have in common. The tag of a method of your own derives from it, and has
+/// a member `run(iteration<Vector>& system) const`.
+class solver_tag : public detail::reporting_tag {
+ public:
+  solver_tag(double tolerance, std::size_t max_iterations)
+      : tolerance_(detail::checked_tolerance(tolerance)), max_iterations_(max_iterations) {}
+
+  /// For the residual, relative to the right side.
+  [[nodiscard]] double tolerance() const noexcept { return tolerance_; }
+
+  /// A residual whose norm is at most this counts as converged too. At first it is zero.
+  [[nodiscard]] double abs_tolerance() const noexcept { return abs_tolerance_; }
+  void abs_tolerance(double tolerance) { abs_tolerance_ = detail::checked_tolerance(tolerance); }
+
+  [[nodiscard]] std::size_t max_iterations() const noexcept { return max_iterations_; }
+
+ private:
+  double tolerance_;
+  double abs_tolerance_ = 0;
+  std::size_t max_iterations_;
+};
+
 /// The tag of an iterative solver.
 template <class Tag>
-concept iterative_tag = std::derived_from<Tag, detail::krylov_tag>;
+concept iterative_tag = std::derived_from<Tag, solver_tag>;
 
 inline namespace linalg {
 
 /// Conjugate gradients, for a Hermitian definite matrix and preconditioner.
-class cg_tag : public detail::krylov_tag {
+class cg_tag : public solver_tag {
  public:
   cg_tag(double tolerance = 1e-8, std::size_t max_iterations = 300)
-      : krylov_tag(tolerance, max_iterations) {}
+      : solver_tag(tolerance, max_iterations) {}
 };
 
 /// Conjugate gradients in single precision, with the residual corrected in double.
-class mixed_precision_cg_tag : public detail::krylov_tag {
+class mixed_precision_cg_tag : public solver_tag {
  public:
   /// \param inner_tolerance The factor by which the residual falls between corrections.
   mixed_precision_cg_tag(double tolerance = 1e-8, std::size_t max_iterations = 300,
                          double inner_tolerance = 1e-2)
-      : krylov_tag(tolerance, max_iterations),
+      : solver_tag(tolerance, max_iterations),
         inner_tolerance_(detail::checked_tolerance(inner_tolerance)) {}
 
   [[nodiscard]] double inner_tolerance() const noexcept { return inner_tolerance_; }
@@ -154,18 +154,18 @@ class mixed_precision_cg_tag : public detail::krylov_tag {
 };
 
 /// The minimal residual method, for a Hermitian matrix and a positive definite preconditioner.
-class minres_tag : public detail::krylov_tag {
+class minres_tag : public solver_tag {
  public:
   minres_tag(double tolerance = 1e-8, std::size_t max_iterations = 300)
-      : krylov_tag(tolerance, max_iterations) {}
+      : solver_tag(tolerance, max_iterations) {}
 };
 
 /// Stabilised biconjugate gradients, for any matrix. An iteration takes two products.
-class bicgstab_tag : public detail::krylov_tag {
+class bicgstab_tag : public solver_tag {
  public:
   bicgstab_tag(double tolerance = 1e-8, std::size_t max_iterations = 400,
                std::size_t max_iterations_before_restart = 200)
-      : krylov_tag(tolerance, max_iterations),
+      : solver_tag(tolerance, max_iterations),
         before_restart_(detail::at_least_one(max_iterations_before_restart,
                                              "the iterations before a restart")) {}
 
@@ -178,11 +178,11 @@ class bicgstab_tag : public detail::krylov_tag {
 };
 
 /// The generalised minimal residual method, for any matrix.
-class gmres_tag : public detail::krylov_tag {
+class gmres_tag : public solver_tag {
  public:
   /// \param krylov_dim The iterations between restarts. Each keeps a vector.
   gmres_tag(double tolerance = 1e-10, std::size_t max_iterations = 300, std::size_t krylov_dim = 20)
-      : krylov_tag(tolerance, max_iterations),
+      : solver_tag(tolerance, max_iterations),
         krylov_dim_(detail::at_least_one(krylov_dim, "the Krylov dimension")) {}
 
   [[nodiscard]] std::size_t krylov_dim() const noexcept { return krylov_dim_; }

@@ -5,7 +5,6 @@
 #include <perch/copy.hpp>
 #include <perch/distributed/common/divided_container.hpp>
 #include <perch/distributed/common/divided_copy.hpp>
-#include <perch/distributed/common/fused_steps.hpp>
 #include <perch/distributed/mpi/communicator.hpp>
 
 #include <cstddef>

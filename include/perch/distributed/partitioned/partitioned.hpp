@@ -4,7 +4,6 @@
 
 #include <perch/distributed/common/divided_container.hpp>
 #include <perch/distributed/common/divided_copy.hpp>
-#include <perch/distributed/common/fused_steps.hpp>
 #include <perch/distributed/partitioned/partition.hpp>
 
 #include <cstddef>

@@ -129,6 +129,7 @@ class divided : public procedure {
   [[nodiscard]] virtual bool is_stored() const { return false; }
 
   [[nodiscard]] const divided* as_divided() const final { return this; }
+  [[nodiscard]] bool can_be_recorded() const final { return !rows().members; }
 
   [[nodiscard]] PERCH_DECL device_context& home() const override;
 };

@@ -2,25 +2,45 @@
 /// The greatest eigenvalues of a Hermitian matrix, by the Lanczos method with thick restarts.
 #pragma once
 
-#include <perch/backend/floating.hpp>
 #include <perch/matrix.hpp>
-#include <perch/reductions.hpp>
-#include <perch/solvers/eigen/lanczos_search.hpp>
+#include <perch/solvers/concepts.hpp>
 #include <perch/solvers/eigen/power_iteration.hpp>
-#include <perch/solvers/powers_of_two.hpp>
-#include <perch/solvers/scaled_operator.hpp>
-#include <perch/solvers/steps.hpp>
 #include <perch/solvers/tags.hpp>
+#include <perch/solvers/untyped/operators.hpp>
 #include <perch/view.hpp>
 
-#include <algorithm>
-#include <cmath>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <utility>
 #include <vector>
 
 namespace perch {
+namespace detail::iterative {
+
+struct lanczos_settings {
+  double factor;
+  std::size_t wanted;
+  std::size_t krylov_size;
+  std::size_t most_steps;
+  std::size_t most_steps_in_round;
+};
+
+template <std::floating_point Real>
+struct greatest_eigenpairs {
+  std::vector<Real> values;
+  tensor vectors;  ///< As the rows of a matrix, which has none unless they were asked for.
+  solve_report report;
+};
+
+/// \param w Of the size of `a`. It is overwritten.
+template <std::floating_point Real>
+greatest_eigenpairs<Real> run_lanczos(const any_operator& a, any_vector& w,
+                                      const lanczos_settings& settings, bool with_vectors);
+
+}  // namespace detail::iterative
+
 inline namespace linalg {
 
 /// Afterwards, `iters()` counts the steps, each of which is a product. `error()` is the largest
@@ -63,9 +83,10 @@ class lanczos_tag : public detail::reporting_tag {
   void max_iterations(std::size_t most) noexcept { max_iterations_ = most; }
 
   /// \cond
-  friend detail::lanczos_settings settings_of(const lanczos_tag& tag) {
+  friend detail::iterative::lanczos_settings settings_of(const lanczos_tag& tag) {
     const std::size_t rounds = tag.max_iterations_ ? 1 : tag.num_eigenvalues_ + 1;
-    return {.wanted = tag.num_eigenvalues_,
+    return {.factor = tag.factor_,
+            .wanted = tag.num_eigenvalues_,
             .krylov_size = tag.krylov_size_,
             .most_steps = rounds * tag.max_iterations(),
             .most_steps_in_round = tag.max_iterations()};
@@ -84,103 +105,19 @@ class lanczos_tag : public detail::reporting_tag {
 
 namespace detail {
 
-/// Searches until no copy of an eigenvalue can be missing, and then checks the pairs against the
-/// operator. Those that fail are sought again, from their own sum, for as long as that helps.
-template <element T, class Operator>
-class lanczos {
- public:
-  lanczos(const Operator& a, const lanczos_tag& tag)
-      : w_(checked_vector(a, tag.num_eigenvalues())),
-        a_(at_safe_size(a, w_)),
-        goal_(std::pow(epsilon_of<T>, tag.factor())),
-        search_(a_, w_, settings_of(tag), goal_) {
-    const solve_status status = tag.num_eigenvalues() == 0 ? solve_status::converged : run();
-    record(tag, {status, search_.steps(), residual_});
+template <solver_element T, class Operator>
+auto lanczos(const Operator& a, const lanczos_tag& tag, bool with_vectors) {
+  vector<T> room = vector_for<T>(a, "the Lanczos method");
+  if (tag.num_eigenvalues() > room.size()) {
+    fail<shape_error>({"cannot find ", tag.num_eigenvalues(), " eigenvalues of ",
+                       describe_shape(2, room.size(), room.size())});
   }
-
-  [[nodiscard]] std::vector<real_of<T>> eigenvalues() const {
-    std::vector<real_of<T>> values;
-    for (const auto& pair : search_.locked()) {
-      values.push_back(in_callers_units(pair.value));
-    }
-    return values;
-  }
-
-  /// As rows.
-  [[nodiscard]] matrix<T> eigenvectors() const {
-    matrix<T> rows(search_.locked().size(), w_.size(), w_.device());
-    for (std::size_t k = 0; k < rows.size1(); ++k) {
-      row(rows, k) = search_.locked()[k].vector;
-    }
-    return rows;
-  }
-
- private:
-  static vector<T> checked_vector(const Operator& a, std::size_t wanted) {
-    vector<T> made = vector_for<T>(a, "the Lanczos method");
-    if (wanted > made.size()) {
-      fail<shape_error>({"cannot find ", wanted, " eigenvalues of ",
-                         describe_shape(2, made.size(), made.size())});
-    }
-    return made;
-  }
-
-  solve_status run() {
-    std::optional<double> last_residual;
-    while (true) {
-      const bool is_complete = search_.complete();
-      const std::vector<std::size_t> failed = check_pairs();
-      if (!is_finite(residual_)) {
-        return solve_status::broke_down;
-      }
-      if (is_complete && failed.empty()) {
-        return solve_status::converged;
-      }
-      if (is_complete && last_residual && residual_ > *last_residual / 2) {
-        return solve_status::stagnated;
-      }
-      if (!search_.has_steps_left()) {
-        return solve_status::out_of_iterations;
-      }
-      last_residual = residual_;
-      search_.unlock(failed);
-    }
-  }
-
-  /// Sets `residual_`, for the eigenvalues as the caller will get them.
-  /// \return The pairs that miss the goal.
-  std::vector<std::size_t> check_pairs() {
-    std::vector<std::size_t> failed;
-    residual_ = 0;
-    for (std::size_t k = 0; k < search_.locked().size(); ++k) {
-      const auto& [value, v] = search_.locked()[k];
-      a_.multiply(v, w_);
-      const double norm =
-          real_value(norm_2(w_ - shifted_number(in_callers_units(value), a_.shift()) * v));
-      if (!is_finite(norm)) {
-        residual_ = norm;
-        break;
-      }
-      // Only a matrix that is not Hermitian can have a residual beyond its estimated norm.
-      const double relative = norm == 0 ? 0 : norm / std::max(norm, search_.matrix_norm());
-      residual_ = std::max(residual_, relative);
-      if (relative > goal_) {
-        failed.push_back(k);
-      }
-    }
-    return failed;
-  }
-
-  [[nodiscard]] real_of<T> in_callers_units(double value) const {
-    return shifted_number(static_cast<real_of<T>>(value), -a_.shift());
-  }
-
-  vector<T> w_;
-  scaled_operator<Operator, vector<T>> a_;
-  double goal_;
-  lanczos_search<T, Operator> search_;
-  double residual_ = 0;
-};
+  auto w = iterative::any_vector::referring_to(room);
+  auto found = iterative::run_lanczos<real_of<T>>(iterative::operator_of<Operator, vector<T>>(a), w,
+                                                  settings_of(tag), with_vectors);
+  set_report(tag, found.report);
+  return found;
+}
 
 }  // namespace detail
 
@@ -192,18 +129,18 @@ inline namespace linalg {
 template <class Operator>
   requires linear_operator<Operator, vector<detail::value_of<Operator>>>
 [[nodiscard]] auto eig(const Operator& a, const lanczos_tag& tag) {
-  return detail::lanczos<detail::value_of<Operator>, Operator>(a, tag).eigenvalues();
+  return detail::lanczos<detail::value_of<Operator>>(a, tag, false).values;
 }
 
 /// The same, with an eigenvector of norm 1 in each column of `eigenvectors`.
 template <element T, layout Layout, linear_operator<vector<T>> Operator>
 auto eig(const Operator& a, matrix<T, Layout>& eigenvectors, const lanczos_tag& tag,
          bool compute_eigenvectors = true) {
-  detail::lanczos<T, Operator> method(a, tag);
+  auto found = detail::lanczos<T>(a, tag, compute_eigenvectors);
   if (compute_eigenvectors) {
-    eigenvectors = trans(method.eigenvectors());
+    eigenvectors = trans(matrix_view<const T>(found.vectors));
   }
-  return method.eigenvalues();
+  return std::move(found.values);
 }
 
 }  // namespace linalg

@@ -2,51 +2,43 @@
 /// The Lanczos iteration with thick restarts, and the locking that finds repeated eigenvalues.
 #pragma once
 
-#include <perch/reductions.hpp>
+#include <perch/fuse.hpp>
 #include <perch/solvers/basis.hpp>
+#include <perch/solvers/eigen/lanczos.hpp>
 #include <perch/solvers/eigen/small_symmetric.hpp>
-#include <perch/solvers/powers_of_two.hpp>
 #include <perch/solvers/scaled_operator.hpp>
-#include <perch/solvers/steps.hpp>
-#include <perch/vector.hpp>
 
 #include <algorithm>
 #include <cmath>
 #include <complex>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <optional>
+#include <limits>
 #include <utility>
 #include <vector>
 
-namespace perch::detail {
-
-struct lanczos_settings {
-  std::size_t wanted;
-  std::size_t krylov_size;
-  std::size_t most_steps;
-  std::size_t most_steps_in_round;
-};
+namespace perch::detail::iterative {
 
 /// A Krylov space holds one eigenvector for each eigenvalue, however often that is repeated. So the
 /// search goes in rounds. Each starts from new noise, stays orthogonal to the pairs that are locked
 /// so far, and locks whatever beats them.
-template <element T, class Operator>
+template <std::floating_point Real>
 class lanczos_search {
  public:
   struct locked_pair {
     double value;
-    perch::vector<T> vector;
+    tensor vector;
   };
 
   /// \param goal For the residuals, relative to the norm of the matrix.
-  lanczos_search(scaled_operator<Operator, vector<T>>& a, const vector<T>& like,
-                 const lanczos_settings& settings, double goal)
+  lanczos_search(scaled_operator& a, const any_vector& like, const lanczos_settings& settings,
+                 double goal)
       : a_(a),
         settings_(settings),
         goal_(goal),
-        w_(vector_like(like)),
-        v_(vector_like(like)),
+        w_(like.like()),
+        v_(like.like()),
         most_active_(
             std::min(std::max(settings.krylov_size, 2 * settings.wanted + 2), like.size())),
         basis_(like, std::min(most_active_ + settings.wanted, like.size()), 0.9) {}
@@ -90,7 +82,7 @@ class lanczos_search {
   void unlock(const std::vector<std::size_t>& numbers) {
     w_.clear();
     for (std::size_t n = numbers.size(); n-- > 0;) {
-      w_ += locked_[numbers[n]].vector;
+      w_ += any_expression(locked_[numbers[n]].vector);
       locked_.erase(locked_.begin() + static_cast<std::ptrdiff_t>(numbers[n]));
     }
     rest_ = real_value(norm_2(w_));
@@ -103,7 +95,8 @@ class lanczos_search {
   }
 
   [[nodiscard]] bool exceeds(double a, double b) const {
-    return a > b + std::max(goal_, 16 * epsilon_of<T>) * matrix_norm_;
+    return a >
+           b + std::max(goal_, 16 * double{std::numeric_limits<Real>::epsilon()}) * matrix_norm_;
   }
 
   /// How many of the round's Ritz values are among the greatest, with the locked ones.
@@ -121,7 +114,7 @@ class lanczos_search {
   /// \return Whether its entrants converged, or it showed that there are none.
   bool run_round() {
     for (std::size_t k = 0; k < locked_.size(); ++k) {
-      basis_.store(k, v_, locked_[k].vector);
+      basis_.store(k, v_, any_expression(locked_[k].vector));
     }
     // Noise has a part of about 1 / sqrt(size) along a vector, and this little once in a million.
     const double unlikely_part = 1e-6 / std::sqrt(static_cast<double>(w_.size()));
@@ -147,12 +140,14 @@ class lanczos_search {
     for (std::size_t k = first; k < active(); ++k, ++steps_) {
       const std::size_t before = locked_.size() + k;
       while (rest_ == 0) {
-        w_ = noise_vector<T>(w_.size(), seed_++);
+        w_ = noise(w_.type(), w_.size(), seed_++);
         rest_ = before == 0 ? real_value(norm_2(w_)) : std::real(orthogonalize(before).back());
       }
-      basis_.store(before, v_, w_ / rest_);
-      a_.multiply(v_, w_);
-      const std::vector<double_of<T>> column = orthogonalize(before + 1);
+      fuse([&] {
+        basis_.store(before, v_, w_ / rest_);
+        w_ = prod(a_, v_);
+      });
+      const std::vector<number> column = orthogonalize(before + 1);
       rest_ = std::real(column.back());
       projected_.set(k, k, std::real(column[before]));
       if (k + 1 < active()) {
@@ -163,12 +158,12 @@ class lanczos_search {
     matrix_norm_ = std::max({matrix_norm_, ritz_.front().value, -ritz_.back().value});
   }
 
-  std::vector<double_of<T>> orthogonalize(std::size_t count) {
-    std::optional<std::vector<double_of<T>>> column = basis_.orthogonalize(w_, count);
-    if (!column) {
+  std::vector<number> orthogonalize(std::size_t count) {
+    std::vector<number> column = basis_.orthogonalize(w_, count);
+    if (column.empty()) {
       fail<numerical_error>({"the Lanczos method met an infinity or NaN"});
     }
-    return std::move(*column);
+    return column;
   }
 
   /// By the estimates of their residuals, which leave room for the rounding in the true ones.
@@ -197,26 +192,26 @@ class lanczos_search {
     return std::abs(rest_ * ratio);
   }
 
-  [[nodiscard]] vector<T> ritz_vector(std::size_t k) {
-    std::vector<T> weights(locked_.size());
+  /// Sets `v_` to it.
+  void form_ritz_vector(std::size_t k) {
+    std::vector<number> weights(locked_.size());
     for (const double weight : ritz_[k].vector) {
-      weights.push_back(static_cast<real_of<T>>(weight));
+      weights.emplace_back(weight);
     }
-    vector<T> sum = vector_like(v_);
-    basis_.combine(weights, sum);
-    return sum;
+    basis_.combine(weights, v_);
   }
 
   /// Keeps the best Ritz vectors, to all of which the next vector is coupled.
   std::size_t restart() {
     const std::size_t sought = std::max<std::size_t>(entrants(), 1);
     const std::size_t kept = sought + (active() - sought) / 4;
-    std::vector<vector<T>> best(kept);
+    std::vector<tensor> best;
     for (std::size_t k = 0; k < kept; ++k) {
-      best[k] = ritz_vector(k);
+      form_ritz_vector(k);
+      best.push_back(evaluated(v_).elements());
     }
     for (std::size_t k = 0; k < kept; ++k) {
-      basis_.store(locked_.size() + k, v_, best[k]);
+      basis_.store(locked_.size() + k, v_, any_expression(best[k]));
       projected_.set(k, k, ritz_[k].value);
       projected_.set(kept, k, rest_ * ritz_[k].vector.back());
     }
@@ -227,8 +222,8 @@ class lanczos_search {
   void lock(std::size_t count) {
     std::vector<locked_pair> pairs;
     for (std::size_t k = 0; k < count; ++k) {
-      pairs.push_back({ritz_[k].value, ritz_vector(k)});
-      pairs[k].vector /= norm_2(pairs[k].vector);
+      form_ritz_vector(k);
+      pairs.push_back({ritz_[k].value, evaluated(v_ / evaluated(norm_2(v_))).elements()});
     }
     for (std::size_t k = 0; k + count < settings_.wanted; ++k) {
       pairs.push_back(std::move(locked_[k]));
@@ -239,14 +234,14 @@ class lanczos_search {
     rest_ = 0;
   }
 
-  scaled_operator<Operator, vector<T>>& a_;
+  scaled_operator& a_;
   lanczos_settings settings_;
   double goal_;
-  vector<T> w_;      ///< What the last product has beyond the basis,
+  any_vector w_;     ///< What the last product has beyond the basis,
   double rest_ = 0;  ///< and its norm.
-  vector<T> v_;
+  any_vector v_;
   std::size_t most_active_;
-  orthonormal_basis<vector<T>> basis_;
+  orthonormal_basis basis_;
   small_symmetric<double> projected_{0};
   std::vector<eigenpair<double>> ritz_;
   std::vector<locked_pair> locked_;
@@ -256,4 +251,4 @@ class lanczos_search {
   std::uint64_t seed_ = 0;
 };
 
-}  // namespace perch::detail
+}  // namespace perch::detail::iterative

@@ -2,16 +2,12 @@
 /// The dominant eigenvalue, by power iteration.
 #pragma once
 
-#include <perch/backend/floating.hpp>
-#include <perch/solvers/powers_of_two.hpp>
-#include <perch/solvers/scaled_operator.hpp>
-#include <perch/solvers/steps.hpp>
+#include <perch/backend/config.hpp>
+#include <perch/solvers/concepts.hpp>
 #include <perch/solvers/tags.hpp>
+#include <perch/solvers/untyped/operators.hpp>
 
-#include <algorithm>
-#include <cmath>
 #include <complex>
-#include <concepts>
 #include <cstddef>
 
 namespace perch {
@@ -32,41 +28,18 @@ vector<T> vector_for(const Operator& a, const char* purpose) {
   }
 }
 
-/// `a` at a size that is safe for the iterations for eigenvalues.
-/// \param noise Of the size of `a`. It is overwritten.
-template <element T, class Operator>
-scaled_operator<Operator, vector<T>> at_safe_size(const Operator& a, vector<T>& noise) {
-  noise = noise_vector<T>(noise.size(), 1);
-  return {a, shift_to_one<T>(norm_of_product(a, noise).exponent())};
-}
+namespace iterative {
 
-/// A number times two to the `shift`, rounded to its type.
-template <std::floating_point Real>
-Real shifted_number(Real number, int shift) {
-  return std::ldexp(number, shift);
-}
+struct dominant_eigenvalue {
+  std::complex<double> value;  ///< Rounded to the element type.
+  solve_report report;
+};
 
-template <std::floating_point Real>
-std::complex<Real> shifted_number(std::complex<Real> number, int shift) {
-  return {std::ldexp(number.real(), shift), std::ldexp(number.imag(), shift)};
-}
+/// \param v Gets the eigenvector.
+PERCH_DECL dominant_eigenvalue iterate_powers(const any_operator& a, any_vector& v,
+                                              double tolerance, std::size_t most_iterations);
 
-/// Judges the eigenpair of `lambda` and `v`, whose product with the matrix is `w`.
-template <element T>
-void judge_eigenpair(const scalar<T>& lambda, const vector<T>& v, const vector<T>& w, double goal,
-                     solve_report& report) {
-  const double residual = real_value(norm_2(w - lambda * v));
-  if (!is_finite(residual)) {
-    report.status = solve_status::broke_down;
-    report.residual = residual;
-    return;
-  }
-  const double size = std::abs(double_of<T>(static_cast<T>(lambda)));
-  const bool is_met = residual <= goal * size;
-  report.status = is_met ? solve_status::converged : solve_status::out_of_iterations;
-  report.residual = residual == 0 ? 0 : residual / size;
-}
-
+}  // namespace iterative
 }  // namespace detail
 
 inline namespace linalg {
@@ -93,6 +66,8 @@ class power_iter_tag : public detail::reporting_tag {
 /// device of `v`, unless that has no shape yet. If two sizes tie, the tag tells that it failed.
 template <element T, linear_operator<vector<T>> Operator>
 T eig(const Operator& a, const power_iter_tag& tag, vector<T>& v) {
+  static_assert(solver_element<T>,
+                "perch: power iteration needs float, double or complex elements");
   if (v.size() == 0) {
     v = detail::shared_operand(detail::vector_for<T>(a, "power iteration"));
   }
@@ -100,30 +75,16 @@ T eig(const Operator& a, const power_iter_tag& tag, vector<T>& v) {
   if (v.size() == 0) {
     detail::fail<shape_error>({"a 0x0 matrix has no eigenvalue"});
   }
-  const double goal = std::max(tag.factor(), 16 * detail::epsilon_of<T>);
-  vector<T> w = detail::vector_like(v);
-  auto scaled = detail::at_safe_size(a, w);
-  scalar<T> lambda(v.device());
-  solve_report report;
-  do {
-    v = w / norm_2(w);
-    scaled.multiply(v, w, detail::dot{lambda, v, w});
-    detail::judge_eigenpair(lambda, v, w, goal, report);
-  } while (++report.iterations < tag.max_iterations() &&
-           report.status == solve_status::out_of_iterations);
-
-  // In the caller's units the eigenvalue may overflow, or lose digits to underflow.
-  const T eigenvalue = detail::shifted_number(static_cast<T>(lambda), -scaled.shift());
-  if (scaled.shift() != 0) {
-    const bool had_converged = report.converged();
-    lambda = detail::shifted_number(eigenvalue, scaled.shift());
-    detail::judge_eigenpair(lambda, v, w, goal, report);
-    if (had_converged && report.status == solve_status::out_of_iterations) {
-      report.status = solve_status::stagnated;
-    }
+  auto eigenvector = detail::iterative::any_vector::referring_to(v);
+  const auto [value, report] =
+      iterate_powers(detail::iterative::operator_of<Operator, vector<T>>(a), eigenvector,
+                     tag.factor(), tag.max_iterations());
+  set_report(tag, report);
+  if constexpr (complex_element<T>) {
+    return static_cast<T>(value);
+  } else {
+    return static_cast<T>(value.real());
   }
-  record(tag, report);
-  return eigenvalue;
 }
 
 /// The eigenvalue alone.

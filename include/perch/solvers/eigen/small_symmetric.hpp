@@ -2,7 +2,7 @@
 /// The eigenvalues of the small symmetric matrices to which Lanczos projects, on the host.
 #pragma once
 
-#include <perch/solvers/krylov/rotation.hpp>
+#include <perch/solvers/rotation.hpp>
 
 #include <algorithm>
 #include <cmath>

@@ -1,22 +1,18 @@
 /// \file
-/// Conjugate gradients in single precision, with the residual corrected in double.
+/// The copies in single precision on which mixed-precision CG iterates.
 #pragma once
 
 #include <perch/matrix.hpp>
-#include <perch/solvers/krylov/cg.hpp>
-#include <perch/solvers/krylov/iteration.hpp>
-#include <perch/solvers/krylov/scaled_system.hpp>
-#include <perch/solvers/powers_of_two.hpp>
-#include <perch/solvers/scaled_operator.hpp>
-#include <perch/solvers/steps.hpp>
-#include <perch/solvers/tags.hpp>
-#include <perch/sparse/expression.hpp>
+#include <perch/solvers/krylov/problem.hpp>
+#include <perch/solvers/untyped/operators.hpp>
+#include <perch/sparse.hpp>
 
 #include <complex>
 #include <concepts>
+#include <optional>
 #include <type_traits>
 
-namespace perch::detail {
+namespace perch::detail::iterative {
 
 template <class T>
 using single_of = std::conditional_t<complex_element<T>, std::complex<float>, float>;
@@ -26,102 +22,63 @@ template <class Operator, class Vector>
 concept narrowable = (sparse_operand<Operator> || matrix_operand<Operator>) &&
                      stored_operand<Vector> && std::same_as<real_of<value_of<Vector>>, double>;
 
-/// `a` times two to the `shift`.
-template <class Operator>
-auto in_single_precision(const Operator& a, int shift, device place) {
-  using Single = single_of<value_of<Operator>>;
-  if constexpr (sparse_operand<Operator>) {
-    const auto& rows = by_rows(a);
-    const vector<Single> entries(cast_elements<Single>(times_power_of_two(rows.entries, shift)),
-                                 place);
-    return sparse_expression(rows.pattern, shared_operand(entries));
-  } else {
-    return matrix<Single>(cast_elements<Single>(times_power_of_two(a, shift)), place);
-  }
-}
-
-/// A preconditioner for vectors of `Own`, as one for those of the other precision. It is multiplied
-/// by two to the `shift` in its own, since the other may lack the range.
-template <class M, element Own>
-struct in_own_precision {
-  const M& m;
-  int shift = 0;
-
-  template <element T>
-  void apply(const vector<T>& x, vector<T>& y) const {
-    const split_power<Own> power(shift);
-    vector<Own> own(power.before * cast_elements<Own>(x), y.device());
-    m.apply(own);
-    y = cast_elements<T>(power.after * own);
-  }
-
-  template <element T>
-  void apply(vector<T>& x) const {
-    apply(x, x);
-  }
-
-  template <vector_operand X>
-    requires preconditioned<M, vector<Own>>::is_lazy
-  friend auto lazily_applied(const in_own_precision& self, const X& x, int further_shift) {
-    return cast_elements<value_of<X>>(
-        lazily_applied(self.m, cast_elements<Own>(x), self.shift + further_shift));
-  }
-};
-
 /// A preconditioner that mixed precision gives vectors of `T` rather than their single copies.
 template <class M, class T>
 concept needs_full_precision =
     !preconditioner_for<M, vector<single_of<T>>> || std::same_as<typename M::value_type, T>;
 
-/// The units must suit the range of single precision.
-template <class Operator, class Vector, class M>
-  requires narrowable<Operator, Vector>
-system_units units_for(const mixed_precision_cg_tag& /*tag*/, const Operator& a, const Vector& b,
-                       const M& m) {
-  using Single = single_of<value_of<Vector>>;
-  if constexpr (std::same_as<M, no_precond> || needs_full_precision<M, value_of<Vector>>) {
-    return measure_units<Single>(a, b, m);
-  } else {
-    return measure_units<Single>(a, b, in_own_precision<M, Single>{m});
-  }
-}
+template <class Operator>
+class single_copies final : public single_precision {
+  using Single = single_of<value_of<Operator>>;
+  using Copy = std::conditional_t<sparse_operand<Operator>,
+                                  sparse_expression<decltype(as_operand<Single>(no_indices()))>,
+                                  matrix_view<const Single>>;
 
-/// The iteration keeps its direction across corrections, where a restart would lose it.
-/// \param m Takes vectors in single precision, and is to be multiplied by two to the `shift`.
-template <class M, class Operator, class Vector>
-void run_mixed_cg(double inner_tolerance, const M& m, int shift,
-                  iteration<Operator, Vector>& system) {
-  using Single = single_of<value_of<Vector>>;
-  const auto copy = in_single_precision(system.a.unscaled(), system.a.shift(), system.x.device());
-  scaled_operator<std::remove_const_t<decltype(copy)>, vector<Single>> a(copy, 0);
-  vector<Single> r(system.x.size(), system.x.device());
-  vector<Single> correction = vector_like(r);
-  conjugate_gradients cg(m, shift, r);
-  for (double last_scale = 0; system.start_cycle(); last_scale = system.scale()) {
-    if (system.was_cut_short()) {
-      cg.replace_residual(r, cast_elements<Single>(system.r), last_scale / system.scale());
+ public:
+  single_copies(const Operator& a, const any_vector& x)
+      : entries_(entries_of(a, pattern_)),
+        r_(as_vector<Single>(new_array<Single>(x.size(), device(x.device())))) {}
+
+  [[nodiscard]] any_vector& residual() override { return untyped_r_; }
+  [[nodiscard]] any_expression entries() const override { return entries_; }
+
+  const any_operator& matrix_of(const tensor& entries) override {
+    if constexpr (sparse_operand<Operator>) {
+      return operator_.emplace(copy_.emplace(pattern_, as_operand<Single>(entries)));
     } else {
-      cg.start(r = cast_elements<Single>(system.r));
+      return operator_.emplace(copy_.emplace(entries));
     }
-    correction.clear();
-    while (system.advance_by_square(cg.step(a, correction, r, 1), inner_tolerance)) {
-    }
-    system.x += system.scale() * cast_elements<value_of<Vector>>(correction);
   }
-}
 
-template <class M, class Operator, class Vector>
-void run_method(const mixed_precision_cg_tag& tag, const M& m,
-                iteration<Operator, Vector>& system) {
+ private:
+  static any_expression entries_of(const Operator& a, shared_pattern& pattern) {
+    if constexpr (sparse_operand<Operator>) {
+      const any_sparse rows(a);
+      pattern = rows.pattern;
+      return rows.entries;
+    } else {
+      return untyped(a);
+    }
+  }
+
+  shared_pattern pattern_;
+  any_expression entries_;
+  vector<Single> r_;
+  any_vector untyped_r_ = any_vector::referring_to(r_);
+  std::optional<Copy> copy_;
+  std::optional<operator_of<Copy, vector<Single>>> operator_;
+};
+
+/// \param pose Takes the preconditioner, and gives the problem.
+template <class Vector, class Operator, class M, class Pose>
+solve_report run_mixed_cg(const mixed_precision_cg_tag& tag, const Operator& a, const M& m,
+                          const any_vector& x, const Pose& pose) {
   using T = value_of<Vector>;
-  const int shift = system.preconditioner_shift();
-  if constexpr (!narrowable<Operator, Vector>) {
-    run_method(cg_tag(), m, system);
-  } else if constexpr (needs_full_precision<M, T>) {
-    run_mixed_cg(tag.inner_tolerance(), in_own_precision<M, T>{m, shift}, 0, system);
-  } else {
-    run_mixed_cg(tag.inner_tolerance(), m, shift, system);
-  }
+  constexpr bool is_full = needs_full_precision<M, T>;
+  single_copies<Operator> single(a, x);
+  preconditioner_of<M, vector<std::conditional_t<is_full, T, single_of<T>>>> preconditioner(m);
+  preconditioner.takes = is_full ? &x : &single.residual();
+  return run_method(tag, pose(preconditioner), &single);
 }
 
-}  // namespace perch::detail
+}  // namespace perch::detail::iterative

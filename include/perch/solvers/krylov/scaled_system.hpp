@@ -4,16 +4,15 @@
 #pragma once
 
 #include <perch/backend/floating.hpp>
-#include <perch/reductions.hpp>
+#include <perch/fuse.hpp>
+#include <perch/solvers/krylov/problem.hpp>
+#include <perch/solvers/measured_product.hpp>
 #include <perch/solvers/powers_of_two.hpp>
 #include <perch/solvers/scaled_operator.hpp>
-#include <perch/solvers/steps.hpp>
-#include <perch/solvers/tags.hpp>
 
-#include <concepts>
 #include <optional>
 
-namespace perch::detail {
+namespace perch::detail::iterative {
 
 /// The shifts for the parts of a system, and what came to light in measuring them.
 struct system_units {
@@ -24,85 +23,71 @@ struct system_units {
   bool is_finite = false;  ///< Whether the right side is, and its product with the matrix.
 };
 
-/// \tparam Working The element type in which the method iterates.
-template <element Working, class Operator, class Vector, class M>
-system_units measure_units(const Operator& a, const Vector& b, const M& m) {
-  const wide_norm b_norm = wide_norm_of(b);
-  system_units units{.right = shift_to_one<Working>(b_norm.exponent()),
+/// \param working The element type in which the method iterates.
+inline system_units measure_units(const problem& posed, element_type working) {
+  const wide_norm b_norm = wide_norm_of(posed.b);
+  system_units units{.right = shift_to_one(b_norm.exponent(), working),
                      .right_norm = b_norm.shifted};
   if (!is_finite(units.right_norm) || units.right_norm == 0) {
     return units;
   }
-  std::optional<Vector> shifted_b;
+  std::optional<any_vector> shifted_b;
   if (units.right != 0) {
-    shifted_b.emplace(vector_like(b)) = times_power_of_two(b, units.right);
+    shifted_b.emplace(posed.b.like()) = times_power_of_two(posed.b, units.right);
     units.right_norm = real_value(norm_2(*shifted_b));
   }
-  const Vector& probe = shifted_b ? *shifted_b : b;
+  const any_vector& probe = shifted_b ? *shifted_b : posed.b;
   const auto shift_for = [&](const wide_norm& result) {
-    return shift_to_one<Working>(result.exponent() - b_norm.exponent() - units.right);
+    return shift_to_one(result.exponent() - b_norm.exponent() - units.right, working);
   };
 
-  const wide_norm product = norm_of_product(a, probe);
+  const wide_norm product = norm_of_product(posed.a, probe);
   units.is_finite = is_finite(product.shifted);
   units.matrix = shift_for(product);
-  if constexpr (!std::same_as<M, no_precond>) {
-    // A preconditioner is about the inverse, so it is worth measuring only beside an extreme
-    // matrix. That is then measured on its result, since a few huge rows may cancel between them.
-    if (units.matrix != 0) {
-      units.preconditioner = shift_for(measure<value_of<Vector>>([&](int shift) {
-        return real_value(norm_2(preconditioned<M, Vector>(m, shift)(probe)));
-      }));
-      preconditioned<M, Vector> precondition(m, units.preconditioner);
-      units.matrix = shift_for(norm_of_product(a, precondition(probe)));
-    }
+  // A preconditioner is about the inverse, so it is worth measuring only beside an extreme matrix.
+  // That is then measured on its result, since a few huge rows may cancel between them.
+  if (!posed.m.is_identity && units.matrix != 0) {
+    units.preconditioner = shift_for(measure(probe.type(), [&](int shift) {
+      return real_value(norm_2(scaled_preconditioner(posed.m, shift).stored(probe)));
+    }));
+    scaled_preconditioner m(posed.m, units.preconditioner);
+    units.matrix = shift_for(norm_of_product(posed.a, m.stored(probe)));
   }
   return units;
 }
 
-/// The units for a method that iterates in the system's own type.
-template <class Operator, class Vector, class M>
-system_units units_for(const krylov_tag& /*tag*/, const Operator& a, const Vector& b, const M& m) {
-  return measure_units<value_of<Vector>>(a, b, m);
-}
-
-template <class Operator, class Vector>
 class scaled_system {
  public:
   const system_units units;
-  scaled_operator<Operator, Vector> a;
+  scaled_operator a;
 
-  scaled_system(const Operator& matrix, const Vector& b, Vector& solution,
-                const system_units& chosen)
-      : units(chosen), a(matrix, chosen.matrix), b_(b), solution_(solution) {
+  scaled_system(const problem& posed, element_type working)
+      : units(measure_units(posed, working)),
+        a(posed.a, units.matrix),
+        b_(times_power_of_two(posed.b, units.right)),
+        solution_(posed.x) {
     if (solution_shift() != 0) {
-      guess_.emplace(solution);
-      shifted_x_.emplace(vector_like(solution)) = times_power_of_two(solution, solution_shift());
+      guess_.emplace(solution_.like()) = solution_;
+      shifted_x_.emplace(solution_.like()) = times_power_of_two(solution_, solution_shift());
     }
   }
 
   /// The solution so far, in these units.
-  Vector& x() { return shifted_x_ ? *shifted_x_ : solution_; }
+  any_vector& x() { return shifted_x_ ? *shifted_x_ : solution_; }
 
   /// Writes the residual of `x()` to `r`, and returns its norm.
-  double residual(Vector& r) {
-    a.multiply(x(), r);
-    if (units.right == 0) {
+  double residual(any_vector& r) {
+    fuse([&] {
+      r = prod(a, x());
       r = b_ - r;
-    } else {
-      r = times_power_of_two(b_, units.right) - r;
-    }
-    return real_value(norm_2(r));
+    });
+    return norm_of(r);
   }
 
   /// The same for an `x()` of zero, which needs no product.
-  double residual_of_zero(Vector& r) const {
-    if (units.right == 0) {
-      r = b_;
-    } else {
-      r = times_power_of_two(b_, units.right);
-    }
-    return units.right_norm;
+  double residual_of_zero(any_vector& r) const {
+    r = b_;
+    return norm_of(r);
   }
 
   [[nodiscard]] bool has_finite_guess() const { return is_finite(wide_norm_of(solution_).shifted); }
@@ -140,12 +125,16 @@ class scaled_system {
   }
 
  private:
+  /// The first cycle takes it as the later ones do. So a guess of zero gives the same steps as
+  /// none, and a restart finds its scratch memory in the pool.
+  static double norm_of(const any_vector& r) { return real_value(norm_2(r)); }
+
   [[nodiscard]] int solution_shift() const { return units.right - units.matrix; }
 
-  const Vector& b_;
-  Vector& solution_;
-  std::optional<Vector> shifted_x_;
-  std::optional<Vector> guess_;
+  any_expression b_;
+  any_vector& solution_;
+  std::optional<any_vector> shifted_x_;
+  std::optional<any_vector> guess_;
 };
 
-}  // namespace perch::detail
+}  // namespace perch::detail::iterative

@@ -3,16 +3,13 @@
 #pragma once
 
 #include <perch/expression/procedure.hpp>
-#include <perch/solvers/krylov/bicgstab.hpp>
-#include <perch/solvers/krylov/cg.hpp>
-#include <perch/solvers/krylov/gmres.hpp>
+#include <perch/solvers/concepts.hpp>
 #include <perch/solvers/krylov/iteration.hpp>
-#include <perch/solvers/krylov/minres.hpp>
 #include <perch/solvers/krylov/mixed_cg.hpp>
-#include <perch/solvers/krylov/scaled_system.hpp>
-#include <perch/solvers/steps.hpp>
+#include <perch/solvers/krylov/problem.hpp>
 #include <perch/solvers/tags.hpp>
-#include <perch/sparse/container.hpp>
+#include <perch/solvers/untyped/operators.hpp>
+#include <perch/sparse.hpp>
 
 #include <concepts>
 #include <cstddef>
@@ -59,20 +56,44 @@ void check_system(const Operator& a, std::size_t size) {
   }
 }
 
+/// The tag of one of Perch's methods, or of a class that derives from one and has no method itself.
+template <class Tag, class Vector>
+concept built_in_method = requires(const Tag& tag, const iterative::problem& posed) {
+  iterative::run_method(tag, posed);
+} && !requires(const Tag& tag, iteration<Vector>& system) { tag.run(system); };
+
 /// `b` and `x` are distinct, of one size, and laid out alike.
 template <class Operator, class Vector, class Tag, class M>
-solve_report run_solver(const Operator& a, const Vector& b, Vector& x, starting_point start,
-                        const Tag& tag, const M& m, const monitor_function& monitor) {
+solve_report run_solver(const Operator& a, const Vector& b, Vector& x,
+                        iterative::starting_point start, const Tag& tag, const M& m,
+                        const monitor_function& monitor) {
+  using namespace iterative;
   static_assert(solver_element<value_of<Vector>>,
                 "perch: iterative solvers need float, double or complex elements");
   if (start == starting_point::zero) {
     x.clear();
   }
-  scaled_system<Operator, Vector> scaled(a, b, x, units_for(tag, a, b, m));
-  iteration<Operator, Vector> system(scaled, start, tag, monitor);
-  run_method(tag, m, system);
-  record(tag, system.report());
-  return system.report();
+  const operator_of<Operator, Vector> matrix(a);
+  const any_vector right = any_vector::referring_to(b);
+  any_vector solution = any_vector::referring_to(x);
+  const auto pose = [&](const any_preconditioner& preconditioner) {
+    return problem{matrix, preconditioner, right, solution, start, monitor};
+  };
+
+  solve_report report;
+  if constexpr (!built_in_method<Tag, Vector>) {
+    report = run_own_method(tag, pose(preconditioner_of<M, Vector>(m)), [&](any_iteration& state) {
+      iteration<Vector> system(state);
+      tag.run(system);
+    });
+  } else if constexpr (std::derived_from<Tag, mixed_precision_cg_tag> &&
+                       narrowable<Operator, Vector>) {
+    report = run_mixed_cg<Vector>(tag, a, m, solution, pose);
+  } else {
+    report = run_method(tag, pose(preconditioner_of<M, Vector>(m)));
+  }
+  set_report(tag, report);
+  return report;
 }
 
 /// Starts from zero.
@@ -80,7 +101,7 @@ template <class Operator, class Vector, class Tag, class M>
 Vector solution_of(const Operator& a, const Vector& b, const Tag& tag, const M& m) {
   check_system(a, b.size());
   Vector x = vector_like(b);
-  run_solver(a, b, x, starting_point::zero, tag, m, {});
+  run_solver(a, b, x, iterative::starting_point::zero, tag, m, {});
   return x;
 }
 
@@ -125,7 +146,8 @@ solve_report iterative_solve(const Operator& a, const B& b, X&& x, const Tag& ta
     }
     Vector right = detail::vector_like(x);
     right = b;  // Other kinds of vector check the sizes here, on all ranks together.
-    const auto start = has_guess ? detail::starting_point::guess : detail::starting_point::zero;
+    using detail::iterative::starting_point;
+    const starting_point start = has_guess ? starting_point::guess : starting_point::zero;
     return detail::run_solver(a, right, x, start, tag, m, detail::as_monitor(monitor));
   } else {
     Vector whole = x;

@@ -2,15 +2,15 @@
 /// Algebraic multigrid by smoothed aggregation, as a preconditioner.
 #pragma once
 
-#include <perch/solvers/balanced.hpp>
 #include <perch/solvers/preconditioners/multigrid.hpp>
 #include <perch/solvers/tags.hpp>
-#include <perch/sparse/expression.hpp>
+#include <perch/solvers/untyped/operators.hpp>
+#include <perch/sparse.hpp>
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <utility>
 
 namespace perch {
 inline namespace linalg {
@@ -68,11 +68,13 @@ class amg_tag {
   /// \}
 
   /// \cond
-  friend const detail::multigrid_settings& settings_of(const amg_tag& tag) { return tag.settings_; }
+  friend const detail::iterative::multigrid_settings& settings_of(const amg_tag& tag) {
+    return tag.settings_;
+  }
   /// \endcond
 
  private:
-  detail::multigrid_settings settings_;
+  detail::iterative::multigrid_settings settings_;
 };
 
 /// One V-cycle, for matrices like those of diffusion, whose smooth errors are locally constant.
@@ -87,23 +89,22 @@ class amg_precond {
   /// \throws numerical_error for a zero on the diagonal, unless `a` is small enough to invert.
   explicit amg_precond(const Matrix& a, const amg_tag& tag = {}) {
     detail::require_square(a.size1(), a.size2(), "AMG");
-    auto [finest, shift] = detail::balanced_snapshot(a);
-    levels_ = std::make_shared<const detail::multigrid<T>>(std::move(finest), settings_of(tag));
-    shift_ = shift;
+    grids_ =
+        detail::iterative::build_multigrid<T>(detail::iterative::any_sparse(a), settings_of(tag));
   }
 
   /// Has nothing left to do. ViennaCL's programs call it.
   void setup() const {}
 
   /// The number of levels, the finest included.
-  [[nodiscard]] std::size_t levels() const { return levels_->depth(); }
+  [[nodiscard]] std::size_t levels() const { return count_levels(*grids_); }
 
   /// The rows of a level, counted from the finest.
   [[nodiscard]] std::size_t size(std::size_t level) const {
     if (level >= levels()) {
       detail::fail<shape_error>({"level ", level, " is out of range for ", levels(), " levels"});
     }
-    return levels_->size(level);
+    return rows_of_level(*grids_, level);
   }
 
   /// Runs on the device of `x`, and does not wait.
@@ -114,10 +115,16 @@ class amg_precond {
 
   template <stored_operand X, writable_operand Y>
   void apply(const X& x, Y&& y) const {
-    const device place = y.device();
-    y = detail::shared_operand(
-        shift_ == 0 ? levels_->cycle(x, place)
-                    : levels_->cycle(detail::shifted_copy<T>(x, shift_, place), place));
+    static_assert(vector_operand<X> && vector_operand<Y> && std::same_as<detail::value_of<X>, T> &&
+                      std::same_as<detail::value_of<Y>, T>,
+                  "perch: AMG applies to vectors with the element type of its matrix");
+    if (y.size() != 0) {
+      run_cycle(*grids_, tensor_of(x), tensor_of(y));
+    } else {
+      const detail::tensor result = detail::new_array<T>(size(0), y.device());
+      run_cycle(*grids_, tensor_of(x), result);
+      y = detail::as_operand<T>(result);
+    }
   }
 
   /// \cond
@@ -125,9 +132,12 @@ class amg_precond {
   /// \endcond
 
  private:
-  std::shared_ptr<const detail::multigrid<T>> levels_;
-  int shift_ = 0;
+  std::shared_ptr<const detail::iterative::multigrid> grids_;
 };
 
 }  // namespace linalg
+
+template <class Matrix>
+inline constexpr bool detail::iterative::is_built_in<amg_precond<Matrix>> = true;
+
 }  // namespace perch

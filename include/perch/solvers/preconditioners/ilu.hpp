@@ -3,18 +3,42 @@
 /// applied on the device.
 #pragma once
 
-#include <perch/solvers/balanced.hpp>
-#include <perch/solvers/preconditioners/incomplete_factors.hpp>
 #include <perch/solvers/tags.hpp>
-#include <perch/sparse/triangular.hpp>
+#include <perch/solvers/untyped/operators.hpp>
+#include <perch/sparse.hpp>
 
-#include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
-#include <utility>
 
 namespace perch {
 namespace detail {
+namespace iterative {
+
+struct factoring {
+  enum class kind : std::uint8_t { ilu0, ichol0, ilut };
+
+  kind method;
+  const char* name;
+  std::size_t entries_per_row = 0;
+  double drop_tolerance = 0;
+};
+
+template <solver_element T>
+class incomplete_factors {
+ public:
+  incomplete_factors(const any_sparse& a, const factoring& how);
+
+  /// Solves with both factors, on `place`.
+  [[nodiscard]] tensor solved(const any_expression& b, device place) const;
+
+ private:
+  std::shared_ptr<const level_schedule<T>> lower_;
+  std::shared_ptr<const level_schedule<T>> upper_;
+  int shift_ = 0;
+};
+
+}  // namespace iterative
 
 template <solver_element T>
 class factored_preconditioner {
@@ -29,7 +53,7 @@ class factored_preconditioner {
 
   template <vector_operand X, writable_operand Y>
   void apply(const X& x, Y&& y) const {
-    y = shared_operand(upper_->solved(lower_->solved(shifted_copy<T>(x, shift_, y.device()))));
+    y = as_operand<T>(factors_.solved(iterative::untyped(as_argument<T>(x)), y.device()));
   }
 
   /// \cond
@@ -37,21 +61,20 @@ class factored_preconditioner {
   /// \endcond
 
  protected:
-  /// \param factor Turns the rows of a matrix into those of both factors.
-  template <sparse_operand Matrix, std::invocable<csr_arrays<T>> Factor>
-  factored_preconditioner(const Matrix& a, const char* method, const Factor& factor) {
-    require_square(a.size1(), a.size2(), method);
-    auto [rows, shift] = download_balanced(a);
-    const csr_arrays<T> factors = factor(std::move(rows));
-    lower_ = std::make_shared<const level_schedule<T>>(factors, true, true, a.device());
-    upper_ = std::make_shared<const level_schedule<T>>(factors, false, false, a.device());
-    shift_ = shift;
-  }
+  using kind = iterative::factoring::kind;
+
+  template <sparse_operand Matrix>
+  factored_preconditioner(const Matrix& a, const iterative::factoring& how)
+      : factors_(checked(a, how.name), how) {}
 
  private:
-  std::shared_ptr<const level_schedule<T>> lower_;
-  std::shared_ptr<const level_schedule<T>> upper_;
-  int shift_ = 0;
+  template <sparse_operand Matrix>
+  static iterative::any_sparse checked(const Matrix& a, const char* method) {
+    require_square(a.size1(), a.size2(), method);
+    return iterative::any_sparse(a);
+  }
+
+  iterative::incomplete_factors<T> factors_;
 };
 
 }  // namespace detail
@@ -71,8 +94,7 @@ class ilu0_precond : public detail::factored_preconditioner<detail::value_of<Mat
  public:
   /// \throws numerical_error for a missing diagonal entry or a zero pivot, and names the row.
   explicit ilu0_precond(const Matrix& a, ilu0_tag /*tag*/ = {})
-      : ilu0_precond::factored_preconditioner(a, "ILU(0)",
-                                              &detail::factor_ilu0<detail::value_of<Matrix>>) {}
+      : ilu0_precond::factored_preconditioner(a, {ilu0_precond::kind::ilu0, "ILU(0)"}) {}
 };
 
 struct ichol0_tag {};
@@ -84,8 +106,7 @@ class ichol0_precond : public detail::factored_preconditioner<detail::value_of<M
   /// \throws numerical_error for a pivot that is not positive, which even a definite matrix can
   /// have.
   explicit ichol0_precond(const Matrix& a, ichol0_tag /*tag*/ = {})
-      : ichol0_precond::factored_preconditioner(a, "IC(0)",
-                                                &detail::factor_ichol0<detail::value_of<Matrix>>) {}
+      : ichol0_precond::factored_preconditioner(a, {ichol0_precond::kind::ichol0, "IC(0)"}) {}
 };
 
 class ilut_tag {
@@ -118,10 +139,18 @@ class ilut_precond : public detail::factored_preconditioner<detail::value_of<Mat
  public:
   /// \throws numerical_error for a row of zeros, or one that overflows.
   explicit ilut_precond(const Matrix& a, const ilut_tag& tag = {})
-      : ilut_precond::factored_preconditioner(a, "ILUT", [&](const auto& rows) {
-          return detail::factor_ilut(rows, tag.get_entries_per_row(), tag.get_drop_tolerance());
-        }) {}
+      : ilut_precond::factored_preconditioner(
+            a, {ilut_precond::kind::ilut, "ILUT", tag.get_entries_per_row(),
+                tag.get_drop_tolerance()}) {}
 };
 
 }  // namespace linalg
+
+template <class Matrix>
+inline constexpr bool detail::iterative::is_built_in<ilu0_precond<Matrix>> = true;
+template <class Matrix>
+inline constexpr bool detail::iterative::is_built_in<ichol0_precond<Matrix>> = true;
+template <class Matrix>
+inline constexpr bool detail::iterative::is_built_in<ilut_precond<Matrix>> = true;
+
 }  // namespace perch

@@ -4,7 +4,7 @@
 
 #include <perch/backend/error.hpp>
 #include <perch/backend/floating.hpp>
-#include <perch/solvers/krylov/rotation.hpp>
+#include <perch/solvers/rotation.hpp>
 #include <perch/sparse/csr_arrays.hpp>
 
 #include <algorithm>
@@ -101,9 +101,9 @@ template <class T>
 class threshold_row {
  public:
   struct entry {
-    std::uint32_t column;
     T value;
     double size;
+    std::uint32_t column;
   };
 
   explicit threshold_row(std::size_t size) : values_(size), last_row_(size, no_entry) {}
@@ -139,7 +139,7 @@ class threshold_row {
   [[nodiscard]] const std::vector<std::uint32_t>& upper() const { return upper_; }
 
   [[nodiscard]] entry at(std::uint32_t column) const {
-    return {column, values_[column], std::abs(values_[column])};
+    return {values_[column], std::abs(values_[column]), column};
   }
 
  private:

@@ -2,43 +2,50 @@
 /// The preconditioners that divide each row by a number: Jacobi and row scaling.
 #pragma once
 
-#include <perch/backend/floating.hpp>
+#include <perch/backend/config.hpp>
+#include <perch/expression.hpp>
 #include <perch/matrix.hpp>
-#include <perch/reductions.hpp>
-#include <perch/solvers/balanced.hpp>
-#include <perch/solvers/powers_of_two.hpp>
-#include <perch/solvers/steps.hpp>
-#include <perch/sparse/expression.hpp>
+#include <perch/solvers/concepts.hpp>
+#include <perch/solvers/untyped/operators.hpp>
+#include <perch/sparse.hpp>
 #include <perch/view.hpp>
 
-#include <algorithm>
 #include <cmath>
-#include <complex>
 #include <cstddef>
-#include <cstdint>
 #include <memory>
+#include <optional>
 #include <utility>
-#include <vector>
 
 namespace perch {
 namespace detail {
+namespace iterative {
 
-/// `numerator` over each of the `divisors`.
+/// Multiplies by the power of two that takes the entries away from the ends of their range.
+/// \return Its exponent.
+PERCH_DECL int balance(any_vector& entries);
+
+/// Turns divisors into factors. The reciprocal of an extreme one may be out of range, so the
+/// factors make up for only half of the divisors' `shift`.
 /// \param what Completes "row 3 has ...".
-template <class Vector>
-Vector quotients(double numerator, Vector divisors, const char* what) {
-  if (divisors.size() != 0) {
-    const auto is_divisor = element_abs(divisors) > 0;
-    if (real_value(min(is_divisor)) == 0) {
-      fail<numerical_error>({"row ", std::uint64_t{index_min(is_divisor)}, " has ", what});
-    }
-  }
-  divisors = numerator / divisors;
-  return divisors;
-}
+/// \return The other half.
+PERCH_DECL int invert_divisors(any_vector& divisors, int shift, const char* what);
 
-/// The reciprocal of an extreme divisor may be out of range, so the factors hold only half of the
-/// divisors' shift, and the argument gets the rest.
+struct balanced_norms {
+  tensor norms;  ///< Times two to the `shift`.
+  int shift;
+};
+
+/// \param norm 1, 2, or 0 for the largest size.
+template <solver_element T>
+balanced_norms sparse_row_norms(const any_sparse& a, unsigned norm);
+
+/// \param count Of the elements.
+PERCH_DECL balanced_norms dense_row_norms(const any_expression& a, std::size_t count,
+                                          unsigned norm);
+
+}  // namespace iterative
+
+/// Multiplies by a power of two, and then by a factor for each element.
 template <class Vector>
 class diagonal_preconditioner {
  public:
@@ -46,60 +53,40 @@ class diagonal_preconditioner {
 
   template <vector_operand X>
   void apply(X&& x) const {
-    x = lazily_applied(*this, x, 0);
+    x = element_prod(std::ldexp(1.0, shift_) * x, *factors_);
   }
 
   /// \cond
   using perch_shares_state = void;
 
-  template <vector_operand X>
-  friend auto lazily_applied(const diagonal_preconditioner& self, const X& x, int shift) {
-    return element_prod(power_of_two<value_type>(self.shift_ + shift) * x, *self.factors_);
+  friend iterative::diagonal_factors diagonal_factors_of(const diagonal_preconditioner& self) {
+    return {iterative::untyped(*self.factors_), self.shift_};
   }
   /// \endcond
 
  protected:
-  diagonal_preconditioner(balanced<Vector> divisors, const char* what)
-      : shift_(divisors.shift / 2),
-        factors_(std::make_shared<const Vector>(quotients(
-            power_of_two<value_type>(divisors.shift - shift_), std::move(divisors.value), what))) {}
+  /// \param shift By which the divisors have been balanced, if they have.
+  diagonal_preconditioner(Vector divisors, std::optional<int> shift, const char* what) {
+    auto untyped = iterative::any_vector::referring_to(divisors);
+    shift_ = invert_divisors(untyped, shift ? *shift : balance(untyped), what);
+    factors_ = std::make_shared<const Vector>(std::move(divisors));
+  }
 
  private:
-  int shift_;
+  int shift_ = 0;
   std::shared_ptr<const Vector> factors_;
 };
 
 template <class Matrix>
 using diagonal_of_matrix = workspace_for<decltype(diag(std::declval<const Matrix&>()))>;
 
-/// \param norm 1, 2, or 0 for the largest size.
-template <sparse_operand Matrix, class T = value_of<Matrix>>
-balanced<vector<T>> row_norms(const Matrix& a, unsigned norm) {
-  const auto [rows, shift] = download_balanced(a);
-  std::vector<T> norms(a.size1());
-  for_each_entry(rows, [&](std::size_t i, std::size_t /*j*/, T value) {
-    const real_of<T> so_far = std::real(norms[i]);
-    const real_of<T> size = std::abs(value);
-    if (norm == 1 || is_nan(so_far) || is_nan(size)) {
-      norms[i] = so_far + size;
-    } else {
-      norms[i] = norm == 0 ? std::max(so_far, size) : std::hypot(so_far, size);
-    }
-  });
-  return {as_vector<T>(uploaded(norms, a.device())), shift};
-}
-
-template <matrix_operand Matrix, class T = value_of<Matrix>>
-balanced<vector<T>> row_norms(const Matrix& a, unsigned norm) {
-  const int shift = balancing_shift(a);
-  const auto rows = times_power_of_two(a, shift);
-  if (norm == 0) {
-    return {cast_elements<T>(norm_inf(rows, each_row)), shift};
+template <class Matrix>
+iterative::balanced_norms row_norms(const Matrix& a, unsigned norm) {
+  if constexpr (sparse_operand<Matrix>) {
+    return iterative::sparse_row_norms<value_of<Matrix>>(iterative::any_sparse(a), norm);
+  } else {
+    return dense_row_norms(iterative::untyped(a), a.size(), norm);
   }
-  if (norm == 1) {
-    return {cast_elements<T>(norm_1(rows, each_row)), shift};
-  }
-  return {cast_elements<T>(norm_2(rows, each_row)), shift};
 }
 
 }  // namespace detail
@@ -115,8 +102,7 @@ class jacobi_precond : public detail::diagonal_preconditioner<detail::diagonal_o
   /// \throws numerical_error for a zero on the diagonal.
   explicit jacobi_precond(const Matrix& a, jacobi_tag /*tag*/ = {})
       : jacobi_precond::diagonal_preconditioner(
-            detail::balance<detail::diagonal_of_matrix<Matrix>>(diag(a)),
-            "zero or NaN on the diagonal, by which Jacobi divides") {}
+            diag(a), std::nullopt, "zero or NaN on the diagonal, by which Jacobi divides") {}
 };
 
 class row_scaling_tag {
@@ -141,8 +127,13 @@ class row_scaling : public detail::diagonal_preconditioner<vector<detail::value_
  public:
   /// \throws numerical_error for a row of zeros.
   explicit row_scaling(const Matrix& a, row_scaling_tag tag = {})
-      : row_scaling::diagonal_preconditioner(detail::row_norms(a, tag.norm()),
-                                             "zero or NaN for its norm, and cannot be scaled") {}
+      : row_scaling(detail::row_norms(a, tag.norm())) {}
+
+ private:
+  explicit row_scaling(const detail::iterative::balanced_norms& rows)
+      : row_scaling::diagonal_preconditioner(
+            detail::as_vector<detail::value_of<Matrix>>(rows.norms), rows.shift,
+            "zero or NaN for its norm, and cannot be scaled") {}
 };
 
 }  // namespace linalg

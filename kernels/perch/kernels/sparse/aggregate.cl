@@ -1,6 +1,63 @@
 R"cl(
-// Coarsening for smoothed aggregation. Aggregates grow around roots that are more than two strong
-// connections apart, found in parallel rounds after Bell, Dalton and Olson (2012).
+// The set-up of a level of smoothed aggregation: first its smoother, and then its aggregates.
+
+// The vector with this seed from random_uniform, less one half.
+INLINE real noise_at(ulong i) {
+  const uint digits = sizeof(real) == 8 ? 53 : 24;
+  return (real)(philox(i, 1).first >> (64 - digits)) / (real)(1UL << digits) - 0.5f;
+}
+
+// A diagonal entry without a finite inverse gets zero, and `first_zero` falls to the first row
+// whose entry is zero or NaN. `start` gets noise in the scale of each row, for the power iteration.
+kernel void invert_diagonal(ulong rows, INDICES starts, INDICES columns,
+                            global const number* values, global number* inverse_diagonal,
+                            global number* start, global uint* first_zero) {
+  FOR_EACH(i, rows) {
+    number diagonal = ZERO;
+    FOR_ROW(k, starts, i) { diagonal = columns[k] == i ? values[k] : diagonal; }
+    if (!(MODULUS(diagonal) > 0)) {
+      atomic_min(first_zero, (uint)i);
+    }
+    const number inverse = OVER(ONE, diagonal);
+    const real size = MODULUS(inverse);
+    inverse_diagonal[i] = size < INFINITY ? inverse : ZERO;
+    start[i] = size < INFINITY ? sqrt(size) * noise_at(i) * ONE : ZERO;
+  }
+}
+
+#define LARGEST_GROUP 128
+
+// next = inverse(D) * A * v / norm. Each group takes a run of rows, and each of its teams one row
+// at a time.
+kernel void power_step(ulong rows, ulong team, INDICES starts, INDICES columns,
+                       global const number* values, global const number* inverse_diagonal,
+                       global const number* v, global const real* norm, global number* next) {
+  local number parts[LARGEST_GROUP];
+  const uint members = team, item = get_local_id(0), member = item % members;
+  const uint teams = (uint)get_local_size(0) / members;
+  const uint share = ((uint)rows - 1) / (uint)get_num_groups(0) + 1;
+  const uint first = get_group_id(0) * share;
+  ROLLED for (uint offset = 0; offset < share; offset += teams) {
+    const uint i = first + offset + item / members;
+    const bool is_row = i < rows && i < first + share;
+    number sum = ZERO;
+    if (is_row) {
+      ROLLED for (uint k = starts[i] + member, end = starts[i + 1]; k < end; k += members) {
+        sum += TIMES(values[k], v[columns[k]]);
+      }
+    }
+    parts[item] = sum;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (is_row && member == 0) {
+      ROLLED for (uint other = 1; other < members; ++other) { sum += parts[item + other]; }
+      next[i] = TIMES(inverse_diagonal[i], sum) / *norm;
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+  }
+}
+
+// Aggregates grow around roots that are more than two strong connections apart, found in parallel
+// rounds after Bell, Dalton and Olson (2012).
 
 // A node's state. The undecided add a priority, and the highest within reach becomes a root.
 #define MEMBER 0u
@@ -78,11 +135,12 @@ kernel void join_roots(ulong rows, INDICES starts, INDICES strong, INDICES state
   }
 }
 
-// Each other node joins the aggregate that has most of its neighbours, of the first few.
+// Each other node joins the aggregate that has most of its neighbours, of the first few. The result
+// is a sparse matrix that has a one in each row, in the column of the node's aggregate.
 #define CANDIDATES 32
 
 kernel void join_neighbours(ulong rows, INDICES starts, INDICES strong, INDICES joined,
-                            global uint* aggregates) {
+                            global uint* one_each, global uint* aggregates, global number* ones) {
   FOR_EACH(i, rows) {
     uint best = joined[i], most_votes = 0, tried = best == NONE ? 0 : CANDIDATES;
     for (uint k = starts[i]; k < starts[i + 1] && tried < CANDIDATES; ++k) {
@@ -95,7 +153,12 @@ kernel void join_neighbours(ulong rows, INDICES starts, INDICES strong, INDICES 
         most_votes = max(votes, most_votes);
       }
     }
+    if (i == 0) {
+      one_each[0] = 0;
+    }
+    one_each[i + 1] = i + 1;
     aggregates[i] = best;
+    ones[i] = ONE;
   }
 }
 

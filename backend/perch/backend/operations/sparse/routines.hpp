@@ -20,9 +20,6 @@ inline constexpr const char* sparse_multiply =
 inline constexpr const char* sparse_triangle =
 #include <perch/kernels/sparse/triangle.cl>
 ;
-inline constexpr const char* sparse_aggregate =
-#include <perch/kernels/sparse/aggregate.cl>
-;
 // clang-format on
 
 }  // namespace sources
@@ -39,11 +36,6 @@ inline constexpr kernel_family sparse_multiply{"sparse_multiply",
 inline constexpr kernel_family sparse_triangle{"sparse_triangle",
                                                {"solve_level", "solve_levels"},
                                                {sources::sparse_routine, sources::sparse_triangle}};
-inline constexpr kernel_family sparse_aggregate{
-    "sparse_aggregate",
-    {"find_strong", "spread_states", "decide_states", "join_roots", "join_neighbours",
-     "weigh_smoother"},
-    {sources::sparse_routine, sources::sparse_aggregate}};
 
 }  // namespace families
 

@@ -1,0 +1,172 @@
+/// \file
+/// The run-time interfaces behind which a solver takes its operator and its preconditioner.
+#pragma once
+
+#include <perch/matrix.hpp>
+#include <perch/solvers/concepts.hpp>
+#include <perch/solvers/untyped/values.hpp>
+#include <perch/sparse.hpp>
+#include <perch/view.hpp>
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+
+namespace perch {
+
+template <solver_element T>
+class partitioned_compressed_matrix;
+
+}  // namespace perch
+
+namespace perch::detail::iterative {
+
+/// Whether the type is an operator or preconditioner of Perch's own, within one process, so that
+/// using it is nothing but statements. A class that derives from one may do anything.
+template <class X>
+inline constexpr bool is_built_in = false;
+
+template <class T, class Layout>
+inline constexpr bool is_built_in<matrix<T, Layout>> = true;
+template <class T, class Layout>
+inline constexpr bool is_built_in<view<T, 2, Layout>> = true;
+template <class T, class Tree>
+inline constexpr bool is_built_in<expression<T, 2, Tree>> = true;
+template <class T>
+inline constexpr bool is_built_in<compressed_matrix<T>> = true;
+template <class T>
+inline constexpr bool is_built_in<coordinate_matrix<T>> = true;
+template <class T>
+inline constexpr bool is_built_in<sliced_ell_matrix<T>> = true;
+template <class T, sparse_format Format>
+inline constexpr bool is_built_in<sparse_container<T, Format>> = true;
+template <class Entries>
+inline constexpr bool is_built_in<sparse_expression<Entries>> = true;
+template <class T>
+inline constexpr bool is_built_in<partitioned_compressed_matrix<T>> = true;
+
+/// A sparse matrix or expression in compressed rows.
+struct any_sparse {
+  template <sparse_operand X>
+  explicit any_sparse(const X& a) : any_sparse(by_rows(a), a.device()) {}
+
+  template <class Entries>
+  any_sparse(const sparse_expression<Entries>& rows, device place)
+      : pattern(rows.pattern), entries(untyped(rows.entries)), home(place) {}
+
+  shared_pattern pattern;
+  any_expression entries;
+  device home;
+};
+
+class any_operator {
+ public:
+  bool is_own = false;             ///< As `is_built_in` tells.
+  std::size_t entries = SIZE_MAX;  ///< That a product reads, if they are known.
+
+  /// Returns the product with `x` if it has the form of an operand, and else writes it to `y`.
+  virtual std::optional<any_expression> multiply(const any_vector& x, any_vector& y) const = 0;
+
+ protected:
+  any_operator() = default;
+  ~any_operator() = default;
+};
+
+/// Refers to `a`.
+template <class Operator, class Vector>
+class operator_of final : public any_operator {
+ public:
+  explicit operator_of(const Operator& a) : a_(a) {
+    if constexpr (is_built_in<Operator>) {
+      is_own = true;
+      if constexpr (sparse_operand<Operator>) {
+        entries = a.nnz();
+      } else if constexpr (matrix_operand<Operator>) {
+        entries = a.size();
+      }
+    }
+  }
+
+  std::optional<any_expression> multiply(const any_vector& from, any_vector& to) const override {
+    const auto& x = from.as<Vector>();
+    if constexpr (requires { prod(a_, x); }) {
+      return untyped(as_argument<value_of<Vector>>(prod(a_, x)));
+    } else {
+      write_product(x, to.as<Vector>());
+      return std::nullopt;
+    }
+  }
+
+ private:
+  void write_product(const Vector& x, Vector& y) const {
+    const std::size_t size = y.size();
+    if constexpr (requires { a_.apply(x, y); }) {
+      a_.apply(x, y);
+    } else if constexpr (std::invocable<const Operator&, const Vector&, Vector&>) {
+      a_(x, y);
+    } else {
+      const auto& product = a_(x);
+      y = product;
+    }
+    if (y.size() != size) {
+      fail<shape_error>(
+          {"the operator turned a vector of size ", size, " into one of size ", y.size()});
+    }
+  }
+
+  const Operator& a_;
+};
+
+/// A preconditioner that multiplies by two to the `shift`, and then by a factor for each element.
+struct diagonal_factors {
+  any_expression factors;
+  int shift;
+};
+
+class any_preconditioner {
+ public:
+  bool is_identity = false;
+  bool is_own = false;                       ///< As `is_built_in` tells.
+  std::optional<diagonal_factors> diagonal;  ///< If it has that form, which can join other kernels.
+  /// A vector of the kind that it takes, if that is not the solver's.
+  const any_vector* takes = nullptr;
+
+  virtual void apply(any_vector& x) const = 0;
+  virtual void apply(const any_vector& x, any_vector& y) const = 0;
+
+ protected:
+  any_preconditioner() = default;
+  ~any_preconditioner() = default;
+};
+
+/// Refers to `m`.
+template <class M, class Vector>
+class preconditioner_of final : public any_preconditioner {
+  static_assert(preconditioner_for<M, Vector>,
+                "perch: a preconditioner needs apply(x) const for the solver's type of vector");
+
+ public:
+  explicit preconditioner_of(const M& m) : m_(m) {
+    is_identity = std::same_as<M, no_precond>;
+    is_own = is_built_in<M>;
+    if constexpr (requires { diagonal_factors_of(m); }) {
+      diagonal = diagonal_factors_of(m);
+    }
+  }
+
+  void apply(any_vector& x) const override { m_.apply(x.as<Vector>()); }
+
+  void apply(const any_vector& x, any_vector& y) const override {
+    if constexpr (requires { m_.apply(x.as<Vector>(), y.as<Vector>()); }) {
+      m_.apply(x.as<Vector>(), y.as<Vector>());
+    } else {
+      apply(y = x);
+    }
+  }
+
+ private:
+  const M& m_;
+};
+
+}  // namespace perch::detail::iterative
