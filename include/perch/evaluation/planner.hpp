@@ -101,24 +101,14 @@ class planner final : planning {
     plan_.targets = plan_.slots.size();
 
     const std::size_t by_products = wanted.back().is_by_product ? 1 : 0;
-    const bool alone = wanted.size() == 1 + result.sums + by_products && !first.indices;
+    const bool alone = wanted.size() == 1 + by_products && !first.indices;
     const auto value_of = [&](node_index root, element_type kept_as, axes walk) {
-      split(root, alone && result.sums == 0 ? most_operands_ : most_operands_ / 2);
+      split(root, alone ? most_operands_ : most_operands_ / 2);
       return through_temporaries ? load(result, materialize(root, walk.is_turned(), kept_as), walk)
                                  : emit(result, root, walk, alone ? &last : nullptr);
     };
     for (const assignment& each : wanted) {
-      if (each.summed_by != nullptr && stored_ == nullptr) {
-        begin_sums(*first.target);
-      }
-      result.values.push_back(stored_ != nullptr
-                                  ? emit(result, each.root, to, nullptr)
-                                  : value_of(each.root, each.target->type.element, to));
-    }
-    for (std::size_t n = 0; n < result.sums; ++n) {
-      const term_index summed = result.values[result.outputs.size() + n];
-      result.row_outputs[n].value =
-          result.add({term_kind::total, {0, {}, result.type()}, {}, nullptr, 1, {summed}});
+      result.values.push_back(value_of(each.root, each.target->type.element, to));
     }
     if (first.indices) {
       result.index =
@@ -140,21 +130,7 @@ class planner final : planning {
     array_ref output{plan_.slots.size() - 1, each.target->at, each.target->type.element};
     // A scatter to a vector counts its values by j, which is then no column of the target.
     output.at.across = each.indices && each.target->type.rank == 1 ? 0 : output.at.across;
-    if (each.summed_by != nullptr) {
-      last.launch_with_totals = each.summed_by;
-      ++last.result.sums;
-      last.result.row_outputs.push_back({0, output});
-    } else {
-      last.result.outputs.push_back(each.indices ? output : to.walk(output, last.result));
-    }
-  }
-
-  /// From here on, loads of `target` give its new value, so nothing that has been computed still
-  /// holds.
-  void begin_sums(const tensor& target) {
-    stored_ = &target;
-    emitted_.clear();
-    computed_.clear();
+    last.result.outputs.push_back(each.indices ? output : to.walk(output, last.result));
   }
 
   void count_uses(node_index index) {
@@ -197,9 +173,6 @@ class planner final : planning {
     const node& value = at(index);
     if (value.rank == 0 && walk != axes{}) {
       return emit(to, index, {}, nullptr);
-    }
-    if (stored_ != nullptr && value.source == stored_->data.get() && value.at == stored_->at) {
-      return to.values.front();
     }
     if (!is_shared(index)) {
       return emit_anew(to, index, walk, host);
@@ -346,7 +319,6 @@ class planner final : planning {
   bool has_shared_nodes_ = false;
   std::vector<emitted> emitted_;
   std::vector<computed> computed_;
-  const tensor* stored_ = nullptr;  ///< While sums are emitted: what the first value goes to.
   plan plan_;
 };
 

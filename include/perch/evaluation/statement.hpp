@@ -18,10 +18,7 @@ struct assignment {
   node_index root;
   std::optional<node_index> indices = {};  ///< For a scatter: where each value or row goes.
   triangle changed = triangle::both;       ///< Outside it, the value is promised to be the old one.
-  /// If set, the target is a scalar that nothing here reads, and gets the sum of the values. Such
-  /// assignments follow one to a vector, and where they load that vector they see its new value.
-  job_launcher summed_by = nullptr;
-  index_check checks_indices = nullptr;  ///< For a scatter.
+  index_check checks_indices = nullptr;    ///< For a scatter.
   bool is_by_product = false;  ///< The kernel of the first assignment can give this value too.
 };
 

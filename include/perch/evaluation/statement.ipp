@@ -41,7 +41,7 @@ void statement::check_targets() const {
         fail<shape_error>(
             {"cannot scatter the rows of ", value.shape(), " to ", each.target->shape()});
       }
-    } else if (each.summed_by == nullptr && !fits(value, *each.target)) {
+    } else if (!fits(value, *each.target)) {
       fail<shape_error>({"cannot assign ", value.shape(), " to ", each.target->shape()});
     }
   }

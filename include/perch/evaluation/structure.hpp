@@ -79,8 +79,7 @@ class structure {
     for (const assignment& each : work.assignments) {
       add(*each.target);
       add({each.root, each.indices ? *each.indices + 1 : 0,
-           static_cast<std::uint64_t>(each.changed), each.summed_by != nullptr ? 1U : 0U,
-           each.is_by_product ? 1U : 0U});
+           static_cast<std::uint64_t>(each.changed), each.is_by_product ? 1U : 0U});
     }
   }
 

@@ -129,11 +129,6 @@ class kernel_operation : public operation {
 
   [[nodiscard]] virtual kernel_room room(const job& /*work*/) const { return {}; }
 
-  /// Whether the kernel can also take the sums of a job's results.
-  [[nodiscard]] virtual bool takes_sums(const node& /*value*/, const job& /*host*/) const {
-    return false;
-  }
-
   /// The elements of the result if the first operand has none.
   [[nodiscard]] virtual term_index emit_for_empty(const emission& wanted) const {
     return wanted.zero();

@@ -30,8 +30,7 @@ term_index kernel_operation::emit(const emission& wanted) const {
     return emit_for_empty(wanted);
   }
   job* const host = wanted.host;
-  if (host == nullptr || host->fused != nullptr ||
-      (host->result.sums != 0 && !takes_sums(wanted.value, *host))) {
+  if (host == nullptr || host->fused != nullptr) {
     return wanted.planner.load_temporary(wanted.to, wanted.index, wanted.walk);
   }
   host->fused = this;

@@ -21,8 +21,7 @@ class kernel_draft {
  public:
   /// A reduction to one number becomes a total at once, which takes no more launches.
   explicit kernel_draft(job planned) : work_(std::move(planned)) {
-    is_open_ = !work_.result.index && work_.wanted == triangle::both && work_.result.sums == 0 &&
-               room_of(work_).outputs;
+    is_open_ = !work_.result.index && work_.wanted == triangle::both && room_of(work_).outputs;
     if (std::optional<kernel_draft> total =
             room_of(work_).reduces_rows ? std::nullopt : as_totals()) {
       work_ = std::move(total->work_);

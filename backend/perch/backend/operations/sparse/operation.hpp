@@ -54,10 +54,6 @@ class sparse_product_operation final : public kernel_operation {
 
   void launch(command_list& out, job& work) const override { launcher_(out, work); }
 
-  [[nodiscard]] bool takes_sums(const node& value, const job& host) const override {
-    return value.rank == 1 && value.type == host.result.type();
-  }
-
   [[nodiscard]] kernel_room room(const job& work) const override {
     return {.outputs = true, .totals = work.rank == 1};
   }
