@@ -64,7 +64,7 @@ void check_schur(const exact& values, device place) {
 inline bool are_normalized(const exact& vectors, const precision_facts& type) {
   bool holds = true;
   for (Index j = 0; j < vectors.cols(); ++j) {
-    double squares = 0;
+    long double squares = 0;  // In double, this sum would err by more than the bound.
     double largest = 0;
     double largest_real = 0;
     for (Index i = 0; i < vectors.rows(); ++i) {
