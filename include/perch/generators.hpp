@@ -6,6 +6,7 @@
 #include <perch/backend/operations/map/gather.hpp>
 #include <perch/container/slice.hpp>
 #include <perch/expression.hpp>
+#include <perch/expression/procedure.hpp>
 
 #include <concepts>
 #include <cstddef>
@@ -72,6 +73,16 @@ class placed : public Expression {
 
  private:
   device_context* place_;
+};
+
+/// A matrix that knows its one diagonal, so that its sum with a sparse matrix can stay sparse.
+template <class Expression, class Elements>
+struct diagonal_matrix : Expression {
+  diagonal_matrix(const Expression& dense, Elements elements, std::ptrdiff_t offset)
+      : Expression(dense), diagonal_elements(std::move(elements)), diagonal_offset(offset) {}
+
+  Elements diagonal_elements;
+  std::ptrdiff_t diagonal_offset;
 };
 
 }  // namespace detail
@@ -170,7 +181,8 @@ template <vector_operand X>
   const auto along = element_min(k < 0 ? j : i, length - 1);
   const auto values =
       detail::make_node<detail::value_of<X>, 2>({&detail::operations::unchecked_gather}, x, along);
-  return where(i + first_col == j + first_row, values, 0);
+  return detail::diagonal_matrix(where(i + first_col == j + first_row, values, 0),
+                                 detail::shared_operand(x), k);
 }
 
 }  // namespace linalg

@@ -43,6 +43,14 @@ class matrix : public detail::container<T, 2, Layout> {
   matrix(Buffer buffer, std::size_t rows, std::size_t cols, perch::device place = default_device())
       : matrix(wrap(buffer, rows, cols, place)) {}
 
+  /// A sparse matrix or expression, on its device.
+  template <detail::has_dense_form X>
+  matrix(const X& sparse) : base(to_dense(sparse)) {}
+
+  /// The same on `place`.
+  template <detail::has_dense_form X>
+  matrix(const X& sparse, perch::device place) : base(to_dense(sparse), place) {}
+
   /// A matrix over the application's own elements, in `Layout`. See `vector::wrap`.
   [[nodiscard]] static matrix wrap(std::span<T> host, std::size_t rows, std::size_t cols,
                                    perch::device place = default_device()) {
@@ -65,6 +73,13 @@ class matrix : public detail::container<T, 2, Layout> {
   template <operand X>
   matrix& operator=(const X& source) {
     this->assign(source);
+    return *this;
+  }
+
+  /// The same for a sparse matrix or expression.
+  template <detail::has_dense_form X>
+  matrix& operator=(const X& sparse) {
+    this->assign(to_dense(sparse));
     return *this;
   }
 

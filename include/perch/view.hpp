@@ -77,6 +77,12 @@ class view : public detail::elements<std::remove_const_t<T>, Rank, Layout> {
     detail::assign_elements(this->tensor_, work);
     return *this;
   }
+
+  /// The same for a sparse matrix or expression.
+  template <detail::has_dense_form X>
+  const view& operator=(const X& sparse) const {
+    return *this = to_dense(sparse);
+  }
   // NOLINTEND(misc-unconventional-assign-operator, *-self-assignment, modernize-use-nodiscard)
 
   /// Sets every element to zero.

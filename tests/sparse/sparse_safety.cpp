@@ -41,6 +41,22 @@ TEST_SUITE("sparse_safety") {
     }
   }
 
+  TEST_CASE("sums, parts, assembly and blocks") {
+    const auto rows = random_rows<double>({3, 0, 90, 1, 2, 5}, 90);
+    const host<double> x = whole_numbers<double>(90);
+    for (const device place : usual_devices()) {
+      const compressed_matrix<double> a(rows, place);
+      const compressed_matrix<double> upper = triu(a, 1);
+      CHECK(rows_of(upper + compressed_matrix<double>(tril(a))) == rows);
+      CHECK(rows_of(kron(project(a, range(0, 6), range(0, 90)),
+                         perch::sparse_identity<double>(1))) == rows);
+      CHECK(equals(row_sum(a), times<double>(rows, host<double>::Ones(90, 1))));
+      const perch::block_compressed_matrix<double, 3> blocks = a;
+      CHECK(equals(prod(blocks, to_vector(x, place)), times(rows, x)));
+      CHECK(times(rows_of(blocks), x) == times(rows, x));
+    }
+  }
+
   TEST_CASE("updates with sums, and aggregation") {
     for (const device place : usual_devices()) {
       const test_system<double> system(stencil<double>({12, 11}), place);

@@ -49,6 +49,14 @@ PERCH_DECL void require_support(const device_context& device, element_type type)
 /// The bytes of so many elements, or a `shape_error` if no address space could hold them.
 PERCH_DECL std::size_t checked_bytes(tensor_type type, std::size_t rows, std::size_t cols);
 
+/// Whether a gathered statement, which may never run, is to give these elements their first value.
+PERCH_DECL bool awaits_first_write(const tensor& elements) noexcept;
+
+/// Keeps an object that was derived from some elements, until their storage is next written.
+/// \return The one that is kept for the present contents, which is `fresh` if there was none.
+PERCH_DECL std::shared_ptr<const void> attach(const tensor& elements,
+                                              std::shared_ptr<const void> fresh);
+
 /// New elements of unspecified value.
 PERCH_DECL tensor allocate_tensor(device_context& device, tensor_type type, std::size_t rows,
                                   std::size_t cols);

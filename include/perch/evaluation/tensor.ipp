@@ -9,6 +9,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <utility>
 
 namespace perch::detail {
 
@@ -57,6 +58,14 @@ inline std::shared_ptr<storage> allocate_in_scope(device_context& device, std::s
   }
   made->await_first_write();
   return made;
+}
+
+bool awaits_first_write(const tensor& elements) noexcept {
+  return elements.data->awaits_first_write();
+}
+
+std::shared_ptr<const void> attach(const tensor& elements, std::shared_ptr<const void> fresh) {
+  return elements.data->attach(std::move(fresh));
 }
 
 tensor allocate_tensor(device_context& device, tensor_type type, std::size_t rows,

@@ -58,6 +58,10 @@ concept stored_operand = operand<X> && requires(const std::remove_cvref_t<X>& x)
 
 namespace detail {
 
+/// A matrix that is no operand, such as a sparse one, but that `to_dense` makes one.
+template <class X>
+concept has_dense_form = requires { typename X::perch_sparse_operand; };
+
 /// An operand that can be the left side of a statement, wherever it keeps its elements.
 template <class X>
 concept assignable_operand =

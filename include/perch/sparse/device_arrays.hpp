@@ -45,6 +45,18 @@ auto picked(const X& array, const Positions& positions) {
   return make_node<value_of<X>, 1>({&operations::unchecked_gather}, array, positions);
 }
 
+/// Sets the elements of `target` at `positions`, which are known to be in range, to the value of a
+/// statement's node.
+PERCH_DECL void scatter_node(statement& work, node_index values, node_index positions,
+                             const tensor& target);
+
+template <vector_operand X, vector_operand Positions>
+void scatter_unchecked(const X& values, const Positions& positions, const tensor& target) {
+  statement work;
+  const node_index root = lower_operand(values, work);
+  scatter_node(work, root, lower_operand(positions, work), target);
+}
+
 /// Indices in another width, which is known to hold them.
 template <sparse_index To, sparse_index From>
 std::vector<To> converted(const std::vector<From>& indices) {
@@ -58,6 +70,11 @@ std::vector<Index> downloaded_indices(const tensor& array) {
                                               : converted<Index>(downloaded<other>(array));
 }
 
+/// `count` elements of an array, from `first` on.
+inline tensor part_of(const tensor& array, std::size_t first, std::size_t count) {
+  return part_of(array, range(first, first + count), range(0, 1));
+}
+
 /// The sum of the indices before each one, on their device.
 PERCH_DECL tensor sums_before(const tensor& counts);
 
@@ -69,10 +86,8 @@ struct output {
 /// Calls the kernels of a family on whole arrays, which it first brings to their device.
 class sparse_kernels {
  public:
-  /// \param by_groups Whether a group, rather than a work-item, takes each row of a product.
-  sparse_kernels(device place, const kernel_family& family, element_type type = element_type::f32,
-                 bool by_groups = false)
-      : program_{context_of(place), family, type, by_groups} {}
+  sparse_kernels(device place, const kernel_family& family, element_type type = element_type::f32)
+      : program_{context_of(place), family, type} {}
 
   [[nodiscard]] const capabilities& can() const { return capabilities_of(program_.device); }
 

@@ -4,10 +4,9 @@
 
 #include <perch/backend/operations/sparse/operation.hpp>
 #include <perch/expression.hpp>
-#include <perch/expression/procedure.hpp>
-#include <perch/sparse/device_arrays.hpp>
-#include <perch/sparse/pattern.hpp>
+#include <perch/sparse/operand.hpp>
 
+#include <complex>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -17,91 +16,21 @@
 
 namespace perch {
 
-/// A sparse matrix or expression. It has a `value_type`, `size1()`, `size2()` and `device()`.
-template <class X>
-concept sparse_operand = requires { typename std::remove_cvref_t<X>::perch_sparse_operand; };
-
-/// A sparse matrix that is not stored, such as a transpose. It shares the storage of its operands,
-/// and reads their values as they are when it is used. Spell its type `auto`.
-template <vector_operand Entries>
-class sparse_expression {
- public:
-  using perch_sparse_operand = void;
-  using value_type = detail::value_of<Entries>;
-
-  [[nodiscard]] std::size_t size1() const noexcept { return pattern->rows; }
-  [[nodiscard]] std::size_t size2() const noexcept { return pattern->cols; }
-  [[nodiscard]] std::size_t nnz() const noexcept { return pattern->nnz; }
-  [[nodiscard]] perch::device device() const { return pattern->home(); }
-
-  /// \cond
-  sparse_expression(detail::shared_pattern compressed_rows, Entries in_order)
-      : pattern(std::move(compressed_rows)), entries(std::move(in_order)) {}
-
-  /// Every sparse operand has this function, which gives it in the form of compressed rows.
-  friend const sparse_expression& by_rows(const sparse_expression& self) { return self; }
-
-  detail::shared_pattern pattern;
-  Entries entries;
-  /// \endcond
-};
-
 namespace detail {
-
-/// The product of two sparse operands, `left` and `right`.
-template <class X>
-concept lazy_product = requires(const X& x) { x.left; };
-
-/// A pattern with values of its own.
-template <solver_element T>
-struct stored_rows {
-  shared_pattern pattern;
-  vector<T> values;
-
-  [[nodiscard]] auto expression() const {
-    return sparse_expression(pattern, shared_operand(values));
-  }
-};
-
-/// The value of a sparse operand as it is now. The pattern may be shared, and on another device.
-template <sparse_operand X>
-stored_rows<value_of<X>> snapshot(const X& a, device place) {
-  if constexpr (lazy_product<X>) {
-    return multiply_on(a, place);
-  } else {
-    const auto& rows = by_rows(a);
-    return {rows.pattern, {rows.entries, place}};
-  }
-}
-
-/// The values of an expression in a whole array: its own if it has one, and else a new one.
-template <vector_operand Entries>
-tensor in_array(const Entries& entries, device place) {
-  if constexpr (std::same_as<Entries, decltype(as_operand<value_of<Entries>>(no_indices()))>) {
-    return leaf_of(entries.tree());
-  } else {
-    return tensor_of(vector<value_of<Entries>>(entries, place));
-  }
-}
-
-template <solver_element T, sparse_index Index>
-csr_arrays<T, Index> download_arrays(const sparse_pattern& pattern, const tensor& values);
-
-template <sparse_index Index = std::uint32_t, sparse_operand X>
-csr_arrays<value_of<X>, Index> download_rows(const X& a) {
-  const auto& rows = by_rows(a);
-  return download_arrays<value_of<X>, Index>(*rows.pattern, in_array(rows.entries, rows.device()));
-}
 
 template <vector_operand Entries, array_operand X>
 auto sparse_times_dense(job_launcher launcher, const shared_pattern& pattern,
                         const Entries& entries, const X& x) {
   using T = value_of<Entries>;
-  const owning_callee multiply(
-      std::make_shared<const sparse_product_operation>(*pattern, launcher));
-  return make_node<T, X::rank>(multiply, entries, as_operand(pattern->tiles),
-                               as_operand(pattern->starts), as_operand(pattern->columns),
-                               as_argument<T>(x));
+  if constexpr (std::same_as<value_of<X>, std::complex<T>>) {
+    return sparse_times_dense(launcher, pattern, cast_elements<value_of<X>>(entries), x);
+  } else {
+    const owning_callee multiply(
+        std::make_shared<const sparse_product_operation>(*pattern, launcher));
+    return make_node<T, X::rank>(multiply, entries, as_operand(pattern->tiles),
+                                 as_operand(pattern->starts), as_operand(pattern->columns),
+                                 as_argument<T>(x));
+  }
 }
 
 /// \param scale Multiplies or divides a vector of entries by a number.
@@ -110,9 +39,24 @@ auto with_scaled_entries(const X& a, const Scale& scale) {
   if constexpr (lazy_product<X>) {
     return prod(with_scaled_entries(a.left, scale), a.right);
   } else {
-    const auto& rows = by_rows(a);
-    return sparse_expression(rows.pattern, scale(rows.entries));
+    return with_entries(a, scale);
   }
+}
+
+/// A number that an expression can keep. One element of a container is read now.
+template <class Number>
+auto kept_number(const Number& number) {
+  if constexpr (requires { typename Number::perch_element; }) {
+    return static_cast<typename Number::perch_element>(number);
+  } else {
+    return kept_operand(number);
+  }
+}
+
+template <vector_operand Entries>
+auto transposed(const sparse_expression<Entries>& rows) {
+  const shared_pattern turned = transposed_pattern(rows.pattern);
+  return sparse_expression(turned, picked(rows.entries, as_operand(turned->origins)));
 }
 
 }  // namespace detail
@@ -125,12 +69,18 @@ template <sparse_operand X>
 [[nodiscard]] auto trans(const X& a) {
   if constexpr (detail::lazy_product<X>) {
     return prod(trans(a.right), trans(a.left));
+  } else if constexpr (detail::deferred_sparse<X>) {
+    const auto rule = [](device /*place*/, const auto& rows) { return detail::transposed(rows); };
+    return detail::make_formula<detail::value_of<X>>(a.size2(), a.size1(), rule, a);
   } else {
-    const auto& rows = by_rows(a);
-    const detail::shared_pattern turned = detail::transposed_pattern(*rows.pattern);
-    return sparse_expression(turned,
-                             detail::picked(rows.entries, detail::as_operand(turned->origins)));
+    return detail::transposed(by_rows(a));
   }
+}
+
+/// The conjugate of each entry.
+template <sparse_operand X>
+[[nodiscard]] auto conj(const X& a) {
+  return detail::with_entries(a, [](const auto& entries) { return conj(entries); });
 }
 
 /// The conjugate transpose.
@@ -141,12 +91,12 @@ template <sparse_operand X>
   } else if constexpr (detail::lazy_product<X>) {
     return prod(adjoint(a.right), adjoint(a.left));
   } else {
-    const auto turned = trans(a);
-    return sparse_expression(turned.pattern, conj(turned.entries));
+    return conj(trans(a));
   }
 }
 
 /// A sparse matrix times a dense vector or matrix. What is element-wise around it joins its kernel.
+/// A real matrix also multiplies complex factors of its precision.
 template <sparse_operand A, array_operand X>
 [[nodiscard]] auto prod(const A& a, const X& x) {
   if constexpr (detail::lazy_product<A>) {
@@ -186,7 +136,8 @@ template <sparse_operand X, std::same_as<std::uint32_t> Index = std::uint32_t>
 template <class Factor, sparse_operand X>
   requires host_number<Factor> || scalar_operand<Factor>
 [[nodiscard]] auto operator*(const Factor& factor, const X& a) {
-  return detail::with_scaled_entries(a, [&](const auto& entries) { return factor * entries; });
+  return detail::with_scaled_entries(
+      a, [by = detail::kept_number(factor)](const auto& entries) { return by * entries; });
 }
 
 template <sparse_operand X, class Factor>
@@ -198,7 +149,8 @@ template <sparse_operand X, class Factor>
 template <sparse_operand X, class Divisor>
   requires host_number<Divisor> || scalar_operand<Divisor>
 [[nodiscard]] auto operator/(const X& a, const Divisor& divisor) {
-  return detail::with_scaled_entries(a, [&](const auto& entries) { return entries / divisor; });
+  return detail::with_scaled_entries(
+      a, [by = detail::kept_number(divisor)](const auto& entries) { return entries / by; });
 }
 
 template <sparse_operand X>

@@ -4,11 +4,12 @@
 
 #include <perch/backend/operations/sparse/slices.hpp>
 #include <perch/backend/os/memory.hpp>
+#include <perch/sparse/assembly.ipp>
 #include <perch/sparse/formats.hpp>
-#include <perch/sparse/pattern.ipp>
 
 #include <algorithm>
 #include <complex>
+#include <cstddef>
 #include <utility>
 
 namespace perch::detail {
@@ -36,7 +37,8 @@ bool check_rows(const csr_arrays<T, Index>& a) {
 }
 
 template <solver_element T, sparse_index Index>
-stored_rows<T> upload_slices(const csr_arrays<T, Index>& a, device place) {
+stored_rows<T> upload_slices(const csr_arrays<T, Index>& a, device place,
+                             const std::shared_ptr<pattern_identity>& rows_identity) {
   row_slices<Index> slices;
   std::vector<T> values;
   for (std::size_t row = 0; row < a.rows; row += slice_rows) {
@@ -55,6 +57,8 @@ stored_rows<T> upload_slices(const csr_arrays<T, Index>& a, device place) {
   made->starts = uploaded(slices.starts, place);
   made->columns = uploaded(slices.columns, place);
   made->tiles = new_indices(0, place);
+  made->format = {sparse_layout::sliced};
+  made->rows_identity = rows_identity;
   return {made, as_vector<T>(uploaded(values, place))};
 }
 
@@ -74,30 +78,27 @@ inline shared_pattern unslice(const sparse_pattern& a) {
   }
   const auto made = upload_pattern(a.cols, positions.row_starts, positions.columns, a.home());
   made->origins = uploaded(positions.values, a.home());
+  made->identity = a.rows_identity;
   return made;
 }
 
 PERCH_DECL shared_pattern rows_of_slices(const sparse_pattern& a) {
-  return a.by_rows.get([&] { return unslice(a); });
-}
-
-PERCH_DECL shared_pattern completed(std::shared_ptr<sparse_pattern> pattern, sparse_format format) {
-  if (format == sparse_format::coordinate) {
-    pattern->require_narrow("a coordinate_matrix");
-    pattern->entry_rows = rows_of_entries(*pattern);
-  }
-  return pattern;
+  return a.by_rows.get([&] {
+    const pattern_work at_once;
+    return unslice(a);
+  });
 }
 
 template <solver_element T, sparse_index Index>
-stored_rows<T> upload_rows(const csr_arrays<T, Index>& a, device place, sparse_format format) {
+stored_rows<T> upload_rows(const csr_arrays<T, Index>& a, device place, sparse_layout layout) {
   require_support(context_of(place), type_of<T>);
-  if (format != sparse_format::sliced) {
-    return {completed(upload_pattern(a.cols, a.row_starts, a.columns, place), format),
+  const unfused plain;
+  if (layout != sparse_layout::sliced) {
+    return {completed(upload_pattern(a.cols, a.row_starts, a.columns, place), layout),
             as_vector<T>(uploaded(a.values, place))};
   }
   if constexpr (sizeof(Index) == 4) {
-    return upload_slices(a, place);
+    return upload_slices(a, place, new_identity());
   } else {
     fail<shape_error>({"a sliced_ell_matrix needs indices of 32 bits, which ",
                        describe_shape(2, a.rows, a.cols), " of ", a.nnz(), " entries exceeds"});
@@ -105,22 +106,22 @@ stored_rows<T> upload_rows(const csr_arrays<T, Index>& a, device place, sparse_f
 }
 
 template <solver_element T, sparse_index Index>
-stored_rows<T> check_and_upload(const csr_arrays<T, Index>& a, device place, sparse_format format) {
+stored_rows<T> check_and_upload(const csr_arrays<T, Index>& a, device place, sparse_layout layout) {
   check_fits<Index>(a.rows, "rows");
   check_fits<Index>(a.cols, "columns");
   if (!check_rows(a)) {
     csr_arrays<T, Index> sorted = a;
     sort_and_merge(sorted);
-    return check_and_upload(sorted, place, format);
+    return check_and_upload(sorted, place, layout);
   }
   if constexpr (sizeof(Index) == 8) {
     if (std::max({a.rows, a.cols, a.nnz()}) < UINT32_MAX) {
       return upload_rows(csr_arrays<T>{a.rows, a.cols, converted<std::uint32_t>(a.row_starts),
                                        converted<std::uint32_t>(a.columns), a.values},
-                         place, format);
+                         place, layout);
     }
   }
-  return upload_rows(a, place, format);
+  return upload_rows(a, place, layout);
 }
 
 PERCH_DECL void require_room_for_rows(std::size_t rows, std::size_t cols, device place) {
@@ -131,15 +132,47 @@ PERCH_DECL void require_room_for_rows(std::size_t rows, std::size_t cols, device
   context_of(place).memory.require_room(rows * index_bytes);
 }
 
+/// The triplets travel as they lie, and each of their members is then a view with gaps.
+template <solver_element T>
+stored_rows<T> assemble_on_device(std::size_t rows, std::size_t cols,
+                                  const std::vector<triplet<T>>& entries, device place,
+                                  sparse_layout layout) {
+  constexpr std::size_t words = sizeof(triplet<T>) / sizeof(std::uint64_t);
+  require_support(context_of(place), type_of<T>);
+  const std::size_t count = entries.size();
+  const tensor all = new_array<std::uint64_t>(words * count, place);
+  copy_from_host(entries.data(), all);
+  const auto member = [&](std::size_t offset, element_type type) {
+    const std::size_t bytes = facts(type).bytes;
+    return tensor(all.data, {offset / bytes, count, 1, sizeof(triplet<T>) / bytes, 1}, {type, 1});
+  };
+  const shared_plan plan =
+      plan_assembly(rows, cols, member(offsetof(triplet<T>, row), element_type::u64),
+                    member(offsetof(triplet<T>, column), element_type::u64), place);
+  const auto terms = as_operand<T>(member(offsetof(triplet<T>, value), type_of<T>));
+  return {own_pattern(*plan, layout, place), {assembled(*plan, terms), place}};
+}
+
 template <solver_element T>
 stored_rows<T> assemble_and_upload(std::size_t rows, std::size_t cols,
                                    const std::vector<triplet<T>>& entries, device place,
-                                   sparse_format format) {
+                                   sparse_layout layout) {
+  constexpr std::size_t least_for_device = 1 << 18;
   require_room_for_rows(rows, cols, place);
+  const unfused plain;
+  if (sizeof(std::size_t) == 8 && entries.size() >= least_for_device &&
+      layout != sparse_layout::sliced && !capabilities_of(context_of(place)).is_cpu) {
+    // The host names an entry that is out of range, has wide indices, and needs less device memory.
+    try {
+      return assemble_on_device(rows, cols, entries, place, layout);
+    } catch (const shape_error&) {    // NOLINT(bugprone-empty-catch)
+    } catch (const out_of_memory&) {  // NOLINT(bugprone-empty-catch)
+    }
+  }
   return within_host_memory({"a sparse matrix of ", rows, " rows"}, [&] {
     return std::max({rows, cols, entries.size()}) < UINT32_MAX
-               ? upload_rows(to_csr(rows, cols, entries), place, format)
-               : check_and_upload(to_csr<std::uint64_t>(rows, cols, entries), place, format);
+               ? upload_rows(to_csr(rows, cols, entries), place, layout)
+               : check_and_upload(to_csr<std::uint64_t>(rows, cols, entries), place, layout);
   });
 }
 
@@ -155,18 +188,24 @@ csr_arrays<T, Index> download_arrays(const sparse_pattern& pattern, const tensor
           downloaded_indices<Index>(pattern.columns), downloaded<T>(values)};
 }
 
+template <solver_element T>
+stored_rows<T> to_slices(const sparse_pattern& pattern, const tensor& values, device place) {
+  return upload_slices(download_arrays<T, std::uint32_t>(pattern, values), place, pattern.identity);
+}
+
 #ifdef PERCH_SEPARATE_COMPILATION
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types.
 #define PERCH_WITH_INDEX(T, Index)                                                              \
   template bool check_rows(const csr_arrays<T, Index>&);                                        \
-  template stored_rows<T> upload_rows(const csr_arrays<T, Index>&, device, sparse_format);      \
-  template stored_rows<T> check_and_upload(const csr_arrays<T, Index>&, device, sparse_format); \
+  template stored_rows<T> upload_rows(const csr_arrays<T, Index>&, device, sparse_layout);      \
+  template stored_rows<T> check_and_upload(const csr_arrays<T, Index>&, device, sparse_layout); \
   template csr_arrays<T, Index> download_arrays(const sparse_pattern&, const tensor&);
-#define PERCH_WITH_ELEMENT(T)                  \
-  PERCH_WITH_INDEX(T, std::uint32_t)           \
-  PERCH_WITH_INDEX(T, std::uint64_t)           \
-  template stored_rows<T> assemble_and_upload( \
-      std::size_t, std::size_t, const std::vector<triplet<T>>&, device, sparse_format);
+#define PERCH_WITH_ELEMENT(T)                                                      \
+  PERCH_WITH_INDEX(T, std::uint32_t)                                               \
+  PERCH_WITH_INDEX(T, std::uint64_t)                                               \
+  template stored_rows<T> to_slices(const sparse_pattern&, const tensor&, device); \
+  template stored_rows<T> assemble_and_upload(                                     \
+      std::size_t, std::size_t, const std::vector<triplet<T>>&, device, sparse_layout);
 // NOLINTEND(bugprone-macro-parentheses)
 PERCH_WITH_ELEMENT(float)
 PERCH_WITH_ELEMENT(double)

@@ -2,17 +2,30 @@
 /// The product of two sparse matrices.
 #pragma once
 
-#include <perch/sparse/device_arrays.hpp>
+#include <perch/backend/config.hpp>
+#include <perch/backend/operations/sparse/multiply.hpp>
 #include <perch/sparse/expression.hpp>
-#include <perch/sparse/pattern.hpp>
+#include <perch/sparse/plans.hpp>
 
 #include <concepts>
 #include <cstddef>
-#include <cstdint>
+#include <memory>
 #include <utility>
 
 namespace perch {
 namespace detail {
+
+/// The pattern of a product. A row with very many terms is wide. Those rows' terms are listed: the
+/// two maps give their factors, and `run_starts` says which make up each entry.
+struct product_plan : sparse_plan {
+  std::shared_ptr<const sparse_multiply_operation> multiplies;
+  const operation* sums_terms = &operations::pick_in_place;
+  tensor order = no_indices();
+  tensor places = no_indices();
+};
+
+PERCH_DECL std::shared_ptr<const product_plan> plan_product(const shared_pattern& a,
+                                                            const shared_pattern& b, device place);
 
 /// Compressed rows, which may leave out an entry by giving it the column `UINT32_MAX`.
 struct factor_arrays {
@@ -23,38 +36,36 @@ struct factor_arrays {
   tensor values;
 };
 
-/// Waits twice, for the sizes of the rows.
+/// A plan that is not looked for again.
+PERCH_DECL std::shared_ptr<const product_plan> plan_product(const factor_arrays& a,
+                                                            const factor_arrays& b, device place);
+
+/// \param a, b Have the `starts` and `columns` of the factors.
+template <class Pattern, vector_operand Left, vector_operand Right>
+auto product_entries(const product_plan& plan, const Pattern& a, const Left& left, const Pattern& b,
+                     const Right& right) {
+  using T = value_of<Left>;
+  const auto wide_terms =
+      element_prod(entries_at(left, plan.first), entries_at(right, plan.second));
+  const auto wide_sums = make_node<T, 1>({plan.sums_terms}, wide_terms, as_operand(no_indices()),
+                                         as_operand(plan.run_starts));
+  const auto arrays = make_node<std::uint32_t, 1>(
+      {&operations::bundle}, as_operand(a.starts), as_operand(a.columns), as_operand(b.starts),
+      as_operand(b.columns), as_operand(plan.starts), as_operand(plan.columns),
+      as_operand(plan.order), as_operand(plan.places));
+  return make_node<T, 1>(owning_callee(plan.multiplies), left, right, wide_sums, arrays);
+}
+
 template <solver_element T>
-factor_arrays multiply(const factor_arrays& a, const factor_arrays& b, device place);
-
-/// Cuts a product into tiles, on the host.
-template <solver_element T, std::same_as<std::uint32_t> Index = std::uint32_t>
-stored_rows<T> as_matrix(const factor_arrays& product) {
-  return {make_pattern(product.cols, downloaded<Index>(product.starts), product.starts,
-                       product.columns),
-          as_vector<T>(product.values)};
+stored_rows<T> multiply(const factor_arrays& a, const factor_arrays& b, device place) {
+  const auto plan = plan_product(a, b, place);
+  return {unplanned(plan),
+          {product_entries(*plan, a, as_operand<T>(a.values), b, as_operand<T>(b.values)), place}};
 }
 
-template <sparse_operand X>
-factor_arrays as_factor(const X& a, device place) {
-  if constexpr (lazy_product<X>) {
-    return multiply<value_of<X>>(as_factor(a.left, place), as_factor(a.right, place), place);
-  } else {
-    const sparse_pattern& pattern = *a.pattern;
-    pattern.require_narrow("a product of sparse matrices");
-    return {pattern.rows, pattern.cols, pattern.starts, pattern.columns,
-            in_array(a.entries, place)};
-  }
-}
-
-/// A sparse operand in a form that shares its storage, and so can be kept by value.
-template <sparse_operand X>
-auto shared_factor(const X& a) {
-  if constexpr (lazy_product<X>) {
-    return a;
-  } else {
-    return by_rows(a);
-  }
+template <solver_element T>
+stored_rows<T> as_matrix(stored_rows<T> product) {
+  return product;
 }
 
 }  // namespace detail
@@ -68,29 +79,43 @@ class sparse_product {
 
   [[nodiscard]] std::size_t size1() const noexcept { return left.size1(); }
   [[nodiscard]] std::size_t size2() const noexcept { return right.size2(); }
-  [[nodiscard]] perch::device device() const { return left.device(); }
+  [[nodiscard]] perch::device device() const { return detail::device_for(*this); }
 
   /// \cond
   sparse_product(Left first, Right second) : left(std::move(first)), right(std::move(second)) {}
 
-  friend detail::stored_rows<value_type> multiply_on(const sparse_product& self,
-                                                     perch::device place) {
-    return detail::as_matrix<value_type>(detail::as_factor(self, place));
+  [[nodiscard]] auto rows_on(perch::device place) const {
+    const auto a = detail::rows_on(left, place);
+    const auto b = detail::rows_on(right, place);
+    const auto plan = detail::plan_product(a.pattern, b.pattern, place);
+    latest_->keep(plan);
+    return sparse_expression(
+        plan, detail::product_entries(*plan, *a.pattern, a.entries, *b.pattern, b.entries));
   }
 
+  [[nodiscard]] detail::device_context* leftmost_device() const {
+    detail::device_context* const found = detail::leftmost_device(left);
+    return found != nullptr ? found : detail::leftmost_device(right);
+  }
+
+  /// The values are computed here, once, since its users go through them more often.
   friend auto by_rows(const sparse_product& self) {
-    return multiply_on(self, self.device()).expression();
+    return detail::snapshot(self, self.device()).expression();
   }
 
   Left left;
   Right right;
   /// \endcond
+
+ private:
+  std::shared_ptr<const detail::recent_plans> latest_ =
+      std::make_shared<const detail::recent_plans>(1);
 };
 
 inline namespace linalg {
 
-/// A sparse matrix times another. Its assignment waits, to learn the size of the result, which has
-/// an entry wherever two stored entries meet.
+/// A sparse matrix times another, which has an entry wherever two stored entries meet. Its first
+/// assignment waits, to learn that pattern.
 template <sparse_operand A, sparse_operand B>
 [[nodiscard]] auto prod(const A& a, const B& b) {
   static_assert(std::same_as<detail::value_of<A>, detail::value_of<B>>,
@@ -99,8 +124,8 @@ template <sparse_operand A, sparse_operand B>
     detail::fail<shape_error>({"cannot multiply ", detail::describe_shape(2, a.size1(), a.size2()),
                                " by ", detail::describe_shape(2, b.size1(), b.size2())});
   }
-  return sparse_product<decltype(detail::shared_factor(a)), decltype(detail::shared_factor(b))>(
-      detail::shared_factor(a), detail::shared_factor(b));
+  return sparse_product<decltype(detail::kept_operand(a)), decltype(detail::kept_operand(b))>(
+      detail::kept_operand(a), detail::kept_operand(b));
 }
 
 }  // namespace linalg

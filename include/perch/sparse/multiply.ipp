@@ -1,103 +1,210 @@
 /// \file
-/// The bodies of `multiply.hpp`.
+/// Finds the pattern of a product, as `kernels/sparse/multiply.cl` describes.
 #pragma once
 
-#include <perch/backend/operations/sparse/routines.hpp>
-#include <perch/reductions.hpp>
+#include <perch/sparse/assembly.ipp>
 #include <perch/sparse/multiply.hpp>
 
 #include <algorithm>
-#include <array>
-#include <bit>
-#include <complex>
+#include <utility>
+#include <vector>
 
 namespace perch::detail {
 
-/// The rows of a product whose bound is above `least` and up to `most`, and who works on them.
-struct row_class {
-  std::size_t least;
-  std::size_t most;
-  std::size_t team;
-};
-
-/// The hash tables for a class of rows, as `kernels/sparse/multiply.cl` has them, and their
-/// workers: enough to fill the device, unless the tables would take too much memory.
-struct row_tables {
-  row_tables(const row_class& taken, std::size_t rows, std::size_t longest, const capabilities& can)
-      : team(can.is_cpu ? 1 : std::min(taken.team, can.group_size)),
-        pitch(2 * std::bit_ceil(std::clamp<std::size_t>(longest, 2, taken.most))) {
-    constexpr std::size_t most_slots = std::size_t{1} << 24;
-    const std::size_t wanted = can.compute_units * (can.is_cpu ? 8 : team == 1 ? 512 : 1024 / team);
-    const std::size_t count =
-        std::clamp<std::size_t>(most_slots / pitch, 1, std::min(wanted, rows));
-    workers = team == 1 ? grid_for(count, can, 1) : grid{count, team};
-    slots = pitch * workers.groups * workers.group_size / team;
+class product_planner {
+ public:
+  /// \param may_list Whether wide rows may be listed, which factors that leave entries out forbid.
+  product_planner(product_plan& made, const factor_arrays& a, const factor_arrays& b, device place,
+                  bool may_list)
+      : made_(made),
+        a_(a),
+        b_(b),
+        place_(place),
+        can_(context_of(place).link.can),
+        sizes_(new_indices(a.rows + 1, place)) {
+    classify();
+    const std::size_t narrow_end = class_starts_[local_bits + 1];
+    collect(0, narrow_end, false);
+    const std::size_t wide_first = may_list && !can_.is_cpu ? list_wide_rows(narrow_end) : a.rows;
+    collect(narrow_end, wide_first, false);
+    made_.set_starts(sums_before(sizes_), b.cols);
+    collect(0, wide_first, true);
+    place_wide_rows(wide_first);
+    made_.multiplies = std::make_shared<const sparse_multiply_operation>(
+        classes_within(0, wide_first),
+        divide_up(b.columns.at.rows, std::max<std::size_t>(b.rows, 1)));
   }
 
-  std::size_t team;
-  std::size_t pitch;
-  std::size_t slots;
-  grid workers;
-};
+ private:
+  static constexpr std::size_t lowest_class = 4;
+  static constexpr std::size_t class_count = 33;
+  static constexpr std::size_t local_bits = 11;  ///< Of the longest row that fits local memory.
+  static constexpr std::size_t group_bits = 8;
+  static constexpr std::size_t lane_bits = local_bits - group_bits;
 
-inline constexpr std::size_t longest_product_row = std::size_t{1} << 30;
-
-/// Rows that take more work get larger teams.
-inline constexpr std::array<row_class, 3> row_classes{
-    {{0, 64, 1}, {64, 2048, 32}, {2048, longest_product_row, 256}}};
-
-template <solver_element T>
-factor_arrays multiply(const factor_arrays& a, const factor_arrays& b, device place) {
-  using Index = std::uint32_t;
-  const std::size_t rows = a.rows;
-  // Each has one more element than there are rows, which is zero.
-  const tensor bounds = new_indices(rows + 1, place);
-  const tensor counts = new_indices(rows + 1, place);
-  sparse_kernels(place, families::sparse_multiply, type_of<T>)
-      .for_each("bound_rows", rows + 1, b.cols, a.starts, a.columns, b.starts, b.columns,
-                output{bounds}, output{counts});
-  const Index highest_bound = max(as_operand<Index>(bounds));
-  if (highest_bound > longest_product_row) {
-    fail<shape_error>({"a row of this sparse product could have ", highest_bound,
-                       " entries, and the most is ", longest_product_row});
+  void classify() {
+    const sparse_kernels kernels(
+        place_, can_.is_cpu ? families::sparse_multiply_global : families::sparse_multiply_local);
+    const std::size_t nnz = a_.columns.at.rows;
+    terms_before_ = new_indices(nnz + 1, place_);
+    kernels.for_each("count_terms", nnz, a_.columns, b_.starts, output{terms_before_});
+    terms_before_ = sums_before(terms_before_);
+    terms_ = new_indices(a_.rows, place_);
+    const tensor classes = new_indices(a_.rows, place_);
+    kernels.for_each("classify_rows", a_.rows, lowest_class, a_.starts, terms_before_,
+                     output{terms_}, output{classes});
+    grouped_indices grouped = group_by_key(classes, class_count, place_);
+    made_.order = std::move(grouped.order);
+    class_starts_ = downloaded<std::uint32_t>(grouped.starts);
   }
-  const auto for_each_class = [&](std::size_t longest, const auto& launch_on) {
-    for (const row_class& taken : row_classes) {
-      if (highest_bound > taken.least) {
-        const row_tables tables(taken, rows, longest, context_of(place).link.can);
-        const sparse_kernels kernels(place, families::sparse_multiply, type_of<T>, tables.team > 1);
-        launch_on(tables, [&](const char* kernel, const auto&... others) {
-          kernels.run(kernel, tables.workers, rows, taken.least, taken.most, bounds, tables.pitch,
-                      output{new_indices(tables.slots, place)}, a.starts, a.columns, b.starts,
-                      b.columns, others...);
-        });
+
+  /// Of the rows from `order[first]` up to `order[end]`.
+  [[nodiscard]] std::vector<row_class> classes_within(std::size_t first, std::size_t end) const {
+    std::vector<row_class> found;
+    for (std::size_t bits = class_count; bits-- > 0;) {
+      const row_class taken{bits, std::max<std::size_t>(first, class_starts_[bits]),
+                            std::min<std::size_t>(end, class_starts_[bits + 1])};
+      if (taken.first < taken.end) {
+        found.push_back(taken);
       }
     }
-  };
-  for_each_class(highest_bound, [&](const row_tables& /*tables*/, const auto& run) {
-    run("count_rows", output{counts});
-  });
+    return found;
+  }
 
-  const tensor starts = sums_before(counts);
-  const scalar<Index> longest = max(as_operand<Index>(counts));
-  const std::uint64_t nnz = sum(cast_elements<std::uint64_t>(as_operand<Index>(counts)));
-  check_fits<Index>(nnz, "entries of a sparse product");
+  /// Counts the entries of some rows, or stores their columns.
+  void collect(std::size_t first, std::size_t end, bool stores) const {
+    constexpr std::size_t most_slots = std::size_t{1} << 24;
+    constexpr std::size_t most_size_bits = 30;
+    for (const row_class& taken : classes_within(first, end)) {
+      const std::size_t rows = taken.end - taken.first;
+      const std::size_t size_bits =
+          std::min(taken.bits, std::max(index_bits(b_.cols), lowest_class));
+      if (size_bits > most_size_bits) {
+        fail<shape_error>({"a row of this sparse product could have more than ",
+                           std::size_t{1} << most_size_bits, " entries"});
+      }
+      const bool is_local = !can_.is_cpu && size_bits <= local_bits;
+      const std::size_t team_bits = can_.is_cpu ? 0 : std::min(taken.bits - lane_bits, group_bits);
+      const std::size_t slot_bits = size_bits + 1;
+      grid over{divide_up(rows << team_bits, std::size_t{1} << group_bits), 1U << group_bits};
+      tensor tables = no_indices();
+      if (!is_local) {
+        over = {std::clamp<std::size_t>(most_slots >> slot_bits, 1,
+                                        std::min(rows, 8 * can_.compute_units)),
+                std::size_t{1} << team_bits};
+        tables = new_indices(over.groups << slot_bits, place_);
+      }
+      sparse_kernels(place_,
+                     is_local ? families::sparse_multiply_local : families::sparse_multiply_global)
+          .run("collect_rows", over, taken.first, taken.end, team_bits, slot_bits, made_.order,
+               terms_before_, a_.starts, a_.columns, b_.starts, b_.columns, output{tables},
+               output{sizes_}, made_.starts, output{stores ? made_.columns : no_indices()});
+    }
+  }
 
-  factor_arrays made{rows, b.cols, starts, new_indices(nnz, place), new_array<T>(nnz, place)};
-  for_each_class(Index{longest}, [&](const row_tables& tables, const auto& run) {
-    run("fill_rows", a.values, b.values, output{new_array<T>(tables.slots, place)}, made.starts,
-        output{made.columns}, output{made.values});
+  /// A list is sorted by the whole device, however long a row is. But it takes memory for each
+  /// term, so it gets only the longest rows, up to about the size of the operands and the other
+  /// rows.
+  /// \return Where the listed rows start in the order.
+  std::size_t list_wide_rows(std::size_t narrow_end) {
+    constexpr std::size_t slow_row = std::size_t{1} << 15;
+    constexpr std::size_t slow_total = std::size_t{1} << 24;
+    if (narrow_end == a_.rows) {
+      return a_.rows;
+    }
+    const tensor candidates = part_of(made_.order, narrow_end, a_.rows - narrow_end);
+    const std::vector<std::uint32_t> terms = downloaded<std::uint32_t>(
+        part_of(indices_at(terms_, made_.order), narrow_end, candidates.at.rows));
+    std::size_t total = 0;
+    for (const std::uint32_t each : terms) {
+      total += each;
+    }
+    if (terms.back() <= slow_row && total <= slow_total) {
+      return a_.rows;
+    }
+    const std::size_t room = std::min<std::size_t>(
+        std::max(b_.columns.at.rows,
+                 (a_.columns.at.rows + b_.columns.at.rows + narrow_entries(narrow_end)) / 4 * 3),
+        UINT32_MAX - 1);
+    std::size_t skipped = 0;
+    while (total > room) {
+      total -= terms[skipped++];
+    }
+    std::vector<std::uint32_t> term_starts{0};
+    for (std::size_t n = skipped; n < terms.size(); ++n) {
+      term_starts.push_back(term_starts.back() + terms[n]);
+    }
+    list_terms(narrow_end + skipped, uploaded(term_starts, place_), total);
+    return narrow_end + skipped;
+  }
+
+  [[nodiscard]] std::size_t narrow_entries(std::size_t narrow_end) const {
+    const tensor before = sums_before(indices_at(sizes_, made_.order));
+    return read_element<std::uint32_t>(part_of(before, narrow_end, 1));
+  }
+
+  void list_terms(std::size_t first, const tensor& term_starts, std::size_t count) {
+    const std::size_t rows = a_.rows - first;
+    const sparse_kernels kernels(place_, families::sparse_multiply_wide);
+    const auto list = [&](const tensor& origins, const tensor& keys) {
+      kernels.for_each("list_terms", count, origins, rows, term_starts, first, made_.order,
+                       terms_before_, a_.starts, a_.columns, b_.starts, b_.columns,
+                       index_bits(b_.cols), output{keys}, output{made_.first.positions},
+                       output{made_.second.positions});
+    };
+    tensor keys = new_array<std::uint64_t>(count, place_);
+    list(no_indices(), keys);
+    assemble_keys(wide_, rows, b_.cols, std::move(keys));
+    made_.first.positions = new_indices(count, place_);
+    made_.second.positions = new_indices(count, place_);
+    list(std::exchange(wide_.first.positions, no_indices()), no_indices());
+    if (wide_.run_starts.data) {
+      made_.run_starts = wide_.run_starts;
+      made_.sums_terms = wide_.first.how;
+    }
+    kernels.for_each("size_wide_rows", rows, first, made_.order, wide_.starts, output{sizes_});
+  }
+
+  void place_wide_rows(std::size_t first) const {
+    made_.first.how = made_.second.how = &operations::pick_all;
+    if (first != a_.rows) {
+      made_.places = new_indices(wide_.nnz, place_);
+      for_entries(sparse_kernels(place_, families::sparse_multiply_wide), "place_wide_rows", wide_,
+                  first, made_.order, made_.starts, output{made_.columns}, output{made_.places});
+    }
+  }
+
+  product_plan& made_;
+  const factor_arrays& a_;
+  const factor_arrays& b_;
+  device place_;
+  const capabilities& can_;
+  tensor sizes_;  ///< The entries of each row.
+  tensor terms_before_ = no_indices();
+  tensor terms_ = no_indices();  ///< Of each row.
+  std::vector<std::uint32_t> class_starts_;
+  sparse_plan wide_;  ///< The listed rows alone.
+};
+
+std::shared_ptr<const product_plan> plan_product(const shared_pattern& a, const shared_pattern& b,
+                                                 device place) {
+  plan_request request(plan_request::kind::product, place);
+  const sparse_pattern& left = request.add(a);
+  const sparse_pattern& right = request.add(b);
+  return request.get<product_plan>([&](product_plan& made) {
+    const auto arrays_of = [](const sparse_pattern& factor) {
+      return factor_arrays{factor.rows, factor.cols, factor.starts, factor.columns, no_indices()};
+    };
+    product_planner(made, arrays_of(left), arrays_of(right), place, true);
   });
-  return made;
 }
 
-#ifdef PERCH_SEPARATE_COMPILATION
-template factor_arrays multiply<float>(const factor_arrays&, const factor_arrays&, device);
-template factor_arrays multiply<double>(const factor_arrays&, const factor_arrays&, device);
-template factor_arrays multiply<std::complex<float>>(const factor_arrays&, const factor_arrays&,
-                                                     device);
-template factor_arrays multiply<std::complex<double>>(const factor_arrays&, const factor_arrays&,
-                                                      device);
-#endif
+std::shared_ptr<const product_plan> plan_product(const factor_arrays& a, const factor_arrays& b,
+                                                 device place) {
+  const auto made = std::make_shared<product_plan>();
+  product_planner(*made, a, b, place, false);
+  made->is_planned = true;
+  return made;
+}
 
 }  // namespace perch::detail

@@ -142,6 +142,17 @@ class storage : public std::enable_shared_from_this<storage> {
     return memo_ && memo_->first == version_ ? std::optional(memo_->second) : std::nullopt;
   }
 
+  /// The same for an object, which lives until it is replaced or the storage goes.
+  /// \return The one that is attached for the present contents, which is `fresh` if there was none.
+  std::shared_ptr<const void> attach(std::shared_ptr<const void> fresh) {
+    const std::lock_guard lock(mutex_);
+    if (!attached_ || attached_version_ != version_) {
+      attached_.swap(fresh);
+      attached_version_ = version_;
+    }
+    return attached_;
+  }
+
   /// The home, once any upload into it has ended.
   [[nodiscard]] device_block home() {
     before_direct_use();
@@ -389,6 +400,8 @@ class storage : public std::enable_shared_from_this<storage> {
   exposure exposure_ = exposure::none;
   std::size_t exposures_ = 0;
   std::optional<std::pair<std::uint64_t, std::uint64_t>> memo_;
+  std::shared_ptr<const void> attached_;
+  std::uint64_t attached_version_ = 0;
 };
 
 /// Storage of unspecified contents.

@@ -39,6 +39,8 @@ template <class T>
 inline constexpr bool is_built_in<coordinate_matrix<T>> = true;
 template <class T>
 inline constexpr bool is_built_in<sliced_ell_matrix<T>> = true;
+template <class T, std::size_t Size>
+inline constexpr bool is_built_in<block_compressed_matrix<T, Size>> = true;
 template <class T, sparse_format Format>
 inline constexpr bool is_built_in<sparse_container<T, Format>> = true;
 template <class Entries>

@@ -97,24 +97,26 @@ INLINE tile tile_at(global const index4* tiles, ulong position) {
   return own;
 }
 
-// Adds up the pieces of each split row, and completes the sums. `scratch` has a number for each
-// piece, and then the partial sums. With sums, there is only one group.
+// Adds up the pieces of each split row, and completes the sums. `scratch` has BLOCK numbers for
+// each piece, and then the partial sums. With sums, there is only one group.
 KERNEL finish_rows(ulong pieces, ulong groups,
                    global const number* scratch FACTORS RESULT_PARAMETERS) {
   SHARED_SUMS(shared);
   result_values sums = no_sums();
-  for (ulong piece = get_global_id(0); piece < pieces; piece += get_global_size(0)) {
+  for (ulong n = get_global_id(0); n < pieces * BLOCK; n += get_global_size(0)) {
+    const ulong piece = n / BLOCK;
     const index row = tile_at(tiles, piece).row;
     if (piece == 0 || tile_at(tiles, piece - 1).row != row) {
       const ulong end = piece + (starts[row + 1] - starts[row] - 1) / PIECE_ENTRIES + 1;
       running_sum all = {(BODY)(0), (BODY)(0)};
       _Pragma("unroll 8") for (ulong next = piece; next < end; ++next) {
-        all = continued(all, (BODY)(scratch[next]));
+        all = continued(all, (BODY)(scratch[next * BLOCK + n % BLOCK]));
       }
-      store_and_sum(result_compute(all.total, 0, row, 1 RESULT_ARGUMENTS), row, 1,
+      const ulong i = (ulong)row * BLOCK + n % BLOCK;
+      store_and_sum(result_compute(all.total, 0, i, 1 RESULT_ARGUMENTS), i, 1,
                     &sums RESULT_ARGUMENTS);
     }
   }
-  merge_sums(sums, shared, scratch + pieces, groups RESULT_ARGUMENTS);
+  merge_sums(sums, shared, scratch + pieces * BLOCK, groups RESULT_ARGUMENTS);
 }
 )cl"

@@ -1,157 +1,177 @@
 R"cl(
-// The product of two sparse matrices, a and b. A row of it is collected in a hash table: once to
-// count its entries, and again for their values. Entries whose column is NONE are left out.
+// The pattern of the product of two sparse matrices, a and b. Entries whose column is NONE are left
+// out. A term is the product of an entry of a and one of b.
 //
-// A row goes to one work-item or, with BY_GROUPS, to a group. The group shares each row of b, whose
-// columns are distinct, and so every sum is taken in the order of a's columns, on any device.
-
-#if BY_GROUPS
-#define FOR_OWN_ROWS(i) for (ulong i = get_group_id(0); i < rows; i += get_num_groups(0))
-#define SHARED(k, first, end) \
-  for (uint k = (first) + get_local_id(0), k##_end = end; k < k##_end; k += get_local_size(0))
-#define WORKER get_group_id(0)
-#define LEADS (get_local_id(0) == 0)
-#define COUNTER local uint
-#define NEXT(counter) atomic_inc(counter)
-#define MEET barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
-#else
-#define FOR_OWN_ROWS(i) FOR_EACH(i, rows)
-#define SHARED(k, first, end) for (uint k = first, k##_end = end; k < k##_end; ++k)
-#define WORKER get_global_id(0)
-#define LEADS true
-#define COUNTER uint
-#define NEXT(counter) (*(counter))++
-#define MEET
-#endif
-
-// A table has a power of two of slots, and is at most half full.
-INLINE uint slots_for(uint size) { return 4u << (31 - clz(max(size, 2u) - 1)); }
-
-// The slot of `column`, which takes one if it has none yet.
-INLINE uint slot_of(global uint* keys, uint slots, uint column, bool* is_new) {
-  for (uint slot = mul_hi(column * 0x9e3779b1u, slots);; slot = (slot + 1) & (slots - 1)) {
-#if BY_GROUPS
-    const uint held = atomic_cmpxchg(keys + slot, NONE, column);
-#else
-    const uint held = keys[slot];
-#endif
-    if (held == NONE || held == column) {
-      *is_new = held == NONE;
-      if (!BY_GROUPS) {
-        keys[slot] = column;
-      }
-      return slot;
-    }
-  }
-}
-
-// A bitonic network, in the form whose comparisons all point one way, so any size will do.
-INLINE void sort(global uint* keys, uint size) {
-  for (uint run = 1; run < size; run *= 2) {
-    for (uint step = run; step > 0; step /= 2) {
-      SHARED(low, 0, size) {
-        const uint high = low ^ (step == run ? 2 * run - 1 : step);
-        if (low < high && high < size) {
-          const uint a = keys[low], b = keys[high];
-          keys[low] = min(a, b);
-          keys[high] = max(a, b);
-        }
-      }
-      MEET;
-    }
-  }
-}
+// The columns of a row are collected in a hash table: once to count them, and again to sort and
+// store them. Rows with about as many terms form a class, which has a launch of its own. There each
+// row gets a team of work-items, as large as suits the class.
 
 #define PATTERNS INDICES a_starts, INDICES a_columns, INDICES b_starts, INDICES b_columns
 
-// The most entries that each row can have, and zero after the last. `counts` starts at zero.
-kernel void bound_rows(ulong size, ulong cols, PATTERNS, global uint* bounds, global uint* counts) {
-  FOR_EACH(i, size) {
-    ulong bound = 0;
-    if (i + 1 < size) {
-      FOR_ROW(k, a_starts, i) {
-        const uint middle = a_columns[k];
-        bound += middle == NONE ? 0 : b_starts[middle + 1] - b_starts[middle];
-      }
-    }
-    bounds[i] = min(bound, cols);
-    counts[i] = 0;
+// The running sums of these are `terms_before`. They may wrap around, but not within one row.
+kernel void count_terms(ulong count, INDICES a_columns, INDICES b_starts, global uint* terms) {
+  FOR_EACH(k, count) {
+    const uint middle = a_columns[k];
+    terms[k] = middle == NONE ? 0 : b_starts[middle + 1] - b_starts[middle];
   }
 }
 
-// This kernel and the next take the rows whose bound is above `least` and up to `most`.
-// Their workers' tables are `pitch` apart.
-kernel void count_rows(ulong rows, ulong least, ulong most, INDICES bounds, ulong pitch,
-                       global uint* tables, PATTERNS, global uint* counts) {
-  COUNTER found;
-  global uint* const keys = tables + WORKER * pitch;
-  FOR_OWN_ROWS(i) {
-    const bool taken = bounds[i] > least && bounds[i] <= most;
-    const uint slots = taken ? slots_for(bounds[i]) : 0;
-    SHARED(slot, 0, slots) { keys[slot] = NONE; }
-    if (LEADS) {
-      found = 0;
-    }
-    MEET;
-    for (uint k = taken ? a_starts[i] : 0, end = taken ? a_starts[i + 1] : 0; k < end; ++k) {
-      const uint middle = a_columns[k];
-      if (middle != NONE) {
-        SHARED(n, b_starts[middle], b_starts[middle + 1]) {
-          bool is_new = false;
-          if (b_columns[n] != NONE) {
-            slot_of(keys, slots, b_columns[n], &is_new);
-          }
-          if (is_new) {
-            NEXT(&found);
-          }
-        }
-      }
-    }
-    MEET;
-    if (taken && LEADS) {
-      counts[i] = found;
+#define TERMS_IN_ROW(i) (terms_before[a_starts[(i) + 1]] - terms_before[a_starts[i]])
+
+INLINE uint bits_to_count(uint count) { return 32 - clz(max(count, 1u) - 1); }
+
+// A row of class c has at most 2^c terms.
+kernel void classify_rows(ulong rows, ulong lowest, INDICES a_starts, INDICES terms_before,
+                          global uint* terms, global uint* classes) {
+  FOR_EACH(i, rows) {
+    terms[i] = TERMS_IN_ROW(i);
+    classes[i] = max(bits_to_count(terms[i]), (uint)lowest);
+  }
+}
+
+#if LOCAL_TABLES
+#define TABLE local uint*
+#else
+#define TABLE global uint*
+#endif
+
+#if ON_CPU
+#define MEET
+#else
+#define MEET barrier(CLK_LOCAL_MEM_FENCE | (LOCAL_TABLES ? 0 : CLK_GLOBAL_MEM_FENCE))
+#endif
+
+// Whether the table lacked `column`. It is never more than half full.
+INLINE bool insert(TABLE keys, uint slot_bits, uint column) {
+  for (uint slot = column * 0x9e3779b1u >> (32 - slot_bits);;
+       slot = (slot + 1) & ((1u << slot_bits) - 1)) {
+#if ON_CPU
+    const uint held = keys[slot];
+    keys[slot] = held == NONE ? column : held;
+#else
+    const uint held = atomic_cmpxchg(keys + slot, NONE, column);
+#endif
+    if (held == NONE || held == column) {
+      return held == NONE;
     }
   }
 }
 
-kernel void fill_rows(ulong rows, ulong least, ulong most, INDICES bounds, ulong pitch,
-                      global uint* tables, PATTERNS, global const number* a_values,
-                      global const number* b_values, global number* table_sums, INDICES starts,
-                      global uint* columns, global number* values) {
-  COUNTER found;
-  global uint* const keys = tables + WORKER * pitch;
-  global number* const sums = table_sums + WORKER * pitch;
-  FOR_OWN_ROWS(i) {
-    const bool taken = bounds[i] > least && bounds[i] <= most;
-    const uint size = taken ? starts[i + 1] - starts[i] : 0, slots = taken ? slots_for(size) : 0;
-    const uint first = taken ? starts[i] : 0;
-    SHARED(slot, 0, slots) { keys[slot] = NONE; }
-    if (LEADS) {
-      found = 0;
+// A bitonic network, in the form whose comparisons all point one way, so any size will do. All the
+// teams of a group take as many steps as the `longest` list among them needs.
+INLINE void sort(TABLE list, uint size, uint longest, uint lane, uint team) {
+#if ON_CPU
+  if (size <= 128) {
+    for (uint next = 1; next < size; ++next) {
+      const uint key = list[next];
+      uint to = next;
+      for (; to > 0 && list[to - 1] > key; --to) {
+        list[to] = list[to - 1];
+      }
+      list[to] = key;
     }
-    MEET;
-    for (uint k = taken ? a_starts[i] : 0, end = taken ? a_starts[i + 1] : 0; k < end; ++k) {
-      const uint middle = a_columns[k];
-      const number factor = a_values[k];
-      if (middle != NONE) {
-        SHARED(n, b_starts[middle], b_starts[middle + 1]) {
-          const uint column = b_columns[n];
-          if (column != NONE) {
-            bool is_new;
-            const uint slot = slot_of(keys, slots, column, &is_new);
-            sums[slot] = (is_new ? (number)(0) : sums[slot]) + TIMES(factor, b_values[n]);
-            if (is_new) {
-              columns[first + NEXT(&found)] = column;
-            }
-          }
+    return;
+  }
+#endif
+  for (uint run = 1; run < longest; run *= 2) {
+    for (uint step = run; step > 0; step /= 2) {
+      ROLLED for (uint pair = lane; pair + (pair & -step) < size; pair += team) {
+        const uint low = pair + (pair & -step), high = low ^ (step == run ? 2 * run - 1 : step);
+        if (high < size) {
+          const uint a = list[low], b = list[high];
+          list[low] = min(a, b);
+          list[high] = max(a, b);
         }
       }
       MEET;
     }
-    sort(columns + first, size);
-    SHARED(k, first, first + size) {
-      bool is_new;
-      values[k] = sums[slot_of(keys, slots, columns[k], &is_new)];
+  }
+}
+
+// In a short list each column finds its place by counting, which needs no barriers.
+#define MOST_RANKED 48
+
+INLINE uint rank_in(TABLE list, uint size, uint column) {
+  uint below = 0;
+  for (uint k = 0; k < size; ++k) {
+    below += list[k] < column;
+  }
+  return below;
+}
+
+#define MOST_TEAMS 128
+#define LOCAL_SLOTS 4096
+
+// Takes the rows from `order[first]` up to `order[end]`. Without `columns`, it gives their `sizes`.
+kernel void collect_rows(ulong first, ulong end, ulong team_exponent, ulong slot_exponent,
+                         INDICES order, INDICES terms_before, PATTERNS, global uint* tables,
+                         global uint* sizes, INDICES starts, global uint* columns) {
+  local uint found[MOST_TEAMS], longest;
+  const uint team_bits = team_exponent, team = 1u << team_bits, slot_bits = slot_exponent;
+  const uint lane = get_local_id(0) & (team - 1), own = get_local_id(0) >> team_bits;
+  const uint teams = get_local_size(0) >> team_bits;
+#if LOCAL_TABLES
+  local uint all_keys[LOCAL_SLOTS], all_lists[LOCAL_SLOTS / 2 + MOST_TEAMS];
+  TABLE const keys = all_keys + (own << slot_bits);
+#else
+  TABLE const keys = tables + ((ulong)get_group_id(0) << slot_bits);
+#endif
+
+  // Each group takes a run of rows, so that those of b which neighbours share stay in its cache.
+  const ulong rounds = (end - first + teams * get_num_groups(0) - 1) / (teams * get_num_groups(0));
+  for (ulong round = 0; round < rounds; ++round) {
+    const ulong n = first + (get_group_id(0) * rounds + round) * teams + own;
+    const uint i = order[min(n, end - 1)];
+    const uint a_first = a_starts[i], a_end = n < end ? a_starts[i + 1] : a_first;
+#if LOCAL_TABLES
+    // The padding keeps the teams off each other's memory banks.
+    TABLE const list = all_lists + (own << (slot_bits - 1)) + own;
+#else
+    TABLE const list = columns ? columns + starts[i] : 0;
+#endif
+    for (uint slot = lane; slot < 1u << slot_bits; slot += team) {
+      keys[slot] = NONE;
+    }
+    if (lane == 0) {
+      found[own] = 0;
+    }
+    if (get_local_id(0) == 0) {
+      longest = 0;
+    }
+    MEET;
+
+    // So many lanes share a row of b as its mean length.
+    const uint across_bits =
+        min(bits_to_count(TERMS_IN_ROW(i) / max(a_end - a_first, 1u)), team_bits);
+    ROLLED for (uint k = a_first + (lane >> across_bits); k < a_end; k += team >> across_bits) {
+      const uint middle = a_columns[k];
+      const uint b_first = middle == NONE ? 0 : b_starts[middle];
+      const uint b_end = middle == NONE ? 0 : b_starts[middle + 1];
+      ROLLED for (uint m = b_first + (lane & ((1u << across_bits) - 1)); m < b_end;
+                  m += 1u << across_bits) {
+        const uint column = b_columns[m];
+        if (column != NONE && insert(keys, slot_bits, column)) {
+          const uint place = ON_CPU ? found[own]++ : atomic_inc(found + own);
+          if (columns) {
+            list[place] = column;
+          }
+        }
+      }
+    }
+    MEET;
+
+    const uint size = columns ? found[own] : 0;
+    if (lane == 0 && n < end && !columns) {
+      sizes[i] = found[own];
+    }
+    if (lane == 0) {
+      atomic_max(&longest, size);
+    }
+    MEET;
+    const bool is_ranked = LOCAL_TABLES && longest <= MOST_RANKED;
+    sort(list, size, is_ranked ? 0 : longest, lane, team);
+    for (uint k = lane; LOCAL_TABLES && k < size; k += team) {
+      columns[starts[i] + (is_ranked ? rank_in(list, size, list[k]) : k)] = list[k];
     }
     MEET;
   }

@@ -47,7 +47,6 @@ struct routine_program {
   device_context& device;
   const kernel_family& family;
   element_type type;
-  bool by_groups;
 };
 
 /// Brings the inputs to the program's device, and enqueues one of its kernels.

@@ -37,12 +37,11 @@ inline void add_routine_launch(command_list& out, const routine_program& from,
   for (std::size_t slot = 0; const routine_argument& each : arguments) {
     parameters.push_back(to_parameter(each, slot));
   }
-  out.add({from.family, from.type, 1, {{"BY_GROUPS", from.by_groups}}},
-          {.kernel = kernel,
-           .groups = over.groups,
-           .group_size = over.group_size,
-           .parameters = {parameter::each_of(parameters)},
-           .is_short = over.is_short});
+  out.add({from.family, from.type}, {.kernel = kernel,
+                                     .groups = over.groups,
+                                     .group_size = over.group_size,
+                                     .parameters = {parameter::each_of(parameters)},
+                                     .is_short = over.is_short});
 }
 
 void call_routine(const routine_program& from, std::string_view kernel, const grid& over,

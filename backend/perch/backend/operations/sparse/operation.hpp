@@ -76,5 +76,11 @@ inline const sparse_shape& sparse_shape_of(const job& work) {
 PERCH_DECL void launch_rows_times_vector(command_list& out, job& work);
 PERCH_DECL void launch_slices_times_vector(command_list& out, job& work);
 PERCH_DECL void launch_rows_times_matrix(command_list& out, job& work);
+PERCH_DECL void launch_blocks(command_list& out, job& work, std::size_t size);
+
+template <std::size_t Size>
+void launch_blocks_times_vector(command_list& out, job& work) {
+  launch_blocks(out, work, Size);
+}
 
 }  // namespace perch::detail

@@ -35,6 +35,9 @@ inline constexpr const char* sparse_slices =
 inline constexpr const char* sparse_matrix =
 #include <perch/kernels/sparse/matrix.cl>
 ;
+inline constexpr const char* sparse_blocks =
+#include <perch/kernels/sparse/blocks.cl>
+;
 // clang-format on
 
 }  // namespace sources
@@ -53,6 +56,10 @@ inline constexpr kernel_family sparse_slices{
     "sparse_slices",
     {"sparse_slices", "finish_rows"},
     {sources::sums, sources::sparse_common, sources::sparse_slices}};
+inline constexpr kernel_family sparse_blocks{
+    "sparse_blocks",
+    {"sparse_blocks", "finish_rows"},
+    {sources::sums, sources::sparse_common, sources::sparse_blocks}};
 inline constexpr kernel_family sparse_matrix{
     "sparse_matrix",
     {"sparse_times_matrix"},
@@ -68,7 +75,9 @@ struct sparse_launch {
   const kernel_family& family;
   std::size_t lanes;
   std::size_t group;
-  bool unit_stride;  ///< Of the dense factor, in the direction in which the kernel walks it.
+  bool unit_stride;       ///< Of the dense factor, in the direction in which the kernel walks it.
+  std::size_t block = 1;  ///< The rows of the result for each one of the pattern.
+  std::size_t products_each = 1;  ///< That a work-item takes of blocks at a time.
 
   /// Adds the family's kernel, and a second one if that leaves pieces or partial sums.
   void add(command_list& out, const job& work, std::size_t groups, std::size_t pieces,
@@ -83,6 +92,8 @@ struct sparse_launch {
                      work,
                      lanes,
                      {{"GROUP", group},
+                      {"BLOCK", block},
+                      {"PRODUCTS_EACH", products_each},
                       {"WIDE_INDEX", work.arrays.front().type == element_type::u64},
                       {"UNIT_STRIDE", unit_stride},
                       {"STORED_ENTRIES", stored},
@@ -97,7 +108,7 @@ struct sparse_launch {
                           work.result.rows * work.result.cols <= 1 << 20 &&
                           !work.result.is_costly();
     const std::size_t left_over =
-        pieces + (pieces != 0 || groups > 1 ? groups * work.result.sums : 0);
+        pieces * block + (pieces != 0 || groups > 1 ? groups * work.result.sums : 0);
     std::optional<std::size_t> scratch;
     if (left_over != 0) {
       scratch = out.add_scratch(left_over * facts(type).bytes);
@@ -107,13 +118,13 @@ struct sparse_launch {
                   .parameters = {parameter::each_of(sizes), buffer_in{scratch, access::overwrite}},
                   .is_short = is_short});
     if (scratch && !merges) {
-      out.add(how,
-              {.kernel = "finish_rows",
-               .groups =
-                   work.result.sums != 0 ? 1 : divide_up(pieces, std::max<std::size_t>(group, 64)),
-               .group_size = group,
-               .parameters = {pieces, groups, buffer_in{scratch, access::read}},
-               .is_short = is_short});
+      out.add(how, {.kernel = "finish_rows",
+                    .groups = work.result.sums != 0
+                                  ? 1
+                                  : divide_up(pieces * block, std::max<std::size_t>(group, 64)),
+                    .group_size = group,
+                    .parameters = {pieces, groups, buffer_in{scratch, access::read}},
+                    .is_short = is_short});
     }
   }
 };
@@ -146,6 +157,22 @@ PERCH_DECL void launch_slices_times_vector(command_list& out, job& work) {
   const std::size_t share = cpu ? share_with_sums(rows, slice_rows, out) : how.group;
   const std::size_t shares = divide_up(rows, share);
   how.add(out, work, cpu ? shares : gpu_groups(shares, work, out), 0, {rows, share});
+}
+
+PERCH_DECL void launch_blocks(command_list& out, job& work, std::size_t size) {
+  constexpr std::size_t cpu_tiles_each = 4;
+  constexpr std::size_t gpu_group = 256;
+  constexpr std::size_t bytes_in_flight = 48;  // For each work-item of a GPU.
+  const bool cpu = out.can().is_cpu;
+  const std::size_t tiles = tile_count(work);
+  const std::size_t pieces = sparse_shape_of(work).pieces;
+  const std::size_t group = cpu ? 1 : std::min(gpu_group, out.tuned().group);
+  const std::size_t each =
+      std::max(divide_up(size, group), bytes_in_flight / (size * facts(work.body.type()).bytes));
+  const sparse_launch how{families::sparse_blocks,         1,    group,
+                          work.arrays.back().at.down == 1, size, each};
+  how.add(out, work, cpu ? divide_up(tiles, cpu_tiles_each) : gpu_groups(tiles, work, out), pieces,
+          {tiles, pieces, work.body.cols / size});
 }
 
 PERCH_DECL void launch_rows_times_matrix(command_list& out, job& work) {

@@ -1,0 +1,99 @@
+R"cl(
+// The values of the product of two sparse matrices, whose pattern is known. A team of work-items
+// takes a row, and goes through the entries of a one at a time. It shares each one's row of b,
+// whose columns are distinct. So every sum is taken in the order of a's columns, on any device.
+
+#define OPERANDS                                                                            \
+  INDICES a_starts, INDICES a_columns, INDICES b_starts, INDICES b_columns, INDICES starts, \
+      INDICES columns, global const number *a_values, global const number *b_values,        \
+      global number *values
+
+// An entry of a, and its row of b.
+typedef struct {
+  number factor;
+  uint first, end;
+} multiple;
+
+INLINE multiple multiple_at(uint k, uint end, INDICES a_columns, global const number* a_values,
+                            INDICES b_starts) {
+  multiple made = {ZERO, 0, 0};
+  const uint middle = k < end ? a_columns[k] : NONE;
+  if (middle != NONE) {
+    made.factor = a_values[k];
+    made.first = b_starts[middle];
+    made.end = b_starts[middle + 1];
+  }
+  return made;
+}
+
+#if ON_CPU
+
+// Where b's row is at least this share of the product's, walking along beats searching.
+#define DENSE_SHARE 8
+
+kernel void multiply_rows(ulong first, ulong end, ulong team_exponent, INDICES order, OPERANDS) {
+  FOR_EACH(n, end - first) {
+    const uint i = order[first + n], row_end = starts[i + 1];
+    FOR_ROW(k, starts, i) { values[k] = ZERO; }
+    FOR_ROW(k, a_starts, i) {
+      const multiple own = multiple_at(k, k_end, a_columns, a_values, b_starts);
+      const bool walks = (row_end - starts[i]) / DENSE_SHARE <= own.end - own.first;
+      for (uint m = own.first, at = starts[i]; m < own.end; ++m) {
+        const uint column = b_columns[m];
+        if (column != NONE) {
+          at = walks ? at : first_not_below(columns, at, row_end, column);
+          while (columns[at] < column) {
+            ++at;
+          }
+          values[at] += TIMES(own.factor, b_values[m]);
+        }
+      }
+    }
+  }
+}
+
+#else
+
+kernel void multiply_rows(ulong first, ulong end, ulong team_exponent, INDICES order, OPERANDS) {
+  local uint steps;
+  const uint team = 1u << team_exponent, lane = get_local_id(0) & (team - 1);
+  const ulong n = first + (get_global_id(0) >> team_exponent);
+  const uint i = order[min(n, end - 1)];
+  const uint a_first = a_starts[i], a_end = n < end ? a_starts[i + 1] : a_first;
+  const uint row_first = starts[i], row_end = n < end ? starts[i + 1] : row_first;
+
+  multiple next = multiple_at(a_first, a_end, a_columns, a_values, b_starts);
+  for (ulong k = (ulong)row_first + lane; k < row_end; k += team) {
+    values[k] = ZERO;
+  }
+  if (get_local_id(0) == 0) {
+    steps = 0;
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (lane == 0) {
+    atomic_max(&steps, a_end - a_first);
+  }
+  barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+
+  for (uint step = 0; step < steps; ++step) {
+    const multiple own = next;
+    next = multiple_at(a_first + step + 1, a_end, a_columns, a_values, b_starts);
+    ROLLED for (uint m = own.first + lane; m < own.end; m += team) {
+      const uint column = b_columns[m];
+      const number term = b_values[m];
+      if (column != NONE) {
+        values[first_not_below(columns, row_first, row_end, column)] += TIMES(own.factor, term);
+      }
+    }
+    barrier(CLK_GLOBAL_MEM_FENCE);
+  }
+}
+
+#endif
+
+// The entries of the wide rows are summed beforehand.
+kernel void place_values(ulong count, INDICES places, global const number* sums,
+                         global number* values) {
+  FOR_EACH(k, count) { values[places[k]] = sums[k]; }
+}
+)cl"
