@@ -22,6 +22,11 @@ if(TARGET perch::mpi)
   target_link_libraries(perch-bench PRIVATE perch::mpi)
 endif()
 
+if(TARGET perch::suitesparse)
+  target_link_libraries(perch-bench PRIVATE perch::suitesparse)
+  target_compile_definitions(perch-bench PRIVATE PERCH_WITH_SUITESPARSE)
+endif()
+
 if(NOT PERCH_BENCH_PEERS)
   return()
 endif()

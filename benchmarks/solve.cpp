@@ -14,6 +14,10 @@
 #include <string>
 #include <vector>
 
+#ifdef PERCH_WITH_SUITESPARSE
+#include <perch/suitesparse.hpp>
+#endif
+
 #include "commands.hpp"
 #include "peers/sparse.hpp"
 #include "sparse_data.hpp"
@@ -119,6 +123,18 @@ class solve_race {
     }
   }
 
+  /// Each run factorizes, and solves once.
+  void enter_direct() {
+#ifdef PERCH_WITH_SUITESPARSE
+    if (method_for(rows_) != "cg" ||
+        !enter_factorized<perch::sparse_cholesky_factorization<T>>("Perch, sparse Cholesky")) {
+      enter_factorized<perch::sparse_lu_factorization<T>>("Perch, sparse LU");
+    }
+#else
+    std::printf("  There is no direct solver, since this program was built without SuiteSparse.\n");
+#endif
+  }
+
   void enter_peers() {
     const std::map<std::string, sparse_task> tasks{{"cg", sparse_task::cg},
                                                    {"bicgstab", sparse_task::bicgstab},
@@ -151,6 +167,20 @@ class solve_race {
   }
 
  private:
+  template <class Factors>
+  bool enter_factorized(const std::string& name) {
+    try {
+      enter_ours(name, [this](perch::vector<T>& x) {
+        x = Factors(a_).solve(b_);
+        return perch::solve_report{.status = perch::solve_status::converged};
+      });
+      return true;
+    } catch (const perch::numerical_error& refusal) {
+      std::printf("  %-26s %s\n", name.c_str(), refusal.what());
+      return false;
+    }
+  }
+
   template <class M>
   perch::solve_report solve(perch::vector<T>& x, const M& m) const {
     const auto with = [&](const auto& tag) { return iterative_solve(a_, b_, x, tag, m); };
@@ -228,6 +258,16 @@ void race_solvers(const setting& bench, const std::string& name, const perch::cs
   std::printf("\n%s: %zu rows, %zu entries; %s to %g, with residuals computed on the host\n",
               name.c_str(), rows.rows, rows.nnz(), method.c_str(), solving.tolerance);
   solve_race<T> entrants(bench, rows, method);
+  // The factors of a large matrix can take hours, so they must be asked for.
+  constexpr std::size_t most_rows_unasked = 100000;
+  const bool is_open = !generated && solving.method.empty() && solving.preconditioners.empty();
+  if (method == "direct" || (is_open && rows.rows <= most_rows_unasked)) {
+    entrants.enter_direct();
+  }
+  if (method == "direct") {
+    entrants.run(name);
+    return;
+  }
   for (const std::string& preconditioner : wanted) {
     if (preconditioner == "none") {
       entrants.enter_plain(generated && solving.preconditioners.empty());
@@ -264,7 +304,7 @@ void run_solve(const setting& bench) {
 void add_solve_options(CLI::App& command, options& chosen) {
   offer_matrix(command, chosen);
   command.add_option("--method", solving.method, "By default, one that suits the matrix")
-      ->check(CLI::IsMember({"cg", "minres", "bicgstab", "gmres"}));
+      ->check(CLI::IsMember({"cg", "minres", "bicgstab", "gmres", "direct"}));
   command
       .add_option("--preconditioner", solving.preconditioners,
                   "One or several; by default, those that suit the method")
@@ -286,7 +326,7 @@ void add_solve_options(CLI::App& command, options& chosen) {
   command.add_option("-o,--output", solving.output, "Save the solution to this Matrix Market file");
 }
 
-const command solve_command("solve", "Iterative solvers, on a Poisson problem or your own system",
+const command solve_command("solve", "Sparse solvers, on a Poisson problem or your own system",
                             run_solve, add_solve_options, [](perch::device device) -> plan {
                               return {device.is_gpu() ? "--size 50,100" : "--size 24,48"};
                             });

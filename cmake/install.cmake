@@ -19,6 +19,7 @@ endif()
 write_basic_package_version_file(perch-config-version.cmake
   COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
 install(FILES cmake/perch-config.cmake cmake/perch-compiled.cmake cmake/perch-find-mpi.cmake
+  cmake/perch-find-suitesparse.cmake
   ${PROJECT_BINARY_DIR}/perch-config-version.cmake DESTINATION ${package_folder})
 
 file(RELATIVE_PATH headers_from_pc

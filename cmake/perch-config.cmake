@@ -34,10 +34,19 @@ if("mpi" IN_LIST perch_FIND_COMPONENTS)
   endif()
 endif()
 
+if("suitesparse" IN_LIST perch_FIND_COMPONENTS)
+  include(${CMAKE_CURRENT_LIST_DIR}/perch-find-suitesparse.cmake)
+  perch_find_suitesparse()
+  if(TARGET perch::suitesparse)
+    set(perch_suitesparse_FOUND TRUE)
+  endif()
+endif()
+
 foreach(perch_component IN LISTS perch_FIND_COMPONENTS)
   if(perch_FIND_REQUIRED_${perch_component} AND NOT perch_${perch_component}_FOUND)
     set(perch_FOUND FALSE)
-    string(CONCAT perch_NOT_FOUND_MESSAGE "There is no component ${perch_component}. The only one "
-      "is mpi, which needs the headers and libraries of an MPI (libopenmpi-dev).")
+    string(CONCAT perch_NOT_FOUND_MESSAGE "There is no component ${perch_component}. The component "
+      "mpi needs the headers and libraries of an MPI (libopenmpi-dev), and suitesparse those of "
+      "UMFPACK and CHOLMOD (libsuitesparse-dev). There are no others.")
   endif()
 endforeach()
