@@ -15,8 +15,8 @@ namespace perch::detail::dense {
 inline tensor bidiagonalize(const tensor& a, const tensor& adjoint) {
   const std::size_t size = a.at.rows;
   deferred_updates updates(a);
-  const reflection_side left = reflection_side_of(a, updates.p, updates.q, adjoint);
-  const reflection_side right = reflection_side_of(adjoint, updates.q, updates.p, a);
+  reflection_side left = updates.left_side(a, adjoint);
+  reflection_side right = updates.right_side(a, adjoint);
   for (std::size_t j = 0; j < size; ++j) {
     updates.reflect(left, j, j);
     if (updates.is_full()) {

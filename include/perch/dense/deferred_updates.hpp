@@ -17,20 +17,30 @@ struct deferred_updates {
       : band(zeros_like(a, 2 * a.at.rows)),
         p(workspace_like(a, a.at.rows, most_pending, true)),
         q(workspace_like(a, a.at.rows, most_pending, true)),
-        steps(band, workspace_like(a, 1, 1, true),
-              workspace_like(a, a.at.rows + most_pending, 1, true)) {}
+        weight(workspace_like(a, 1, 1, true)),
+        products(workspace_like(a, a.at.rows + most_pending, 1, true)) {}
 
   tensor band;  ///< Each element of the diagonal, followed by its neighbour off it.
   tensor p, q;
-  reflection_steps steps;
+  tensor weight, products;  ///< Of the latest reflector.
   std::size_t pending = 0;
 
-  void reflect(const reflection_side& side, std::size_t column, std::size_t head) const {
-    steps.reflect(side, {column, head, pending});
+  /// For reflections of the columns of `a`.
+  [[nodiscard]] reflection_side left_side(const tensor& a, const tensor& adjoint) const {
+    return reflection_side_of(a, p, q, adjoint, band, weight, products);
   }
 
-  void defer(const reflection_side& side, std::size_t column, std::size_t head) {
-    steps.defer(side, {column, head, pending++});
+  /// For reflections of its rows, which are the columns of its adjoint.
+  [[nodiscard]] reflection_side right_side(const tensor& a, const tensor& adjoint) const {
+    return reflection_side_of(adjoint, q, p, a, band, weight, products);
+  }
+
+  void reflect(reflection_side& side, std::size_t column, std::size_t head) const {
+    side.reflect({column, head, pending});
+  }
+
+  void defer(reflection_side& side, std::size_t column, std::size_t head) {
+    side.defer({column, head, pending++});
   }
 
   [[nodiscard]] bool is_full() const { return pending == most_pending; }

@@ -14,7 +14,7 @@ namespace perch::detail::dense {
 inline tensor tridiagonalize(const tensor& a) {
   const std::size_t size = a.at.rows;
   deferred_updates updates(a);
-  const reflection_side side = reflection_side_of(a, updates.p, updates.q, a);
+  reflection_side side = updates.left_side(a, a);
   for (std::size_t j = 0; j < size; ++j) {
     updates.reflect(side, j, j + 1);
     if (updates.is_full()) {

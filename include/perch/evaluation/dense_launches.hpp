@@ -110,33 +110,13 @@ inline column_search column_search_of(const tensor& a, const tensor& order, cons
   return {placed(a), placed(order), placed(weights), placed(tails), placed(sizes)};
 }
 
-/// The matrix `b - p adjoint(q)`, as one side of the reflections sees it.
+/// The tensors are the members of `reflected_matrix`, in their order.
 inline reflection_side reflection_side_of(const tensor& b, const tensor& p, const tensor& q,
-                                          const tensor& adjoint) {
-  return {placed(b), placed(p), placed(q), placed(adjoint)};
+                                          const tensor& adjoint, const tensor& band,
+                                          const tensor& weight, const tensor& products) {
+  return reflection_side({placed(b), placed(p), placed(q), placed(adjoint), placed(band),
+                          placed(weight), placed(products)});
 }
-
-/// Takes the steps of one tridiagonalization or bidiagonalization.
-class reflection_steps {
- public:
-  /// \param weight Scratch of one element.
-  /// \param products Scratch, with an element for each column of the matrix and of `p`.
-  reflection_steps(const tensor& band, const tensor& weight, const tensor& products)
-      : band_(placed(band)), weight_(placed(weight)), products_(placed(products)) {}
-
-  /// Turns a column into a reflector's vector, and stores its image in the band.
-  void reflect(const reflection_side& side, const reflection_step& step) const {
-    launch_reflection(side, step, band_, weight_);
-  }
-
-  /// Adds that reflector to `p` and `q`.
-  void defer(const reflection_side& side, const reflection_step& step) const {
-    launch_deferral(side, step, weight_, products_);
-  }
-
- private:
-  resident band_, weight_, products_;
-};
 
 /// `to(i, j) = phases(i) * from(i, order(j))`, for a real `from` and a square `to`.
 inline void gather_columns(const tensor& to, const tensor& from, const tensor& order,

@@ -29,7 +29,7 @@ reflect_column(ulong size, ulong j, ulong head, ulong pending, ulong hermitian, 
   number overlap = ZERO;
   ADD_UP(overlap, 4, LONE_GROUP, i, j + ITEM, unfinished_end, times(conjugate(v[i]), y[i]))
   const real shift = last_weight / 2 * sum_of_group(real_part(overlap), spare, LONE_GROUP);
-  ROLLED_ON_GPU FOR_ROWS(i, j, unfinished_end) {
+  FOR_ROWS(i, j, unfinished_end) {
     const number along = v[i];
     const number w = y[i] - shift * along;
     x[i] += times(along, from_real(2 * shift) - conjugate(y_head));
@@ -43,7 +43,7 @@ reflect_column(ulong size, ulong j, ulong head, ulong pending, ulong hermitian, 
   number squares = ZERO;
   ADD_UP(squares, 4, LONE_GROUP, i, head + 1 + ITEM, size, from_real(squared(x[i])))
   const reflector h = reflector_for(first, sum_of_group(real_part(squares), spare, LONE_GROUP));
-  ROLLED_ON_GPU FOR_ROWS(i, 0, size) {
+  FOR_ROWS(i, 0, size) {
     const number unit = i == head ? ONE : ZERO;
     x[i] = i > head ? times(x[i], h.scale) : unit;
   }
@@ -79,7 +79,7 @@ KERNEL defer_update(ulong size, ulong j, ulong head, ulong pending, MATRIX(b), M
   local number effects[WARPS][DEFER_ROWS], updates[WARPS][DEFER_ROWS];
   const ulong top = head + get_group_id(0) * DEFER_ROWS;
   const int height = min(size - top, (ulong)DEFER_ROWS);
-  ROLLED_ON_GPU FOR_WARP_ITEMS(n, 0, height) {
+  FOR_WARP_ITEMS(n, 0, height) {
     number effect = ZERO, update = ZERO;
     ADD_UP(effect, 8, WARPS, k, ITEM / WARP, pending, times(AT(q, top + n, k), AT(products, k, 0)))
     ADD_UP(update, 8, WARPS, k, ITEM / WARP, pending,
@@ -88,7 +88,7 @@ KERNEL defer_update(ulong size, ulong j, ulong head, ulong pending, MATRIX(b), M
     updates[ITEM / WARP][n] = update;
   }
   SYNC;
-  ROLLED_ON_GPU FOR_ITEMS(n, 0, height) {
+  FOR_ITEMS(n, 0, height) {
     const ulong i = top + n;
     const number along = AT(b, i, j);
     if (i > j) {

@@ -10,9 +10,14 @@
 #include <perch/backend/sizes.hpp>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstddef>
+#include <cstdint>
+#include <cstring>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 namespace perch::detail::dense {
 
@@ -72,6 +77,12 @@ class dense_kernels {
   /// \param leading Parameters that come before the others.
   void enqueue(std::string_view name, const grid& work, parameter_list leading,
                parameter_list others = {}) const {
+    list_of(name, work, leading, others).submit();
+  }
+
+  /// The same launch, not yet submitted.
+  [[nodiscard]] command_list list_of(std::string_view name, const grid& work,
+                                     parameter_list leading, parameter_list others = {}) const {
     const recipe how{family_,
                      type_,
                      1,
@@ -91,13 +102,50 @@ class dense_kernels {
                   .group_size = work.lone ? shape.lone_group : shape.group,
                   .parameters = {parameter::each_of(leading), parameter::each_of(others)},
                   .is_short = work.is_short});
-    out.submit();
+    return out;
   }
 
  private:
   const kernel_family& family_;
   device_context& device_;
   element_type type_;
+};
+
+/// A launch that is prepared once, and then submitted at each step of a loop. Where the steps take
+/// only microseconds, preparing each anew would keep the device waiting.
+class repeated_launch {
+ public:
+  static constexpr std::size_t most_numbers = 3;
+
+  /// \param list Has one launch, whose parameters include some `number`s.
+  explicit repeated_launch(command_list list)
+      : device_(list.device()), prepared_(std::move(list).take()) {
+    prepared_.provide(device_, memory_);
+  }
+
+  /// The parameter that gets one of the numbers of `submit`.
+  static constexpr argument number(std::uint32_t index) {
+    return {.size = sizeof(cl_ulong), .of_constant = index};
+  }
+
+  void submit(std::size_t groups, bool is_short,
+              const std::array<cl_ulong, most_numbers>& numbers) {
+    std::array<constant, most_numbers> constants;
+    for (std::size_t index = 0; index < most_numbers; ++index) {
+      std::memcpy(constants[index].bytes.data(), &numbers[index], sizeof(cl_ulong));
+    }
+    launch& only = prepared_.launches.front();
+    only.work_items[0] = groups * only.group_size[0];
+    only.is_short = is_short;
+    before_direct_use();
+    device_.queue.make_room();
+    prepared_.enqueue(device_, memory_, constants);
+  }
+
+ private:
+  device_context& device_;
+  commands prepared_;
+  std::vector<lease> memory_;
 };
 
 }  // namespace perch::detail::dense

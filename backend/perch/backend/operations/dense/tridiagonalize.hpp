@@ -7,6 +7,7 @@
 #include <perch/backend/sizes.hpp>
 
 #include <cstddef>
+#include <string_view>
 
 namespace perch::detail::dense {
 
@@ -19,10 +20,14 @@ inline constexpr kernel_family tridiagonalize_family{
     }};
 // clang-format on
 
-/// A square matrix as one side of the reflections sees it: `b - p * adjoint(q)`.
-struct reflection_side {
+/// A square matrix as one side of the reflections sees it, `b - p * adjoint(q)`, and where they
+/// leave their results.
+struct reflected_matrix {
   resident b, p, q;
-  resident adjoint;  ///< Of `b`. A Hermitian matrix is its own.
+  resident adjoint;   ///< Of `b`. A Hermitian matrix is its own.
+  resident band;      ///< Gets the images of the columns.
+  resident weight;    ///< Scratch of one element.
+  resident products;  ///< Scratch, with an element for each column of `b` and `p`.
 };
 
 struct reflection_step {
@@ -31,45 +36,59 @@ struct reflection_step {
   std::size_t pending;  ///< Columns of `p` and `q`.
 };
 
-inline void launch_reflection(const reflection_side& side, const reflection_step& step,
-                              const resident& band, const resident& weight) {
-  dense_kernels(tridiagonalize_family, side.b)
-      .enqueue("reflect_column", {.groups = 1, .is_short = true, .lone = true},
-               {side.b.at.rows,
-                step.column,
-                step.head,
-                step.pending,
-                side.b.held == side.adjoint.held,
-                {side.b, access::update},
-                {side.p, access::update},
-                {side.q, access::update},
-                {band, access::update},
-                {weight, access::overwrite}});
-}
+/// Launches the reflections from one side of a matrix.
+class reflection_side {
+ public:
+  explicit reflection_side(const reflected_matrix& a)
+      : kernels_(tridiagonalize_family, a.b),
+        size_(a.b.at.rows),
+        element_bytes_(facts(a.b.type).bytes),
+        reflect_(prepared("reflect_column", true,
+                          {a.b.held == a.adjoint.held,
+                           {a.b, access::update},
+                           {a.p, access::update},
+                           {a.q, access::update},
+                           {a.band, access::update},
+                           {a.weight, access::overwrite}})),
+        project_(prepared("project_columns", false, {a.b, a.p, {a.products, access::overwrite}})),
+        defer_(prepared("defer_update", false,
+                        {a.b,
+                         {a.p, access::update},
+                         {a.q, access::update},
+                         a.products,
+                         a.weight,
+                         {a.adjoint, access::update}})) {}
 
-/// Adds the step's reflector to `p` and `q`.
-/// \param products Scratch, with an element for each column of `b` and `p`.
-inline void launch_deferral(const reflection_side& side, const reflection_step& step,
-                            const resident& weight, const resident& products) {
-  const dense_kernels kernels(tridiagonalize_family, side.b);
-  const std::size_t size = side.b.at.rows;
-  const std::size_t rows = size - step.head;
-  kernels.enqueue(
-      "project_columns",
-      {step.pending + size - step.column - 1, rows * rows * facts(side.b.type).bytes <= 1 << 27},
-      {size, step.column, step.head, step.pending, side.b, side.p, {products, access::overwrite}});
-  kernels.enqueue("defer_update", {divide_up(rows, kernels.shape.defer_rows), true},
-                  {size,
-                   step.column,
-                   step.head,
-                   step.pending,
-                   side.b,
-                   {side.p, access::update},
-                   {side.q, access::update},
-                   products,
-                   weight,
-                   {side.adjoint, access::update}});
-}
+  /// Turns a column into a reflector's vector, and stores its image in the band.
+  void reflect(const reflection_step& step) {
+    reflect_.submit(1, true, {step.column, step.head, step.pending});
+  }
+
+  /// Adds that reflector to `p` and `q`.
+  void defer(const reflection_step& step) {
+    const std::size_t rows = size_ - step.head;
+    const std::size_t columns = step.pending + size_ - step.column - 1;
+    const bool is_short = rows * rows * element_bytes_ <= 1 << 27;
+    project_.submit(columns, is_short, {step.column, step.head, step.pending});
+    defer_.submit(divide_up(rows, kernels_.shape.defer_rows), true,
+                  {step.column, step.head, step.pending});
+  }
+
+ private:
+  /// Each kernel takes the size and the numbers of a step, and then its `own` parameters.
+  [[nodiscard]] repeated_launch prepared(std::string_view name, bool lone,
+                                         parameter_list own) const {
+    return repeated_launch(kernels_.list_of(
+        name, {.groups = 1, .lone = lone},
+        {size_, repeated_launch::number(0), repeated_launch::number(1), repeated_launch::number(2)},
+        own));
+  }
+
+  dense_kernels kernels_;
+  std::size_t size_;
+  std::size_t element_bytes_;
+  repeated_launch reflect_, project_, defer_;
+};
 
 /// `to(i, j) = phases(i) * from(i, order(j))`, for a real `from` and a square `to`.
 inline void launch_arrangement(const resident& to, const resident& from, const resident& order,
