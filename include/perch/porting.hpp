@@ -12,6 +12,7 @@
 #include <perch/porting/tools.hpp>
 #include <perch/porting/traits.hpp>
 #include <perch/porting/vector_tuple.hpp>
+#include <perch/signal.hpp>
 #include <perch/sparse.hpp>
 #include <perch/vector.hpp>
 
@@ -61,6 +62,19 @@ using const_entry_proxy = T;
 inline namespace linalg {
 
 using perch::swap;
+
+/// Transposes complex numbers that are stored as for `fft(input, output)`. The output keeps the
+/// shape of the input, and holds the rows of the transpose one after another.
+template <solver_element T>
+void transpose(const matrix<T>& input, matrix<T>& output) {
+  const auto numbers = detail::complex_rows(input, input.size1());
+  detail::output_rows(output, input, numbers.size2()) = trans(numbers);
+}
+
+template <solver_element T>
+void transpose(matrix<T>& a) {
+  transpose(a, a);
+}
 
 }  // namespace linalg
 

@@ -92,6 +92,14 @@ TEST_CASE("bisect and tql2 find the known eigenvalues of a chain, at any scale")
   CHECK(throws<perch::numerical_error>([&] { return perch::bisect(d, e); }));
 }
 
+TEST_CASE("transpose moves pairs of elements, as complex numbers") {
+  matrix<double> A{{1, -1, 2, -2, 3, -3}, {4, -4, 5, -5, 6, -6}};
+  perch::linalg::transpose(A);
+  CHECK(values_of(A) == std::vector<double>{1, -1, 4, -4, 2, -2, 5, -5, 3, -3, 6, -6});
+  matrix<double> odd(2, 3);
+  CHECK(throws<perch::shape_error>([&] { perch::linalg::transpose(odd); }));
+}
+
 TEST_CASE("ViennaCL's constructors wrap the host's memory and buffers") {
   std::vector<double> elements{1, 2, 3, 4};
   {

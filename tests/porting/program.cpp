@@ -4,6 +4,7 @@
 #include <viennacl/compressed_matrix.hpp>
 #include <viennacl/coordinate_matrix.hpp>
 #include <viennacl/ell_matrix.hpp>
+#include <viennacl/fft.hpp>
 #include <viennacl/hyb_matrix.hpp>
 #include <viennacl/io/matrix_market.hpp>
 #include <viennacl/linalg/amg.hpp>
@@ -354,6 +355,12 @@ void decompositions() {
   linalg::qr_method_sym(symmetric, q, values);
   show_sorted("qr_method_sym", values);
 
+  dense_matrix general = wave_matrix(5, 0.3);
+  std::vector<double> imaginary(5);
+  linalg::qr_method_nsm(general, q, values, imaginary);
+  show_sorted("nsm_real", values);
+  show_sorted("nsm_imaginary", imaginary);
+
   std::vector<double> diagonal = waves(5, 0.9);
   std::vector<double> beside{0, 1, 2, 1, 3};
   std::vector<double> rough = linalg::bisect(diagonal, beside);
@@ -378,6 +385,18 @@ void decompositions() {
   show("nmf_h", h);
 }
 
+void transforms() {
+  dense_vector x = wave_vector(16, 0.7);
+  dense_vector y = wave_vector(16, 0.2);
+  dense_vector z(16);
+  linalg::convolve(x, y, z);
+  show("convolve", z);
+  viennacl::fft(x, z);
+  show("fft", z);
+  viennacl::inplace_ifft(z);
+  show("ifft", z);
+}
+
 }  // namespace
 
 int main() {
@@ -388,4 +407,5 @@ int main() {
   solvers();
   tools();
   decompositions();
+  transforms();
 }
