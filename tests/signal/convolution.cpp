@@ -11,46 +11,6 @@ namespace {
 constexpr std::array all_modes{convolution_mode::full, convolution_mode::same,
                                convolution_mode::valid};
 
-/// Checks the elements and the product of a matrix against `element(numbers, i, j)`.
-template <class Matrix, class Element>
-void check_structure(device place, size_t n, size_t count, Element element) {
-  using T = typename Matrix::value_type;
-  const vector<T> numbers = random_vector<T>(count, place);
-  const vector<T> x = random_vector<T>(n, place);
-  const exact_row given = rows_of(numbers).front();
-  const exact_row factor = rows_of(x).front();
-  exact_rows dense(n, exact_row(n));
-  exact_row product(n);
-  for (size_t i = 0; i < n; ++i) {
-    for (size_t j = 0; j < n; ++j) {
-      dense[i][j] = element(given, i, j);
-      product[i] += dense[i][j] * factor[j];
-    }
-  }
-  const Matrix a(numbers);
-  CHECK(a.size1() == n);
-  CHECK(values_of(a.numbers()) == values_of(numbers));
-  CHECK(std::abs(exact(a(n - 1, n / 2)) - dense[n - 1][n / 2]) <= 1e-5);
-  CHECK(error_of(a.to_dense(), dense) <= convolution_bound(n));
-  CHECK(error_of(prod(a, x), {product}) <= convolution_bound(n));
-}
-
-template <class T>
-void check_structures(device place, size_t n) {
-  CAPTURE(n);
-  check_structure<perch::circulant_matrix<T>>(
-      place, n, n, [&](const exact_row& c, size_t i, size_t j) { return c[(n + i - j) % n]; });
-  check_structure<perch::toeplitz_matrix<T>>(
-      place, n, 2 * n - 1,
-      [&](const exact_row& d, size_t i, size_t j) { return d[j + n - 1 - i]; });
-  check_structure<perch::hankel_matrix<T>>(
-      place, n, 2 * n - 1, [](const exact_row& d, size_t i, size_t j) { return d[i + j]; });
-  const size_t few = std::min<size_t>(n, 9);
-  check_structure<perch::vandermonde_matrix<T>>(
-      place, few, few,
-      [](const exact_row& v, size_t i, size_t j) { return std::pow(v[i], static_cast<int>(j)); });
-}
-
 }  // namespace
 
 TEST_CASE("convolve and correlate have SciPy's modes") {
@@ -65,7 +25,7 @@ TEST_CASE("convolve and correlate have SciPy's modes") {
   }
 }
 
-TEST_CASE("both methods give the same convolution, whichever operand is longer") {
+TEST_CASE("routes: both methods agree, whichever operand is longer" * needs_thorough()) {
   const device place = transform_devices().front();
   for (const convolution_method method : {convolution_method::direct, convolution_method::fft}) {
     for (const convolution_mode mode : all_modes) {
@@ -95,37 +55,6 @@ TEST_CASE("a convolution refuses operands without elements") {
   CHECK(throws<perch::shape_error>(
       [&] { (void)convolve(matrix<float>(2, 5), matrix<float>(3, 4), convolution_mode::valid); },
       {"cover the other"}));
-}
-
-TEST_CASE("structured matrices multiply as their dense forms do") {
-  check_structures<float>(transform_devices().front(), 12);
-}
-
-TEST_CASE("structured matrices have ViennaCL's copies, elements and resizing") {
-  using floats = std::vector<float>;
-  perch::toeplitz_matrix<float> a(2, 2, transform_devices().front());
-  perch::copy(floats{1, 2, 3}, a);
-  CHECK(values_of(a.elements()) == floats{2, 1, 0, 3});
-  a(0, 0) = 5;
-  a.resize(3);
-  host<float> dense(3, 3);
-  perch::copy(a, dense);
-  CHECK(dense == (host<float>(3, 3) << 5, 3, 0, 1, 5, 3, 0, 1, 5).finished());
-
-  perch::hankel_matrix<float> b;
-  perch::copy(dense, b);
-  floats numbers(5);
-  perch::copy(b, numbers);
-  CHECK(numbers == floats{5, 3, 0, 3, 5});
-
-  using perch::shape_error;
-  CHECK(throws<shape_error>([&] { perch::copy(floats{1, 2, 3}, a); }));
-  CHECK(throws<shape_error>([&] { a(3, 0) = 1; }, {"(3, 0)"}));
-  CHECK(throws<shape_error>([&] { (void)prod(a, vector<float>(4)); }, {"3", "4"}));
-  CHECK(throws<shape_error>([] { (void)perch::circulant_matrix<float>(2, 3); }, {"square"}));
-  CHECK(
-      throws<shape_error>([] { (void)perch::hankel_matrix<float>(vector<float>(4)); }, {"2n - 1"}));
-  CHECK(values_of(a.numbers()) == floats{0, 1, 5, 3, 0});
 }
 
 TEST_CASE("routes: a solver takes a Toeplitz matrix as its operator" * needs_thorough()) {

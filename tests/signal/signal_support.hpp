@@ -217,4 +217,44 @@ void check_vectors(device place, size_t size, size_t count, perch::convolution_m
         convolution_bound(size + count));
 }
 
+/// Checks the elements and the product of a matrix against `element(numbers, i, j)`.
+template <class Matrix, class Element>
+void check_structure(device place, size_t n, size_t count, Element element) {
+  using T = typename Matrix::value_type;
+  const vector<T> numbers = random_vector<T>(count, place);
+  const vector<T> x = random_vector<T>(n, place);
+  const exact_row given = rows_of(numbers).front();
+  const exact_row factor = rows_of(x).front();
+  exact_rows dense(n, exact_row(n));
+  exact_row product(n);
+  for (size_t i = 0; i < n; ++i) {
+    for (size_t j = 0; j < n; ++j) {
+      dense[i][j] = element(given, i, j);
+      product[i] += dense[i][j] * factor[j];
+    }
+  }
+  const Matrix a(numbers);
+  CHECK(a.size1() == n);
+  CHECK(values_of(a.numbers()) == values_of(numbers));
+  CHECK(std::abs(exact(a(n - 1, n / 2)) - dense[n - 1][n / 2]) <= 1e-5);
+  CHECK(error_of(a.to_dense(), dense) <= convolution_bound(n));
+  CHECK(error_of(prod(a, x), {product}) <= convolution_bound(n));
+}
+
+template <class T>
+void check_structures(device place, size_t n) {
+  CAPTURE(n);
+  check_structure<perch::circulant_matrix<T>>(
+      place, n, n, [&](const exact_row& c, size_t i, size_t j) { return c[(n + i - j) % n]; });
+  check_structure<perch::toeplitz_matrix<T>>(
+      place, n, 2 * n - 1,
+      [&](const exact_row& d, size_t i, size_t j) { return d[j + n - 1 - i]; });
+  check_structure<perch::hankel_matrix<T>>(
+      place, n, 2 * n - 1, [](const exact_row& d, size_t i, size_t j) { return d[i + j]; });
+  const size_t few = std::min<size_t>(n, 9);
+  check_structure<perch::vandermonde_matrix<T>>(
+      place, few, few,
+      [](const exact_row& v, size_t i, size_t j) { return std::pow(v[i], static_cast<int>(j)); });
+}
+
 }  // namespace test

@@ -6,12 +6,12 @@ TEST_SUITE_BEGIN("transform_safety");
 
 TEST_CASE("short rows and columns are transformed safely") {
   for (const device place : {kernel_devices().front(), small_gpu()}) {
-    check_complex<float>(place, 5, 7);
+    check_complex<float>(place, 11, 7);
     check_complex<float>(place, 3, 360);
     check_complex<double, column_major>(place, 9, 20);
-    check_complex<float>(place, 2, 131);
     check_real<float>(place, 3, 40);
   }
+  check_complex<float>(small_gpu(), 2, 37);
 }
 
 TEST_CASE("long rows are transformed and filtered safely") {

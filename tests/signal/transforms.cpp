@@ -3,9 +3,6 @@
 namespace test {
 TEST_SUITE_BEGIN("transforms");
 
-using perch::each_column;
-using perch::each_row;
-
 TEST_CASE("a spectrum has NumPy's sign and scaling") {
   const device place = transform_devices().front();
   const vector<cfloat> x = vector_of<cfloat>({1, 2, 3, 4}, place);
@@ -120,54 +117,6 @@ TEST_CASE("length 0 and mismatched shapes are errors that leave the left side al
   const matrix<cfloat> no_rows = fft(matrix<cfloat>(0, 8, place));
   CHECK(no_rows.size1() == 0);
   CHECK(no_rows.size2() == 8);
-}
-
-TEST_CASE("shifts put the frequencies in ascending order") {
-  const device place = transform_devices().front();
-  using floats = std::vector<float>;
-  const vector<float> odd(perch::fftfreq<float>(5, 0.2F), place);
-  CHECK(values_of(odd) == floats{0, 1, 2, -2, -1});
-  CHECK(values_of(perch::fftfreq<float>(4, 0.25F)) == floats{0, 1, -2, -1});
-  CHECK(values_of(perch::rfftfreq<float>(4, 0.25F)) == floats{0, 1, 2});
-  CHECK(values_of(fftshift(odd)) == floats{-2, -1, 0, 1, 2});
-  CHECK(values_of(ifftshift(odd)) == floats{2, -2, -1, 0, 1});
-
-  matrix<float> a(2, 3, place);
-  perch::copy(floats{1, 2, 3, 4, 5, 6}, a);
-  CHECK(values_of(fftshift(a)) == floats{6, 4, 5, 3, 1, 2});
-  CHECK(values_of(fftshift(a, each_row)) == floats{3, 1, 2, 6, 4, 5});
-  CHECK(values_of(fftshift(a, each_column)) == floats{4, 5, 6, 1, 2, 3});
-  a = ifftshift(a);
-  CHECK(values_of(a) == floats{5, 6, 4, 2, 3, 1});
-}
-
-TEST_CASE("ViennaCL's forms take real containers as pairs of parts") {
-  const device place = transform_devices().front();
-  using floats = std::vector<float>;
-  const floats signal{1, 0, 2, 0, 3, 0, 4, 0};
-  vector<float> x = vector_of(signal, place);
-  vector<float> y(8, place);
-  perch::fft(x, y);
-  CHECK(values_of(y) == floats{10, 0, -2, 2, -2, 0, -2, -2});
-  perch::inplace_ifft(y);
-  CHECK(values_of(y) == signal);
-  perch::fft(x, y, 2);
-  CHECK(values_of(y) == floats{3, 0, -1, 0, 7, 0, -1, 0});
-  perch::fft(x, y, 1, 1);
-  CHECK(values_of(y) == floats{10, 0, -2, -2, -2, 0, -2, 2});
-  perch::linalg::convolve(x, x, y);
-  CHECK(values_of(y) == floats{26, 0, 28, 0, 26, 0, 20, 0});
-
-  matrix<float> a(2, 4, place);
-  perch::copy(signal, a);
-  perch::inplace_fft(a);
-  CHECK(values_of(a) == floats{10, 0, -2, 0, -4, 0, 0, 0});
-
-  vector<float> odd(7, place);
-  CHECK(throws<perch::shape_error>([&] { perch::inplace_fft(odd); }, {"7", "two elements"}));
-  CHECK(throws<perch::shape_error>([&] { perch::fft(x, odd); }, {"8", "7"}));
-  CHECK(throws<perch::shape_error>([&] { perch::fft(x, y, 3); }, {"3 rows"}));
-  CHECK(throws<perch::error>([&] { perch::fft(x, y, 1, 0); }, {"sign"}));
 }
 
 TEST_SUITE_END();

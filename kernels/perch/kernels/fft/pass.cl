@@ -240,7 +240,7 @@ INLINE NUMBER load_point(const pass* p, line l, ulong n FORMULA_PARAMETERS) {
   }
   const bool is_inside = !CHIRPED || at < p->digit.size;
   NUMBER value = operand_point(p, l, is_inside ? at : 0 FORMULA_ARGUMENTS);
-  value.y *= p->entry_sign;
+  value *= (NUMBER)(1, p->entry_sign);
   if (CHIRPED) {
     value = TIMES(value, conjugate(p->chirp[at]));
   }

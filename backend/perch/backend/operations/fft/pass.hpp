@@ -167,8 +167,7 @@ inline void add_pass(command_list& out, const fourier_pass& pass, const pass_gri
                     {"RADIX_3", tile.radices[2]},
                     {"RADIX_4", tile.radices[3]},
                     {"RADIX_5", tile.radices[4]},
-                    {"RADIX_6", tile.radices[5]}},
-                   tile.registers};
+                    {"RADIX_6", tile.radices[5]}}};
 
   const auto strides = [](const window& at) {
     return by_value(std::array<std::uint64_t, 3>{at.offset, at.down, at.across});
@@ -227,12 +226,13 @@ class pass_launcher {
              {.groups = pass.tiles(tile.lines), .most_radix = tile.radices[0], .tile = tile});
   }
 
-  /// The workers' tiles are all full, so together they are no larger than the lines.
+  /// Each worker has a tile, and a line of roots. Several together take no more than the lines do.
   void launch_on_cpu(const fourier_pass& pass) {
     const cpu_tile tile = cpu_tile_for(pass.digit.length, pass.neighbours(),
                                        pass.is.load_across || pass.is.store_across, limits_);
-    const std::size_t tile_bytes = tile.lines * pass.digit.length * limits_.point_bytes;
-    const std::size_t wanted = std::min(pass.lines() / tile.lines, 4 * out_.can().compute_units);
+    const std::size_t tile_bytes = (tile.lines + 1) * pass.digit.length * limits_.point_bytes;
+    const std::size_t wanted =
+        std::clamp<std::size_t>(pass.lines() / (tile.lines + 1), 1, 4 * out_.can().compute_units);
     if (wanted * tile_bytes > tiles_bytes_) {
       const std::size_t bytes = affordable(out_, wanted, tile_bytes) * tile_bytes;
       if (bytes > tiles_bytes_) {

@@ -83,7 +83,6 @@ struct gpu_tile {
   std::size_t padding = 0;
   std::size_t pitch = 0;
   std::size_t group = 1;
-  std::size_t registers = 0;
   bool staged_load = false;
   bool staged_store = false;
 };
@@ -99,7 +98,9 @@ inline std::size_t group_for(const gpu_tile& tile, std::size_t most) {
   const bool is_large = tile.radices[0] > usual_radix;
   const std::size_t fewest_each = is_large ? 16 : 10;
   const std::size_t most_each = is_large ? 40 : 20;
-  const std::size_t largest = std::min(round_up(points / fewest_each + 1, warp), most);
+  // With large radices, two groups of more than this no longer share a compute unit's registers.
+  const std::size_t largest =
+      std::min({round_up(points / fewest_each + 1, warp), most, is_large ? 11 * warp : most});
   std::size_t best = largest;
   std::size_t least_time = SIZE_MAX;
   for (std::size_t group = largest; group >= warp && group * most_each >= points; group -= warp) {
