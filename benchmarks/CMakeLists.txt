@@ -32,7 +32,7 @@ if(NOT PERCH_BENCH_PEERS)
 endif()
 
 # A peer's sources are the files in peers/ that start with its name.
-foreach(name ViennaCL CLBlast OpenBLAS LAPACK Eigen cuBLAS cuSOLVER cuSPARSE)
+foreach(name ViennaCL CLBlast OpenBLAS LAPACK Eigen cuBLAS cuSOLVER cuSPARSE cuFFT FFTW VkFFT)
   if(TARGET peer::${name})
     string(TOLOWER ${name} file)
     string(TOUPPER ${name} macro)
@@ -45,3 +45,6 @@ foreach(name ViennaCL CLBlast OpenBLAS LAPACK Eigen cuBLAS cuSOLVER cuSPARSE)
     message(STATUS "perch-bench: timing beside ${name}")
   endif()
 endforeach()
+
+# VkFFT's header only writes kernels, and takes minutes to optimise.
+set_source_files_properties(peers/vkfft.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_UNITY_BUILD_INCLUSION ON)

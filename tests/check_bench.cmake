@@ -6,6 +6,7 @@ foreach(arguments
     "stream --mib 1 --type float --no-peers" "transfer --mib 1" "latency" "threads --mib 1"
     "read --entries 1000" "split -n 32" "out-of-core --mib 2 -n 40"
     "sort --mib 1 --type float" "spmv --size 6 --no-peers" "solve --size 6 --preconditioner none --no-peers"
+    "fft --only rows --size 60 --mib 1 --type float --no-peers"
     "factor --only lu --size 20 --no-peers")
   separate_arguments(arguments)
   execute_process(COMMAND ${BENCH} ${arguments} --rounds 1 --json bench.json COMMAND_ERROR_IS_FATAL ANY)
