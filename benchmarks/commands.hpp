@@ -2,6 +2,7 @@
 /// The subcommands of perch-bench.
 #pragma once
 
+#include <perch/backend/device/device_context.hpp>
 #include <perch/device.hpp>
 
 #include <CLI/CLI.hpp>

@@ -1,4 +1,5 @@
 // The subcommand tune: times every shape of the product kernels, and saves the best.
+#include <perch/backend/operations/tuning_file.hpp>
 #include <perch/perch.hpp>
 
 #include <algorithm>

@@ -28,7 +28,9 @@ struct value_type {
 
 /// The type of the numbers in a container, a `scalar` or a number.
 template <class X>
-struct cpu_value_type : cpu_value_type<typename value_type<X>::type> {};
+struct cpu_value_type {
+  using type = typename cpu_value_type<typename value_type<X>::type>::type;
+};
 
 template <class X>
   requires element<std::remove_cvref_t<X>> || std::is_arithmetic_v<std::remove_cvref_t<X>>
