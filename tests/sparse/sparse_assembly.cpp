@@ -36,6 +36,7 @@ TEST_SUITE("sparse_assembly") {
     std::fill_n(j.begin() + 100, 4000, 9);
     const auto expected = [&](const host<double>& values) {
       std::vector<triplet<double>> entries;
+      entries.reserve(count);
       for (size_t k = 0; k < count; ++k) {
         entries.push_back({static_cast<size_t>(i[k]), static_cast<size_t>(j[k]), values.data()[k]});
       }

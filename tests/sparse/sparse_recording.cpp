@@ -29,7 +29,7 @@ TEST_SUITE("sparse_recording") {
       CHECK(rows_of(assembled) == csr_arrays<double>{3, 3, {0, 1, 1, 2}, {0, 2}, {2, 5}});
     }
     indices(0) = 1;
-    CHECK(throws<perch::error>(step, {"record it again"}));
+    CHECK(throws<perch::error>([&] { step(); }, {"record it again"}));
   }
 
   TEST_CASE("a recording sees new values, and refuses a matrix that has another pattern") {
@@ -52,7 +52,7 @@ TEST_SUITE("sparse_recording") {
       step();
       CHECK(values_of(y) == std::vector<double>{7, 60});
       change(a);
-      CHECK(throws<perch::error>(step));
+      CHECK(throws<perch::error>([&] { step(); }));
     }
 
     sparse a(first);
