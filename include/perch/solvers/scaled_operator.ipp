@@ -2,6 +2,7 @@
 /// The bodies of `scaled_operator.hpp`.
 #pragma once
 
+#include <perch/evaluation/scope.hpp>
 #include <perch/evaluation/unfused.hpp>
 #include <perch/solvers/powers_of_two.hpp>
 #include <perch/solvers/scaled_operator.hpp>
@@ -16,14 +17,21 @@ inline any_vector& made_once(std::optional<any_vector>& room, const any_vector& 
   return room ? *room : room.emplace(x.like());
 }
 
-/// Runs an operator or preconditioner, and keeps the user's out of the solver's `fuse`.
+/// Makes a call either inside the solver's scope, or after what that has gathered.
 template <class Call>
-auto call_fusing_if(bool is_own, const Call& call) {
-  if (is_own) {
+auto call_fusing_if(bool stays_inside, const Call& call) {
+  if (stays_inside) {
     return call();
   }
   const unfused outside;
   return call();
+}
+
+/// Even Perch's own stay out of the solver's `fuse`. They make so many statements that the device
+/// would stand idle while those are gathered.
+template <class Call>
+void call_preconditioner(const Call& call) {
+  call_fusing_if(is_recording(), call);
 }
 
 PERCH_DECL void scaled_operator::multiply(const any_vector& x, any_vector& y) {
@@ -61,11 +69,11 @@ PERCH_DECL void scaled_preconditioner::apply(const any_vector& x, any_vector& y)
   } else if (m_.takes != nullptr && m_.takes->type() != x.type()) {
     apply_in_own_type(x, y);
   } else if (shift_ == 0) {
-    call_fusing_if(m_.is_own, [&] { m_.apply(x, y); });
+    call_preconditioner([&] { m_.apply(x, y); });
   } else {
     const split_power power(shift_, x.type());
     y = power.before * x;
-    call_fusing_if(m_.is_own, [&] { m_.apply(y); });
+    call_preconditioner([&] { m_.apply(y); });
     y = power.after * y;
   }
 }
@@ -76,7 +84,7 @@ PERCH_DECL void scaled_preconditioner::apply_in_own_type(const any_vector& x, an
   const element_type wide = needs_double(x.type()) ? x.type() : own.type();
   const split_power power(shift_, wide);
   own = element_cast(power.before * element_cast(x, wide), own.type());
-  call_fusing_if(m_.is_own, [&] { m_.apply(own); });
+  call_preconditioner([&] { m_.apply(own); });
   y = element_cast(power.after * element_cast(own, wide), y.type());
 }
 

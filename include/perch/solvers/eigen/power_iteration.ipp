@@ -3,10 +3,10 @@
 #pragma once
 
 #include <perch/backend/floating.hpp>
-#include <perch/fuse.hpp>
 #include <perch/solvers/eigen/power_iteration.hpp>
 #include <perch/solvers/measured_product.hpp>
 #include <perch/solvers/powers_of_two.hpp>
+#include <perch/solvers/repeated_step.hpp>
 
 #include <algorithm>
 #include <complex>
@@ -37,15 +37,17 @@ PERCH_DECL dominant_eigenvalue iterate_powers(const any_operator& a, any_vector&
   const any_scalar residual = norm_for(v);
   solve_report report;
   number found;
+  const auto step = [&] {
+    v = w / norm;
+    w = prod(scaled, v);
+    lambda = inner_prod(v, w);
+    norm = norm_2(w);
+    residual = norm_2(w - lambda * v);
+  };
   norm = norm_2(w);
+  const repeated_step repeat(step, scaled.can_record(v));
   do {
-    fuse([&] {
-      v = w / norm;
-      w = prod(scaled, v);
-      lambda = inner_prod(v, w);
-      norm = norm_2(w);
-      residual = norm_2(w - lambda * v);
-    });
+    repeat();
     found = read_all(lambda).front();
     judge_eigenpair(found, real_value(residual), goal, report);
   } while (++report.iterations < most_iterations &&

@@ -11,6 +11,7 @@
 #include <perch/fuse.hpp>
 #include <perch/solvers/krylov/progress.hpp>
 #include <perch/solvers/powers_of_two.hpp>
+#include <perch/solvers/repeated_step.hpp>
 #include <perch/solvers/scaled_operator.hpp>
 #include <perch/solvers/untyped/arithmetic.hpp>
 
@@ -45,24 +46,19 @@ class stepper {
     const double goal = system_.cycle_goal();
     squared_goal_ = shifted_number(goal * goal, 0, estimate_.type());
     last_look_ = {};
-    recording replay;
     if (is_recorded_) {
       fuse([&] {
         estimate_ = constant_of(estimate_.type(), 2);
         idle_steps_ = constant_of(estimate_.type(), 0);
       });
-      replay = record([&] { make_step(step); });
     }
+    const repeated_step next_step([&] { make_step(step); }, is_recorded_);
     std::size_t batch = 0;
     do {
       batch = std::min({steps_until_look(limits.enough), system_.steps_left(),
                         limits.most_steps - system_.steps()});
       for (std::size_t n = 0; n < batch; ++n) {
-        if (is_recorded_) {
-          replay();
-        } else {
-          fuse([&] { make_step(step); });
-        }
+        next_step();
       }
     } while (look_after(batch) && last_look_.estimate > limits.enough &&
              system_.steps() < limits.most_steps);

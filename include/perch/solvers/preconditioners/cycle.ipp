@@ -33,26 +33,32 @@ inline void descend(const multigrid& grids, std::size_t depth, const any_array& 
     return *x + own.weight(step, steps) * element_prod(inverse_diagonal, b - prod(own.a, *x));
   };
 
-  const std::size_t before = grids.settings.presmooth_steps;
-  *x = (before == 0 ? 0 : own.weight(0, before)) * element_prod(inverse_diagonal, b);
-  for (std::size_t step = 1; step < before; ++step) {
-    *spare = smoothed(step, before);
-    std::swap(x, spare);
-  }
-  if (depth + 1 < grids.levels.size()) {
-    const any_array coarse_b = new_vector_of(grids.levels[depth + 1].size());
-    const any_array coarse_x = new_vector_of(grids.levels[depth + 1].size());
-    *spare = b - prod(own.a, *x);
-    coarse_b = prod(own.restriction, *spare);
-    descend(grids, depth + 1, coarse_b, coarse_x);
-    *x += prod(own.prolongation, coarse_x);
-  }
-  const std::size_t after = grids.settings.postsmooth_steps;
-  for (std::size_t step = 0; step + 1 < after; ++step) {
-    *spare = smoothed(step, after);
-    std::swap(x, spare);
-  }
-  result = after == 0 ? *x : smoothed(after - 1, after);
+  // There are two scopes so that the device can start on the finest level, while the host is still
+  // gathering the others. Those run inside the second.
+  fuse([&] {
+    const std::size_t before = grids.settings.presmooth_steps;
+    *x = (before == 0 ? 0 : own.weight(0, before)) * element_prod(inverse_diagonal, b);
+    for (std::size_t step = 1; step < before; ++step) {
+      *spare = smoothed(step, before);
+      std::swap(x, spare);
+    }
+  });
+  fuse([&] {
+    if (depth + 1 < grids.levels.size()) {
+      const any_array coarse_b = new_vector_of(grids.levels[depth + 1].size());
+      const any_array coarse_x = new_vector_of(grids.levels[depth + 1].size());
+      *spare = b - prod(own.a, *x);
+      coarse_b = prod(own.restriction, *spare);
+      descend(grids, depth + 1, coarse_b, coarse_x);
+      *x += prod(own.prolongation, coarse_x);
+    }
+    const std::size_t after = grids.settings.postsmooth_steps;
+    for (std::size_t step = 0; step + 1 < after; ++step) {
+      *spare = smoothed(step, after);
+      std::swap(x, spare);
+    }
+    result = after == 0 ? *x : smoothed(after - 1, after);
+  });
 }
 
 PERCH_DECL std::size_t count_levels(const multigrid& grids) { return grids.levels.size(); }
@@ -63,12 +69,9 @@ PERCH_DECL std::size_t rows_of_level(const multigrid& grids, std::size_t depth) 
 
 PERCH_DECL void run_cycle(const multigrid& grids, const tensor& b, const tensor& x) {
   const any_array given(b);
-  fuse([&] {
-    descend(
-        grids, 0,
-        grids.shift == 0 ? given : evaluated(times_power_of_two(given, grids.shift), &x.device()),
-        any_array(x));
-  });
+  descend(grids, 0,
+          grids.shift == 0 ? given : evaluated(times_power_of_two(given, grids.shift), &x.device()),
+          any_array(x));
 }
 
 }  // namespace perch::detail::iterative
