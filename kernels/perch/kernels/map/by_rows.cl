@@ -106,6 +106,10 @@ INLINE result_values pass_along(result_values totals, const int pass, ulong i, u
   return sums;
 }
 
+// A row has at least SURE elements for each work-item. Loads under conditions of their own would
+// wait for each other, which halves the speed.
+#define EXISTS(k) (k < SURE ? ROW_WIDTH == GROUP || cols != 0 : x + k * STEP < (uint)cols)
+
 // Work-items beyond the last row get a `cols` of 0, and only keep the others company at barriers.
 INLINE void take_row(ulong i, ulong cols, local summand* shared RESULT_PARAMETERS) {
   const uint x = get_local_id(0) % ROW_WIDTH;
@@ -113,7 +117,7 @@ INLINE void take_row(ulong i, ulong cols, local summand* shared RESULT_PARAMETER
 #if KEPT
   result_loaded in[KEPT] = {0};
   UNROLLED for (uint k = 0; k < KEPT; ++k) {
-    if (x + k * STEP < (uint)cols) {
+    if (EXISTS(k)) {
       in[k] = result_load(i, x + k * STEP, 1 RESULT_ARGUMENTS);
     }
   }
@@ -123,7 +127,7 @@ INLINE void take_row(ulong i, ulong cols, local summand* shared RESULT_PARAMETER
     result_values sums = no_sums();
     UNROLLED for (uint k = 0; k < KEPT; ++k) {
       // Without a branch, the compiler can keep for one pass what the one before has computed.
-      const uint lanes = x + k * STEP < (uint)cols;
+      const uint lanes = EXISTS(k);
       if (lanes != 0 || IS_HARMLESS) {
         take_elements(in[k], totals, &sums, pass, i, x + k * STEP, lanes RESULT_ARGUMENTS);
       }

@@ -152,7 +152,8 @@ inline void launch_map_by_rows(command_list& out, job& work) {
       result.rows < out.can().compute_units ? 1 : std::min<std::size_t>(most_kept(result), 4);
   const std::size_t width = std::clamp<std::size_t>(padded / usual_kept, 1, group);
   // In steps of an eighth, so that little is wasted, and few lengths need a program of their own.
-  const std::size_t needed = round_up(divide_up(result.cols, width), divide_up(padded / width, 8));
+  const std::size_t step = divide_up(padded / width, 8);
+  const std::size_t needed = round_up(divide_up(result.cols, width), step);
   const std::size_t kept = !cpu && needed <= most_kept(result) ? needed : 0;
   const std::size_t band = cpu ? divide_up(cpu_band_elements, result.cols) : group / width;
   out.add({families::map_rows,
@@ -161,6 +162,7 @@ inline void launch_map_by_rows(command_list& out, job& work) {
            {{"GROUP", group},
             {"ROW_WIDTH", width},
             {"KEPT", kept},
+            {"SURE", kept != 0 ? kept - step : 0},
             {"PASSES", passes_along_row(result)},
             {"IS_HARMLESS", is_harmless_on_zeros(result)},
             {"HAS_WARPS", out.can().nvidia_sm >= 70 && group % 32 == 0}}},
