@@ -7,6 +7,7 @@ foreach(arguments
     "read --entries 1000" "split -n 32" "out-of-core --mib 2 -n 40"
     "sort --mib 1 --type float" "spmv --size 6 --no-peers" "solve --size 6 --preconditioner none --no-peers"
     "fft --only rows --size 60 --mib 1 --type float --no-peers"
+    "jobs --network 9,8,3,4 --softmax 4,3 --grid 8"
     "factor --only lu --size 20 --no-peers")
   separate_arguments(arguments)
   execute_process(COMMAND ${BENCH} ${arguments} --rounds 1 --json bench.json COMMAND_ERROR_IS_FATAL ANY)
@@ -14,7 +15,7 @@ foreach(arguments
   string(JSON version GET "${saved}" version)
   string(JSON name GET "${saved}" results 0 contenders 0 name)
   string(JSON median GET "${saved}" results 0 contenders 0 median)
-  if(NOT (version EQUAL 1 AND name STREQUAL "Perch" AND median GREATER 0))
+  if(NOT (version EQUAL 1 AND name MATCHES "^Perch" AND median GREATER 0))
     message(FATAL_ERROR "unexpected results of ${arguments}: ${saved}")
   endif()
 endforeach()

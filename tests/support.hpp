@@ -289,7 +289,7 @@ class counter {
 
 /// Whether `action` throws an `Error` whose message has all the `parts`.
 template <class Error, class Action>
-bool throws(Action action, std::initializer_list<std::string> parts = {}) {
+bool throws(Action&& action, std::initializer_list<std::string> parts = {}) {
   try {
     action();
   } catch (const Error& failure) {

@@ -124,7 +124,7 @@ PERCH_DECL std::size_t revealed_rank(const pivoted_qr_factors& factors,
   const double share =
       checked_cutoff(cutoff.value_or(longer * exponent_marks(a.type.element).epsilon), "a rank");
   const auto counts = [&](std::size_t i) {
-    const double least =
+    const auto least =
         shifted<double>(share * modulus_of(qr.pivots[0]), qr.scales[i] - qr.scales[0]);
     return modulus_of(qr.pivots[i]) > least;
   };

@@ -130,8 +130,8 @@ struct routine {
 
   /// Enqueues the launches while holding what they write.
   /// \return False, with nothing enqueued, if another thread has migrated a target.
-  bool submit(std::span<storage* const> memories, const binding& memory,
-              std::span<const constant> constants, bool is_followed = false) const {
+  [[nodiscard]] bool submit(std::span<storage* const> memories, const binding& memory,
+                            std::span<const constant> constants, bool is_followed = false) const {
     device->queue.make_room();
     return hold_above(nullptr, {memories, memory, constants, is_followed});
   }
@@ -167,8 +167,8 @@ struct routine {
     const target* next = nullptr;
     for (const target& each : targets) {
       const storage* const memory = run.memories[each.memory];
-      if (std::less<const storage*>()(held, memory) &&
-          (next == nullptr || std::less<const storage*>()(memory, run.memories[next->memory]))) {
+      if (std::less<>()(held, memory) &&
+          (next == nullptr || std::less<>()(memory, run.memories[next->memory]))) {
         next = &each;
       }
     }

@@ -31,9 +31,8 @@ class timer {
 template <std::floating_point T>
 struct uniform_random_numbers {
   T operator()() const {
-    return static_cast<T>(
-        std::rand() /
-        static_cast<double>(RAND_MAX));  // NOLINT(cert-*, *-mt-unsafe, misc-predictable-rand)
+    const int drawn = std::rand();  // NOLINT(misc-predictable-rand)
+    return static_cast<T>(drawn / static_cast<double>(RAND_MAX));
   }
 };
 

@@ -13,26 +13,27 @@ namespace perch::detail {
 
 class product_planner {
  public:
-  /// \param may_list Whether wide rows may be listed, which factors that leave entries out forbid.
-  product_planner(product_plan& made, const factor_arrays& a, const factor_arrays& b, device place,
-                  bool may_list)
+  product_planner(product_plan& made, const factor_arrays& a, const factor_arrays& b, device place)
       : made_(made),
         a_(a),
         b_(b),
         place_(place),
         can_(context_of(place).link.can),
-        sizes_(new_indices(a.rows + 1, place)) {
+        sizes_(new_indices(a.rows + 1, place)) {}
+
+  /// \param may_list Whether wide rows may be listed, which factors that leave entries out forbid.
+  void plan(bool may_list) {
     classify();
     const std::size_t narrow_end = class_starts_[local_bits + 1];
     collect(0, narrow_end, false);
-    const std::size_t wide_first = may_list && !can_.is_cpu ? list_wide_rows(narrow_end) : a.rows;
+    const std::size_t wide_first = may_list && !can_.is_cpu ? list_wide_rows(narrow_end) : a_.rows;
     collect(narrow_end, wide_first, false);
-    made_.set_starts(sums_before(sizes_), b.cols);
+    made_.set_starts(sums_before(sizes_), b_.cols);
     collect(0, wide_first, true);
     place_wide_rows(wide_first);
     made_.multiplies = std::make_shared<const sparse_multiply_operation>(
         classes_within(0, wide_first),
-        divide_up(b.columns.at.rows, std::max<std::size_t>(b.rows, 1)));
+        divide_up(b_.columns.at.rows, std::max<std::size_t>(b_.rows, 1)));
   }
 
  private:
@@ -195,14 +196,14 @@ std::shared_ptr<const product_plan> plan_product(const shared_pattern& a, const 
     const auto arrays_of = [](const sparse_pattern& factor) {
       return factor_arrays{factor.rows, factor.cols, factor.starts, factor.columns, no_indices()};
     };
-    product_planner(made, arrays_of(left), arrays_of(right), place, true);
+    product_planner(made, arrays_of(left), arrays_of(right), place).plan(true);
   });
 }
 
 std::shared_ptr<const product_plan> plan_product(const factor_arrays& a, const factor_arrays& b,
                                                  device place) {
   const auto made = std::make_shared<product_plan>();
-  product_planner(*made, a, b, place, false);
+  product_planner(*made, a, b, place).plan(false);
   made->is_planned = true;
   return made;
 }

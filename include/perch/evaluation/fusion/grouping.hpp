@@ -61,12 +61,13 @@ class grouping {
   /// Leaves out the stores that nothing reads, to temporaries and to what is `disposable`.
   void drop_dead_stores(std::vector<bool> disposable) {
     disposable.resize(first_temporary_ + temporaries.size(), true);
-    for (auto group = groups.rbegin(); group != groups.rend(); ++group) {
-      if (group->draft && !group->draft->drop_stores(disposable)) {
-        group->steps.clear();
+    for (std::size_t index = groups.size(); index-- > 0;) {
+      stage_draft& group = groups[index];
+      if (group.draft && !group.draft->drop_stores(disposable)) {
+        group.steps.clear();
       }
-      group->list_uses();
-      for (const array_ref& read : group->reads) {
+      group.list_uses();
+      for (const array_ref& read : group.reads) {
         disposable[read.slot] = false;
       }
     }

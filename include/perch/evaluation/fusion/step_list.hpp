@@ -98,6 +98,7 @@ class step_list {
   /// For each storage, whether it was made for these steps, and nothing else has it.
   [[nodiscard]] std::vector<bool> local_memories() const {
     std::vector<bool> local;
+    local.reserve(memories.size());
     for (const std::shared_ptr<storage>& memory : memories) {
       local.push_back(memory.use_count() == 1 && memory->awaits_first_write());
     }

@@ -20,7 +20,6 @@ inline constexpr const char* totals =
 #include <perch/kernels/map/totals.cl>
 ;
 inline constexpr const char* sums =
-#include <perch/kernels/map/totals.cl>
 #include <perch/kernels/map/sums.cl>
 ;
 inline constexpr const char* map_rows =
@@ -35,8 +34,9 @@ inline constexpr const char* map_sums =
 
 namespace families {
 
-inline constexpr kernel_family map_sums{
-    "map_sums", {"map_and_sum", "finish_sums"}, {sources::sums, sources::map_sums}};
+inline constexpr kernel_family map_sums{"map_sums",
+                                        {"map_and_sum", "finish_sums"},
+                                        {sources::totals, sources::sums, sources::map_sums}};
 inline constexpr kernel_family map_rows{
     "map_rows", {"map_by_rows"}, {sources::totals, sources::map_rows}};
 

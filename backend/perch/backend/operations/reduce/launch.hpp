@@ -147,7 +147,7 @@ inline kernel_family reduction_family(const reducer& how, const job& work,
   constexpr std::uint64_t reductions = fingerprint("reduce");
   return {.name = how.name,
           .kernels = {"reduce", "merge_partials", work.result.sums != 0 ? "finish_sums" : ""},
-          .files = {sources::sums, sources::reduce_state, how.settings, how.source,
+          .files = {sources::totals, sources::sums, sources::reduce_state, how.settings, how.source,
                     sources::reduce_common, can.is_cpu ? sources::reduce_cpu : sources::reduce_gpu},
           .id = fingerprint(how.name, reductions)};
 }

@@ -53,7 +53,7 @@ class pick_sinker {
     if (value.op->is.rewrite == sink_picks) {
       return through_pick(value, positions);
     }
-    if (positions != in_place && !(value.op->is.elementwise && value.rank == 1)) {
+    if (positions != in_place && (!value.op->is.elementwise || value.rank != 1)) {
       const node_index whole = rewritten(index);
       return value.rank == 0 ? whole
                              : call(operations::unchecked_gather, value.type, {whole, positions});

@@ -47,23 +47,23 @@ namespace families {
 inline constexpr kernel_family sparse_rows_cpu{
     "sparse_rows_cpu",
     {"sparse_rows", "finish_rows"},
-    {sources::sums, sources::sparse_common, sources::sparse_rows_cpu}};
+    {sources::totals, sources::sums, sources::sparse_common, sources::sparse_rows_cpu}};
 inline constexpr kernel_family sparse_rows_gpu{
     "sparse_rows_gpu",
     {"sparse_rows", "finish_rows"},
-    {sources::sums, sources::sparse_common, sources::sparse_rows_gpu}};
+    {sources::totals, sources::sums, sources::sparse_common, sources::sparse_rows_gpu}};
 inline constexpr kernel_family sparse_slices{
     "sparse_slices",
     {"sparse_slices", "finish_rows"},
-    {sources::sums, sources::sparse_common, sources::sparse_slices}};
+    {sources::totals, sources::sums, sources::sparse_common, sources::sparse_slices}};
 inline constexpr kernel_family sparse_blocks{
     "sparse_blocks",
     {"sparse_blocks", "finish_rows"},
-    {sources::sums, sources::sparse_common, sources::sparse_blocks}};
+    {sources::totals, sources::sums, sources::sparse_common, sources::sparse_blocks}};
 inline constexpr kernel_family sparse_matrix{
     "sparse_matrix",
     {"sparse_times_matrix"},
-    {sources::sums, sources::sparse_common, sources::sparse_matrix}};
+    {sources::totals, sources::sums, sources::sparse_common, sources::sparse_matrix}};
 
 }  // namespace families
 
