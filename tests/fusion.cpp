@@ -1,5 +1,7 @@
 #include "support.hpp"
 
+#include <perch/evaluation/overlap.hpp>
+
 #include <sstream>
 
 namespace test {

@@ -1,5 +1,7 @@
 #include "support.hpp"
 
+#include <perch/backend/memory/storage.hpp>
+
 #include <set>
 
 namespace test {

@@ -1,5 +1,7 @@
 #include "support.hpp"
 
+#include <perch/backend/memory/storage.hpp>
+
 namespace test {
 TEST_SUITE_BEGIN("migration");
 

@@ -1,6 +1,8 @@
 // The graph and the planner, without a device.
 #include "support.hpp"
 
+#include <perch/evaluation/planner.hpp>
+
 namespace test {
 TEST_SUITE_BEGIN("planner");
 

@@ -1,5 +1,7 @@
 #include "support.hpp"
 
+#include <perch/backend/operations/tuning_file.hpp>
+
 #include <cstdio>
 #include <filesystem>
 #include <fstream>

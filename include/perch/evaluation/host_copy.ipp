@@ -14,6 +14,7 @@
 #include <memory>
 #include <string>
 #include <utility>
+#include <vector>
 
 namespace perch::detail {
 
@@ -148,6 +149,14 @@ completion start_prefetch(const tensor& elements, device_context& device) {
   }
   auto held = std::make_shared<held_tensor>(elements, storage::intent::transfer_out);
   return in_background(device, [held = std::move(held), &device] { held->replicate_on(device); });
+}
+
+completion after_all(std::vector<completion> parts, const device_context& device) {
+  return in_background(device, [parts = std::move(parts)] {
+    for (const completion& part : parts) {
+      part.wait();
+    }
+  });
 }
 
 }  // namespace perch::detail

@@ -222,11 +222,7 @@ class sparse_container {
     for (const tensor& array : arrays()) {
       parts.push_back(start_prefetch(array, context_of(place)));
     }
-    return in_background(context_of(place), [parts] {
-      for (const completion& part : parts) {
-        part.wait();
-      }
-    });
+    return after_all(std::move(parts), context_of(place));
   }
 
   /// Replaces the values and keeps the pattern. They are given row by row, as in `csr_arrays`.

@@ -49,7 +49,7 @@ void sum_by_label_operation::describe(const emission& wanted, job& host) const {
   planning& planner = wanted.planner;
   const node& values = wanted.operand(0);
   job sorting;
-  sorting.fused = &sort_of_low_bits(std::bit_width(wanted.value.at.rows - 1)).values;
+  sorting.fused = &sort_of_low_bits(exponent(std::bit_ceil(wanted.value.at.rows))).values;
   sorting.turned = true;
   const axes along = orient(sorting.result, wanted.operand(1).at, 1);
   describe_keys(planner, wanted.value.child[1], along, sorting);
