@@ -2,7 +2,7 @@
 /// The problems that Perch and its peers are given, and the peers that CMake found.
 #pragma once
 
-#include <perch/backend/opencl.hpp>
+#include <perch/device.hpp>
 
 #include <cstddef>
 #include <cstdint>
