@@ -6,7 +6,6 @@ option(PERCH_BUILD_BENCHMARKS "Build perch-bench" ${PROJECT_IS_TOP_LEVEL})
 option(PERCH_BENCH_PEERS "Time other libraries beside Perch, where they are installed" ON)
 option(PERCH_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(PERCH_INSTALL "Add the rules that install and package Perch" ${PROJECT_IS_TOP_LEVEL})
-option(PERCH_HEADER_ONLY_PROGRAMS "Build Perch's own programs without perch::compiled" OFF)
 option(PERCH_WARNINGS_AS_ERRORS "Fail on warnings in Perch's own programs" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)

@@ -7,7 +7,7 @@ if(NOT TARGET perch::mpi)
 endif()
 add_executable(perch-bench ${commands} peers/peers.cpp peers/raw.cpp)
 target_include_directories(perch-bench PRIVATE .)
-target_link_libraries(perch-bench PRIVATE perch_strict perch_bodies CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(perch-bench PRIVATE perch_strict perch::compiled CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_compile_definitions(perch-bench PRIVATE PERCH_VERSION="${PROJECT_VERSION}")
 set_target_properties(perch-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 

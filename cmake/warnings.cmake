@@ -6,11 +6,6 @@ target_compile_options(perch_strict INTERFACE
   -Wnon-virtual-dtor -Woverloaded-virtual -Wimplicit-fallthrough
   $<$<BOOL:${PERCH_WARNINGS_AS_ERRORS}>:-Werror>)
 
-# How those programs have the library, unless one is to test a mode of its own.
-add_library(perch_bodies INTERFACE)
-if(NOT PERCH_HEADER_ONLY_PROGRAMS)
-  target_link_libraries(perch_bodies INTERFACE perch::compiled)
-endif()
 if(PROJECT_IS_TOP_LEVEL)
   target_link_libraries(perch-compiled PRIVATE perch_strict)
   set_target_properties(perch-compiled PROPERTIES CXX_EXTENSIONS OFF CXX_STANDARD 20)

@@ -8,6 +8,13 @@ target_include_directories(perch_test_options INTERFACE .)
 target_compile_options(perch_test_options INTERFACE
   -Wall -Wextra -O0 $<$<BOOL:${PERCH_WARNINGS_AS_ERRORS}>:-Werror>)
 
+# How the tests have the library, unless one is to try a mode of its own.
+option(PERCH_TEST_HEADER_ONLY "Build the tests without perch::compiled" OFF)
+add_library(perch_bodies INTERFACE)
+if(NOT PERCH_TEST_HEADER_ONLY)
+  target_link_libraries(perch_bodies INTERFACE perch::compiled)
+endif()
+
 add_library(perch_test_support STATIC main.cpp)
 target_link_libraries(perch_test_support PUBLIC perch_test_options)
 
