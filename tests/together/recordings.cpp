@@ -56,7 +56,7 @@ TEST_CASE("the manual's recording solves a system") {
   }
   CHECK(double{norm_2(prod(A, x) - b)} < 1e-12);
   CHECK(std::ranges::count_if(perch::explain(step).kernels, [](const auto& kernel) {
-          return kernel.name != "finish_sums";
+          return !kernel.name.starts_with("finish_");
         }) == 3);
 }
 

@@ -149,6 +149,7 @@ class sparse_container {
     if (this == &other) {
       return *this;
     }
+    // NOLINTNEXTLINE(bugprone-copy-constructor-mutates-argument): it only applies pending writes.
     const stored_rows<T>& from = other.current();
     if (!other.has_shape()) {
       const bool is_bound = tensor_of(stored_.values).data || tensor_of(from.values).data;
@@ -418,6 +419,7 @@ class sparse_container {
     }
   }
 
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): most formats return it as it is.
   static stored_rows<T> finished(stored_rows<T> uploaded) {
     if constexpr (in_blocks) {
       const perch::device place = uploaded.values.device();
