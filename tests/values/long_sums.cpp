@@ -1,5 +1,7 @@
 #include "support.hpp"
 
+#include <perch/backend/operations/tuning_file.hpp>
+
 namespace test {
 TEST_SUITE_BEGIN("long_sums");
 
