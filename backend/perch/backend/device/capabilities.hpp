@@ -6,17 +6,22 @@
 #include <perch/backend/opencl.hpp>
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 
 namespace perch::detail {
 
+enum class vendor : std::uint8_t { other, amd, intel, nvidia };
+
 struct capabilities {
   std::string name;
+  detail::vendor vendor = vendor::other;
   bool is_gpu = false;
   bool is_cpu = false;       ///< Runs the CPU family of kernels, and sleeps in its own waits.
   bool host_memory = false;  ///< Its buffers are the host's memory, used in place.
   bool has_double = false;
   bool exact_division = false;  ///< Can round float division and square roots correctly.
+  bool has_sub_groups = false;  ///< By `cl_khr_subgroups` or `cl_intel_subgroups`.
   unsigned nvidia_sm = 0;       ///< 90 for compute capability 9.0, and 0 for other vendors.
   std::size_t compute_units = 1;
   std::size_t vector_bytes = 16;  ///< The width of a CPU's vector registers.
