@@ -14,8 +14,6 @@
 #include <perch/io/market_header.hpp>
 #include <perch/io/signatures.hpp>
 
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <complex>
 #include <cstddef>
@@ -52,17 +50,11 @@ struct market_segment {
   std::optional<std::size_t> lines;  ///< None if it did not parse.
 };
 
-/// Makes room in an empty list, in huge pages where it is large: they take far fewer faults.
+/// Makes room in an empty list, in huge pages where it is large.
 template <class Item>
 void reserve_huge(std::vector<Item>& list, std::size_t size) {
   list.reserve(size);
-#ifdef MADV_HUGEPAGE
-  void* start = list.data();
-  if (std::size_t bytes = size * sizeof(Item);
-      std::align(huge_page_bytes, huge_page_bytes, start, bytes)) {
-    madvise(start, bytes - bytes % huge_page_bytes, MADV_HUGEPAGE);
-  }
-#endif
+  prefer_huge_pages(list.data(), size * sizeof(Item));
 }
 
 /// Reads the header at once, and the entries when asked.

@@ -4,8 +4,6 @@
 
 #include <perch/io/market_parser.hpp>
 
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <array>
 #include <cstddef>

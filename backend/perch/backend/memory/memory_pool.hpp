@@ -7,14 +7,12 @@
 #include <perch/backend/device/timeline.hpp>
 #include <perch/backend/memory/block.hpp>
 #include <perch/backend/memory/pool_limit.hpp>
+#include <perch/backend/os/memory.hpp>
 #include <perch/backend/sizes.hpp>
-
-#include <sys/mman.h>
 
 #include <algorithm>
 #include <atomic>
 #include <cstddef>
-#include <cstdlib>
 #include <list>
 #include <memory>
 #include <mutex>
@@ -209,17 +207,11 @@ class memory_pool {
   /// Perch allocates a CPU's buffers itself, which lets other devices alias them, gives them huge
   /// pages, and notices a failure that PoCL would ignore.
   [[nodiscard]] std::shared_ptr<std::byte> host_array(std::size_t bytes) const {
-    const std::size_t alignment = bytes >= 2 * huge_page_bytes ? huge_page_bytes : 256;
-    void* const memory = std::aligned_alloc(alignment, round_up(bytes, alignment));
+    std::shared_ptr<std::byte> memory = aligned_array(bytes);
     if (memory == nullptr) {
       fail<out_of_memory>({"the host refused ", bytes, " bytes for ", link_.can.name});
     }
-#ifdef MADV_HUGEPAGE
-    if (alignment == huge_page_bytes) {
-      madvise(memory, bytes, MADV_HUGEPAGE);
-    }
-#endif
-    return {static_cast<std::byte*>(memory), +[](std::byte* array) { std::free(array); }};
+    return memory;
   }
 
   std::shared_ptr<block> create_block(std::shared_ptr<std::byte> host, std::size_t capacity) {

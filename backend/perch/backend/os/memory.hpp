@@ -2,23 +2,33 @@
 /// Large arrays on the host, whose refusal is an `out_of_memory` as on a device.
 #pragma once
 
+#include <perch/backend/config.hpp>
 #include <perch/backend/error.hpp>
 #include <perch/backend/text.hpp>
 
-#include <unistd.h>
-
 #include <concepts>
 #include <cstddef>
+#include <memory>
 #include <new>
 #include <utility>
 
 namespace perch::detail {
 
+/// The size of the host's physical memory.
+PERCH_DECL std::size_t installed_host_bytes();
+
+/// Asks for huge pages, which take far fewer faults, for as much of a range as they fit.
+PERCH_DECL void prefer_huge_pages(void* start, std::size_t bytes);
+
+inline constexpr std::size_t least_array_alignment = 256;
+
+/// Uninitialised memory, in huge pages where it is large. It is null if the host refuses.
+PERCH_DECL std::shared_ptr<std::byte> aligned_array(std::size_t bytes);
+
 /// Refuses `count` items of `each` bytes that the host could not hold. A system that overcommits
 /// would grant them, and end the process while they are filled.
 inline void require_host_room(std::size_t count, std::size_t each) {
-  static const std::size_t installed = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) *
-                                       static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+  static const std::size_t installed = installed_host_bytes();
   if (count > installed / each) {
     fail<out_of_memory>({"cannot allocate ", count, "x", each,
                          " bytes on the host, whose memory is ", installed, " bytes"});
