@@ -1,7 +1,7 @@
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
-file(GLOB commands CONFIGURE_DEPENDS *.cpp)
+file(GLOB commands CONFIGURE_DEPENDS *.cpp check/*.cpp)
 if(NOT TARGET perch::mpi)
   list(FILTER commands EXCLUDE REGEX "/mpi.cpp$")
 endif()

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "charts.hpp"
+#include "check/command.hpp"
 #include "commands.hpp"
 #include "saved.hpp"
 
@@ -100,6 +101,7 @@ int parse_and_run(int argc, char** argv) {
   app.require_subcommand(1);
   app.set_version_flag("--version", PERCH_VERSION);
   app.add_subcommand("devices", "List the OpenCL devices")->callback(list_devices);
+  add_check_command(app);
   std::list<options> chosen;
   for (const command* const listed : command::all()) {
     add_measurement(app, *listed, chosen.emplace_back());
