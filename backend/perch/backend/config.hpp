@@ -1,5 +1,5 @@
 /// \file
-/// Whether the bodies of the runtime are compiled in every file of a program, or once.
+/// What depends on the way of building, and on the compiler. No other file uses an extension.
 #pragma once
 
 /// Marks the declaration of a function whose body stands in an `.ipp` file.
@@ -7,4 +7,22 @@
 #define PERCH_DECL
 #else
 #define PERCH_DECL inline
+#endif
+
+/// Marks what shared libraries must have in common, even if they hide their symbols. Windows
+/// compares types by name, and shares no variables.
+#ifdef _WIN32
+#define PERCH_VISIBLE
+#else
+#define PERCH_VISIBLE [[gnu::visibility("default")]]
+#endif
+
+/// Stand round a call that is deprecated, but has no replacement.
+#ifdef __GNUC__
+#define PERCH_BEGIN_DEPRECATED_USE \
+  _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wdeprecated-declarations\"")
+#define PERCH_END_DEPRECATED_USE _Pragma("GCC diagnostic pop")
+#else
+#define PERCH_BEGIN_DEPRECATED_USE __pragma(warning(push)) __pragma(warning(disable : 4996))
+#define PERCH_END_DEPRECATED_USE __pragma(warning(pop))
 #endif

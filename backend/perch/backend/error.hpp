@@ -2,6 +2,8 @@
 /// The exceptions that Perch throws.
 #pragma once
 
+#include <perch/backend/config.hpp>
+
 #include <cstddef>
 #include <exception>
 #include <stdexcept>
@@ -11,19 +13,19 @@
 namespace perch {
 
 /// The base of every exception that Perch throws.
-class [[gnu::visibility("default")]] error : public std::runtime_error {
+class PERCH_VISIBLE error : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
 
 /// Sizes that disagree or overflow, or an index or view out of range.
-class [[gnu::visibility("default")]] shape_error : public error {
+class PERCH_VISIBLE shape_error : public error {
  public:
   using error::error;
 };
 
 /// A failure of the driver, or a request that the device cannot serve.
-class [[gnu::visibility("default")]] device_error : public error {
+class PERCH_VISIBLE device_error : public error {
  public:
   device_error(const std::string& message, int code) : error(message), code_(code) {}
 
@@ -35,7 +37,7 @@ class [[gnu::visibility("default")]] device_error : public error {
 };
 
 /// A kernel that did not compile.
-class [[gnu::visibility("default")]] build_error : public error {
+class PERCH_VISIBLE build_error : public error {
  public:
   build_error(const std::string& message, const std::string& log)
       : error(message + ":\n" + log), log_start_(message.size() + 2) {}
@@ -48,19 +50,19 @@ class [[gnu::visibility("default")]] build_error : public error {
 };
 
 /// A request for more memory than a device, or its budget, has left.
-class [[gnu::visibility("default")]] out_of_memory : public error {
+class PERCH_VISIBLE out_of_memory : public error {
  public:
   using error::error;
 };
 
 /// A matrix that an algorithm cannot work with, such as a singular one.
-class [[gnu::visibility("default")]] numerical_error : public error {
+class PERCH_VISIBLE numerical_error : public error {
  public:
   using error::error;
 };
 
 /// A malformed file.
-class [[gnu::visibility("default")]] parse_error : public error {
+class PERCH_VISIBLE parse_error : public error {
  public:
   parse_error(const std::string& file, std::size_t line, const std::string& message)
       : error(file + ":" + std::to_string(line) + ": " + message),

@@ -25,6 +25,11 @@
 
 namespace perch::detail {
 
+// These belong to extensions, which Apple's headers lack.
+inline constexpr cl_int platform_not_found = -1001;
+inline constexpr cl_device_info nvidia_major_query = 0x4000;
+inline constexpr cl_device_info nvidia_minor_query = 0x4001;
+
 inline std::string_view status_name(cl_int status) {
   struct named {
     cl_int status;
@@ -70,7 +75,7 @@ inline std::string_view status_name(cl_int status) {
       PERCH_NAMED(CL_INVALID_OPERATION),
       PERCH_NAMED(CL_INVALID_BUFFER_SIZE),
       PERCH_NAMED(CL_INVALID_GLOBAL_WORK_SIZE),
-      PERCH_NAMED(CL_PLATFORM_NOT_FOUND_KHR),
+      named{platform_not_found, "CL_PLATFORM_NOT_FOUND_KHR"},
   };
 #undef PERCH_NAMED
   for (const named& entry : known) {

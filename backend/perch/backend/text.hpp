@@ -38,6 +38,9 @@ PERCH_DECL void append(std::string& out, phrases parts);
 
 PERCH_DECL std::string join(phrases parts);
 
+/// Changes only the letters of ASCII, whatever the locale.
+PERCH_DECL std::string lower_case(std::string_view text);
+
 template <class Error>
 [[noreturn]] void fail(phrases message) {
   throw Error(join(message));

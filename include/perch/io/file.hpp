@@ -7,22 +7,12 @@
 #include <perch/backend/os/descriptor.hpp>
 #include <perch/backend/text.hpp>
 
-#include <sys/stat.h>
-
 #include <cstddef>
-#include <cstdio>
-#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 
 namespace perch::detail {
-
-struct file_closer {
-  void operator()(std::FILE* stream) const { std::fclose(stream); }
-};
-
-using file_handle = std::unique_ptr<std::FILE, file_closer>;
 
 /// Text with a question mark for each byte that a terminal might not show.
 PERCH_DECL std::string printable(std::string_view text);

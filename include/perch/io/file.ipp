@@ -4,8 +4,6 @@
 
 #include <perch/io/file.hpp>
 
-#include <sys/stat.h>
-
 #include <cstddef>
 #include <cstdio>
 #include <string>
@@ -29,15 +27,11 @@ std::string excerpt(std::string_view text) {
        text.starts_with(shown) ? "" : " (with ? for each byte that is not printable ASCII)"});
 }
 
-input_file::input_file(const std::string& path)
-    : path_(path), stream_(std::fopen(path.c_str(), "rb")) {
-  struct stat status{};
-  if (!stream_ || fstat(fileno(stream_.get()), &status) != 0) {
+input_file::input_file(const std::string& path) : path_(path), stream_(open_stream(path, "rb")) {
+  if (stream_ == nullptr) {
     fail_on_file("read", path);
   }
-  if (S_ISREG(status.st_mode)) {
-    size_ = static_cast<std::size_t>(status.st_size);
-  }
+  size_ = regular_size(stream_.get());
 }
 
 bool input_file::read(std::string& text, std::size_t bytes) {

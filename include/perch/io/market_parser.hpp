@@ -18,6 +18,7 @@
 #include <complex>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <span>
 #include <string>
@@ -219,7 +220,7 @@ class market_parser {
       in.refuse({"the diagonal of a skew-symmetric matrix must be zero"});
     }
     if constexpr (integer_element<T>) {
-      if (T negated{}; __builtin_sub_overflow(0, value, &negated)) {
+      if (std::is_signed_v<T> ? value == std::numeric_limits<T>::min() : value != 0) {
         in.refuse({"the target's type cannot hold the negative of this value"});
       }
     }

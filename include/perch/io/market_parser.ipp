@@ -40,13 +40,7 @@ bool market_parser::next_block() {
   return !in_.rest().empty();
 }
 
-std::string market_parser::lower_case_word() {
-  std::string word(in_.word());
-  for (char& letter : word) {
-    letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
-  }
-  return word;
-}
+std::string market_parser::lower_case_word() { return lower_case(in_.word()); }
 
 void market_parser::read_banner() {
   const std::string start(in_.rest().substr(0, signature_bytes));

@@ -13,6 +13,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -30,10 +31,11 @@ PERCH_DECL void check_empty_rows(const market_parser& file, const io::read_optio
 template <element T>
 T sum_of_repeats(const market_parser& file, T a, T b) {
   if constexpr (integer_element<T>) {
-    if (__builtin_add_overflow(a, b, &a)) {
+    using limits = std::numeric_limits<T>;
+    if (b > 0 ? a > limits::max() - b : a < limits::min() - b) {
       file.refuse_sizes({"the sum of a repeated entry is out of range for the target's type"});
     }
-    return a;
+    return static_cast<T>(a + b);
   } else {
     return is_implied_zero(a) ? b : static_cast<T>(a + b);
   }

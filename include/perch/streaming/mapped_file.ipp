@@ -2,15 +2,12 @@
 /// The bodies of `mapped_file.hpp`.
 #pragma once
 
+#include <perch/backend/os/mapping.hpp>
 #include <perch/streaming/mapped_file.hpp>
 
-#include <fcntl.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include <cerrno>
 #include <cstddef>
+#include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -21,17 +18,31 @@ mapped_file::mapped_file(std::string path, purpose use) : path_(std::move(path))
     draft_.emplace(path_, output_file::use::mapped);
     return;
   }
-  if (struct stat found{}; stat(path_.c_str(), &found) == 0 && !S_ISREG(found.st_mode)) {
-    fail<error>({path_, " is not a regular file"});
+  source_ = open_to_map(path_);
+  check(source_.is_open(), "open");
+  if (!regular_size(source_)) {
+    refuse_irregular_file(path_);
   }
-  source_ = descriptor(open(path_.c_str(), O_RDONLY | O_CLOEXEC));
-  check(source_.is_open() ? 0 : errno, "open");
 }
 
 std::size_t mapped_file::bytes() const {
-  struct stat found{};
-  check(fstat(number(), &found) != 0 ? errno : 0, "measure");
-  return static_cast<std::size_t>(found.st_size);
+  const std::optional<std::size_t> size = regular_size(file());
+  if (!size) {
+    fail_on_file("measure", path_);
+  }
+  return *size;
+}
+
+std::shared_ptr<std::byte> mapped_file::map_bytes(std::size_t offset, std::size_t size) const {
+  if (draft_) {
+    check(reserve_on_disk(file(), offset, size), "grow");
+  } else if (offset + size > bytes()) {
+    fail<error>({path_, " was cut short while it was being read"});
+  }
+  std::shared_ptr<std::byte> pages =
+      map_pages(file(), offset, size, draft_ ? page_access::write : page_access::read);
+  check(pages != nullptr, "map");
+  return pages;
 }
 
 void mapped_file::commit() {
@@ -40,9 +51,9 @@ void mapped_file::commit() {
   }
 }
 
-void mapped_file::check(int code, const char* action) const {
-  if (code != 0) {
-    fail_on_file(action, path_, code);
+void mapped_file::check(bool succeeded, const char* action) const {
+  if (!succeeded) {
+    fail_on_file(action, path_);
   }
 }
 

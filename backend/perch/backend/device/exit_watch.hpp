@@ -8,6 +8,7 @@
 #pragma once
 
 #include <perch/backend/device/process.hpp>
+#include <perch/backend/os/this_program.hpp>
 
 #include <cstddef>
 #include <cstdlib>
@@ -26,30 +27,29 @@ inline void renew_exit_handler(process& state) {
   }
 }
 
-/// Cannot tell `exit` from the ordinary end of its thread, and so waits for nothing itself.
-class exit_watch {
- public:
-  explicit exit_watch(bool on_main_thread) noexcept : on_main_thread_(on_main_thread) {}
+/// Cannot tell `exit` from the ordinary end of its thread, and so waits for nothing itself. It has
+/// no members, since MinGW may free a thread-local's memory before it calls the destructor.
+template <bool OnMainThread>
+struct exit_watch {
+  exit_watch() = default;
   exit_watch(const exit_watch&) = delete;
   exit_watch& operator=(const exit_watch&) = delete;
 
   ~exit_watch() {
-    if (process* const state = perch_process_1) {
-      if (on_main_thread_) {
+    if (process* const state = existing_process()) {
+      if constexpr (OnMainThread) {
         state->main_thread = std::this_thread::get_id();
       }
       renew_exit_handler(*state);
     }
   }
-
- private:
-  bool on_main_thread_;
 };
 
-inline void watch_for_exit() noexcept { static thread_local const exit_watch watch(false); }
+inline void watch_for_exit() noexcept { static thread_local const exit_watch<false> watch; }
 
 inline const bool main_thread_is_watched = []() noexcept {
-  static thread_local const exit_watch watch(true);
+  keep_module_loaded();
+  static thread_local const exit_watch<true> watch;
   return true;
 }();
 

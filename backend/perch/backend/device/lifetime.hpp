@@ -6,11 +6,12 @@
 #include <perch/backend/device/device_context.hpp>
 #include <perch/backend/device/exit_watch.hpp>
 #include <perch/backend/device/process.hpp>
-
-#include <pthread.h>
+#include <perch/backend/os/environment.hpp>
+#include <perch/backend/os/this_program.hpp>
 
 #include <cstdlib>
 #include <mutex>
+#include <string>
 #include <thread>
 #include <utility>
 #include <vector>
@@ -21,6 +22,10 @@ namespace perch::detail {
 /// this several times, and so also covers what the destructors of statics enqueue.
 inline void drain_process() noexcept {
   process& state = this_process();
+  if (other_threads_are_gone()) {  // Then no work can end, and no lock is safe to take.
+    state.exiting = true;
+    return;
+  }
   // A driver or a signal handler may call `exit` in the middle of a build, which then never ends.
   if (state.forked || exit_gate::this_thread_is_passing) {
     return;
@@ -60,10 +65,10 @@ inline void at_exit() {
 inline device_context& open_device(process& state, const device_handles& handles,
                                    capabilities can) {
   if (state.opened.empty()) {
-    if (const char* path = std::getenv("PERCH_TRACE"); path != nullptr && *path != '\0') {
+    if (const std::string path = environment_variable("PERCH_TRACE").value_or(""); !path.empty()) {
       state.trace = new tracer(path);
     }
-    pthread_atfork(nullptr, nullptr, [] { this_process().forked = true; });
+    call_in_forked_child([] { this_process().forked = true; });
     std::atexit(at_exit);
     state.exit_handler = drain_process;
   }

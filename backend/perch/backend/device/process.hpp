@@ -6,6 +6,7 @@
 #include <perch/backend/device/gathering.hpp>
 #include <perch/backend/device/tracer.hpp>
 #include <perch/backend/error.hpp>
+#include <perch/backend/os/this_program.hpp>
 #include <perch/backend/text.hpp>
 #include <perch/backend/transfer/background.hpp>
 #include <perch/backend/transfer/task_graph.hpp>
@@ -51,17 +52,24 @@ struct process {
 /// The one symbol that shared libraries must have in common. Users' link flags name it, so it
 /// keeps its name from one release to the next.
 extern "C" {
-[[gnu::visibility("default")]] inline std::atomic<process*> perch_process_1{nullptr};
+PERCH_VISIBLE inline std::atomic<process*> perch_process_1{nullptr};
+}
+
+/// Null if no module has used Perch yet.
+inline process* existing_process() {
+  process* const known = perch_process_1;
+  return known != nullptr ? known : static_cast<process*>(first_offer_of_modules(nullptr));
 }
 
 inline process& create_process() {
   auto* const created = new process;
-  process* existing = nullptr;
-  if (perch_process_1.compare_exchange_strong(existing, created)) {
-    return *created;
+  process* none = nullptr;
+  perch_process_1.compare_exchange_strong(none,
+                                          static_cast<process*>(first_offer_of_modules(created)));
+  if (perch_process_1 != created) {
+    delete created;
   }
-  delete created;
-  return *existing;
+  return *perch_process_1;
 }
 
 inline process& this_process() {

@@ -3,8 +3,10 @@
 #pragma once
 
 #include <perch/backend/error.hpp>
+#include <perch/backend/os/descriptor.hpp>
 #include <perch/backend/text.hpp>
 
+#include <algorithm>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
@@ -38,7 +40,7 @@ struct trace_event {
 /// holds the kernels, and its other rows are the host's threads.
 class tracer {
  public:
-  explicit tracer(const char* path) : file_(std::fopen(path, "w")) {
+  explicit tracer(const std::string& path) : file_(open_stream(path, "wb")) {
     if (file_ == nullptr) {
       fail<error>({"PERCH_TRACE names \"", path, "\", which cannot be opened for writing"});
     }
@@ -67,9 +69,8 @@ class tracer {
   void close() {
     const std::lock_guard lock(mutex_);
     if (file_ != nullptr) {
-      std::fputs(empty_ ? "[]\n" : "\n]\n", file_);
-      std::fclose(file_);
-      file_ = nullptr;
+      std::fputs(empty_ ? "[]\n" : "\n]\n", file_.get());
+      file_.reset();
     }
   }
 
@@ -97,14 +98,14 @@ class tracer {
   // Flushed at once, so that a crash loses nothing and a forked child repeats nothing.
   void write(phrases event) {
     if (file_ != nullptr) {
-      std::fputs(join({empty_ ? "[\n" : ",\n", join(event)}).c_str(), file_);
-      std::fflush(file_);
+      std::fputs(join({empty_ ? "[\n" : ",\n", join(event)}).c_str(), file_.get());
+      std::fflush(file_.get());
       empty_ = false;
     }
   }
 
   std::mutex mutex_;
-  std::FILE* file_;
+  file_handle file_;
   bool empty_ = true;
   std::uint64_t origin_ns_ = now_ns();
   std::vector<std::thread::id> threads_;

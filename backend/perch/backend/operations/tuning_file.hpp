@@ -6,16 +6,15 @@
 #include <perch/backend/device/device_context.hpp>
 #include <perch/backend/error.hpp>
 #include <perch/backend/operations/tuning.hpp>
+#include <perch/backend/os/descriptor.hpp>
+#include <perch/backend/os/environment.hpp>
 #include <perch/backend/text.hpp>
-
-#include <strings.h>
 
 #include <array>
 #include <cctype>
 #include <cerrno>
 #include <cstddef>
 #include <cstdio>
-#include <cstdlib>
 #include <cstring>
 #include <mutex>
 #include <string>
@@ -35,12 +34,9 @@ inline std::string tuning_name(const capabilities& can) {
 }
 
 inline std::string tuning_path(const capabilities& can) {
-  const char* const own = std::getenv("PERCH_TUNING_DIR");
-  const char* const home = std::getenv("HOME");
-  return join({own != nullptr    ? own
-               : home != nullptr ? home
-                                 : ".",
-               own != nullptr ? "/" : "/.config/perch/", tuning_name(can), ".tuning"});
+  const std::string folder =
+      environment_variable("PERCH_TUNING_DIR").value_or(user_settings_path() + "/perch");
+  return join({folder, "/", tuning_name(can), ".tuning"});
 }
 
 /// The defaults, with a file's shapes in their place.
@@ -71,14 +67,14 @@ struct stored_tuning {
       }
       const int numbers = std::sscanf(line.data(), "%*s %zu %zu %zu %zu %zu %zu %zu %zu", n.data(),
                                       &n[1], &n[2], &n[3], &n[4], &n[5], &n[6], &n[7]);
-      const auto is = [&](const char* name) { return strcasecmp(key.data(), name) == 0; };
+      const auto is = [&](const char* name) { return lower_case(key.data()) == name; };
       const tile_shape tile{n[0], n[1], n[2], n[3], n[4], n[5], n[6], n[7]};
       if (++entries == 1) {
         if (!is("perch-tuning") || n[0] != tuning_format_version) {
           refuse({"expected the ASCII text \"perch-tuning ", tuning_format_version, "\""});
         }
       } else if (entries == 2) {
-        if (!is("device") || strcasecmp(word.data(), tuning_name(can).c_str()) != 0) {
+        if (!is("device") || lower_case(word.data()) != lower_case(tuning_name(can))) {
           refuse({"this is not for device ", tuning_name(can)});
         }
       } else if (is("end")) {
@@ -117,13 +113,12 @@ inline const tuning& load_tuning(device_context& device) {
     const capabilities& can = device.link.can;
     auto* const stored = new stored_tuning{tuning_for(can)};
     const std::string path = tuning_path(can);
-    if (std::FILE* const file = std::fopen(path.c_str(), "r")) {
+    if (const file_handle file = open_stream(path, "rb")) {
       try {
-        stored->read(file, path, can);
+        stored->read(file.get(), path, can);
       } catch (const parse_error& damage) {
         std::fprintf(stderr, "perch: ignoring %s\n", damage.what());
       }
-      std::fclose(file);
     } else if (errno != ENOENT) {
       std::fprintf(stderr, "perch: ignoring %s: %s\n", path.c_str(), std::strerror(errno));
     }

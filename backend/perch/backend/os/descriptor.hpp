@@ -1,22 +1,27 @@
 /// \file
-/// An open file of the operating system, and the error that a failed call on one gives.
+/// Open files, and the calls on them. A call that fails leaves its cause in `errno`, on Windows
+/// too.
 #pragma once
 
+#include <perch/backend/config.hpp>
 #include <perch/backend/error.hpp>
 #include <perch/backend/text.hpp>
 
-#include <unistd.h>
-
 #include <cerrno>
-#include <cstring>
+#include <cstddef>
+#include <cstdio>
+#include <memory>
+#include <optional>
 #include <string>
+#include <string_view>
+#include <system_error>
 #include <utility>
 
 namespace perch::detail {
 
 [[noreturn]] inline void fail_on_file(const char* action, const std::string& path,
                                       int code = errno) {
-  fail<error>({"cannot ", action, " ", path, ": ", std::strerror(code)});
+  fail<error>({"cannot ", action, " ", path, ": ", std::generic_category().message(code)});
 }
 
 class descriptor {
@@ -35,7 +40,7 @@ class descriptor {
 
   ~descriptor() {
     if (is_open()) {
-      close(number_);
+      close();
     }
   }
 
@@ -45,8 +50,28 @@ class descriptor {
   /// Leaves the closing to the caller.
   int release() noexcept { return std::exchange(number_, -1); }
 
+  PERCH_DECL bool close() noexcept;
+
  private:
   int number_ = -1;
 };
+
+[[nodiscard]] PERCH_DECL bool write_all(const descriptor& file, std::string_view bytes);
+
+/// Returns once the disk has all that was written.
+[[nodiscard]] PERCH_DECL bool flush_to_disk(const descriptor& file);
+
+struct file_closer {
+  void operator()(std::FILE* stream) const { std::fclose(stream); }
+};
+
+using file_handle = std::unique_ptr<std::FILE, file_closer>;
+
+/// `std::fopen`, for a path in UTF-8.
+PERCH_DECL file_handle open_stream(const std::string& path, const char* mode);
+
+/// The bytes in a regular file. A pipe, a device or a folder has no size.
+PERCH_DECL std::optional<std::size_t> regular_size(const descriptor& file);
+PERCH_DECL std::optional<std::size_t> regular_size(std::FILE* stream);
 
 }  // namespace perch::detail

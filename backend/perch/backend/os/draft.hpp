@@ -4,42 +4,34 @@
 
 #include <perch/backend/config.hpp>
 #include <perch/backend/os/descriptor.hpp>
-#include <perch/backend/text.hpp>
+#include <perch/backend/os/folder.hpp>
 
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include <cerrno>
-#include <cstdio>
 #include <string>
 #include <string_view>
 
 namespace perch::detail {
 
-/// \return Whether it succeeded. If not, `errno` says why.
-[[nodiscard]] PERCH_DECL bool write_all(const descriptor& file, std::string_view bytes);
-
 /// Owns the passing name, and removes the file unless it has been given its final one.
 class draft {
  public:
-  draft() = default;
+  /// `folder` must outlive the draft.
+  explicit draft(const folder_handle& folder) : folder_(folder) {}
   draft(const draft&) = delete;
   draft& operator=(const draft&) = delete;
 
   PERCH_DECL ~draft();
 
   [[nodiscard]] bool exists() const { return !name_.empty(); }
+  [[nodiscard]] const std::string& name() const { return name_; }
 
-  /// `folder` must outlive the draft. If the result is not open, `errno` says why.
-  [[nodiscard]] PERCH_DECL descriptor create(const descriptor& folder, std::string_view suffix,
-                                             mode_t permissions);
+  /// If the result is not open, `errno` says why.
+  [[nodiscard]] PERCH_DECL descriptor create(std::string_view suffix, audience who);
 
   /// Takes the place of whatever has this name in the same folder.
   PERCH_DECL bool replace(const std::string& name);
 
  private:
-  int folder_ = -1;
+  const folder_handle& folder_;
   std::string name_;
 };
 

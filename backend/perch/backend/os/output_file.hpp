@@ -3,41 +3,15 @@
 #pragma once
 
 #include <perch/backend/config.hpp>
-#include <perch/backend/error.hpp>
 #include <perch/backend/os/descriptor.hpp>
 #include <perch/backend/os/draft.hpp>
-#include <perch/backend/text.hpp>
+#include <perch/backend/os/folder.hpp>
 
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include <cerrno>
-#include <climits>
 #include <cstdint>
-#include <cstdio>
 #include <string>
 #include <string_view>
-#include <tuple>
 
 namespace perch::detail {
-
-PERCH_DECL bool is_same_file(const struct stat& a, const struct stat& b);
-
-/// Where a path leads once its symbolic links have been followed. No file need be there yet.
-struct folder_entry {
-  descriptor folder{AT_FDCWD};
-  std::string name;
-  bool through_descriptor = false;  ///< One of the links was an open file, such as `/dev/fd/3`.
-
-  /// `folder` is not open if there is no such place.
-  PERCH_DECL explicit folder_entry(std::string path);
-
-  [[nodiscard]] PERCH_DECL bool holds(const struct stat& file) const;
-
- private:
-  PERCH_DECL bool step_to(const std::string& path);
-};
 
 /// A regular file is written as a draft beside it, which takes its place, its owner and its
 /// permissions only once it is whole. Devices, pipes and open descriptors are written directly.
@@ -56,25 +30,27 @@ class output_file {
   PERCH_DECL void finish();
 
  private:
-  PERCH_DECL void check(bool succeeded) const;
-
-  PERCH_DECL bool look_up();
-
-  /// Opening a standard stream again would lose its position, and what has been printed to it.
-  PERCH_DECL void open_directly();
+  /// Finds where the path leads, and opens that or a draft. Each system has a body of its own.
+  PERCH_DECL void open(use how);
 
   /// The draft's name is short whatever the target's, which may be as long as any can be.
   PERCH_DECL void open_draft();
 
+  PERCH_DECL void check(bool succeeded) const;
+
   void write_through(std::string_view bytes) const { check(write_all(file_, bytes)); }
 
   std::string path_;
-  struct stat earlier_{};
-  bool replaces_;  ///< Whether `earlier_` is there.
-  folder_entry target_;
-  draft draft_;
+  bool replaces_ = false;  ///< Whether the path leads to a file already.
+  folder_handle folder_;
+  std::string name_;  ///< Of the target in `folder_`, once links have been followed.
+  draft draft_{folder_};
   descriptor file_;
   std::string buffer_;
 };
+
+[[noreturn]] inline void refuse_irregular_file(const std::string& path) {
+  fail<error>({path, " is not a regular file"});
+}
 
 }  // namespace perch::detail

@@ -6,6 +6,7 @@
 /// no binary says only that some process has wanted that program.
 #pragma once
 
+#include <perch/backend/os/environment.hpp>
 #include <perch/backend/os/private_folder.hpp>
 #include <perch/backend/text.hpp>
 
@@ -13,9 +14,9 @@
 #include <atomic>
 #include <chrono>
 #include <cstddef>
-#include <cstdlib>
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -25,8 +26,8 @@ namespace perch::detail {
 
 /// Empty if the cache is off.
 inline std::string disk_cache_path() {
-  if (const char* const named = std::getenv("PERCH_CACHE_DIR")) {
-    return named;
+  if (const std::optional<std::string> named = environment_variable("PERCH_CACHE_DIR")) {
+    return *named;
   }
   const std::string caches = user_cache_path();
   return caches.empty() ? "" : caches + "/perch";
