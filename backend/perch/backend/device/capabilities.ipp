@@ -40,8 +40,8 @@ capabilities describe(const cl::Device& device) {
   can.exact_division = (rounding & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
   can.has_sub_groups = has("cl_khr_subgroups ") || has("cl_intel_subgroups ");
   if (has("cl_nv_compiler_options ")) {
-    can.nvidia_sm = 10 * device_info<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) +
-                    device_info<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV);
+    can.nvidia_sm = 10 * device_info<cl_uint>(device, nvidia_major_query) +
+                    device_info<cl_uint>(device, nvidia_minor_query);
   }
   can.compute_units = device_info<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS);
   can.vector_bytes = std::clamp<std::size_t>(floats * sizeof(float), 16, 64);

@@ -74,11 +74,10 @@ class connection {
   [[nodiscard]] cl::CommandQueue create_queue(const cl::Context& context,
                                               cl_command_queue_properties properties) const {
     cl_int status = CL_SUCCESS;
-// OpenCL 2.0 deprecates this call, but 1.2 drivers have no other.
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+    // OpenCL 2.0 deprecates this call, but 1.2 drivers have no other.
+    PERCH_BEGIN_DEPRECATED_USE
     cl::CommandQueue queue(clCreateCommandQueue(context(), device()(), properties, &status));
-#pragma GCC diagnostic pop
+    PERCH_END_DEPRECATED_USE
     check(status, "creating a queue");
     return queue;
   }

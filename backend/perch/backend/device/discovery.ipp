@@ -5,6 +5,7 @@
 #include <perch/backend/device/discovery.hpp>
 #include <perch/backend/device/lifetime.hpp>
 #include <perch/backend/device/process.hpp>
+#include <perch/backend/os/environment.hpp>
 
 #include <algorithm>
 #include <cctype>
@@ -36,7 +37,7 @@ inline std::vector<cl_device_id> installed_hardware() {
     }
   }
   if (hardware.empty()) {
-    fail(platforms.empty() ? CL_PLATFORM_NOT_FOUND_KHR : CL_DEVICE_NOT_FOUND,
+    fail(platforms.empty() ? platform_not_found : CL_DEVICE_NOT_FOUND,
          {"no OpenCL device was found: install your GPU's OpenCL driver, or PoCL to run on the "
           "CPU (on Debian and Ubuntu: apt install pocl-opencl-icd)"});
   }
@@ -94,10 +95,10 @@ device default_device() {
   detail::process& state = detail::this_process();
   if (state.preferred == nullptr) {
     const std::vector<device>& all = devices();
-    const char* const wanted = std::getenv("PERCH_DEVICE");
+    const std::string wanted = detail::environment_variable("PERCH_DEVICE").value_or("");
     device chosen = all.front();
     try {
-      chosen = wanted != nullptr && *wanted != '\0' ? detail::select_device(all, wanted) : chosen;
+      chosen = !wanted.empty() ? detail::select_device(all, wanted) : chosen;
     } catch (const device_error& unknown) {
       throw device_error(detail::join({"PERCH_DEVICE: ", unknown.what()}), unknown.code());
     }

@@ -4,10 +4,10 @@
 
 #include <perch/backend/device/capabilities.hpp>
 #include <perch/backend/opencl.hpp>
+#include <perch/backend/os/environment.hpp>
 #include <perch/backend/text.hpp>
 
 #include <cstddef>
-#include <cstdlib>
 #include <initializer_list>
 #include <string>
 
@@ -38,8 +38,7 @@ inline bool is_pocl(const cl::Device& device) {
 /// Every process that loaded it would share that folder, and the first to release it would delete
 /// it.
 inline bool pocl_has_cache() {
-  const char* const setting = std::getenv("POCL_KERNEL_CACHE");
-  return setting == nullptr || *setting == '1';
+  return environment_variable("POCL_KERNEL_CACHE").value_or("1").starts_with('1');
 }
 
 /// Everything besides a program's source and options that its binary depends on.
@@ -58,8 +57,8 @@ inline std::string compiler_identity(const cl::Device& device) {
        {"POCL_EXTRA_BUILD_FLAGS", "POCL_LLVM_CPU_NAME", "POCL_KERNELLIB_NAME",
         "POCL_WORK_GROUP_METHOD", "AMD_OCL_BUILD_OPTIONS", "AMD_OCL_BUILD_OPTIONS_APPEND",
         "OCLGRIND_BUILD_OPTIONS"}) {
-    if (const char* const value = std::getenv(variable)) {
-      append(identity, {variable, "=", value, "\n"});
+    if (const auto value = environment_variable(variable)) {
+      append(identity, {variable, "=", *value, "\n"});
     }
   }
   return identity;

@@ -2,6 +2,7 @@
 /// The ranks that work together, their devices, and how rows are dealt out to them.
 #pragma once
 
+#include <perch/backend/os/environment.hpp>
 #include <perch/container/slice.hpp>
 #include <perch/device.hpp>
 #include <perch/distributed/mpi/team.hpp>
@@ -31,11 +32,10 @@ class communicator {
       const std::vector<perch::device>& all = devices();
       const auto gpus =
           std::count_if(all.begin(), all.end(), [](perch::device each) { return each.is_gpu(); });
-      const char* const named = std::getenv("PERCH_DEVICE");
+      const bool is_named = !detail::environment_variable("PERCH_DEVICE").value_or("").empty();
       device_ = &context_of(
-          named != nullptr && *named != '\0'
-              ? default_device()
-              : all[number % (gpus != 0 ? static_cast<std::size_t>(gpus) : all.size())]);
+          is_named ? default_device()
+                   : all[number % (gpus != 0 ? static_cast<std::size_t>(gpus) : all.size())]);
     });
   }
 
