@@ -1,6 +1,7 @@
 // Ways to end a process while Perch is at work. Each must end it, with the status that it names.
 #pragma once
 
+#include <perch/backend/device/lifetime.hpp>
 #include <perch/perch.hpp>
 
 #include <sys/wait.h>
