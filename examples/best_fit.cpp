@@ -19,7 +19,7 @@ int main() try {
 
   matcher stream({.record_size = sample_size, .batch_size = 1024},
                  nearest_on(perch::default_device(), references), check);
-  std::vector<std::jthread> producers;
+  std::vector<std::thread> producers;
   for (unsigned seed = 1; seed <= 4; ++seed) {
     producers.emplace_back([&stream, seed] {
       const std::vector<std::uint8_t> samples = random_rows(1000, seed);
@@ -28,7 +28,9 @@ int main() try {
       }
     });
   }
-  producers.clear();
+  for (std::thread& producer : producers) {
+    producer.join();
+  }
   stream.close();
 
   std::cout << received << " samples matched, " << wrong << " unlike the host's loop\n";

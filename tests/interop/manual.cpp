@@ -2,8 +2,7 @@
 #include <perch/io.hpp>
 #include <perch/perch.hpp>
 
-#include <filesystem>
-
+#include "scratch_folder.hpp"
 #include "support.hpp"
 
 // NOLINTBEGIN(readability-isolate-declaration)
@@ -60,9 +59,8 @@ TEST_SUITE("manual") {
   }
 
   TEST_CASE("files") {
-    const std::string folder = std::filesystem::temp_directory_path() / "perch-manual-";
-    const std::string path = folder + std::to_string(getpid()) + ".mtx";
-    const std::string npy_path = path + ".npy";
+    const scratch_folder folder;
+    const std::string path = folder / "A.mtx", npy_path = folder / "B.npy";
     const device gpu = perch::devices().front();
     perch::io::write_matrix_market_file(perch::csr_arrays<double>{2, 2, {0, 1, 2}, {1, 0}, {3, 3}},
                                         path);
@@ -77,7 +75,7 @@ TEST_SUITE("manual") {
     perch::io::write_npy_file(B, npy_path);
     perch::io::read_npy_file(B, npy_path);
     CHECK(values_of(B) == std::vector<double>{0, 3, 3, 0});
-    CHECK((std::filesystem::remove(path) && std::filesystem::remove(npy_path)));
+    CHECK(folder.files().size() == 2);
   }
 }
 

@@ -1,6 +1,8 @@
 #include <perch/io.hpp>
 
+#ifndef _WIN32
 #include <sys/stat.h>
+#endif
 #ifdef __SSE__
 #include <xmmintrin.h>
 #endif
@@ -148,6 +150,64 @@ TEST_SUITE("matrix_market") {
     CHECK(csr_from(scratch_file(real_banner + "2 2 1\n2 2 0\n").path()).nnz() == 1);
   }
 
+  TEST_CASE("numbers beyond the precision or range of any type are read exactly, or refused") {
+    const auto file_of = [](const std::string& number) {
+      return real_banner + "1 1 1\n1 1 " + number;
+    };
+    const auto read = [&]<class T>(const std::string& number, T) {
+      return csr_from<T>(scratch_file(file_of(number)).path()).values.at(0);
+    };
+    CHECK(read("9007199254740993.0", std::int64_t{}) == 9007199254740993);
+    CHECK(read("-92233720368547758.08e2", std::int64_t{}) == INT64_MIN);
+    CHECK(read("1844674407370955161500d-2", std::uint64_t{}) == UINT64_MAX);
+    CHECK(read("-0.0e99999999999999999999", std::uint8_t{}) == 0);
+    CHECK(read("1e-99999999999999999999", 0.0) == 0);
+    CHECK(read("-1e-60", 0.F) == 0);
+    CHECK(read("0." + std::string(400, '0') + "25e400", 0.0) == 0.25);
+    CHECK(read("1.00000005960464477539062500000001", 0.F) == 1 + 0x1p-23F);
+    CHECK(read("-Infinity", 0.0) == -std::numeric_limits<double>::infinity());
+    CHECK(std::isnan(read("-nan(ind)", 0.0)));
+    const auto refuses = [&](const std::string& number, auto type, const std::string& cause) {
+      return throws<perch::parse_error>([&] { read(number, type); }, {cause});
+    };
+    CHECK(refuses("9223372036854775808.0", std::int64_t{}, "out of range"));
+    CHECK(refuses("1.00000000000000000000001", 0, "whole number"));
+    CHECK(refuses("nan", 0, "whole number"));
+    CHECK(refuses("inf", 0, "out of range"));
+    CHECK(refuses("3.5e38", 0.F, "out of range"));
+    for (const char* const word :
+         {".", "-", "1e", "1e+-2", "e5", "0x10", "1.2.3", "infinite", "--1"}) {
+      CHECK(refuses(word, 0.0, "but found"));
+    }
+  }
+
+  TEST_CASE("integers that a repeat or a mirror image takes out of range are refused") {
+    const auto read = []<class T>(const std::string& rest, T) {
+      return csr_from<T>(scratch_file("%%MatrixMarket matrix coordinate integer " + rest).path())
+          .values;
+    };
+    using bytes = std::vector<std::int8_t>;
+    CHECK(read("general\n1 2 4\n1 1 100\n1 1 27\n1 2 -100\n1 2 -28", std::int8_t{}) ==
+          bytes{127, -128});
+    CHECK(read("skew-symmetric\n2 2 1\n2 1 -127", std::int8_t{}) == bytes{127, -127});
+    for (const char* const rest :
+         {"general\n1 1 2\n1 1 100\n1 1 28", "general\n1 1 2\n1 1 -100\n1 1 -29",
+          "skew-symmetric\n2 2 1\n2 1 -128"}) {
+      CHECK_THROWS_AS(read(rest, std::int8_t{}), perch::parse_error);
+    }
+    CHECK_THROWS_AS(read("general\n1 1 2\n1 1 255\n1 1 1", std::uint8_t{}), perch::parse_error);
+    CHECK_THROWS_AS(read("skew-symmetric\n2 2 1\n2 1 1", std::uint8_t{}), perch::parse_error);
+  }
+
+  TEST_CASE("indices beyond 31 bits are read and written") {
+    const scratch_file file(real_banner + "1 4000000000 1\n1 3000000000 2\n");
+    const csr_arrays<double> a = csr_from(file.path());
+    CHECK(a.columns.at(0) == 2'999'999'999U);
+    const scratch_file written;
+    io::write_matrix_market_file(a, written.path());
+    CHECK(written.content() == file.content());
+  }
+
   TEST_CASE("a malformed file is refused with its line and cause, and changes nothing") {
     const std::string start = "%%MatrixMarket matrix ";
     CHECK(refused("", 1, "found nothing"));
@@ -207,8 +267,9 @@ TEST_SUITE("matrix_market") {
     const std::vector<perch::triplet<double>> none;
     CHECK_THROWS_AS((void)perch::to_csr<std::uint64_t>(size_t{1} << 50, 1, none),
                     perch::out_of_memory);
+  }
 
-    // A file with a hole is long enough for any claim.
+  TEST_CASE("a file larger than memory is refused" * needs(scratch_files_have_holes, "Linux")) {
     const scratch_file long_file(real_banner + "9 9 1000000000000\n");
     std::filesystem::resize_file(long_file.path(), size_t{1} << 43);
     CHECK_THROWS_AS(csr_from(long_file.path()), perch::out_of_memory);
@@ -355,10 +416,8 @@ TEST_SUITE("matrix_market") {
     CHECK(written.content() == text);
   }
 
-  TEST_CASE("a write that is refused leaves the earlier file, and a pipe can be read") {
-    namespace fs = std::filesystem;
-    const fs::path folder = fs::temp_directory_path() / ("perch-" + std::to_string(getpid()));
-    fs::create_directory(folder);
+  TEST_CASE("a write that is refused leaves the earlier file") {
+    const scratch_folder folder;
     const csr_arrays<double> a{2, 2, {0, 1, 1}, {1}, {0.5}};
     io::write_matrix_market_file(a, folder / "a.mtx");
     const auto fails = [&](const io::write_options& options, const std::string& cause) {
@@ -368,16 +427,21 @@ TEST_SUITE("matrix_market") {
     CHECK(fails({.symmetry = io::symmetry::symmetric}, "as symmetric"));
     CHECK(fails({.field = io::field::integer}, "as integer"));
     CHECK(csr_from(folder / "a.mtx") == a);
-    CHECK(std::distance(fs::directory_iterator(folder), {}) == 1);
-    CHECK(throws<perch::error>([&] { io::write_matrix_market_file(a, folder / "no" / "a.mtx"); },
+    CHECK(folder.files().size() == 1);
+    CHECK(throws<perch::error>([&] { io::write_matrix_market_file(a, folder / "no/a.mtx"); },
                                {"cannot write", "no/a.mtx"}));
+  }
 
+#ifndef _WIN32
+  TEST_CASE("a pipe can be written and read") {
+    const scratch_folder folder;
+    const csr_arrays<double> a{2, 2, {0, 1, 1}, {1}, {0.5}};
     REQUIRE(mkfifo((folder / "pipe").c_str(), 0600) == 0);
     std::thread writer([&] { io::write_matrix_market_file(a, folder / "pipe"); });
     CHECK(csr_from(folder / "pipe") == a);
     writer.join();
-    fs::remove_all(folder);
   }
+#endif
 
   TEST_CASE("public files load, equal their general twins, and survive a round trip" *
             needs_matrices()) {
@@ -385,7 +449,7 @@ TEST_SUITE("matrix_market") {
     size_t twins = 0;
     const scratch_file file;
     for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
-      const std::string path = entry.path();
+      const std::string path = entry.path().string();
       if (!path.ends_with(".mtx")) {
         continue;
       }

@@ -87,15 +87,20 @@ TEST_SUITE("npy") {
     CHECK(refuses(with("'<f8'", "(2305843009213693952,)"), "no file can hold"));
     CHECK(refuses("PK\3\4 and so on", "unzipped"));
     CHECK(refuses("\x1f\x8b\x08 and so on", "gzip"));
-    const scratch_file hollow(with("'<f8'", "(1000000000000,)"));
-    std::filesystem::resize_file(hollow.path(), size_t{1} << 43);
-    CHECK_THROWS_AS(read_npy_file(x, hollow.path()), perch::out_of_memory);
     CHECK(refuses.operator()<perch::shape_error>(with("'<f8'", "(1, 2, 3)"), "ndim 3"));
     CHECK(refuses.operator()<perch::shape_error>(with("'<f8'", "(2, 3)"), "2x3 matrix"));
     const std::string whole = with("'<f8'", "(6,)");
     for (size_t size = 0; size < whole.size(); ++size) {
       CHECK(refuses(whole.substr(0, size), size < 6 ? "no .npy" : size < 128 ? "ends" : "trunc"));
     }
+    CHECK(values_of(x) == one_to_six);
+  }
+
+  TEST_CASE("a file larger than memory is refused" * needs(scratch_files_have_holes, "Linux")) {
+    const scratch_file hollow(npy_file("'<f8'", "False", "(1000000000000,)", one_to_six));
+    std::filesystem::resize_file(hollow.path(), size_t{1} << 43);
+    vector<double> x = vector_of(one_to_six);
+    CHECK_THROWS_AS(read_npy_file(x, hollow.path()), perch::out_of_memory);
     CHECK(values_of(x) == one_to_six);
   }
 }

@@ -1,36 +1,22 @@
 #include <perch/io.hpp>
 #include <perch/streaming/mapped_file.hpp>
 
+#ifndef _WIN32
 #include <fcntl.h>
 #include <sys/resource.h>
+#include <unistd.h>
+#endif
 
 #include <csignal>
-#include <filesystem>
-#include <fstream>
 #include <functional>
-#include <iterator>
 
+#include "scratch_folder.hpp"
 #include "support.hpp"
 
 namespace test {
 namespace {
 
-namespace fs = std::filesystem;
-
-class scratch_folder {
- public:
-  scratch_folder() { fs::create_directory(path_); }
-  scratch_folder(const scratch_folder&) = delete;
-  scratch_folder& operator=(const scratch_folder&) = delete;
-  ~scratch_folder() { fs::remove_all(path_); }
-
-  fs::path operator/(const std::string& name) const { return path_ / name; }
-  [[nodiscard]] auto files() const { return std::distance(fs::directory_iterator(path_), {}); }
-
- private:
-  fs::path path_ = fs::temp_directory_path() / ("perch-output-" + std::to_string(getpid()));
-};
-
+#ifndef _WIN32
 /// Makes writes fail beyond a file's first page, as on a disk that is nearly full.
 class small_disk {
  public:
@@ -50,11 +36,7 @@ class small_disk {
   void (*handler_)(int);
   rlimit before_{};
 };
-
-std::string text_of(const fs::path& path) {
-  std::ifstream file(path);
-  return {std::istreambuf_iterator<char>(file), {}};
-}
+#endif
 
 using file_writer = std::function<void(const std::string&)>;
 
@@ -74,6 +56,50 @@ std::vector<file_writer> file_writers() {
 }  // namespace
 
 TEST_SUITE("output_files") {
+  TEST_CASE("a path may hold any characters, and be longer than the 260 of Windows") {
+    for (const file_writer& write : file_writers()) {
+      const scratch_folder folder;
+      write(folder / "ß 𝑥 שלום.data");
+      CHECK(folder.files().at(0).filename().u8string() == u8"ß 𝑥 שלום.data");
+      const std::string long_path = folder / std::string(250, 'n');
+      write(long_path);
+      std::string read_back;
+      perch::detail::input_file(long_path).read(read_back, SIZE_MAX);
+      CHECK(read_back == contents_of(folder / "ß 𝑥 שלום.data"));
+    }
+  }
+
+  TEST_CASE("a file is replaced while it is mapped, and a draft that is dropped leaves nothing") {
+    using perch::detail::mapped_file;
+    const scratch_folder folder;
+    overwrite(folder / "file", std::string(70'000, ' ') + "old");
+    perch::detail::output_file(folder / "file").write("dropped");
+    {
+      const auto old =
+          mapped_file(folder / "file", mapped_file::purpose::read).map<const char>(70'000, 3);
+      mapped_file next(folder / "file", mapped_file::purpose::replace);
+      *next.map<char>(70'001, 1) = 'b';
+      *next.map<char>(0, 1) = 'a';
+      next.commit();
+      CHECK(std::string_view(old.get(), 3) == "old");
+    }
+    CHECK(contents_of(folder / "file") == 'a' + std::string(70'000, '\0') + 'b');
+    CHECK(folder.files().size() == 1);
+  }
+
+#ifdef _WIN32
+  TEST_CASE("a device is written directly, and a path that leads to no file is refused by cause") {
+    const file_writer write = file_writers().front();
+    const scratch_folder folder;
+    write("NUL");
+    CHECK(throws<perch::error>([] { file_writers().back()("NUL"); }, {"not a regular file"}));
+    CHECK(throws<perch::error>([&] { write(folder.path); }, {"Is a directory"}));
+    CHECK(throws<perch::error>([&] { write(folder / "none/"); }, {"No such file"}));
+    CHECK(throws<perch::error>([&] { write(""); }, {"No such file"}));
+    CHECK(throws<perch::error>([&] { write(folder / "\xe9"); }, {"not in UTF-8"}));
+    CHECK(folder.files().empty());
+  }
+#else
   TEST_CASE("a file is replaced through its links, and keeps its permissions") {
     for (const file_writer& write : file_writers()) {
       const scratch_folder folder;
@@ -81,30 +107,30 @@ TEST_SUITE("output_files") {
       fs::create_symlink("inner/second", folder / "first");
       fs::create_symlink("../file", folder / "inner/second");
       write(folder / "first");
-      const std::string whole = text_of(folder / "file");
+      const std::string whole = contents_of(folder / "file");
       CHECK(whole.size() >= 16000);
 
-      std::ofstream(folder / "file") << "old";
+      overwrite(folder / "file", "old");
       fs::permissions(folder / "file", fs::perms{0640});
       write(folder / "first");
-      CHECK(text_of(folder / "file") == whole);
+      CHECK(contents_of(folder / "file") == whole);
       CHECK(fs::status(folder / "file").permissions() == fs::perms{0640});
       CHECK((fs::is_symlink(folder / "first") && fs::is_symlink(folder / "inner/second")));
-      CHECK(folder.files() == 3);
+      CHECK(folder.files().size() == 3);
     }
   }
 
   TEST_CASE("a disk that fills leaves the old file whole, and nothing else") {
     for (const file_writer& write : file_writers()) {
       const scratch_folder folder;
-      std::ofstream(folder / "file") << "old";
+      overwrite(folder / "file", "old");
       fs::create_symlink("file", folder / "link");
       for (const char* name : {"file", "link", "new"}) {
         const small_disk full;
         CHECK(throws<perch::error>([&] { write(folder / name); }, {name, "too large"}));
       }
-      CHECK(text_of(folder / "file") == "old");
-      CHECK(folder.files() == 2);
+      CHECK(contents_of(folder / "file") == "old");
+      CHECK(folder.files().size() == 2);
     }
   }
 
@@ -118,7 +144,7 @@ TEST_SUITE("output_files") {
       CHECK(throws<perch::error>([&] { write(folder / "loop"); }, {"symbolic links"}));
       CHECK(throws<perch::error>([&] { write(folder / "none/"); }, {"No such file"}));
       CHECK(throws<perch::error>([&] { write(""); }, {"No such file"}));
-      CHECK(folder.files() == 2);
+      CHECK(folder.files().size() == 2);
     }
   }
 
@@ -140,8 +166,9 @@ TEST_SUITE("output_files") {
     std::fflush(stdout);
     dup2(terminal.number(), STDOUT_FILENO);
     CHECK(!failure);
-    CHECK(text_of(folder / "log") == "before " + text_of(folder / "expected") + "after");
+    CHECK(contents_of(folder / "log") == "before " + contents_of(folder / "expected") + "after");
   }
+#endif
 }
 
 }  // namespace test

@@ -3,28 +3,33 @@
 #include <perch/backend/os/output_file.hpp>
 #include <perch/io/file.hpp>
 
+#ifdef __linux__
 #include <sys/mman.h>
-#include <unistd.h>
+#endif
 
 #include <string>
 #include <string_view>
 
+#include "../scratch_folder.hpp"
+
 namespace test {
 
-/// A file in memory, which has a path for as long as this lives.
+#ifdef __linux__
+inline constexpr bool scratch_files_have_holes = true;
+#else
+inline constexpr bool scratch_files_have_holes = false;
+#endif
+
+/// A file that has a path for as long as this lives. On Linux it is in memory.
 class scratch_file {
  public:
-  explicit scratch_file(std::string_view content = {}) : descriptor_(memfd_create("perch", 0)) {
+  explicit scratch_file(std::string_view content = {}) {
     perch::detail::output_file file(path());
     file.write(content);
     file.finish();
   }
 
-  scratch_file(const scratch_file&) = delete;
-  scratch_file& operator=(const scratch_file&) = delete;
-  ~scratch_file() { close(descriptor_); }
-
-  [[nodiscard]] std::string path() const { return "/dev/fd/" + std::to_string(descriptor_); }
+  [[nodiscard]] const std::string& path() const { return path_; }
 
   [[nodiscard]] std::string content() const {
     std::string text;
@@ -33,7 +38,13 @@ class scratch_file {
   }
 
  private:
-  int descriptor_;
+#ifdef __linux__
+  perch::detail::descriptor memory_{memfd_create("perch", 0)};
+  std::string path_ = "/dev/fd/" + std::to_string(memory_.number());
+#else
+  scratch_folder folder_;
+  std::string path_ = folder_ / "file";
+#endif
 };
 
 }  // namespace test

@@ -1,5 +1,7 @@
 #include "support.hpp"
 
+#include <unistd.h>
+
 #include <filesystem>
 #include <fstream>
 #include <numeric>

@@ -3,16 +3,16 @@
 #pragma once
 
 #include <perch/backend/error.hpp>
-#include <perch/backend/floating.hpp>
 #include <perch/backend/text.hpp>
+#include <perch/io/decimal.hpp>
 #include <perch/io/file.hpp>
 
 #include <algorithm>
 #include <charconv>
-#include <cmath>
 #include <concepts>
 #include <cstddef>
-#include <limits>
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <system_error>
@@ -134,26 +134,28 @@ class line_reader {
   template <class Number>
   Number number(const char* what) {
     skip_blanks();
-    Number value{};
-    const auto [stop, status] = std::from_chars(at_, end_, value);
-    if (status != std::errc() || !ends_word(stop)) {
-      return unusual_number<Number>(what);
+    if constexpr (has_from_chars<Number>) {
+      Number value{};
+      if (const auto [stop, status] = std::from_chars(at_, end_, value);
+          status == std::errc() && ends_word(stop)) {
+        at_ = stop;
+        return value;
+      }
     }
-    at_ = stop;
-    return value;
+    return unusual_number<Number>(what);
   }
 
-  /// The same as `number<long>`, and twice as quick for a few plain digits.
-  long index(const char* what) {
+  /// The same as `number<std::int64_t>`, and twice as quick for a few plain digits.
+  std::int64_t index(const char* what) {
     skip_blanks();
     const char* const last = at_ + std::min<std::ptrdiff_t>(end_ - at_, 9);
     const char* stop = at_;
-    long value = 0;
+    std::int64_t value = 0;
     for (; stop != last && *stop >= '0' && *stop <= '9'; ++stop) {
       value = 10 * value + (*stop - '0');
     }
     if (stop == at_ || !ends_word(stop)) {
-      return number<long>(what);
+      return number<std::int64_t>(what);
     }
     at_ = stop;
     return value;
@@ -184,30 +186,23 @@ class line_reader {
     std::string text(given.substr(given.starts_with('+') && !given.starts_with("+-") ? 1 : 0));
     std::replace_if(
         text.begin(), text.end(), [](char letter) { return letter == 'd' || letter == 'D'; }, 'e');
-    const auto parse = [&](auto& value) {
-      const auto [stop, status] = std::from_chars(text.data(), text.data() + text.size(), value);
-      return stop == text.data() + text.size() ? status : std::errc::invalid_argument;
-    };
-    if (Number value{}; parse(value) == std::errc()) {
-      return value;
+    if (const std::optional<Number> value = from_whole_text<Number>(text)) {
+      return *value;
     }
-    long double wide = 0;
-    const std::errc status = parse(wide);
-    if (status == std::errc::invalid_argument) {
+    const std::optional<decimal> exact = decimal::parse(text);
+    if (!exact) {
       const bool punctuated = given.find_first_of(",;") != std::string_view::npos;
       refuse({"expected ", what, ", but found ", excerpt(given),
               punctuated ? "; numbers have a decimal point, and only blanks between them" : ""});
     }
-    if (std::integral<Number> && (is_nan(static_cast<double>(wide)) || wide != std::trunc(wide))) {
+    if (std::integral<Number> && !exact->is_whole()) {
       refuse({"expected a whole number as ", what, ", but found ", excerpt(given)});
     }
-    using limits = std::numeric_limits<Number>;
-    if (status != std::errc() || !is_finite(static_cast<double>(wide)) ||
-        wide < static_cast<long double>(limits::lowest()) ||
-        wide > static_cast<long double>(limits::max())) {
+    const std::optional<Number> value = exact->as<Number>();
+    if (!value) {
       refuse({excerpt(given), " is out of range for ", what});
     }
-    return static_cast<Number>(wide);
+    return *value;
   }
 
   const std::string* path_;

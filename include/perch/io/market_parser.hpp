@@ -15,6 +15,7 @@
 #include <perch/io/signatures.hpp>
 
 #include <algorithm>
+#include <cmath>
 #include <complex>
 #include <cstddef>
 #include <cstdint>

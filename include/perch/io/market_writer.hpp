@@ -79,8 +79,9 @@ template <class Number, class... Style>
 void append_number(std::string& out, Number number, char after, Style... style) {
   std::array<char, 320> digits;  // The largest double, written as an integer, has 309.
   const auto text_of = [&](auto value) {
-    return std::string_view(digits.data(),
-                            std::to_chars(digits.begin(), digits.end(), value, style...).ptr);
+    return std::string_view(
+        digits.data(),
+        std::to_chars(digits.data(), digits.data() + digits.size(), value, style...).ptr);
   };
   std::string_view text = text_of(number);
   if constexpr (std::floating_point<Number>) {
@@ -187,8 +188,8 @@ void write_market(const Listing& a, const std::string& path, const io::write_opt
   if (header.format == io::format::coordinate) {
     a.for_each([&](std::size_t i, std::size_t j, T value) {
       if (i >= first_stored_row(header.symmetry, j)) {
-        append_number(text, static_cast<long>(i) + options.index_base, ' ');
-        append_number(text, static_cast<long>(j) + options.index_base, ' ');
+        append_number(text, static_cast<std::int64_t>(i) + options.index_base, ' ');
+        append_number(text, static_cast<std::int64_t>(j) + options.index_base, ' ');
         end_entry(value);
       }
     });

@@ -2,6 +2,7 @@
 /// The bodies of the readers and writers of files.
 #pragma once
 
+#include <perch/io/decimal.ipp>
 #include <perch/io/file.ipp>
 #include <perch/io/market_parser.ipp>
 #include <perch/io/market_reader.ipp>

@@ -11,8 +11,33 @@
 #include <optional>
 #include <stop_token>
 #include <vector>
+#include <version>
 
 namespace perch {
+
+namespace detail {
+
+#ifdef __cpp_lib_jthread
+using stop_token = std::stop_token;
+#else
+/// Stands in where the standard library has no `std::stop_token`, as libc++ 19 by default.
+class stop_token {
+ public:
+  stop_token() = default;
+
+  /// Keeps a copy of any object that has a `stop_requested()`.
+  template <class Token>
+    requires requires(const Token& token) { static_cast<bool>(token.stop_requested()); }
+  stop_token(Token token) : ask_([token] { return token.stop_requested(); }) {}
+
+  [[nodiscard]] bool stop_requested() const { return ask_ && ask_(); }
+
+ private:
+  std::function<bool()> ask_;
+};
+#endif
+
+}  // namespace detail
 
 /// How far streamed work has come, in rows or, for a product, in products of tiles.
 struct stream_report {
@@ -31,8 +56,9 @@ struct stream_options {
   /// Is called after each chunk.
   std::function<void(const stream_report&)> progress = {};
 
-  /// Once this asks for a stop, the chunks under way are finished, and no other is begun.
-  std::stop_token stop = {};
+  /// A `std::stop_token`. Once it asks for a stop, the chunks under way are finished, and no other
+  /// is begun.
+  detail::stop_token stop = {};
 };
 
 namespace detail {

@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <stop_token>
 #include <vector>
 
 namespace perch {

@@ -56,8 +56,9 @@ class partition {
     for (std::size_t index = 0; index < self.devices_.size(); ++index) {
       sum += self.weights_[index];
       detail::device_context& place = context_of(self.devices_[index]);
-      const auto end =
-          std::min(rows, static_cast<std::size_t>(std::round(sum / self.total_ * rows)));
+      const auto end = std::min(
+          rows,
+          static_cast<std::size_t>(std::round(sum / self.total_ * static_cast<long double>(rows))));
       const std::size_t count = end - made.rows();
       if (count * row_bytes > capabilities_of(place).memory_bytes) {
         detail::fail<out_of_memory>({"a share of ", count * row_bytes, " bytes is larger than the ",
