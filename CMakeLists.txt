@@ -33,6 +33,13 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
     "$<IF:$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>,LINKER:--export-dynamic-symbol=perch_process_1,LINKER:-znodelete>")
 endif()
 
+if(WIN32)
+  target_link_libraries(perch INTERFACE advapi32)
+  # A unit may have more functions than the plain format of objects has sections.
+  target_compile_options(perch INTERFACE
+    "$<$<COMPILE_LANG_AND_ID:CXX,MSVC>:/bigobj;/utf-8>" "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wa,-mbig-obj>")
+endif()
+
 include(cmake/perch-compiled.cmake)
 perch_add_compiled(${PROJECT_SOURCE_DIR}/include)
 include(cmake/warnings.cmake)

@@ -1,10 +1,12 @@
 # The settings of Perch's own programs. They never reach a user's.
 add_library(perch_strict INTERFACE)
 target_link_libraries(perch_strict INTERFACE perch::perch)
-target_compile_options(perch_strict INTERFACE
-  -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wsign-conversion -Wold-style-cast
-  -Wnon-virtual-dtor -Woverloaded-virtual -Wimplicit-fallthrough
-  $<$<BOOL:${PERCH_WARNINGS_AS_ERRORS}>:-Werror>)
+if(NOT MSVC)
+  target_compile_options(perch_strict INTERFACE
+    -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wsign-conversion -Wold-style-cast
+    -Wnon-virtual-dtor -Woverloaded-virtual -Wimplicit-fallthrough
+    $<$<BOOL:${PERCH_WARNINGS_AS_ERRORS}>:-Werror>)
+endif()
 
 if(PROJECT_IS_TOP_LEVEL)
   target_link_libraries(perch-compiled PRIVATE perch_strict)

@@ -2,6 +2,8 @@
 /// Reversal, gather and scatter, scans, swaps, rotations and symmetric updates.
 #pragma once
 
+#include <perch/backend/hide_macros.hpp>
+
 #include <perch/backend/operations/map/reverse.hpp>
 #include <perch/backend/operations/scan/operation.hpp>
 #include <perch/container/elements.hpp>
@@ -166,3 +168,5 @@ void swap(view<T, Rank, Layout>& x, view<T, Rank, Layout>& y) {  // NOLINT(*-noe
 }
 
 }  // namespace perch
+
+#include <perch/backend/restore_macros.hpp>

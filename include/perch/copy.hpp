@@ -2,6 +2,8 @@
 /// Copies between the host and a container or view.
 #pragma once
 
+#include <perch/backend/hide_macros.hpp>
+
 #include <perch/container/elements.hpp>
 #include <perch/container/iterator.hpp>
 #include <perch/container/mistakes.hpp>
@@ -266,3 +268,5 @@ Target copy(const vector_iterator<T>& first, const vector_iterator<T>& last, Tar
 }
 
 }  // namespace perch
+
+#include <perch/backend/restore_macros.hpp>

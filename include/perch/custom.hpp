@@ -2,6 +2,8 @@
 /// The user's own OpenCL C: element functions, and whole kernels.
 #pragma once
 
+#include <perch/backend/hide_macros.hpp>
+
 #include <perch/container/container.hpp>
 #include <perch/evaluation/custom_launch.hpp>
 #include <perch/expression.hpp>
@@ -167,3 +169,5 @@ class custom_kernel {
 };
 
 }  // namespace perch
+
+#include <perch/backend/restore_macros.hpp>

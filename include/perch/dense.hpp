@@ -2,6 +2,8 @@
 /// Solvers and decompositions of dense matrices.
 #pragma once
 
+#include <perch/backend/hide_macros.hpp>
+
 #include <perch/dense/batched.hpp>
 #include <perch/dense/cholesky.hpp>
 #include <perch/dense/general/eigen.hpp>
@@ -19,3 +21,5 @@
 #include <perch/src/dense.hpp>
 #include <perch/src/general_eigen.hpp>
 #endif
+
+#include <perch/backend/restore_macros.hpp>

@@ -2,6 +2,8 @@
 /// Copies between Eigen's types and Perch's, dense and sparse. Either side may have either layout.
 #pragma once
 
+#include <perch/backend/hide_macros.hpp>
+
 #include <perch/copy.hpp>
 #include <perch/sparse.hpp>
 
@@ -121,3 +123,5 @@ void copy(const X& a, Host& host) {
 }
 
 }  // namespace perch
+
+#include <perch/backend/restore_macros.hpp>

@@ -2,6 +2,8 @@
 /// What a statement would do, without doing it.
 #pragma once
 
+#include <perch/backend/hide_macros.hpp>
+
 #include <perch/container/elements.hpp>
 #include <perch/device.hpp>
 #include <perch/evaluation/explanation.hpp>
@@ -36,3 +38,5 @@ void warm_up(const Target& target, const X& source) {
 }
 
 }  // namespace perch
+
+#include <perch/backend/restore_macros.hpp>

@@ -2,6 +2,8 @@
 /// The lazy operations: operators, element functions, products and `on`.
 #pragma once
 
+#include <perch/backend/hide_macros.hpp>
+
 #include <perch/device.hpp>
 #include <perch/expression/element_functions.hpp>
 #include <perch/expression/expression.hpp>
@@ -27,3 +29,5 @@ template <operand X>
 #ifndef PERCH_SEPARATE_COMPILATION
 #include <perch/src/engine.hpp>
 #endif
+
+#include <perch/backend/restore_macros.hpp>

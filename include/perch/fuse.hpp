@@ -2,6 +2,8 @@
 /// Many statements as one: `fuse` and `record`.
 #pragma once
 
+#include <perch/backend/hide_macros.hpp>
+
 #include <perch/evaluation/fusion/together.hpp>
 #include <perch/expression.hpp>
 
@@ -68,3 +70,5 @@ template <std::invocable Statements>
 #ifndef PERCH_SEPARATE_COMPILATION
 #include <perch/src/fusion.hpp>
 #endif
+
+#include <perch/backend/restore_macros.hpp>

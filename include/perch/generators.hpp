@@ -2,6 +2,8 @@
 /// Vectors and matrices that are computed where they are used, and take no memory.
 #pragma once
 
+#include <perch/backend/hide_macros.hpp>
+
 #include <perch/backend/operations/kernel_sources.hpp>
 #include <perch/backend/operations/map/gather.hpp>
 #include <perch/container/slice.hpp>
@@ -187,3 +189,5 @@ template <vector_operand X>
 
 }  // namespace linalg
 }  // namespace perch
+
+#include <perch/backend/restore_macros.hpp>

@@ -2,6 +2,8 @@
 /// The two 16-bit floating-point types. They are for storage: arithmetic on them is in float.
 #pragma once
 
+#include <perch/backend/hide_macros.hpp>
+
 #include <bit>
 #include <cstdint>
 #include <type_traits>
@@ -12,12 +14,27 @@ namespace detail {
 template <class Number>
 concept arithmetic = std::is_arithmetic_v<Number>;
 
+/// A real number that lies among the floats just where `value` does.
+template <arithmetic Number>
+constexpr auto comparable_to_floats(Number value) noexcept {
+  if constexpr (std::is_floating_point_v<Number>) {
+    return value;
+  } else if constexpr (sizeof(Number) < sizeof(double)) {
+    return static_cast<double>(value);
+  } else {
+    // Where long double is double, it cannot hold every integer. So the lowest bits become one.
+    constexpr Number low_bits = 0xfff;
+    const auto plain = static_cast<double>(value);
+    const bool is_exact = (plain > -0x1p53 && plain < 0x1p53) || (value & low_bits) == 0;
+    return is_exact ? plain : static_cast<double>((value & ~low_bits) | 0x800);
+  }
+}
+
 /// The float beside `value` whose last bit is set, unless `value` is a float. Rounding that to a
 /// narrower type is like rounding `value` itself, where the nearest float might fall on a tie.
 template <arithmetic Number>
 constexpr float rounded_to_odd(Number value) noexcept {
-  using exact_type = std::conditional_t<std::is_floating_point_v<Number>, Number, long double>;
-  const auto exact = static_cast<exact_type>(value);
+  const auto exact = comparable_to_floats(value);
   const auto nearest = static_cast<float>(value);
   const auto bits = std::bit_cast<std::uint32_t>(nearest);
   const bool is_nan = (bits & 0x7fffffffU) > 0x7f800000U;
@@ -92,3 +109,5 @@ class bfloat16 {
 };
 
 }  // namespace perch
+
+#include <perch/backend/restore_macros.hpp>

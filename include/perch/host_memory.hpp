@@ -2,6 +2,8 @@
 /// Host memory for fast transfers, and scoped access to a container's elements.
 #pragma once
 
+#include <perch/backend/hide_macros.hpp>
+
 #include <perch/container/container.hpp>
 #include <perch/device.hpp>
 #include <perch/evaluation/host_access.hpp>
@@ -96,3 +98,5 @@ template <element T, int Rank, layout Layout>
 }
 
 }  // namespace perch
+
+#include <perch/backend/restore_macros.hpp>

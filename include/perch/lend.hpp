@@ -2,6 +2,8 @@
 /// Lending a container's buffer to other OpenCL code.
 #pragma once
 
+#include <perch/backend/hide_macros.hpp>
+
 #include <perch/container/container.hpp>
 #include <perch/device.hpp>
 #include <perch/evaluation/buffer_access.hpp>
@@ -56,3 +58,5 @@ template <element T, int Rank, layout Layout>
 }
 
 }  // namespace perch
+
+#include <perch/backend/restore_macros.hpp>

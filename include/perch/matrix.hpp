@@ -2,6 +2,8 @@
 /// `perch::matrix`.
 #pragma once
 
+#include <perch/backend/hide_macros.hpp>
+
 #include <perch/container/container.hpp>
 #include <perch/container/lists.hpp>
 #include <perch/container/memory_types.hpp>
@@ -131,3 +133,5 @@ void swap(matrix<T, Layout>& a, matrix<T, Layout>& b) noexcept {
 }
 
 }  // namespace perch
+
+#include <perch/backend/restore_macros.hpp>

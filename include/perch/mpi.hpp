@@ -2,6 +2,8 @@
 /// Containers over the ranks of an MPI communicator. It needs MPI: link `perch::mpi`.
 #pragma once
 
+#include <perch/backend/hide_macros.hpp>
+
 #include <perch/distributed/mpi/communicator.hpp>
 #include <perch/distributed/mpi/distributed.hpp>
 #include <perch/distributed/mpi/distributed_sparse.hpp>
@@ -9,3 +11,5 @@
 #ifndef PERCH_SEPARATE_COMPILATION
 #include <perch/src/multi_device.hpp>
 #endif
+
+#include <perch/backend/restore_macros.hpp>

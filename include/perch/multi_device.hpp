@@ -2,6 +2,8 @@
 /// Containers over several devices, out-of-core work, and streams of small records.
 #pragma once
 
+#include <perch/backend/hide_macros.hpp>
+
 #include <perch/distributed/partitioned/by_speed.hpp>
 #include <perch/distributed/partitioned/partitioned.hpp>
 #include <perch/distributed/partitioned/partitioned_sparse.hpp>
@@ -12,3 +14,5 @@
 #ifndef PERCH_SEPARATE_COMPILATION
 #include <perch/src/multi_device.hpp>
 #endif
+
+#include <perch/backend/restore_macros.hpp>

@@ -2,6 +2,8 @@
 /// Order and selection: sorting, the greatest few, quantiles, sums by label and masks.
 #pragma once
 
+#include <perch/backend/hide_macros.hpp>
+
 #include <perch/order/keys.hpp>
 #include <perch/order/labels.hpp>
 #include <perch/order/mask.hpp>
@@ -11,3 +13,5 @@
 #ifndef PERCH_SEPARATE_COMPILATION
 #include <perch/src/order.hpp>
 #endif
+
+#include <perch/backend/restore_macros.hpp>

@@ -3,6 +3,8 @@
 /// `<perch/eigen.hpp>`, `<perch/ublas.hpp>` and `<perch/mpi.hpp>`.
 #pragma once
 
+#include <perch/backend/hide_macros.hpp>
+
 #include <perch/algorithms.hpp>
 #include <perch/copy.hpp>
 #include <perch/custom.hpp>
@@ -29,3 +31,5 @@
 #include <perch/sparse.hpp>
 #include <perch/vector.hpp>
 #include <perch/view.hpp>
+
+#include <perch/backend/restore_macros.hpp>

@@ -3,6 +3,8 @@
 /// ports more programs. New code needs none of them.
 #pragma once
 
+#include <perch/backend/hide_macros.hpp>
+
 #include <perch/algorithms.hpp>
 #include <perch/copy.hpp>
 #include <perch/device.hpp>
@@ -133,3 +135,5 @@ inline void finish() {
 
 }  // namespace backend
 }  // namespace perch
+
+#include <perch/backend/restore_macros.hpp>

@@ -2,6 +2,8 @@
 /// Printing, in ViennaCL's format: `[3](1,2,3)` and `[2,2]((1,2),(3,4))`.
 #pragma once
 
+#include <perch/backend/hide_macros.hpp>
+
 #include <perch/container/elements.hpp>
 #include <perch/copy.hpp>
 #include <perch/matrix.hpp>
@@ -69,3 +71,5 @@ std::ostream& operator<<(std::ostream& out, const element_reference<T>& value) {
 }
 
 }  // namespace perch
+
+#include <perch/backend/restore_macros.hpp>

@@ -7,6 +7,8 @@
 /// index.
 #pragma once
 
+#include <perch/backend/hide_macros.hpp>
+
 #include <perch/backend/operations/reduce/operation.hpp>
 #include <perch/backend/operations/reduce/product.hpp>
 #include <perch/expression.hpp>
@@ -273,3 +275,5 @@ template <vector_operand... Ys>
 
 }  // namespace linalg
 }  // namespace perch
+
+#include <perch/backend/restore_macros.hpp>

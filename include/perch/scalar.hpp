@@ -2,6 +2,8 @@
 /// `perch::scalar`.
 #pragma once
 
+#include <perch/backend/hide_macros.hpp>
+
 #include <perch/container/container.hpp>
 #include <perch/device.hpp>
 
@@ -49,3 +51,5 @@ void swap(scalar<T>& a, scalar<T>& b) noexcept {
 }
 
 }  // namespace perch
+
+#include <perch/backend/restore_macros.hpp>

@@ -2,6 +2,8 @@
 /// Fourier transforms, convolution, and the structured matrices that multiply through them.
 #pragma once
 
+#include <perch/backend/hide_macros.hpp>
+
 #include <perch/signal/convolution.hpp>
 #include <perch/signal/frequencies.hpp>
 #include <perch/signal/interleaved.hpp>
@@ -12,3 +14,5 @@
 #ifndef PERCH_SEPARATE_COMPILATION
 #include <perch/src/signal.hpp>
 #endif
+
+#include <perch/backend/restore_macros.hpp>

@@ -2,6 +2,8 @@
 /// Iterative solvers, their preconditioners, and iterations for eigenvalues.
 #pragma once
 
+#include <perch/backend/hide_macros.hpp>
+
 #include <perch/solvers/eigen/lanczos.hpp>
 #include <perch/solvers/eigen/power_iteration.hpp>
 #include <perch/solvers/krylov/solve.hpp>
@@ -15,3 +17,5 @@
 #include <perch/src/preconditioners.hpp>
 #include <perch/src/solvers.hpp>
 #endif
+
+#include <perch/backend/restore_macros.hpp>

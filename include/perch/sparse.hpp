@@ -2,6 +2,8 @@
 /// Sparse matrices: their kinds, assembly, algebra, products and triangular solves.
 #pragma once
 
+#include <perch/backend/hide_macros.hpp>
+
 #include <perch/order.hpp>
 #include <perch/sparse/algebra.hpp>
 #include <perch/sparse/assembly.hpp>
@@ -21,3 +23,5 @@
 #ifndef PERCH_SEPARATE_COMPILATION
 #include <perch/src/sparse.hpp>
 #endif
+
+#include <perch/backend/restore_macros.hpp>

@@ -3,6 +3,8 @@
 /// exactly one of its files, or links the CMake target `perch::compiled`, which does the same.
 #pragma once
 
+#include <perch/backend/hide_macros.hpp>
+
 #ifndef PERCH_SEPARATE_COMPILATION
 #error "<perch/src.hpp> needs PERCH_SEPARATE_COMPILATION, defined for every file of the program"
 #endif
@@ -19,3 +21,5 @@
 #include <perch/src/signal.hpp>
 #include <perch/src/solvers.hpp>
 #include <perch/src/sparse.hpp>
+
+#include <perch/backend/restore_macros.hpp>

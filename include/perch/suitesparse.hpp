@@ -3,6 +3,8 @@
 /// CHOLMOD. Both of those are under the GPL.
 #pragma once
 
+#include <perch/backend/hide_macros.hpp>
+
 #include <perch/sparse/direct/cholmod.hpp>
 #include <perch/sparse/direct/factorization.hpp>
 #include <perch/sparse/direct/umfpack.hpp>
@@ -44,3 +46,5 @@ template <sparse_operand A>
 sparse_cholesky_factorization(const A&) -> sparse_cholesky_factorization<detail::value_of<A>>;
 
 }  // namespace perch
+
+#include <perch/backend/restore_macros.hpp>

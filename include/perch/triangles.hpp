@@ -2,6 +2,8 @@
 /// The tags that name a triangle of a matrix.
 #pragma once
 
+#include <perch/backend/hide_macros.hpp>
+
 #include <concepts>
 
 namespace perch {
@@ -37,3 +39,5 @@ inline constexpr bool has_unit_diagonal =
 
 }  // namespace detail
 }  // namespace perch
+
+#include <perch/backend/restore_macros.hpp>

@@ -3,6 +3,8 @@
 /// can also be read from and written to Matrix Market files.
 #pragma once
 
+#include <perch/backend/hide_macros.hpp>
+
 #include <perch/copy.hpp>
 #include <perch/io.hpp>
 #include <perch/sparse.hpp>
@@ -125,3 +127,5 @@ void copy(const M& a, Host& host) {
 }
 
 }  // namespace perch
+
+#include <perch/backend/restore_macros.hpp>

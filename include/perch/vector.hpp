@@ -2,6 +2,8 @@
 /// `perch::vector`.
 #pragma once
 
+#include <perch/backend/hide_macros.hpp>
+
 #include <perch/container/container.hpp>
 #include <perch/container/iterator.hpp>
 #include <perch/container/lists.hpp>
@@ -120,3 +122,5 @@ void swap(vector<T>& a, vector<T>& b) noexcept {
 }
 
 }  // namespace perch
+
+#include <perch/backend/restore_macros.hpp>

@@ -2,6 +2,8 @@
 /// Views: parts of a container that stand wherever a container can, and share its storage.
 #pragma once
 
+#include <perch/backend/hide_macros.hpp>
+
 #include <perch/container/elements.hpp>
 #include <perch/container/iterator.hpp>
 #include <perch/container/slice.hpp>
@@ -186,3 +188,5 @@ template <matrix_operand M>
 
 }  // namespace linalg
 }  // namespace perch
+
+#include <perch/backend/restore_macros.hpp>

@@ -1,7 +1,7 @@
 /// \file
 /// The part of Windows that Perch calls.
 ///
-/// <windows.h> would give users thousands of macros, such as `min` and `ERROR`, and would fix its
+/// `windows.h` would give users thousands of macros, such as `min` and `ERROR`, and would fix its
 /// settings for them. So this takes Boost's declarations, and adds those that Boost lacks. They
 /// agree with the system's, which a program may include before or after.
 #pragma once
