@@ -1,10 +1,10 @@
+#include <perch/backend/os/tools.hpp>
 #include <perch/device.hpp>
 
 #include <CLI/CLI.hpp>
 
 #include <chrono>
 #include <cstdio>
-#include <cstdlib>
 #include <exception>
 #include <list>
 #include <string>
@@ -108,7 +108,8 @@ int parse_and_run(int argc, char** argv) {
   }
   saved_options saved;
   add_saved_commands(app, saved);
-  CLI11_PARSE(app, argc, argv);
+  const std::vector<std::string> words = perch::detail::command_line(argc, argv);
+  CLI11_PARSE(app, std::vector(words.rbegin(), words.rend() - 1));  // CLI11 takes the last first.
   return 0;
 }
 
@@ -116,7 +117,8 @@ int parse_and_run(int argc, char** argv) {
 }  // namespace bench
 
 int main(int argc, char** argv) {
-  setenv("PERCH_CACHE_DIR", "", 1);  // No measurement depends on the user's cache, or fills it.
+  // No measurement depends on the user's cache, or fills it.
+  perch::detail::set_environment_variable("PERCH_CACHE_DIR", "");
   try {
     return bench::parse_and_run(argc, argv);
   } catch (const std::exception& failure) {

@@ -1,22 +1,19 @@
 // The subcommand read: the time and memory that a Matrix Market file takes to load.
 #include <perch/backend/os/output_file.hpp>
+#include <perch/backend/os/tools.hpp>
 #include <perch/io.hpp>
 #include <perch/sparse.hpp>
-
-#include <malloc.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <chrono>
 #include <cmath>
 #include <cstddef>
-#include <fstream>
 #include <functional>
+#include <future>
 #include <numeric>
 #include <random>
 #include <stdexcept>
 #include <string>
-#include <thread>
 #include <vector>
 
 #include "commands.hpp"
@@ -43,26 +40,24 @@ void generate_market_file(const std::string& path, std::size_t entries) {
   file.finish();
 }
 
-double resident_bytes() {
-  double pages = 0;
-  std::ifstream("/proc/self/statm") >> pages >> pages;
-  return pages * static_cast<double>(sysconf(_SC_PAGESIZE));
-}
-
 /// The most that the process grows by during `action`, sampled every millisecond.
 double peak_growth(const std::function<void()>& action) {
-  malloc_trim(0);
-  const double before = resident_bytes();
-  double peak = before;
+  using perch::detail::resident_bytes;
+  perch::detail::trim_heap();
+  const std::size_t before = resident_bytes();
+  std::future<std::size_t> peak;
   {
-    const std::jthread sampler([&](const std::stop_token& stop) {
-      for (; !stop.stop_requested(); std::this_thread::sleep_for(std::chrono::milliseconds(1))) {
-        peak = std::max(peak, resident_bytes());
-      }
+    std::promise<void> running;  // Its end stops the sampling.
+    peak = std::async(std::launch::async, [before, ended = running.get_future()] {
+      std::size_t most = before;
+      do {
+        most = std::max(most, resident_bytes());
+      } while (ended.wait_for(std::chrono::milliseconds(1)) == std::future_status::timeout);
+      return most;
     });
     action();
   }
-  return peak - before;
+  return static_cast<double>(peak.get() - before);
 }
 
 void race_reading(const setting& bench, const std::string& path, const std::string& name) {
@@ -118,8 +113,7 @@ void run_read(const setting& bench) {
 
 void add_read_options(CLI::App& read, options& chosen) {
   chosen.sizes = {10'000'000};
-  read.add_option("file", chosen.file, "A Matrix Market file of real values")
-      ->check(CLI::ExistingFile);
+  read.add_option("file", chosen.file, "A Matrix Market file of real values");
   read.add_option("--entries", chosen.sizes, "Those of a generated file, one or several")
       ->delimiter(',')
       ->check(CLI::Range(1, 1'000'000'000))

@@ -1,8 +1,7 @@
 #include "report.hpp"
 
 #include <perch/backend/os/output_file.hpp>
-
-#include <unistd.h>
+#include <perch/backend/os/tools.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -15,6 +14,7 @@
 #include <utility>
 
 #include "charts.hpp"
+#include "paths.hpp"
 #include "saved.hpp"
 
 namespace bench {
@@ -72,7 +72,7 @@ void print_ratio_changes(const comparison& before, const comparison& after) {
 
 /// A pipe is left alone, since its reader would take the closing for the end.
 void check_writable(const std::string& path) {
-  if (std::error_code unknown; !std::filesystem::is_fifo(path, unknown)) {
+  if (std::error_code unknown; !std::filesystem::is_fifo(path_of(path), unknown)) {
     const perch::detail::output_file unfinished(path);
   }
 }
@@ -165,7 +165,7 @@ void report::add_ceiling(ceiling measured) {
 void report::show_status(std::string line) {
   erase_status();
   std::fflush(stdout);
-  if (isatty(STDERR_FILENO) != 0) {
+  if (perch::detail::is_stderr_a_terminal()) {
     status_ = std::move(line);
     std::fputs(status_.c_str(), stderr);
   } else if (!line.empty()) {

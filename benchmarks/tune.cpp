@@ -14,6 +14,7 @@
 
 #include "commands.hpp"
 #include "gemm.hpp"
+#include "paths.hpp"
 #include "saved.hpp"
 
 namespace bench {
@@ -168,8 +169,8 @@ void tune_packing(const setting& bench, std::ostream& out) {
 
 void run_tune(const setting& bench) {
   const capabilities& can = context_of(bench.device).link.can;
-  const std::filesystem::path path = perch::detail::tuning_path(can);
-  std::filesystem::create_directories(path.parent_path());
+  const std::string path = perch::detail::tuning_path(can);
+  std::filesystem::create_directories(path_of(path).parent_path());
 
   std::ostringstream text;
   text << "perch-tuning " << perch::detail::tuning_format_version << "\ndevice " << tuning_name(can)
