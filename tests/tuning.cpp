@@ -1,10 +1,9 @@
+#include "scratch_folder.hpp"
 #include "support.hpp"
 
 #include <perch/backend/operations/tuning_file.hpp>
 
-#include <cstdio>
 #include <filesystem>
-#include <fstream>
 
 namespace test {
 TEST_SUITE_BEGIN("tuning");
@@ -20,7 +19,7 @@ std::string product_source(device hardware, const std::string& text) {
   const device place = named(hardware, "test/device 1");
   const std::filesystem::path path = perch::detail::tuning_path(context_of(place).link.can);
   std::filesystem::create_directories(path.parent_path());
-  std::ofstream(path, std::ios::binary) << text;
+  overwrite(path, text);
   const host<float> b = whole_numbers<float>(70, 70);
   const matrix<float> B = to_matrix(b, place);
   CHECK(equals(prod(B, B), b * b));
@@ -28,12 +27,14 @@ std::string product_source(device hardware, const std::string& text) {
   return explain(matrix<float>(place), prod(B, B)).kernels.at(0).source;
 }
 
-bool is_refused(std::string text, std::initializer_list<std::string> cause) {
+bool is_refused(const std::string& text, std::initializer_list<std::string> cause) {
   const auto& can = context_of(named(kernel_devices().back(), "gpu")).link.can;
-  std::FILE* const file = fmemopen(text.data(), text.size(), "r");
+  const scratch_folder folder;
+  overwrite(folder / "file", text);
+  const perch::detail::file_handle file = perch::detail::open_stream(folder / "file", "rb");
   perch::detail::stored_tuning stored{};
-  const bool refused = throws<perch::parse_error>([&] { stored.read(file, "file", can); }, cause);
-  std::fclose(file);
+  const bool refused =
+      throws<perch::parse_error>([&] { stored.read(file.get(), "file", can); }, cause);
   return refused && stored.values.float_tiles.empty();
 }
 

@@ -156,7 +156,7 @@ TEST_CASE_FIXTURE(own_cache, "PoCL's binaries are saved by a later run, and othe
   CHECK(run(writing("7")) == compiled(7));
   if (is_on_pocl()) {
     CHECK(run(writing("7"), started_together) == compiled(7));
-    CHECK(fs::is_empty(folder.only_file()));
+    CHECK(fs::is_empty(only_file(folder)));
     CHECK(run(writing("7")) == compiled(7));
   }
   CHECK(run(writing("7")) == loaded(7));
@@ -220,7 +220,7 @@ TEST_CASE_FIXTURE(own_cache, "a binary that is damaged, refused or not given cos
   pretended = {};
   warm_up(writing("7"));
 
-  SUBCASE("damaged") { fs::resize_file(folder.only_file(), fs::file_size(folder.only_file()) - 1); }
+  SUBCASE("damaged") { fs::resize_file(only_file(folder), fs::file_size(only_file(folder)) - 1); }
   SUBCASE("refused") { pretended.refuses_binaries = true; }
   CHECK(run(writing("7")) == compiled(7));
   pretended = {};

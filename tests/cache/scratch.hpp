@@ -1,27 +1,23 @@
-// A folder and environment variables that last as long as a test case.
+// Environment variables that last as long as a test case, and a look into a cache.
 #pragma once
+
+#include <perch/backend/os/environment.hpp>
+#include <perch/backend/os/tools.hpp>
 
 #include <doctest/doctest.h>
 
-#include <cstdlib>
-#include <filesystem>
-#include <fstream>
-#include <iterator>
 #include <optional>
 #include <string>
-#include <vector>
+
+#include "scratch_folder.hpp"
 
 namespace test {
-
-namespace fs = std::filesystem;
 
 class scoped_variable {
  public:
   /// A null value unsets it.
-  scoped_variable(const char* name, const char* value) : name_(name) {
-    if (const char* const earlier = std::getenv(name)) {
-      earlier_ = earlier;
-    }
+  scoped_variable(const char* name, const char* value)
+      : name_(name), earlier_(perch::detail::environment_variable(name)) {
     set(value);
   }
   scoped_variable(const scoped_variable&) = delete;
@@ -29,43 +25,15 @@ class scoped_variable {
   ~scoped_variable() { set(earlier_ ? earlier_->c_str() : nullptr); }
 
  private:
-  void set(const char* value) const {
-    if (value != nullptr) {
-      setenv(name_, value, 1);
-    } else {
-      unsetenv(name_);
-    }
-  }
+  void set(const char* value) const { perch::detail::set_environment_variable(name_, value); }
 
   const char* name_;
   std::optional<std::string> earlier_;
 };
 
-struct scratch_folder {
-  scratch_folder() { REQUIRE(mkdtemp(path.data()) != nullptr); }
-  scratch_folder(const scratch_folder&) = delete;
-  scratch_folder& operator=(const scratch_folder&) = delete;
-  ~scratch_folder() { fs::remove_all(path); }
-
-  [[nodiscard]] std::vector<fs::path> files() const {
-    return {fs::directory_iterator(path), fs::directory_iterator()};
-  }
-
-  [[nodiscard]] fs::path only_file() const {
-    REQUIRE(files().size() == 1);
-    return files().front();
-  }
-
-  std::string path = fs::temp_directory_path() / "perch-cache-XXXXXX";
-};
-
-inline std::string contents_of(const fs::path& path) {
-  std::ifstream file(path, std::ios::binary);
-  return {std::istreambuf_iterator<char>(file), {}};
-}
-
-inline void overwrite(const fs::path& path, const std::string& bytes) {
-  std::ofstream(path, std::ios::binary) << bytes;
+inline fs::path only_file(const scratch_folder& folder) {
+  REQUIRE(folder.files().size() == 1);
+  return folder.files().front();
 }
 
 }  // namespace test

@@ -4,8 +4,10 @@
 #include <perch/backend/device/lifetime.hpp>
 #include <perch/perch.hpp>
 
+#ifndef _WIN32
 #include <sys/wait.h>
 #include <unistd.h>
+#endif
 
 #include <chrono>
 #include <cstdio>
@@ -30,7 +32,7 @@ inline held_copies& copies() {
 
 [[noreturn]] inline void sleep_for_ever() {
   while (true) {
-    pause();
+    std::this_thread::sleep_for(std::chrono::hours(1));
   }
 }
 
@@ -114,7 +116,7 @@ inline int during_endless_callback() {
 inline int during_slow_chain() {
   copies().start().then([] {
     std::this_thread::sleep_for(perch::detail::exit_gate::grace + std::chrono::milliseconds(300));
-    copies().start().then([] { _exit(status); });
+    copies().start().then([] { std::_Exit(status); });
   });
   copies().release();
   return 1;
@@ -151,6 +153,9 @@ inline bool ends_with_its_status(const char* name) {
       {"slow_chain", during_slow_chain},
       {"joined_worker", while_a_static_joins_a_worker}};
   const auto child_main = mains.at(name);
+#ifdef _WIN32
+  std::exit(child_main());  // With no `fork`, whoever started this process checks the status.
+#else
   const pid_t child = fork();
   if (child == 0) {
     setenv("POCL_KERNEL_CACHE", "0", 1);
@@ -161,6 +166,7 @@ inline bool ends_with_its_status(const char* name) {
   waitpid(child, &ended, 0);
   std::printf("wait status %#x\n", static_cast<unsigned>(ended));
   return WIFEXITED(ended) && WEXITSTATUS(ended) == status;
+#endif
 }
 
 }  // namespace test::exits

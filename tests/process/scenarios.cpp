@@ -2,9 +2,10 @@
 // by exiting with status 0.
 #include <perch/perch.hpp>
 
-#include <dlfcn.h>
+#ifndef _WIN32
 #include <sys/wait.h>
 #include <unistd.h>
+#endif
 
 #include <cstdio>
 #include <cstdlib>
@@ -17,10 +18,13 @@
 
 #include "../three_devices.hpp"
 #include "exits.hpp"
+#include "loaded_plugin.hpp"
 
 float sum_in_other_unit(const perch::vector<float>& x);
 
 namespace {
+
+using perch::detail::set_environment_variable;
 
 perch::vector<float> global;  // Bound later, and destroyed after the runtime has been drained.
 
@@ -53,19 +57,14 @@ bool two_units(const char* /*unused*/) {
 
 /// The plugin is the first to use the runtime, and is closed while the host goes on using it.
 bool plugin(const char* path) {
-  void* const library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-  if (library == nullptr) {
-    std::puts(dlerror());
-    return false;
-  }
-  using filler = const void* (*)(perch::vector<float>*);
   const void* const its_devices =
-      reinterpret_cast<filler>(dlsym(library, "fill_with_twos"))(&global);
-  dlclose(library);
+      test::loaded_plugin(path).function<const void*(perch::vector<float>*)>("fill_with_twos")(
+          &global);
   return its_devices == &perch::devices() && global.device() == perch::default_device() &&
          global(2) == 2;
 }
 
+#ifndef _WIN32
 bool forked_child(const char* /*unused*/) {
   global = perch::iota<float>(4);
   const pid_t child = fork();
@@ -81,22 +80,23 @@ bool forked_child(const char* /*unused*/) {
   waitpid(child, &status, 0);
   return status == 0 && global(3) == 3;
 }
+#endif
 
 bool no_driver(const char* /*unused*/) {
-  setenv("OCL_ICD_VENDORS", "/no/such/folder", 1);
-  unsetenv("OCL_ICD_FILENAMES");
+  set_environment_variable("OCL_ICD_VENDORS", "/no/such/folder");
+  set_environment_variable("OCL_ICD_FILENAMES", nullptr);
   return throws<perch::device_error>([] { perch::devices(); }, "install") &&
          throws<perch::device_error>([] { perch::vector<float>(1); }, "pocl-opencl-icd");
 }
 
 bool device_variable(const char* /*unused*/) {
   const auto& all = perch::devices();
-  setenv("PERCH_DEVICE", "abacus", 1);
+  set_environment_variable("PERCH_DEVICE", "abacus");
   const bool refused = throws<perch::device_error>([] { perch::default_device(); },
                                                    "PERCH_DEVICE: no device matches \"abacus\"");
-  setenv("PERCH_DEVICE", "1", 1);
+  set_environment_variable("PERCH_DEVICE", "1");
   const bool by_index = perch::vector<float>(1).device() == all.at(1);
-  setenv("PERCH_DEVICE", "0", 1);
+  set_environment_variable("PERCH_DEVICE", "0");
   std::string shouted = all[0].name().substr(1);
   for (char& letter : shouted) {
     letter = static_cast<char>(std::toupper(letter));
@@ -130,7 +130,9 @@ int main(int argc, char** argv) try {
       {"exit_status", test::exits::ends_with_its_status},
       {"two_units", two_units},
       {"plugin", plugin},
+#ifndef _WIN32
       {"fork", forked_child},
+#endif
       {"no_driver", no_driver},
       {"device_variable", device_variable},
       {"trace", traced}};
