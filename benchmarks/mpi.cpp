@@ -167,7 +167,8 @@ void race_scaling(const setting& bench) {
 }
 
 void run_mpi(const setting& bench) {
-  MPI_Init(nullptr, nullptr);
+  int provided = 0;
+  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
   race_scaling(bench);
   MPI_Finalize();
 }

@@ -33,7 +33,8 @@ bool solve_poisson(std::size_t side) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  MPI_Init(&argc, &argv);
+  int provided = 0;
+  MPI_Init_thread(&argc, &argv, MPI_THREAD_SERIALIZED, &provided);
   bool solved = false;
   try {
     solved = solve_poisson(31);

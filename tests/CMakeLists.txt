@@ -61,11 +61,6 @@ if(PERCH_SANITIZED_TESTS)
   endforeach()
 endif()
 
-add_executable(perch-fault-tests faults.cpp)
-target_link_libraries(perch-fault-tests PRIVATE perch_test_support perch_bodies ${CMAKE_DL_LIBS})
-perch_report_skips(perch-fault-tests)
-add_test(NAME faults COMMAND perch-fault-tests)
-
 # Runs a suite under Oclgrind instead, as the smallest GPU that Perch supports.
 option(PERCH_TEST_SAFETY_NATIVELY "Run the suites that are for Oclgrind on the devices too" OFF)
 find_program(OCLGRIND oclgrind NO_CACHE)

@@ -9,7 +9,8 @@
 int main(int argc, char** argv) {
   test::ask_for_three_devices();
   const bool refused_before = test::throws<perch::error>([] { test::world(); }, {"MPI_Init"});
-  MPI_Init(&argc, &argv);
+  int provided = 0;
+  MPI_Init_thread(&argc, &argv, MPI_THREAD_SERIALIZED, &provided);
   const int status = test::run_cases(argc, argv);
   MPI_Finalize();
   const bool refused_after = test::throws<perch::error>(

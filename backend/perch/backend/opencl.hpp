@@ -29,6 +29,7 @@ namespace perch::detail {
 inline constexpr cl_int platform_not_found = -1001;
 inline constexpr cl_device_info nvidia_major_query = 0x4000;
 inline constexpr cl_device_info nvidia_minor_query = 0x4001;
+inline constexpr cl_device_info nvidia_timeout_query = 0x4005;
 
 inline std::string_view status_name(cl_int status) {
   struct named {

@@ -62,7 +62,7 @@ inline void measure_small(const tensor& sizes, const tensor& a, measure kind) {
 }
 
 inline bool is_small_to_substitute(const tensor& b) {
-  return b.at.rows <= most_substituted(b.device().link.can, b.type.element, b.at.cols);
+  return b.at.rows <= most_substituted(b.device(), b.type.element, b.at.cols);
 }
 
 inline void substitute_small(const tensor& t, const triangle_form& form, const tensor& b) {

@@ -14,6 +14,7 @@
 #include <exception>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <utility>
 
 namespace perch::detail {
@@ -21,6 +22,7 @@ namespace perch::detail {
 inline void download_whole(const device_block& home, std::byte* to) {
   if (home.memory().host.get() == to || home.held->bytes == 0) {
     home.device->queue.wait_for_writes(home.memory());
+    host_view(home, {0, home.held->bytes}, CL_MAP_READ).close();
   } else {
     download(home, {0, home.held->bytes}, to);
     home.device->link.counted.bytes_downloaded += home.held->bytes;
@@ -28,7 +30,7 @@ inline void download_whole(const device_block& home, std::byte* to) {
 }
 
 inline void upload_whole(const std::byte* from, const device_block& home) {
-  if (home.memory().host.get() != from && home.held->bytes != 0) {
+  if (home.held->bytes != 0) {
     upload(from, home, {0, home.held->bytes});
     home.device->link.counted.bytes_uploaded += home.held->bytes;
   }
@@ -121,13 +123,15 @@ class storage_mapping final : public mapping {
     const storage::hold held(
         *storage_, writing ? storage::intent::transfer_in : storage::intent::transfer_out);
     home_ = held.home();
+    bool is_in_place = home_.memory().is_in_host_memory;
     if (borrowed_) {
       data_ = borrowed_->refresh(home_);
+      is_in_place = data_ == home_.memory().host.get();
+    } else if (is_in_place) {
+      home_.device->queue.wait_for_writes(home_.memory());
     } else {
-      if (!home_.memory().host) {
-        staging_ = {home_.device->pinned.allocate(storage_->bytes()), unpin{home_.device}};
-      }
-      data_ = staging_ ? staging_.get() : home_.memory().host.get();
+      staging_ = {home_.device->pinned.allocate(storage_->bytes()), unpin{home_.device}};
+      data_ = staging_.get();
       download_whole(home_, data_);
     }
     if (writing) {
@@ -136,6 +140,10 @@ class storage_mapping final : public mapping {
       if (borrowed_) {
         borrowed_->wait_for_readers();
       }
+    }
+    if (is_in_place) {
+      data_ =
+          in_place_.emplace(home_, storage_->whole(), writing ? CL_MAP_WRITE : CL_MAP_READ).at(0);
     }
     storage_->expose(writing ? storage::exposure::writing : storage::exposure::reading);
   }
@@ -156,9 +164,14 @@ class storage_mapping final : public mapping {
       return;
     }
     const unfused plain(std::nothrow);
-    const std::exception_ptr failure =
-        writing_ ? failure_of([&] { upload_whole(data_, home_); }) : nullptr;
-    if (failure) {
+    const std::exception_ptr failure = failure_of([&] {
+      if (in_place_) {
+        in_place_->close();
+      } else if (writing_) {
+        upload_whole(data_, home_);
+      }
+    });
+    if (failure && writing_) {
       home_.memory().failure = CL_MAP_FAILURE;
     }
     storage_->end_exposure();
@@ -178,6 +191,7 @@ class storage_mapping final : public mapping {
   bool writing_;
   bool open_ = true;
   device_block home_;
+  std::optional<host_view> in_place_;
   std::unique_ptr<std::byte, unpin> staging_{nullptr, unpin{nullptr}};
   std::byte* data_ = nullptr;
 };

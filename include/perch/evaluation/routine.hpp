@@ -19,15 +19,19 @@
 
 namespace perch::detail {
 
+inline void launch_job(command_list& out, job& work) {
+  if (work.fused != nullptr) {
+    work.fused->launch(out, work);
+  } else if (work.launch_with_totals != nullptr) {
+    work.launch_with_totals(out, work);
+  } else {
+    launch_map(out, work);
+  }
+}
+
 inline void add_launches(plan& planned, command_list& out) {
   for (job& work : planned.jobs) {
-    if (work.fused != nullptr) {
-      work.fused->launch(out, work);
-    } else if (work.launch_with_totals != nullptr) {
-      work.launch_with_totals(out, work);
-    } else {
-      launch_map(out, work);
-    }
+    out.add_job(work, launch_job);
   }
 }
 

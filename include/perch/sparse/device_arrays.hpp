@@ -89,7 +89,7 @@ class sparse_kernels {
   sparse_kernels(device place, const kernel_family& family, element_type type = element_type::f32)
       : program_{context_of(place), family, type} {}
 
-  [[nodiscard]] const capabilities& can() const { return capabilities_of(program_.device); }
+  [[nodiscard]] capabilities can() const { return capabilities_for(program_); }
 
   /// Enqueues a kernel. It takes whole arrays, with a null pointer for one without storage, sizes
   /// as `ulong`, and floats.

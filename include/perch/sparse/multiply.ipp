@@ -40,8 +40,8 @@ class product_planner {
   static constexpr std::size_t lowest_class = 4;
   static constexpr std::size_t class_count = 33;
   static constexpr std::size_t local_bits = 11;  ///< Of the longest row that fits local memory.
-  static constexpr std::size_t group_bits = 8;
-  static constexpr std::size_t lane_bits = local_bits - group_bits;
+  static constexpr std::size_t most_group_bits = 8;
+  static constexpr std::size_t lane_bits = local_bits - most_group_bits;
 
   void classify() {
     const sparse_kernels kernels(
@@ -85,9 +85,14 @@ class product_planner {
                            std::size_t{1} << most_size_bits, " entries"});
       }
       const bool is_local = !can_.is_cpu && size_bits <= local_bits;
+      const sparse_kernels kernels(
+          place_, is_local ? families::sparse_multiply_local : families::sparse_multiply_global);
+      const std::size_t group_bits =
+          std::min(exponent(std::bit_floor(kernels.can().group_size)), most_group_bits);
       const std::size_t team_bits = can_.is_cpu ? 0 : std::min(taken.bits - lane_bits, group_bits);
       const std::size_t slot_bits = size_bits + 1;
-      grid over{divide_up(rows << team_bits, std::size_t{1} << group_bits), 1U << group_bits};
+      grid over{divide_up(rows << team_bits, std::size_t{1} << group_bits),
+                std::size_t{1} << group_bits};
       tensor tables = no_indices();
       if (!is_local) {
         over = {std::clamp<std::size_t>(most_slots >> slot_bits, 1,
@@ -95,11 +100,10 @@ class product_planner {
                 std::size_t{1} << team_bits};
         tables = new_indices(over.groups << slot_bits, place_);
       }
-      sparse_kernels(place_,
-                     is_local ? families::sparse_multiply_local : families::sparse_multiply_global)
-          .run("collect_rows", over, taken.first, taken.end, team_bits, slot_bits, made_.order,
-               terms_before_, a_.starts, a_.columns, b_.starts, b_.columns, output{tables},
-               output{sizes_}, made_.starts, output{stores ? made_.columns : no_indices()});
+      over.scattered_reads = static_cast<double>(rows << taken.bits);
+      kernels.run("collect_rows", over, taken.first, taken.end, team_bits, slot_bits, made_.order,
+                  terms_before_, a_.starts, a_.columns, b_.starts, b_.columns, output{tables},
+                  output{sizes_}, made_.starts, output{stores ? made_.columns : no_indices()});
     }
   }
 

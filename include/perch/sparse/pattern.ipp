@@ -48,8 +48,9 @@ template <class... Arguments>
 void for_entries(const sparse_kernels& kernels, std::string_view name, const sparse_pattern& a,
                  const Arguments&... arguments) {
   const std::size_t tiles = a.tiles.at.rows / 4;
-  const capabilities& can = kernels.can();
-  kernels.run(name, can.is_cpu ? grid_for(tiles, can, 32) : grid{tiles, 128}, tiles, a.tiles,
+  const capabilities can = kernels.can();
+  const grid by_runs = grid_for(tiles, can, 32);
+  kernels.run(name, can.is_cpu ? by_runs : grid{tiles, by_runs.group_size}, tiles, a.tiles,
               a.starts, a.columns, arguments...);
 }
 

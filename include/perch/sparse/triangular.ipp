@@ -106,9 +106,10 @@ vector<T> level_schedule<T>::solved(vector<T> x) const {
     x = std::ldexp(1.0, shift_ / 2) * (std::ldexp(1.0, shift_ - shift_ / 2) * x);
   }
   const sparse_kernels solver(x.device(), families::sparse_triangle, type_of<T>);
-  const capabilities& can = solver.can();
+  const capabilities can = solver.can();
   const std::size_t group = can.is_cpu ? 1 : std::min<std::size_t>(can.group_size, 256);
   const std::size_t widest_narrow = can.is_cpu ? 1 << 14 : 2 * group;
+  const std::size_t longest_run = can.has_watchdog ? 1 << 12 : SIZE_MAX;
   const auto width = [&](std::size_t level) -> std::size_t {
     return level_starts_[level + 1] - level_starts_[level];
   };
@@ -124,10 +125,12 @@ vector<T> level_schedule<T>::solved(vector<T> x) const {
       run("solve_level", over, std::size_t{level_starts_[level]}, width(level));
       continue;
     }
-    while (end < depth && width(end) <= widest_narrow) {
+    while (end < depth && width(end) <= widest_narrow && end - level < longest_run) {
       ++end;
     }
-    run("solve_levels", {1, group}, level, end, levels_);
+    // A level waits for memory about as long as the whole device needs for so many reads.
+    run("solve_levels", {1, group, false, 4096.0 * static_cast<double>(end - level)}, level, end,
+        levels_);
   }
   return x;
 }

@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <string_view>
 
 namespace perch::detail {
 
@@ -17,12 +18,16 @@ struct capabilities {
   std::string name;
   detail::vendor vendor = vendor::other;
   bool is_gpu = false;
-  bool is_cpu = false;       ///< Runs the CPU family of kernels, and sleeps in its own waits.
-  bool host_memory = false;  ///< Its buffers are the host's memory, used in place.
+  bool is_cpu = false;         ///< Runs the CPU family of kernels, and sleeps in its own waits.
+  bool is_integrated = false;  ///< A GPU in the host's memory. The host reaches it through maps.
+  bool host_memory = false;    ///< Uses an array of the host's in place, as a buffer.
   bool has_double = false;
-  bool exact_division = false;  ///< Can round float division and square roots correctly.
-  bool has_sub_groups = false;  ///< By `cl_khr_subgroups` or `cl_intel_subgroups`.
-  unsigned nvidia_sm = 0;       ///< 90 for compute capability 9.0, and 0 for other vendors.
+  bool exact_division = false;   ///< Can round float division and square roots correctly.
+  bool has_sub_groups = false;   ///< By `cl_khr_subgroups` or `cl_intel_subgroups`.
+  bool has_watchdog = false;     ///< May be reset during a long launch, or a long backlog.
+  bool limits_kernels = false;   ///< A kernel may allow only smaller groups than `group_size`.
+  bool groups_may_wait = false;  ///< For each other, if there are no more than compute units.
+  unsigned nvidia_sm = 0;        ///< 90 for compute capability 9.0, and 0 for other vendors.
   std::size_t compute_units = 1;
   std::size_t vector_bytes = 16;  ///< The width of a CPU's vector registers.
   std::size_t group_size = 256;
@@ -30,6 +35,16 @@ struct capabilities {
   std::size_t parameter_bytes = 1024;
   std::size_t buffer_bytes = 0;
   std::size_t memory_bytes = 0;
+
+  // These bound a launch on a device with a watchdog.
+  double operations_per_second = 1e9;  ///< A cautious guess at its float multiplications.
+  std::size_t launch_items = std::size_t{1} << 31;  ///< ROCm refuses twice as many.
+
+  /// Whether kernels may use the inline PTX for warps and memory order that came with Volta.
+  [[nodiscard]] bool has_warp_ptx() const { return nvidia_sm >= 70; }
+
+  /// Later generations have higher numbers, but other tensor cores and often less local memory.
+  [[nodiscard]] bool is_hopper() const { return nvidia_sm / 10 == 9; }
 };
 
 template <class Value>
@@ -39,6 +54,23 @@ Value device_info(const cl::Device& device, cl_device_info name) {
   return value;
 }
 
+/// The answer of `clGetDeviceInfo` or `clGetPlatformInfo`, or empty if there is none.
+template <class Query, class Handle>
+std::string text_info(Query query, Handle handle, cl_uint name) {
+  std::size_t size = 0;
+  query(handle, name, 0, nullptr, &size);
+  std::string text(size, '\0');
+  query(handle, name, size, text.data(), nullptr);
+  return text.substr(0, text.find('\0'));
+}
+
+inline std::string device_text(const cl::Device& device, cl_device_info name) {
+  return text_info(clGetDeviceInfo, device(), name);
+}
+
 PERCH_DECL capabilities describe(const cl::Device& device);
+
+/// Why Perch cannot use a device, or nothing if it can.
+PERCH_DECL std::string_view flaw_of(const cl::Device& device);
 
 }  // namespace perch::detail

@@ -40,6 +40,13 @@ class connection {
   [[nodiscard]] const cl::Context& context() { return opened().context; }
   [[nodiscard]] const cl::CommandQueue& queue() { return opened().queue; }
 
+  /// Whether both have one piece of hardware in one context, where their kernels can run together.
+  [[nodiscard]] bool runs_beside(const device_handles& other) {
+    const std::lock_guard lock(opening_);
+    return other.context() != nullptr && other.context() == handles_.context() &&
+           other.device() == handles_.device();
+  }
+
   [[nodiscard]] cl::CommandQueue create_transfer_queue() { return create_queue(context(), 0); }
 
   void check(cl_int status, const char* action) const {

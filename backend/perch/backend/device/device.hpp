@@ -55,7 +55,8 @@ class device {
   /// The in-order queue on which statements run.
   [[nodiscard]] PERCH_DECL const cl::CommandQueue& queue() const;
 
-  /// The bytes that Perch may hold on this device: at first, all its memory.
+  /// The bytes that Perch may hold on this device: at first, all its memory, but no more than half
+  /// of the host's on an integrated GPU.
   [[nodiscard]] PERCH_DECL std::size_t memory_budget() const noexcept;
 
   /// Frees pooled memory and replicas to meet the new budget. Containers stay, even beyond it.

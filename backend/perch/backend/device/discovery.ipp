@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <cctype>
 #include <cstddef>
+#include <cstdint>
 #include <cstdlib>
 #include <mutex>
 #include <string>
@@ -21,27 +22,65 @@ namespace perch {
 
 namespace detail {
 
-/// A platform that fails to answer counts as one without devices.
-inline std::vector<cl_device_id> installed_hardware() {
+/// A platform that fails to answer counts as one without devices. The caller holds the process's
+/// mutex, since PoCL's first enumeration is not thread-safe.
+inline std::vector<cl::Device> installed_hardware() {
   cl_uint count = 0;
   clGetPlatformIDs(0, nullptr, &count);
   std::vector<cl_platform_id> platforms(count);
   clGetPlatformIDs(count, platforms.data(), nullptr);
 
-  std::vector<cl_device_id> hardware;
+  std::vector<cl::Device> hardware;
   for (cl_platform_id platform : platforms) {
     if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count) == CL_SUCCESS) {
-      const std::size_t first = hardware.size();
-      hardware.resize(first + count);
-      clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, hardware.data() + first, nullptr);
+      std::vector<cl_device_id> ids(count);
+      clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, ids.data(), nullptr);
+      for (cl_device_id id : ids) {
+        hardware.emplace_back(id);
+      }
     }
   }
-  if (hardware.empty()) {
-    fail(platforms.empty() ? platform_not_found : CL_DEVICE_NOT_FOUND,
-         {"no OpenCL device was found: install your GPU's OpenCL driver, or PoCL to run on the "
-          "CPU (on Debian and Ubuntu: apt install pocl-opencl-icd)"});
-  }
   return hardware;
+}
+
+[[noreturn]] inline void fail_without_device(const std::vector<cl::Device>& hardware) {
+  std::string flaws;
+  for (const cl::Device& each : hardware) {
+    append(flaws, {"; ", device_text(each, CL_DEVICE_NAME), " is unusable, since ", flaw_of(each)});
+  }
+  cl_uint platforms = 0;
+  clGetPlatformIDs(0, nullptr, &platforms);
+  fail(platforms == 0 ? platform_not_found : CL_DEVICE_NOT_FOUND,
+       {"no OpenCL device was found", hardware.empty() ? "" : " that Perch can use",
+        ": install your GPU's OpenCL driver, or PoCL to run on the CPU (on Debian and Ubuntu: apt "
+        "install pocl-opencl-icd)",
+        flaws});
+}
+
+enum class preference : std::uint8_t { discrete_gpu, integrated_gpu, other };
+
+inline preference preference_for(const capabilities& can) {
+  if (!can.is_gpu) {
+    return preference::other;
+  }
+  return can.is_integrated ? preference::integrated_gpu : preference::discrete_gpu;
+}
+
+std::vector<cl::Device> usable_hardware() {
+  const std::vector<cl::Device> hardware = installed_hardware();
+  std::vector<cl::Device> usable;
+  for (const preference next :
+       {preference::discrete_gpu, preference::integrated_gpu, preference::other}) {
+    for (const cl::Device& each : hardware) {
+      if (flaw_of(each).empty() && preference_for(describe(each)) == next) {
+        usable.push_back(each);
+      }
+    }
+  }
+  if (usable.empty()) {
+    fail_without_device(hardware);
+  }
+  return usable;
 }
 
 inline void discover(process& state) {
@@ -49,17 +88,27 @@ inline void discover(process& state) {
   if (state.discovered != nullptr) {
     return;
   }
-  const std::vector<cl_device_id> hardware = installed_hardware();
   std::vector<device> found;
-  for (const bool gpus : {true, false}) {
-    for (cl_device_id id : hardware) {
-      const cl::Device handle(id);
-      if (const capabilities can = describe(handle); can.is_gpu == gpus) {
-        found.emplace_back(open_device(state, {handle, {}, {}}, can));
-      }
-    }
+  for (const cl::Device& each : usable_hardware()) {
+    found.emplace_back(open_device(state, {each, {}, {}}, describe(each)));
   }
   state.discovered = new std::vector<device>(std::move(found));
+}
+
+inline std::vector<cl::Device> flawed_hardware() {
+  refuse_if_forked();
+  const std::lock_guard lock(this_process().mutex);
+  std::vector<cl::Device> hardware = installed_hardware();
+  std::erase_if(hardware, [](const cl::Device& each) { return flaw_of(each).empty(); });
+  return hardware;
+}
+
+std::vector<device> open_unusable_devices() {
+  std::vector<device> opened;
+  for (const cl::Device& each : flawed_hardware()) {
+    opened.emplace_back(open_device({each, {}, {}}, describe(each)));
+  }
+  return opened;
 }
 
 device select_device(const std::vector<device>& all, std::string_view wanted) {
@@ -89,6 +138,15 @@ const std::vector<device>& devices() {
     detail::discover(state);
   }
   return *state.discovered;
+}
+
+std::vector<unusable_device> unusable_devices() {
+  std::vector<unusable_device> found;
+  for (const cl::Device& each : detail::flawed_hardware()) {
+    found.push_back(
+        {detail::device_text(each, CL_DEVICE_NAME), std::string(detail::flaw_of(each))});
+  }
+  return found;
 }
 
 device default_device() {

@@ -7,6 +7,7 @@
 #include <perch/backend/opencl.hpp>
 
 #include <array>
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -20,6 +21,7 @@ namespace perch::detail {
 struct kernel {
   std::string name;
   cl::Kernel handle;
+  std::size_t widest_group = SIZE_MAX;  ///< Known only on a device that `limits_kernels`.
 
   // Under the lock of its device's timeline.
   mutable bool was_launched = false;
@@ -35,6 +37,8 @@ enum class access : std::uint8_t {
   overwrite,  ///< Writes them all, and so clears an earlier failure.
 };
 
+constexpr bool is_write(access mode) { return mode == access::update || mode == access::overwrite; }
+
 struct use {
   std::shared_ptr<block> memory;
   access mode;
@@ -49,14 +53,18 @@ struct use_of {
 /// It names no buffer, so it can be enqueued again with others.
 struct launch {
   std::shared_ptr<program> built;
-  const kernel* code = nullptr;  ///< One of its kernels.
-  bool is_short = false;         ///< Sure to take tens of microseconds at most.
+  const kernel* code = nullptr;         ///< One of its kernels.
+  bool is_short = false;                ///< Sure to take tens of microseconds at most.
+  bool can_be_cut = false;              ///< Into slices of its groups.
+  std::chrono::nanoseconds duration{};  ///< A cautious guess, made only where there is a watchdog.
   cl_uint dimensions = 1;
   std::array<std::size_t, 3> work_items{1, 1, 1};
   std::array<std::size_t, 3> group_size{};  ///< Zeros leave the choice to the driver.
   std::vector<argument> arguments;
   std::vector<use_of> uses;
   std::shared_ptr<const std::string> note;  ///< For the trace.
+
+  [[nodiscard]] std::size_t groups() const { return work_items[0] / group_size[0]; }
 
   /// Appends arguments that the kernel takes by value.
   template <class... Values>

@@ -72,6 +72,10 @@ inline device_context& open_device(process& state, const device_handles& handles
     std::atexit(at_exit);
     state.exit_handler = drain_process;
   }
+  // Two kernels whose groups wait for each other could each hold the room that the other needs.
+  for (device_context* const known : state.opened) {
+    can.groups_may_wait = can.groups_may_wait && !known->link.runs_beside(handles);
+  }
   const auto ordinal = static_cast<unsigned>(state.opened.size());
   if (state.trace != nullptr) {
     state.trace->name_device(ordinal, can.name);

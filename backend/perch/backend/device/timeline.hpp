@@ -5,12 +5,15 @@
 #include <perch/backend/device/connection.hpp>
 #include <perch/backend/device/exit_watch.hpp>
 #include <perch/backend/device/launch.hpp>
+#include <perch/backend/device/slices.hpp>
 #include <perch/backend/device/waiting.hpp>
 #include <perch/backend/memory/block.hpp>
 #include <perch/backend/opencl.hpp>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -69,10 +72,19 @@ class timeline {
     }
   }
 
+  /// Waits until so much more work leaves the backlog short enough for a watchdog.
+  void make_room_for(std::chrono::nanoseconds duration) {
+    for (ticket retired = retired_;
+         retired < issued_ && std::chrono::nanoseconds(backlog_ns_) + duration > longest_backlog;
+         retired = retired_) {
+      wait_until(retired + 1);
+    }
+  }
+
   /// Enqueues `work` and takes its `uses`, or throws and leaves them.
   /// \param is_followed Whether another launch comes at once, with which this one is waited for.
   void submit(const launch& work, std::vector<use>& uses, std::span<const constant> constants,
-              bool is_followed) {
+              bool is_followed, const launch_slice& part = {}) {
     const exit_gate::passage inside = enter_driver();
     const cl::CommandQueue& queue = link_.queue();
     const std::uint64_t enqueued_ns = link_.trace != nullptr ? now_ns() : 0;
@@ -89,7 +101,7 @@ class timeline {
                      (!is_followed && (is_long || issued_ == retired_));
       }
       set_arguments(work, uses, constants);
-      cl::Event event = enqueue(queue, work, with_event);
+      cl::Event event = enqueue(queue, work, part, with_event);
       awaits_follower_ = is_followed;
       has_long_tail_ = is_long && !with_event;
       const bool is_first = !std::exchange(work.code->was_launched, true);
@@ -100,12 +112,13 @@ class timeline {
       const ticket place = ++issued_;
       for (const use& used : uses) {
         used.memory->last_use.store(place, std::memory_order_release);
-        if (used.mode == access::update || used.mode == access::overwrite) {
+        if (is_write(used.mode)) {
           used.memory->last_write.store(place, std::memory_order_release);
         }
       }
       pending_.push_back({std::move(event), work.built, work.code, std::move(uses), work.note,
-                          std::this_thread::get_id(), enqueued_ns});
+                          std::this_thread::get_id(), enqueued_ns, part.duration});
+      add_to_backlog(part.duration);
     }
     ++link_.counted.kernel_launches;
     if (with_event) {
@@ -125,6 +138,12 @@ class timeline {
   /// Waits until the host may write `memory`.
   void wait_for_uses(const block& memory) { wait_until(memory.last_use); }
 
+  /// Makes every read of `memory` throw, until all of it has been overwritten.
+  void spoil(block& memory) {
+    wait_for_uses(memory);
+    memory.failure = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+  }
+
   /// Whether the launches that use `memory` have ended. Never waits.
   bool is_idle(const block& memory) {
     const ticket place = memory.last_use;
@@ -135,11 +154,12 @@ class timeline {
     const ticket marked = next_with_event(place);
     const cl::Event event = entry(marked).event;
     lock.unlock();
-    if (status_of(event) > CL_COMPLETE) {
+    const cl_int status = status_of(event);
+    if (status > CL_COMPLETE) {
       return false;
     }
     clWaitForEvents(1, &event());
-    retire_through(marked);
+    retire_through(marked, status);
     return true;
   }
 
@@ -161,7 +181,13 @@ class timeline {
     std::shared_ptr<const std::string> note;
     std::thread::id thread;
     std::uint64_t enqueued_ns;
+    std::chrono::nanoseconds duration;
   };
+
+  /// Called under the lock, so it needs no atomic addition.
+  void add_to_backlog(std::chrono::nanoseconds duration) {
+    backlog_ns_.store(backlog_ns_ + duration.count(), std::memory_order_relaxed);
+  }
 
   /// PoCL finishes compiling a kernel just before it first runs it. If no other work is in the way,
   /// the statement waits for that too, so that any thread may call `exit` once it has returned.
@@ -217,14 +243,24 @@ class timeline {
   }
 
   [[nodiscard]] cl::Event enqueue(const cl::CommandQueue& queue, const launch& work,
-                                  bool with_event) const {
-    cl_kernel code = work.code->handle();
+                                  const launch_slice& part, bool with_event) const {
     cl::Event event;
-    link_.check(
-        clEnqueueNDRangeKernel(queue(), code, work.dimensions, nullptr, work.work_items.data(),
-                               work.group_size[0] != 0 ? work.group_size.data() : nullptr, 0,
-                               nullptr, with_event ? &event() : nullptr),
-        "launching a kernel");
+    const auto start = [&](cl_uint dimensions, const std::size_t* offsets, const std::size_t* items,
+                           const std::size_t* group) {
+      link_.check(clEnqueueNDRangeKernel(queue(), work.code->handle(), dimensions, offsets, items,
+                                         group, 0, nullptr, with_event ? &event() : nullptr),
+                  "launching a kernel");
+    };
+    if (part.groups == 0) {
+      start(work.dimensions, nullptr, work.work_items.data(),
+            work.group_size[0] != 0 ? work.group_size.data() : nullptr);
+    } else {
+      using sizes = std::array<std::size_t, 3>;
+      const sizes offsets{0, part.first, work.groups()};
+      const sizes items{part.groups * work.group_size[0], 1, 1};
+      const sizes group{work.group_size[0], 1, 1};
+      start(3, offsets.data(), items.data(), group.data());
+    }
     return event;
   }
 
@@ -267,11 +303,13 @@ class timeline {
     if (status != CL_SUCCESS && status_of(event) > CL_COMPLETE) {
       link_.check(status, "waiting for a kernel");
     }
-    retire_through(marked);
+    retire_through(marked, status);
   }
 
   /// Takes the lock for one event at a time, so that other threads can enqueue in between.
-  void retire_through(ticket last) {
+  /// \param outcome How the last one ended. After a reset, Intel's driver marks only the event that
+  ///   was waited for, so those before it that never ended share its failure.
+  void retire_through(ticket last, cl_int outcome) {
     while (true) {
       std::vector<pending_launch> ended;  // Released after the lock.
       std::unique_lock lock(mutex_);
@@ -279,8 +317,10 @@ class timeline {
         return;
       }
       const ticket marked = next_with_event(retired_ + 1);
-      const cl_int status = std::min(status_of(entry(marked).event), CL_COMPLETE);
+      const cl_int reported = status_of(entry(marked).event);
+      const cl_int status = reported > CL_COMPLETE ? outcome : reported;
       for (ticket place = retired_ + 1; place <= marked; ++place) {
+        add_to_backlog(-entry(place).duration);
         pass_on_failure(ended.emplace_back(std::move(entry(place))).uses, status);
       }
       retired_ = marked;
@@ -338,6 +378,7 @@ class timeline {
   std::atomic<bool> shared_;
   std::atomic<ticket> issued_{0};
   std::atomic<ticket> retired_{0};
+  std::atomic<std::int64_t> backlog_ns_{0};  ///< The durations of the pending launches.
   std::atomic<cl_int> first_failure_{CL_SUCCESS};
 };
 
@@ -351,6 +392,12 @@ inline void wait_for_aliases(const block& memory) {
   for (const std::shared_ptr<block>& alias : memory.aliases) {
     alias->queue->wait_for_uses(*alias);
   }
+}
+
+/// Makes `memory` fit to be written again, after other devices have read it through aliases.
+inline void reclaim_from_aliases(block& memory) {
+  wait_for_aliases(memory);
+  memory.map_for_aliases = nullptr;
 }
 
 }  // namespace perch::detail

@@ -22,7 +22,8 @@ struct block {
   std::size_t capacity = 0;
   std::shared_ptr<std::byte> host;  ///< The buffer's memory, on a device that uses the host's.
   cl::Buffer buffer;
-  std::uint64_t serial = 0;  ///< Tells it from an earlier buffer that had the same handle.
+  bool is_in_host_memory = false;  ///< It has `host`, or else the driver's own array there.
+  std::uint64_t serial = 0;        ///< Tells it from an earlier buffer that had the same handle.
 
   std::atomic<ticket> last_use{0};
   std::atomic<ticket> last_write{0};
@@ -31,6 +32,9 @@ struct block {
 
   /// Buffers of other devices over the same `host` memory. They are only ever read.
   std::vector<std::shared_ptr<block>> aliases;
+
+  /// On a GPU, what keeps `host` up to date for them.
+  std::shared_ptr<void> map_for_aliases;
 };
 
 }  // namespace perch::detail

@@ -13,6 +13,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cstddef>
+#include <cstdint>
 #include <list>
 #include <memory>
 #include <mutex>
@@ -49,7 +50,7 @@ class memory_pool {
   static constexpr std::size_t most_idle_blocks = 1024;
 
   memory_pool(connection& link, timeline& queue)
-      : link_(link), queue_(queue), budget_(link.can.memory_bytes) {}
+      : link_(link), queue_(queue), budget_(first_budget(link.can)) {}
 
   /// Throws `out_of_memory` for a buffer that could not be had even if all others were freed.
   void require_room(std::size_t bytes) const {
@@ -68,7 +69,7 @@ class memory_pool {
     granted->bytes = bytes;
     granted->pool = this;
     link_.counted.bytes_in_use += bytes;
-    wait_for_aliases(*granted->memory);
+    reclaim_from_aliases(*granted->memory);
     return granted;
   }
 
@@ -115,19 +116,32 @@ class memory_pool {
   }
 
   /// Runs `attempt` again after a `trim` if the driver, which allocates lazily, ran out of memory.
+  /// Intel's calls that a lack of resources.
   template <class Attempt>
   void with_retry(const Attempt& attempt) {
     try {
       attempt();
+      return;
     } catch (const out_of_memory&) {
       trim();
-      attempt();
+    } catch (const device_error& refusal) {
+      if (refusal.code() != CL_OUT_OF_RESOURCES) {
+        throw;
+      }
+      trim();
     }
+    attempt();
   }
 
  private:
   friend allocation;
   using blocks = std::list<std::shared_ptr<block>>;
+
+  /// An integrated GPU may claim all of the memory that it shares with the host.
+  static std::size_t first_budget(const capabilities& can) {
+    return can.is_integrated ? std::min(can.memory_bytes, installed_host_bytes() / 2)
+                             : can.memory_bytes;
+  }
 
   std::shared_ptr<block> obtain(std::size_t capacity, bool for_transfer) {
     while (true) {
@@ -205,20 +219,25 @@ class memory_pool {
   }
 
   /// Perch allocates a CPU's buffers itself, which lets other devices alias them, gives them huge
-  /// pages, and notices a failure that PoCL would ignore.
+  /// pages, and notices a failure that PoCL would ignore. A GPU uses only whole pages in place.
   [[nodiscard]] std::shared_ptr<std::byte> host_array(std::size_t bytes) const {
-    std::shared_ptr<std::byte> memory = aligned_array(bytes);
+    const std::size_t page = link_.can.is_integrated ? 4096 : 1;
+    const std::shared_ptr<std::byte> memory = aligned_array(bytes + page - 1);
     if (memory == nullptr) {
       fail<out_of_memory>({"the host refused ", bytes, " bytes for ", link_.can.name});
     }
-    return memory;
+    const auto address = reinterpret_cast<std::uintptr_t>(memory.get());
+    return {memory, memory.get() + (round_up(address, page) - address)};
   }
 
   std::shared_ptr<block> create_block(std::shared_ptr<std::byte> host, std::size_t capacity) {
     std::shared_ptr<block> created = queue_.new_block(capacity);
     created->host = std::move(host);
     cl_int status = CL_SUCCESS;
-    const cl_mem_flags flags = created->host ? CL_MEM_USE_HOST_PTR : CL_MEM_READ_WRITE;
+    created->is_in_host_memory = created->host || link_.can.is_integrated;
+    const cl_mem_flags drivers_own =
+        link_.can.is_integrated ? CL_MEM_ALLOC_HOST_PTR : CL_MEM_READ_WRITE;
+    const cl_mem_flags flags = created->host ? CL_MEM_USE_HOST_PTR : drivers_own;
     created->buffer() =
         clCreateBuffer(link_.context()(), flags, capacity, created->host.get(), &status);
     link_.check(status, "allocating a buffer");

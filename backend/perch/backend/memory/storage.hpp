@@ -70,7 +70,7 @@ class storage : public std::enable_shared_from_this<storage> {
     void invalidate_copies() const {
       storage_.drop_replicas(nullptr);
       ++storage_.version_;
-      wait_for_aliases(home_.memory());
+      reclaim_from_aliases(home_.memory());
     }
 
    private:
@@ -105,8 +105,7 @@ class storage : public std::enable_shared_from_this<storage> {
   /// Makes every read throw until all of it has been overwritten.
   void spoil() {
     const device_block at = home();
-    at.device->queue.wait_for_uses(at.memory());
-    at.memory().failure = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+    at.device->queue.spoil(at.memory());
   }
 
   void add_link(const std::shared_ptr<container_link>& link) {
@@ -361,18 +360,32 @@ class storage : public std::enable_shared_from_this<storage> {
     return to.held;
   }
 
-  /// The block keeps its aliases for life, so that a writer can wait for the kernels reading them.
+  /// The block keeps its aliases, so that a writer can wait for the kernels reading them. A GPU is
+  /// sure to see the host's memory only as it was when its buffer was made, so it gets a new one
+  /// each time, and the old ones go once nothing else refers to them.
   lease make_alias(const device_block& from, device_context& device) {
     from.device->queue.wait_for_writes(from.memory());
     const trace_scope traced(device.link, "migration", "alias");
     lease alias = std::make_shared<allocation>();
     alias->aliased = from.held;
+    std::shared_ptr<void> map;  // A spare one is closed after the lock.
+    if (from.device->link.can.is_integrated) {
+      map = std::make_shared<host_view>(from, whole(), CL_MAP_READ);
+    }
 
     const std::lock_guard lock(mutex_);
     block& shown = from.memory();
-    const auto known =
-        std::find_if(shown.aliases.begin(), shown.aliases.end(),
-                     [&](const auto& other) { return other->queue == &device.queue; });
+    if (!shown.map_for_aliases) {
+      shown.map_for_aliases.swap(map);
+    }
+    const auto is_on_device = [&](const auto& other) { return other->queue == &device.queue; };
+    auto known = std::find_if(shown.aliases.begin(), shown.aliases.end(), is_on_device);
+    if (device.link.can.is_integrated) {
+      std::erase_if(shown.aliases, [&](const auto& other) {
+        return is_on_device(other) && other.use_count() == 1;
+      });
+      known = shown.aliases.end();
+    }
     alias->memory =
         known != shown.aliases.end()
             ? *known

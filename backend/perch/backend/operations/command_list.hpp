@@ -7,12 +7,17 @@
 #include <perch/backend/device/device_context.hpp>
 #include <perch/backend/device/launch.hpp>
 #include <perch/backend/operations/commands.hpp>
+#include <perch/backend/operations/effort.hpp>
 #include <perch/backend/operations/formula_source.hpp>
 #include <perch/backend/operations/job.hpp>
 #include <perch/backend/operations/parameter.hpp>
 #include <perch/backend/operations/recipe.hpp>
 #include <perch/backend/operations/tuning_file.hpp>
 
+#include <algorithm>
+#include <bit>
+#include <chrono>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -39,22 +44,35 @@ struct kernel_call {
   parameter_list parameters;        ///< The arrays of a job follow them, and then its formulas'.
   bool is_short = false;            ///< As in `launch`.
   bool stores = true;               ///< False for a first pass, which leaves a job's outputs alone.
+  double effort = 0;  ///< What it does beyond one pass over its operands, as `effort.hpp` counts.
+};
+
+/// A launch whose groups are larger than its kernel allows.
+class group_too_large : public device_error {
+ public:
+  group_too_large(const kernel& code, std::size_t wanted, const capabilities& can)
+      : device_error(join({"kernel ", code.name, " needs groups of ", wanted, " work-items, but ",
+                           can.name, " allows it only ", code.widest_group}),
+                     CL_INVALID_WORK_GROUP_SIZE),
+        widest(code.widest_group) {}
+
+  std::size_t widest;
 };
 
 class command_list {
  public:
-  explicit command_list(device_context& device) : device_(device), tuned_(tuning_of(device)) {}
+  explicit command_list(device_context& device) : device_(device), tuned_(&tuning_of(device)) {}
 
   /// A list whose launches are only described, in `notes`. It allocates and enqueues nothing.
   command_list(device_context& device, std::vector<launch_note>& notes, bool builds_programs)
       : device_(device),
-        tuned_(tuning_of(device)),
+        tuned_(&tuning_of(device)),
         notes_(&notes),
         builds_programs_(builds_programs) {}
 
   [[nodiscard]] device_context& device() const { return device_; }
-  [[nodiscard]] const capabilities& can() const { return device_.link.can; }
-  [[nodiscard]] const tuning& tuned() const { return tuned_; }
+  [[nodiscard]] const capabilities& can() const { return *can_; }
+  [[nodiscard]] const tuning& tuned() const { return *tuned_; }
 
   /// Adds a slot that is filled when the launches are enqueued.
   std::size_t add_slot(command_slot slot) {
@@ -115,7 +133,37 @@ class command_list {
     if (how.subject.work != nullptr) {
       pass_job(added, *how.subject.work, call.stores);
     }
+    if (can().limits_kernels && call.range == nullptr &&
+        call.group_size > added.code->widest_group) {
+      throw group_too_large(*added.code, call.group_size, can());
+    }
+    if (can().has_watchdog) {
+      added.can_be_cut = how.family.has_prelude;
+      added.duration = duration_of(added, how.subject.work, call.effort);
+    }
     made_.launches.push_back(std::move(added));
+  }
+
+  /// Has `launcher` add a job's launches. If a kernel turns out to allow only smaller groups than
+  /// it chose, it starts again as on a device with that limit.
+  void add_job(job& work, job_launcher launcher) {
+    if (!can().limits_kernels) {
+      launcher(*this, work);
+      return;
+    }
+    const std::size_t launches = made_.launches.size();
+    const std::size_t slots = made_.slots.size();
+    try {
+      job attempt = work;  // A launcher may change it.
+      launcher(*this, attempt);
+    } catch (const group_too_large& refusal) {
+      if (refusal.widest >= can().group_size) {
+        throw;
+      }
+      take_back(launches, slots);
+      const narrowing narrower(*this, refusal.widest);
+      add_job(work, launcher);
+    }
   }
 
   /// Runs `attempt`, and takes back the launches that it added if a program does not build.
@@ -127,8 +175,7 @@ class command_list {
       attempt();
       return true;
     } catch (const build_error&) {
-      made_.launches.resize(launches);
-      made_.slots.resize(slots);
+      take_back(launches, slots);
       return false;
     }
   }
@@ -148,6 +195,51 @@ class command_list {
 
  private:
   static constexpr std::size_t usual_arguments = 24;
+
+  /// While it lives, the list's launchers see a device with smaller groups.
+  class narrowing {
+   public:
+    narrowing(command_list& list, std::size_t group_size)
+        : list_(list), can_(list.can()), usual_can_(list.can_), usual_tuning_(list.tuned_) {
+      can_.group_size = std::bit_floor(group_size);
+      tuned_ = tuning_for(can_);
+      list.can_ = &can_;
+      list.tuned_ = &tuned_;
+    }
+    narrowing(const narrowing&) = delete;
+    narrowing& operator=(const narrowing&) = delete;
+    ~narrowing() {
+      list_.can_ = usual_can_;
+      list_.tuned_ = usual_tuning_;
+    }
+
+   private:
+    command_list& list_;
+    capabilities can_;
+    tuning tuned_;
+    const capabilities* usual_can_;
+    const tuning* usual_tuning_;
+  };
+
+  void take_back(std::size_t launches, std::size_t slots) {
+    made_.launches.resize(launches);
+    made_.slots.resize(slots);
+  }
+
+  /// A kernel without a job is taken to pass once over all its buffers.
+  [[nodiscard]] std::chrono::nanoseconds duration_of(const launch& added, const job* work,
+                                                     double total) const {
+    if (work != nullptr) {
+      total += effort::of_job(*work);
+    } else if (!added.is_short) {
+      for (const use_of& used : added.uses) {
+        total += effort::of_byte * static_cast<double>(made_.slots[used.slot].bytes);
+      }
+    }
+    constexpr double a_year = 3e7;
+    return std::chrono::duration_cast<std::chrono::nanoseconds>(
+        std::chrono::duration<double>(std::min(total / can().operations_per_second, a_year)));
+  }
 
   static void set_range(launch& added, const kernel_call& call) {
     if (call.range != nullptr) {
@@ -176,10 +268,27 @@ class command_list {
   }
 
   device_context& device_;
-  const tuning& tuned_;
+  const capabilities* can_ = &device_.link.can;
+  const tuning* tuned_;
   std::vector<launch_note>* notes_ = nullptr;
   bool builds_programs_ = true;
   commands made_;
 };
+
+/// What a device can do with the kernels of one family, which may allow only smaller groups than
+/// it.
+/// \param build Gives their program for a device with some capabilities.
+template <std::invocable<const capabilities&> Build>
+capabilities fitted_to_kernels(const device_context& device, const Build& build) {
+  capabilities can = device.link.can;
+  while (can.limits_kernels) {
+    const std::size_t widest = build(can)->widest_group();
+    if (widest >= can.group_size) {
+      break;
+    }
+    can.group_size = std::bit_floor(widest);
+  }
+  return can;
+}
 
 }  // namespace perch::detail

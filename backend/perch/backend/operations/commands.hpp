@@ -4,6 +4,7 @@
 
 #include <perch/backend/device/device_context.hpp>
 #include <perch/backend/device/launch.hpp>
+#include <perch/backend/device/slices.hpp>
 #include <perch/backend/operations/parameter.hpp>
 
 #include <algorithm>
@@ -42,13 +43,50 @@ struct commands {
   void enqueue(device_context& device, std::span<const lease> memory,
                std::span<const constant> constants = {}, bool is_followed = false) const {
     for (const launch& each : launches) {
-      std::vector<use> uses;
-      uses.reserve(each.uses.size());
-      for (const use_of& used : each.uses) {
-        uses.push_back({memory[used.slot]->memory, used.mode});
+      if (device.link.can.has_watchdog) {
+        enqueue_in_slices(device, each, memory, constants);
+        continue;
       }
+      std::vector<use> uses = uses_of(each, memory);
       const bool is_last = &each == &launches.back() && !is_followed;
       device.memory.with_retry([&] { device.queue.submit(each, uses, constants, !is_last); });
+    }
+  }
+
+ private:
+  /// \param goes_on Whether earlier slices have written a part, whose failure must not be cleared.
+  static std::vector<use> uses_of(const launch& work, std::span<const lease> memory,
+                                  bool goes_on = false) {
+    std::vector<use> uses;
+    uses.reserve(work.uses.size());
+    for (const use_of& used : work.uses) {
+      const bool adds = goes_on && used.mode == access::overwrite;
+      uses.push_back({memory[used.slot]->memory, adds ? access::update : used.mode});
+    }
+    return uses;
+  }
+
+  /// Each slice is flushed by itself, since Windows times all that is flushed together. If the
+  /// driver refuses any but the first, the outputs are half written.
+  static void enqueue_in_slices(device_context& device, const launch& work,
+                                std::span<const lease> memory,
+                                std::span<const constant> constants) {
+    std::size_t done = 0;
+    try {
+      do {
+        const launch_slice part = slice_from(done, work, device.link.can);
+        std::vector<use> uses = uses_of(work, memory, done != 0);
+        device.queue.make_room_for(part.duration);
+        device.memory.with_retry([&] { device.queue.submit(work, uses, constants, false, part); });
+        done += part.groups;
+      } while (done != 0 && done < work.groups());
+    } catch (const error&) {
+      for (const use_of& used : work.uses) {
+        if (done != 0 && is_write(used.mode)) {
+          device.queue.spoil(*memory[used.slot]->memory);
+        }
+      }
+      throw;
     }
   }
 };

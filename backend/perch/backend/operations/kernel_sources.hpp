@@ -6,6 +6,9 @@ namespace perch::detail::sources {
 
 // Pointers rather than views, whose lengths the compiler would count letter by letter.
 // clang-format off
+inline constexpr const char* slices =
+#include <perch/kernels/slices.cl>
+;
 inline constexpr const char* elements =
 #include <perch/kernels/elements.cl>
 ;

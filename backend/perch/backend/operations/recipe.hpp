@@ -130,6 +130,9 @@ struct recipe {
   }
 
   void write_prelude(std::string& out, const capabilities& can) const {
+    if (can.has_watchdog) {
+      out += sources::slices;
+    }
     define(out, "LANES", lanes);
     for (const setting& macro : settings) {
       define(out, macro.name, macro.value);

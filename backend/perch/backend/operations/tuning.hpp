@@ -80,7 +80,7 @@ inline bool is_valid(const tile_shape& shape, bool for_double, const capabilitie
   }
   const bool parts_fit =
       shape.on_tensor_cores()
-          ? for_double && can.nvidia_sm >= 90 && shape.stages >= 3 && shape.stages <= 6 &&
+          ? for_double && can.is_hopper() && shape.stages >= 3 && shape.stages <= 6 &&
                 shape.depth >= 16 && power_in(shape.part_rows, 16, shape.rows) &&
                 power_in(shape.part_cols, 16, shape.cols) &&
                 shape.part_rows * shape.part_cols <= 2048 &&
@@ -128,7 +128,7 @@ inline tuning tuning_for(const capabilities& can) {
   chosen.group = std::min(chosen.group, std::bit_floor(can.group_size));
   if (can.group_size < 256) {
     chosen.narrow_tiles = chosen.wide_tiles = tiles::tiny;
-  } else if (can.nvidia_sm >= 90) {
+  } else if (can.is_hopper()) {
     chosen.float_tiles = tiles::hopper_float;
     chosen.double_tiles = tiles::hopper_double;
   }

@@ -170,6 +170,10 @@ class program_builder {
       if (status != CL_SUCCESS) {
         fail(status, {"cannot create kernel ", created.name, " on ", link_.can.name});
       }
+      if (link_.can.limits_kernels) {
+        clGetKernelWorkGroupInfo(created.handle(), link_.device()(), CL_KERNEL_WORK_GROUP_SIZE,
+                                 sizeof created.widest_group, &created.widest_group, nullptr);
+      }
     }
     return kernels;
   }

@@ -13,16 +13,6 @@
 
 namespace perch::detail {
 
-/// The answer of `clGetDeviceInfo` or `clGetPlatformInfo`, or empty if there is none.
-template <class Query, class Handle>
-std::string text_info(Query query, Handle handle, cl_uint name) {
-  std::size_t size = 0;
-  query(handle, name, 0, nullptr, &size);
-  std::string text(size, '\0');
-  query(handle, name, size, text.data(), nullptr);
-  return text.substr(0, text.find('\0'));
-}
-
 inline std::string platform_text(const cl::Device& device, cl_platform_info name) {
   cl_platform_id platform = nullptr;
   clGetDeviceInfo(device(), CL_DEVICE_PLATFORM, sizeof(cl_platform_id),
@@ -50,7 +40,7 @@ inline std::string compiler_identity(const cl::Device& device) {
   }
   for (const cl_uint name : names{CL_DEVICE_VENDOR, CL_DEVICE_NAME, CL_DEVICE_VERSION,
                                   CL_DRIVER_VERSION, CL_DEVICE_EXTENSIONS}) {
-    append(identity, {text_info(clGetDeviceInfo, device(), name), "\n"});
+    append(identity, {device_text(device, name), "\n"});
   }
   // Through these, drivers take further options or change the code that they generate.
   for (const char* const variable :

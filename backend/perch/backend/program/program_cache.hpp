@@ -8,6 +8,7 @@
 #include <perch/backend/program/keyed_cache.hpp>
 #include <perch/backend/program/source.hpp>
 
+#include <algorithm>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -25,6 +26,15 @@ struct program {
   std::mutex building;
   std::atomic<bool> built{false};
   std::vector<kernel> kernels;  ///< In the order of `program_source::kernel_names`.
+
+  /// The largest group that all its kernels allow.
+  [[nodiscard]] std::size_t widest_group() const {
+    std::size_t widest = SIZE_MAX;
+    for (const kernel& each : kernels) {
+      widest = std::min(widest, each.widest_group);
+    }
+    return widest;
+  }
 };
 
 class program_cache {

@@ -7,6 +7,7 @@
 #include <perch/backend/device/transfer_queues.hpp>
 #include <perch/backend/memory/block.hpp>
 #include <perch/backend/memory/byte_runs.hpp>
+#include <perch/backend/transfer/host_view.hpp>
 #include <perch/backend/transfer/segments.hpp>
 
 #include <array>
@@ -15,14 +16,6 @@
 #include <cstring>
 
 namespace perch::detail {
-
-/// A block together with its device.
-struct device_block {
-  device_context* device = nullptr;
-  lease held;
-
-  [[nodiscard]] block& memory() const { return *held->memory; }
-};
 
 /// A region as OpenCL's rectangular copies describe it.
 struct rectangle {
@@ -51,17 +44,19 @@ inline void read_buffer(const transfer_queue& through, const device_block& from,
   }
   cl_mem buffer = from.memory().buffer();
   cl::Event event;
-  cl_int status = CL_SUCCESS;
-  if (part.count == 1) {
-    status = clEnqueueReadBuffer(through.queue(), buffer, CL_FALSE, part.offset, part.run, to, 0,
-                                 nullptr, &event());
-  } else {
-    const rectangle area(part);
-    status = clEnqueueReadBufferRect(through.queue(), buffer, CL_FALSE, area.origin.data(),
-                                     area.packed_origin.data(), area.extent.data(), part.pitch, 0,
-                                     part.run, 0, to, 0, nullptr, &event());
-  }
-  from.device->link.check(status, "starting a download");
+  from.device->memory.with_retry([&] {
+    cl_int status = CL_SUCCESS;
+    if (part.count == 1) {
+      status = clEnqueueReadBuffer(through.queue(), buffer, CL_FALSE, part.offset, part.run, to, 0,
+                                   nullptr, &event());
+    } else {
+      const rectangle area(part);
+      status = clEnqueueReadBufferRect(through.queue(), buffer, CL_FALSE, area.origin.data(),
+                                       area.packed_origin.data(), area.extent.data(), part.pitch, 0,
+                                       part.run, 0, to, 0, nullptr, &event());
+    }
+    from.device->link.check(status, "starting a download");
+  });
   through.complete(event);
 }
 
@@ -87,10 +82,11 @@ void for_each_run(const byte_runs& segment, const Copy& copy) {
 }
 
 /// Packs one segment of a block into host memory that need not be pinned.
-inline void read_segment(const device_block& from, const byte_runs& segment, std::byte* to) {
-  if (const std::byte* const host = from.memory().host.get()) {
+inline void read_segment(const device_block& from, const host_view& in_place,
+                         const byte_runs& segment, std::byte* to) {
+  if (in_place) {
     for_each_run(segment, [&](std::size_t offset, std::size_t packed) {
-      std::memcpy(to + packed, host + offset, segment.run);
+      std::memcpy(to + packed, in_place.at(offset), segment.run);
     });
   } else {
     transfer_queue through = from.device->borrow_transfer_queue();
@@ -104,30 +100,34 @@ inline void download(const device_block& from, const byte_runs& part, std::byte*
   device_context& device = *from.device;
   device.queue.wait_for_writes(from.memory());
   const trace_scope traced(device.link, "transfer", "download", part.bytes());
-  if (!from.memory().host && device.pinned.holds(to)) {
+  const host_view in_place(from, part, CL_MAP_READ);
+  if (!in_place && device.pinned.holds(to)) {
     read_buffer(device.borrow_transfer_queue(), from, part, to);
   } else {
     for_each_segment(part, [&](const byte_runs& segment, std::size_t packed) {
-      read_segment(from, segment, to + packed);
+      read_segment(from, in_place, segment, to + packed);
     });
   }
 }
 
-/// Runs `write`, which fills `bytes` of `to` from outside its queue, and keeps the block's record
+/// Runs `write`, which fills one run of `to` from outside its queue, and keeps the block's record
 /// of failure true: a write that stops half-way spoils it, and a whole one repairs it.
 template <class Writer>
-void write_from_outside(const device_block& to, std::size_t bytes, const Writer& write) {
+void write_from_outside(const device_block& to, const byte_runs& part, const Writer& write) {
   to.device->queue.wait_for_uses(to.memory());
   std::atomic<bool> begun{false};
   try {
-    write(begun);
+    host_view in_place(to, part, CL_MAP_WRITE_INVALIDATE_REGION);
+    begun = in_place && to.device->link.can.is_integrated;
+    write(in_place, begun);
+    in_place.close();
   } catch (...) {
     if (begun) {
       to.memory().failure = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
     }
     throw;
   }
-  if (bytes == to.held->bytes) {
+  if (part.run == to.held->bytes) {
     to.memory().failure = CL_SUCCESS;
   }
 }
@@ -135,11 +135,11 @@ void write_from_outside(const device_block& to, std::size_t bytes, const Writer&
 /// Copies host memory into one run of a block.
 inline void upload(const std::byte* from, const device_block& to, const byte_runs& part) {
   device_context& device = *to.device;
-  write_from_outside(to, part.run, [&](std::atomic<bool>& begun) {
+  write_from_outside(to, part, [&](const host_view& in_place, std::atomic<bool>& begun) {
     const trace_scope traced(device.link, "transfer", "upload", part.run);
-    if (std::byte* const host = to.memory().host.get()) {
+    if (in_place) {
       for_each_segment(part, [&](const byte_runs& segment, std::size_t packed) {
-        std::memcpy(host + segment.offset, from + packed, segment.run);
+        std::memcpy(in_place.at(segment.offset), from + packed, segment.run);
       });
     } else if (device.pinned.holds(from)) {
       write_buffer(device.borrow_transfer_queue(), from, to, part, begun);
@@ -182,20 +182,22 @@ inline void copy_within_context(const device_block& from, byte_runs part, const 
 inline void copy_between_devices(const device_block& from, const byte_runs& part,
                                  const device_block& to) {
   from.device->queue.wait_for_writes(from.memory());
-  write_from_outside(to, part.bytes(), [&](std::atomic<bool>& begun) {
-    const trace_scope traced(to.device->link, "migration", "migrate", part.bytes());
-    if (to.memory().host) {
-      download(from, part, to.memory().host.get());
-    } else if (from.device->link.context()() == to.device->link.context()()) {
-      copy_within_context(from, part, to);
-    } else {
-      for_each_segment(part, [&](const byte_runs& segment, std::size_t packed) {
-        transfer_queue through = to.device->borrow_transfer_queue();
-        read_segment(from, segment, through.staging());
-        write_buffer(through, through.staging(), to, {packed, segment.bytes()}, begun);
+  write_from_outside(
+      to, {0, part.bytes()}, [&](const host_view& in_place, std::atomic<bool>& begun) {
+        const trace_scope traced(to.device->link, "migration", "migrate", part.bytes());
+        if (in_place) {
+          download(from, part, in_place.at(0));
+        } else if (from.device->link.context()() == to.device->link.context()()) {
+          copy_within_context(from, part, to);
+        } else {
+          const host_view source(from, part, CL_MAP_READ);
+          for_each_segment(part, [&](const byte_runs& segment, std::size_t packed) {
+            transfer_queue through = to.device->borrow_transfer_queue();
+            read_segment(from, source, segment, through.staging());
+            write_buffer(through, through.staging(), to, {packed, segment.bytes()}, begun);
+          });
+        }
       });
-    }
-  });
 }
 
 }  // namespace perch::detail

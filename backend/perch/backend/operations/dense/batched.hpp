@@ -27,7 +27,11 @@ struct resident_stack {
   /// Overwrites `a` with factors and `b` with solutions.
   /// \param report As in the kernel.
   void solve(const resident& report) const {
-    enqueue("solve_stack", count(), {{report, access::update}});
+    // Each column is a pass over its system, in global memory.
+    const std::size_t bytes = (a.at.size() + b.at.size()) * facts(a.type).bytes;
+    enqueue("solve_stack",
+            {.groups = count(), .effort = effort::of_byte * static_cast<double>(bytes * a.at.cols)},
+            {{report, access::update}});
   }
 
   /// Scales each system by powers of two, in the light of a `first` attempt at it.
@@ -51,14 +55,14 @@ struct resident_stack {
     return made;
   }
 
-  void enqueue(std::string_view name, std::size_t groups, parameter_list own) const {
+  void enqueue(std::string_view name, const dense_kernels::grid& work, parameter_list own) const {
     kernels().enqueue(
-        name, {groups},
+        name, work,
         {count(), a.at.cols, b.at.cols, definite, {a, access::update}, {b, access::update}}, own);
   }
 
   void for_each_system(std::string_view name, parameter_list own) const {
-    enqueue(name, divide_up(count(), kernels().shape.group), own);
+    enqueue(name, {divide_up(count(), kernels().shape.group)}, own);
   }
 };
 

@@ -22,7 +22,11 @@ inline constexpr kernel_family bisect_family{
 inline void launch_bisection(const resident& values, const resident& band) {
   const dense_kernels kernels(bisect_family, values);
   const std::size_t size = values.at.rows;
-  kernels.enqueue("bisect_values", {divide_up(size, kernels.shape.group * kernels.shape.strip)},
+  constexpr double for_each_pair = 64 * 16;  // A division for each bit of each value.
+  kernels.enqueue("bisect_values",
+                  {.groups = divide_up(size, kernels.shape.group * kernels.shape.strip),
+                   .effort = effort::of_multiplications(
+                       for_each_pair * static_cast<double>(size * size), values.type)},
                   {size, band, {values, access::overwrite}});
 }
 

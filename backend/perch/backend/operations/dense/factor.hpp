@@ -115,9 +115,12 @@ struct triangle_form {
 };
 
 /// The most rows that one launch can substitute for so many right sides.
-inline std::size_t most_substituted(const capabilities& can, element_type type, std::size_t sides) {
-  const bool few = sides <= (can.is_cpu ? 2 : can.compute_units);
-  return few ? std::max(geometry(can, type).tall_rows, leaf) : leaf;
+inline std::size_t most_substituted(device_context& device, element_type type, std::size_t sides) {
+  const capabilities& can = device.link.can;
+  if (sides > (can.is_cpu ? 2 : can.compute_units)) {
+    return leaf;
+  }
+  return std::max(dense_kernels(factor_family, {&device, nullptr, {}, type}).shape.tall_rows, leaf);
 }
 
 inline void launch_substitution(const resident& t, const triangle_form& form, const resident& b) {

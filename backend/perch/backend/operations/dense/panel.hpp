@@ -64,7 +64,8 @@ class panel_launcher {
     grow(tiles_, *panel.device, can.is_cpu ? groups * leaf * (tile_rows + 8) * bytes : 0);
 
     // Groups can wait for each other only if all are sure to be running.
-    const bool synchronizes = kernels.shape.nvidia && groups > 1 && groups <= can.compute_units;
+    const bool synchronizes =
+        kernels.shape.nvidia && can.groups_may_wait && groups > 1 && groups <= can.compute_units;
     const std::size_t steps = panel.at.cols + 1;
     const std::size_t steps_each = synchronizes || groups == 1 ? steps : 1;
     for (std::size_t step = 0; step < steps; step += steps_each) {

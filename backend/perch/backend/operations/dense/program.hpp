@@ -12,6 +12,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -33,16 +34,33 @@ struct geometry {
   geometry(const capabilities& can, element_type type)
       : group(can.is_cpu ? 1 : std::min<std::size_t>(std::bit_floor(can.group_size), 256)),
         warp(std::min<std::size_t>(group, 32)),
-        nvidia(can.nvidia_sm >= 70 && warp == 32),
+        nvidia(can.has_warp_ptx() && warp == 32),
         lone_group(nvidia && can.group_size >= 1024 ? 1024 : group),
         tile_rows((nvidia ? 1024 : 512) / facts(type).bytes),
         tall_rows(can.is_cpu ? 256 : group),
         strip(can.is_cpu ? 4 * can.vector_bytes / facts(type).bytes : 1),
         defer_rows(can.is_cpu ? 512 : warp) {}
 
+  template <std::invocable<const recipe&> Use>
+  auto with_recipe(const kernel_family& family, element_type type, const Use& use) const {
+    return use({family,
+                type,
+                1,
+                {{"DOUBLE", needs_double(type)},
+                 {"NVIDIA", nvidia},
+                 {"LEAF", leaf},
+                 {"GROUP", group},
+                 {"WARP", warp},
+                 {"LONE_GROUP", lone_group},
+                 {"TILE_ROWS", tile_rows},
+                 {"TALL_ROWS", tall_rows},
+                 {"STRIP", strip},
+                 {"DEFER_ROWS", defer_rows}}});
+  }
+
   std::size_t group;
   std::size_t warp;        ///< Neighbouring work-items, which take neighbouring elements.
-  bool nvidia;             ///< A warp runs in step, and groups can wait for each other.
+  bool nvidia;             ///< A warp runs in step, and the kernels have inline PTX.
   std::size_t lone_group;  ///< Of a kernel that has only one.
   std::size_t tile_rows;   ///< Of a panel, in a GPU's local memory.
   std::size_t tall_rows;   ///< Of a triangle with few right sides.
@@ -57,20 +75,22 @@ inline constexpr const char* common_source =
 // clang-format on
 
 /// Calls the kernels of a family, for one device and element type.
-class dense_kernels {
+template <std::derived_from<geometry> Geometry>
+class family_kernels {
  public:
-  dense_kernels(const kernel_family& family, const resident& like)
-      : shape(like.device->link.can, like.type),
+  family_kernels(const kernel_family& family, const resident& like)
+      : shape(fitted(family, *like.device, like.type)),
         family_(family),
         device_(*like.device),
         type_(like.type) {}
 
-  geometry shape;
+  Geometry shape;
 
   struct grid {
     std::size_t groups;
-    bool is_short = false;  ///< As in `launch`.
-    bool lone = false;      ///< The group has the size `lone_group`.
+    bool is_short = false;       ///< As in `launch`.
+    std::size_t group_size = 0;  ///< 0 for the shape's `group`.
+    double effort = 0;           ///< As in `kernel_call`.
   };
 
   /// Submits one launch, which may write only what no other thread can see.
@@ -83,33 +103,36 @@ class dense_kernels {
   /// The same launch, not yet submitted.
   [[nodiscard]] command_list list_of(std::string_view name, const grid& work,
                                      parameter_list leading, parameter_list others = {}) const {
-    const recipe how{family_,
-                     type_,
-                     1,
-                     {{"DOUBLE", needs_double(type_)},
-                      {"NVIDIA", shape.nvidia},
-                      {"LEAF", leaf},
-                      {"GROUP", shape.group},
-                      {"WARP", shape.warp},
-                      {"LONE_GROUP", shape.lone_group},
-                      {"TILE_ROWS", shape.tile_rows},
-                      {"TALL_ROWS", shape.tall_rows},
-                      {"STRIP", shape.strip},
-                      {"DEFER_ROWS", shape.defer_rows}}};
     command_list out(device_);
-    out.add(how, {.kernel = name,
-                  .groups = work.groups,
-                  .group_size = work.lone ? shape.lone_group : shape.group,
-                  .parameters = {parameter::each_of(leading), parameter::each_of(others)},
-                  .is_short = work.is_short});
+    shape.with_recipe(family_, type_, [&](const recipe& how) {
+      out.add(how, {.kernel = name,
+                    .groups = work.groups,
+                    .group_size = work.group_size != 0 ? work.group_size : shape.group,
+                    .parameters = {parameter::each_of(leading), parameter::each_of(others)},
+                    .is_short = work.is_short,
+                    .effort = work.effort});
+    });
     return out;
   }
 
  private:
+  static Geometry fitted(const kernel_family& family, device_context& device, element_type type) {
+    if (!device.link.can.limits_kernels) {
+      return {device.link.can, type};
+    }
+    const auto build = [&](const capabilities& can) {
+      return Geometry(can, type).with_recipe(
+          family, type, [&](const recipe& how) { return command_list(device).program_for(how); });
+    };
+    return {fitted_to_kernels(device, build), type};
+  }
+
   const kernel_family& family_;
   device_context& device_;
   element_type type_;
 };
+
+using dense_kernels = family_kernels<geometry>;
 
 /// A launch that is prepared once, and then submitted at each step of a loop. Where the steps take
 /// only microseconds, preparing each anew would keep the device waiting.

@@ -79,7 +79,7 @@ class reflection_side {
   [[nodiscard]] repeated_launch prepared(std::string_view name, bool lone,
                                          parameter_list own) const {
     return repeated_launch(kernels_.list_of(
-        name, {.groups = 1, .lone = lone},
+        name, {.groups = 1, .group_size = lone ? kernels_.shape.lone_group : 0},
         {size_, repeated_launch::number(0), repeated_launch::number(1), repeated_launch::number(2)},
         own));
   }

@@ -140,11 +140,13 @@ void convolution_operation::launch(command_list& out, job& work) const {
 
   // Near the ends of a row, a register holds only one element.
   const bool is_long = along.signal >= 8 * along.taps + 32;
-  out.add({families::convolve, work, is_long ? lanes_for(work, out.can()) : 1, {{"GROUP", group}}},
-          {.groups = divide_up(down.count * divide_up(along.count, run), group),
-           .group_size = group,
-           .parameters = {down.count, along.count, run, down.first, along.first, down.signal,
-                          along.signal, down.taps, along.taps}});
+  out.add(
+      {families::convolve, work, is_long ? lanes_for(work, out.can()) : 1, {{"GROUP", group}}},
+      {.groups = divide_up(down.count * divide_up(along.count, run), group),
+       .group_size = group,
+       .parameters = {down.count, along.count, run, down.first, along.first, down.signal,
+                      along.signal, down.taps, along.taps},
+       .effort = effort::of_formula(work.result) * static_cast<double>(down.taps * along.taps)});
 }
 
 /// The operands' shapes, which are part of a plan's key, settle the rest.

@@ -246,7 +246,7 @@ inline void launch_fourier(command_list& out, const job& work, const fourier_for
     fourier_launcher(out, fourier_limits_for(out.can(), whole.type, large))
         .launch(whole, form.is_real());
   };
-  const bool tried = out.can().nvidia_sm == 90 && !out.device().large_tiles_failed;
+  const bool tried = out.can().is_hopper() && !out.device().large_tiles_failed;
   if (!tried || !out.trial([&] { launch(true); })) {
     launch(false);
     if (tried) {

@@ -7,6 +7,7 @@
 #include <perch/backend/operations/fft/rows.hpp>
 #include <perch/backend/sizes.hpp>
 
+#include <algorithm>
 #include <cstddef>
 
 namespace perch::detail {
@@ -46,12 +47,14 @@ void polynomial_operation::describe(const emission& wanted, job& host) const {
 }
 
 void polynomial_operation::launch(command_list& out, job& work) const {
-  const std::size_t group = out.can().is_cpu ? 1 : 64;
+  const std::size_t group = out.can().is_cpu ? 1 : std::min<std::size_t>(out.tuned().group, 64);
   const std::size_t lanes = lanes_for(work, out.can());
-  out.add({families::polynomial, work, lanes, {{"GROUP", group}}},
-          {.groups = divide_up(work.body.cols, group * lanes),
-           .group_size = group,
-           .parameters = {work.body.cols, work.arrays.front().at.rows}});
+  out.add(
+      {families::polynomial, work, lanes, {{"GROUP", group}}},
+      {.groups = divide_up(work.body.cols, group * lanes),
+       .group_size = group,
+       .parameters = {work.body.cols, work.arrays.front().at.rows},
+       .effort = effort::of_formula(work.body) * static_cast<double>(work.arrays.front().at.rows)});
 }
 
 }  // namespace perch::detail

@@ -53,8 +53,11 @@ inline std::size_t share_with_sums(std::size_t size, std::size_t step, const com
                   step);
 }
 
-/// Whether a kernel can merge its groups' sums itself, which saves a launch.
-inline bool last_group_merges(const capabilities& can) { return can.nvidia_sm >= 70; }
+/// Whether a kernel can merge its groups' sums itself, which saves a launch. It counts them, so no
+/// other launch may come between two slices of it.
+inline bool last_group_merges(const capabilities& can) {
+  return can.has_warp_ptx() && !can.has_watchdog;
+}
 
 /// Where the groups of a kernel leave their shares of its totals, if there are several.
 class partial_sums {
@@ -165,7 +168,7 @@ inline void launch_map_by_rows(command_list& out, job& work) {
             {"SURE", kept != 0 ? kept - step : 0},
             {"PASSES", passes_along_row(result)},
             {"IS_HARMLESS", is_harmless_on_zeros(result)},
-            {"HAS_WARPS", out.can().nvidia_sm >= 70 && group % 32 == 0}}},
+            {"HAS_WARPS", out.can().has_warp_ptx() && group % 32 == 0}}},
           {.groups = divide_up(result.rows, band),
            .group_size = group,
            .parameters = {result.rows, result.cols, band},

@@ -129,7 +129,9 @@ inline void launch_tiles(command_list& out, const product_problem& problem,
                                parameter::each_of(problem.sizes()),
                                buffer_in{scratch, splits > 1 ? access::overwrite : access::read}},
                 .is_short = is_short,
-                .stores = splits == 1});
+                .stores = splits == 1,
+                .effort = effort::of_multiplications(
+                    static_cast<double>(sums) * static_cast<double>(problem.depth), problem.type)});
   if (splits > 1) {
     out.add(how, {.kernel = "merge_splits",
                   .groups = divide_up(sums / problem.parts, 64),

@@ -122,7 +122,7 @@ inline bool launch_on_wgmma(command_list& out, const job& work, std::size_t term
   const product_problem problem(work);
   const bool enough = problem.tiles(128, 128) * 4 / terms >= out.can().compute_units / 2;
   const bool mostly_padding = problem.batches > 1 && std::min(problem.rows, problem.cols) < 128;
-  if (out.can().nvidia_sm != 90 || out.device().wgmma_failed || mostly_padding || !enough) {
+  if (!out.can().is_hopper() || out.device().wgmma_failed || mostly_padding || !enough) {
     return false;
   }
   if (!out.trial([&] { add_wgmma_launches(out, problem, terms); })) {

@@ -15,7 +15,7 @@ inline void launch_vector_rows(const resident& t, const resident& x, std::size_t
                                std::size_t end) {
   const schur_kernels kernels(t);
   const std::size_t group = kernels.shape.warp;
-  kernels.enqueue("solve_vector_rows", {divide_up(t.at.rows - top, group), group},
+  kernels.enqueue("solve_vector_rows", {divide_up(t.at.rows - top, group), true, group},
                   {t.at.rows, top, end, t, {x, access::update}});
 }
 
@@ -25,7 +25,7 @@ inline void launch_vector_finish(const resident& to, const resident& t, const re
                                  const resident& order, const resident& exponents) {
   const schur_kernels kernels(t);
   const std::size_t group = kernels.shape.warp;
-  kernels.enqueue("finish_vectors", {divide_up(t.at.rows, group), group, false},
+  kernels.enqueue("finish_vectors", {divide_up(t.at.rows, group), false, group},
                   {t.at.rows, t, x, order, exponents, {to, access::overwrite}});
 }
 

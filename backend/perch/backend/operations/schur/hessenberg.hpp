@@ -27,12 +27,12 @@ inline void launch_hessenberg_panel(const hessenberg_panel& panel, const residen
   const bool is_short = rows * rows * facts(a.type).bytes <= 1 << 27;
   for (std::size_t pending = 0; pending < v.at.cols; ++pending) {
     const parameter_list step{size, start, pending};
-    kernels.enqueue("reflect_next", {1, kernels.shape.lone_group}, step,
+    kernels.enqueue("reflect_next", {1, true, kernels.shape.lone_group}, step,
                     {{a, access::update}, {v, access::update}, y, {t, access::update}, overlaps});
-    kernels.enqueue("multiply_newest", {pending + rows, kernels.shape.group, is_short}, step,
+    kernels.enqueue("multiply_newest", {pending + rows, is_short}, step,
                     {a, v, {y, access::update}, {overlaps, access::update}});
   }
-  kernels.enqueue("weigh_vectors", {divide_up(size, leaf), kernels.shape.group},
+  kernels.enqueue("weigh_vectors", {divide_up(size, leaf), true},
                   {size, v.at.cols, v, t, overlaps, {weighted, access::update}});
 }
 

@@ -8,8 +8,8 @@
 #include <perch/backend/operations/parameter.hpp>
 
 #include <algorithm>
+#include <concepts>
 #include <cstddef>
-#include <string_view>
 
 namespace perch::detail::dense::general {
 
@@ -49,6 +49,26 @@ struct schur_geometry : geometry {
   std::size_t most_extent;   ///< The rows of the largest window that `multiply_lines` takes.
   std::size_t pack_lines;    ///< That a work-item of it multiplies at once.
 
+  template <std::invocable<const recipe&> Use>
+  auto with_recipe(const kernel_family& family, element_type type, const Use& use) const {
+    return use({family,
+                type,
+                1,
+                {{"DOUBLE", needs_double(type)},
+                 {"NVIDIA", nvidia},
+                 {"LEAF", leaf},
+                 {"GROUP", group},
+                 {"WARP", warp},
+                 {"LONE_GROUP", lone_group},
+                 {"CHASE_GROUP", chase_group},
+                 {"CHASE_WINDOW", chase_window},
+                 {"BULGES", bulges},
+                 {"MOST_EXTENT", most_extent},
+                 {"PACK_LINES", pack_lines},
+                 {"PACK_REALS", pack_lines * (is_complex(type) ? 2 : 1)},
+                 {"VECTOR_BLOCK", vector_block}}});
+  }
+
   /// The rows by which a chain advances in a round.
   [[nodiscard]] std::size_t steps() const { return chase_window - 3 * bulges - 1; }
 
@@ -64,51 +84,9 @@ struct schur_geometry : geometry {
 };
 
 /// Calls those kernels, for one device and element type.
-class schur_kernels {
+class schur_kernels : public family_kernels<schur_geometry> {
  public:
-  explicit schur_kernels(const resident& like)
-      : shape(like.device->link.can, like.type), device_(*like.device), type_(like.type) {}
-
-  schur_geometry shape;
-
-  struct grid {
-    std::size_t groups;
-    std::size_t group_size;
-    bool is_short = true;  ///< As in `launch`.
-  };
-
-  /// Submits one launch, which may write only what no other thread can see.
-  /// \param leading Parameters that come before the others.
-  void enqueue(std::string_view name, const grid& work, parameter_list leading,
-               parameter_list others = {}) const {
-    const recipe how{schur_family,
-                     type_,
-                     1,
-                     {{"DOUBLE", needs_double(type_)},
-                      {"NVIDIA", shape.nvidia},
-                      {"LEAF", leaf},
-                      {"GROUP", shape.group},
-                      {"WARP", shape.warp},
-                      {"LONE_GROUP", shape.lone_group},
-                      {"CHASE_GROUP", shape.chase_group},
-                      {"CHASE_WINDOW", shape.chase_window},
-                      {"BULGES", shape.bulges},
-                      {"MOST_EXTENT", shape.most_extent},
-                      {"PACK_LINES", shape.pack_lines},
-                      {"PACK_REALS", shape.pack_lines * (is_complex(type_) ? 2 : 1)},
-                      {"VECTOR_BLOCK", vector_block}}};
-    command_list out(device_);
-    out.add(how, {.kernel = name,
-                  .groups = work.groups,
-                  .group_size = work.group_size,
-                  .parameters = {parameter::each_of(leading), parameter::each_of(others)},
-                  .is_short = work.is_short});
-    out.submit();
-  }
-
- private:
-  device_context& device_;
-  element_type type_;
+  explicit schur_kernels(const resident& like) : family_kernels(schur_family, like) {}
 };
 
 }  // namespace perch::detail::dense::general

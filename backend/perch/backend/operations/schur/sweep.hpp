@@ -40,7 +40,7 @@ inline void launch_window_updates(const active_block& block, const window_train&
                             std::size_t limit) {
     const std::size_t strips = divide_up(most_lines, kernels.shape.warp * kernels.shape.pack_lines);
     if (strips > 0) {
-      kernels.enqueue("multiply_lines", {windows.count * strips, kernels.shape.group},
+      kernels.enqueue("multiply_lines", {windows.count * strips, true},
                       {block.low,
                        block.high,
                        windows.front,
@@ -81,7 +81,7 @@ inline void launch_sweep(const active_block& block, const resident& shifts) {
     const std::size_t entered = divide_up(front - block.low - 3, extent);
     const window_train windows{front, extent,
                                std::min(entered, divide_up(waiting.at.cols, bulges))};
-    kernels.enqueue("chase_bulges", {windows.count, kernels.shape.chase_group},
+    kernels.enqueue("chase_bulges", {windows.count, true, kernels.shape.chase_group},
                     {block.low,
                      block.high,
                      front,

@@ -113,7 +113,7 @@ class sort_kernels {
         key_bytes(facts(work.body.type()).bytes),
         position_bytes(work.body.rows * work.body.cols / lines > most_short_line ? 8 : 4),
         is_serial(list.can().is_cpu || list.tuned().group < team),
-        has_ballots(list.can().nvidia_sm >= 70),
+        has_ballots(list.can().has_warp_ptx()),
         group(is_serial ? 1 : list.tuned().group),
         digit_bits(is_serial ? 8 : exponent(group)),
         work_(work),

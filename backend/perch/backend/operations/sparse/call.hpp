@@ -23,6 +23,7 @@ struct grid {
   std::size_t groups = 1;
   std::size_t group_size = 1;
   bool is_short = false;
+  double scattered_reads = 0;  ///< Beyond one pass over its arrays.
 };
 
 /// The grid for a kernel's `FOR_EACH` over `count` numbers.
@@ -48,6 +49,9 @@ struct routine_program {
   const kernel_family& family;
   element_type type;
 };
+
+/// What the device can do with the program's kernels.
+PERCH_DECL capabilities capabilities_for(const routine_program& kernels);
 
 /// Brings the inputs to the program's device, and enqueues one of its kernels.
 PERCH_DECL void call_routine(const routine_program& from, std::string_view kernel, const grid& over,

@@ -41,7 +41,14 @@ inline void add_routine_launch(command_list& out, const routine_program& from,
                                      .groups = over.groups,
                                      .group_size = over.group_size,
                                      .parameters = {parameter::each_of(parameters)},
-                                     .is_short = over.is_short});
+                                     .is_short = over.is_short,
+                                     .effort = 64 * effort::of_byte * over.scattered_reads});
+}
+
+capabilities capabilities_for(const routine_program& kernels) {
+  return fitted_to_kernels(kernels.device, [&](const capabilities& /*can*/) {
+    return command_list(kernels.device).program_for({kernels.family, kernels.type});
+  });
 }
 
 void call_routine(const routine_program& from, std::string_view kernel, const grid& over,

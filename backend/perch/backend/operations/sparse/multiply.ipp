@@ -94,9 +94,10 @@ void sparse_multiply_operation::launch(command_list& out, job& work) const {
 
 void sparse_multiply_operation::multiply_into(std::size_t slot, command_list& out,
                                               const job& work) const {
-  constexpr std::size_t least_group = 64;
-  constexpr std::size_t largest_team = 256;
+  const std::size_t largest_team = std::min<std::size_t>(std::bit_floor(out.can().group_size), 256);
+  const std::size_t least_group = std::min<std::size_t>(largest_team, 64);
   constexpr std::size_t terms_each = 64;
+  constexpr double bytes_for_term = 64;
   const recipe how{families::sparse_multiply_values, work.arrays.front().type};
   const auto array = [&](std::size_t n) { return buffer_in{work.arrays[n].slot, access::read}; };
   const auto bundled = [&](std::size_t n) { return array(2 + n); };
@@ -116,7 +117,8 @@ void sparse_multiply_operation::multiply_into(std::size_t slot, command_list& ou
                   .parameters = {taken.first, taken.end, exponent(team), bundled(order),
                                  bundled(left_starts), bundled(left_columns), bundled(right_starts),
                                  bundled(right_columns), bundled(starts), bundled(columns),
-                                 array(0), array(1), values}});
+                                 array(0), array(1), values},
+                  .effort = effort::of_byte * bytes_for_term * static_cast<double>(rows * terms)});
   }
   if (work.arrays.size() > 2 + places) {
     const std::size_t count = work.arrays.back().at.rows;

@@ -79,9 +79,22 @@ struct sparse_launch {
   std::size_t block = 1;  ///< The rows of the result for each one of the pattern.
   std::size_t products_each = 1;  ///< That a work-item takes of blocks at a time.
 
-  /// Adds the family's kernel, and a second one if that leaves pieces or partial sums.
+  /// NVIDIA's streaming loads came with PTX 7.4, so their build is a trial. If the plain kernel
+  /// fails as well, the fault was in the formula.
   void add(command_list& out, const job& work, std::size_t groups, std::size_t pieces,
            parameter_list sizes) const {
+    const bool tried = out.can().has_warp_ptx() && !out.device().streaming_loads_failed;
+    if (!tried || !out.trial([&] { add_kernels(out, work, groups, pieces, sizes, true); })) {
+      add_kernels(out, work, groups, pieces, sizes, false);
+      if (tried) {
+        out.device().streaming_loads_failed = true;
+      }
+    }
+  }
+
+  /// Adds the family's kernel, and a second one if that leaves pieces or partial sums.
+  void add_kernels(command_list& out, const job& work, std::size_t groups, std::size_t pieces,
+                   parameter_list sizes, bool streams) const {
     using limits = row_tiles<std::uint32_t>;
     const element_type type = work.body.type();
     const bool merges = work.result.sums != 0 && pieces == 0 && last_group_merges(out.can());
@@ -97,7 +110,7 @@ struct sparse_launch {
                       {"WIDE_INDEX", work.arrays.front().type == element_type::u64},
                       {"UNIT_STRIDE", unit_stride},
                       {"STORED_ENTRIES", stored},
-                      {"STREAMING_LOADS", out.can().nvidia_sm >= 70},
+                      {"STREAMING_LOADS", streams},
                       {"LAST_GROUP_MERGES", merges},
                       {"TILE_ENTRIES", limits::most_entries},
                       {"TILE_ROWS", limits::most_rows},
@@ -107,6 +120,7 @@ struct sparse_launch {
     const bool is_short = work.body.cols * work.result.rows <= 1 << 22 &&
                           work.result.rows * work.result.cols <= 1 << 20 &&
                           !work.result.is_costly();
+    const std::size_t dense_cols = work.rank == 2 ? work.result.cols : 0;
     const std::size_t left_over =
         pieces * block + (pieces != 0 || groups > 1 ? groups * work.result.sums : 0);
     std::optional<std::size_t> scratch;
@@ -116,7 +130,8 @@ struct sparse_launch {
     out.add(how, {.groups = groups,
                   .group_size = group,
                   .parameters = {parameter::each_of(sizes), buffer_in{scratch, access::overwrite}},
-                  .is_short = is_short});
+                  .is_short = is_short,
+                  .effort = effort::of_formula(work.body) * static_cast<double>(dense_cols)});
     if (scratch && !merges) {
       out.add(how, {.kernel = "finish_rows",
                     .groups = work.result.sums != 0

@@ -1,117 +1,16 @@
-// Fault injection at the OpenCL boundary. This program defines some of OpenCL's functions itself,
-// so Perch's calls come here first, and are either failed or passed on to the real library.
+// Fault injection at the OpenCL boundary.
+#include "simulated_driver.hpp"
 #include "support.hpp"
 
-#include <dlfcn.h>
-
-#include <atomic>
 #include <functional>
-
-namespace {
-
-enum class boundary : std::uint8_t { none, allocation, build, transfer, launch, execution };
-
-std::atomic<boundary> failing{boundary::none};
-std::atomic<int> calls_to_pass{0};
-std::atomic<int> calls_to_fail{0};
-std::atomic<cl_event> doomed{nullptr};  // A launch that will be reported as having failed.
-std::atomic<long> live_buffers{0};
-
-bool fails(boundary kind) { return kind == failing && calls_to_pass-- <= 0 && calls_to_fail-- > 0; }
-
-/// While it lives, `count` calls of a kind fail, after `passed` that do not.
-struct fault {
-  fault(boundary kind, int passed, int count) : count_(count) {
-    calls_to_pass = passed;
-    calls_to_fail = count;
-    failing = kind;
-  }
-  fault(const fault&) = delete;
-  fault& operator=(const fault&) = delete;
-  ~fault() { failing = boundary::none; }
-
-  [[nodiscard]] bool struck() const { return calls_to_fail < count_; }
-
- private:
-  int count_;
-};
-
-}  // namespace
-
-#define REAL(name) reinterpret_cast<decltype(&(name))>(dlsym(RTLD_NEXT, #name))
-
-// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
-extern "C" {
-
-cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void* host,
-                      cl_int* status) {
-  if (fails(boundary::allocation)) {
-    *status = CL_MEM_OBJECT_ALLOCATION_FAILURE;
-    return nullptr;
-  }
-  ++live_buffers;
-  return REAL(clCreateBuffer)(context, flags, size, host, status);
-}
-
-cl_int clReleaseMemObject(cl_mem buffer) {
-  --live_buffers;
-  return REAL(clReleaseMemObject)(buffer);
-}
-
-cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id* devices,
-                      const char* options, void (*notify)(cl_program, void*), void* data) {
-  return fails(boundary::build)
-             ? CL_OUT_OF_RESOURCES
-             : REAL(clBuildProgram)(program, count, devices, options, notify, data);
-}
-
-cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset,
-                           size_t size, void* to, cl_uint count, const cl_event* after,
-                           cl_event* event) {
-  return fails(boundary::transfer) ? CL_OUT_OF_RESOURCES
-                                   : REAL(clEnqueueReadBuffer)(queue, buffer, blocking, offset,
-                                                               size, to, count, after, event);
-}
-
-cl_int clEnqueueWriteBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset,
-                            size_t size, const void* from, cl_uint count, const cl_event* after,
-                            cl_event* event) {
-  return fails(boundary::transfer) ? CL_OUT_OF_RESOURCES
-                                   : REAL(clEnqueueWriteBuffer)(queue, buffer, blocking, offset,
-                                                                size, from, count, after, event);
-}
-
-cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
-                              const size_t* offset, const size_t* global, const size_t* local,
-                              cl_uint count, const cl_event* after, cl_event* event) {
-  if (fails(boundary::launch)) {
-    return CL_MEM_OBJECT_ALLOCATION_FAILURE;
-  }
-  const cl_int status = REAL(clEnqueueNDRangeKernel)(queue, kernel, dimensions, offset, global,
-                                                     local, count, after, event);
-  if (fails(boundary::execution)) {
-    clRetainEvent(*event);  // So that no later event gets its address.
-    doomed = *event;
-  }
-  return status;
-}
-
-cl_int clGetEventInfo(cl_event event, cl_event_info name, size_t size, void* value,
-                      size_t* returned) {
-  const cl_int status = REAL(clGetEventInfo)(event, name, size, value, returned);
-  if (event == doomed && name == CL_EVENT_COMMAND_EXECUTION_STATUS &&
-      *static_cast<cl_int*>(value) == CL_COMPLETE) {
-    *static_cast<cl_int*>(value) = CL_OUT_OF_RESOURCES;
-  }
-  return status;
-}
-}
-// NOLINTEND(readability-inconsistent-declaration-parameter-name)
 
 namespace test {
 TEST_SUITE_BEGIN("faults");
 
 namespace {
+
+using driver::boundary;
+using driver::fault;
 
 /// Statements that allocate, build, transfer and launch, each with its effect on a host model.
 class workload {
@@ -133,7 +32,7 @@ class workload {
         statement();
       } catch (const perch::error&) {
         ++thrown;
-        failing = boundary::none;
+        fault::stop();
         CHECK(matches_model());
         statement();
       }
@@ -165,7 +64,7 @@ class workload {
       const host<float> fresh = fetch(row_sum(A_) + X_);
       CHECK(fresh == a_.rowwise().sum() + x_);
     });
-    failing = boundary::none;
+    fault::stop();
     CHECK(matches_model());
     return thrown;
   }
@@ -199,6 +98,8 @@ void release_everything(std::initializer_list<device> places) {
 TEST_CASE("whichever call fails, one statement throws, nothing is lost, and nothing leaks") {
   device near = fresh_discrete_device(0);
   device far = fresh_discrete_device(1);
+  release_everything({perch::devices().back()});
+  const size_t buffers_before = driver::live_buffers();
   for (const boundary kind :
        {boundary::build, boundary::allocation, boundary::transfer, boundary::launch}) {
     int passed = 0;
@@ -220,7 +121,7 @@ TEST_CASE("whichever call fails, one statement throws, nothing is lost, and noth
         CHECK(thrown == (struck ? 1 : 0));
       }
       release_everything({near, far, perch::devices().back()});
-      CHECK(live_buffers == 0);
+      CHECK(driver::live_buffers() == buffers_before);
     }
     CHECK(passed > 2);
   }
