@@ -20,7 +20,11 @@ namespace {
 
 const cl::Device& hardware_of(perch::device device) { return context_of(device).link.device(); }
 
+/// The unusable ones come first, since listing the others fails if there are none.
 void list_devices() {
+  for (const perch::unusable_device& each : perch::unusable_devices()) {
+    std::printf("Unusable: %s\n   %s\n", each.name.c_str(), each.reason.c_str());
+  }
   for (std::size_t index = 0; const perch::device device : perch::devices()) {
     const cl::Device& raw = hardware_of(device);
     std::printf("%zu: %s\n   %s, %u compute units, %.1f GiB, %s\n   %s, driver %s\n", index++,

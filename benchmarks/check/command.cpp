@@ -3,6 +3,8 @@
 #include <cstdio>
 #include <memory>
 #include <stdexcept>
+#include <string>
+#include <vector>
 
 #include "../saved.hpp"
 #include "check.hpp"
@@ -12,14 +14,26 @@ namespace {
 
 struct check_options {
   std::string device;
+  bool unusable = false;
   std::string report = "perch-check.txt";
   checks::selection cases;
 };
 
+perch::device device_to_check(const check_options& chosen) {
+  using perch::detail::select_device;
+  if (!chosen.unusable) {
+    return chosen.device.empty() ? perch::default_device()
+                                 : select_device(perch::devices(), chosen.device);
+  }
+  const std::vector<perch::device> unusable = perch::detail::open_unusable_devices();
+  if (unusable.empty()) {
+    throw std::runtime_error("no device is unusable");
+  }
+  return chosen.device.empty() ? unusable.front() : select_device(unusable, chosen.device);
+}
+
 void run_check(const check_options& chosen) {
-  const perch::device device = chosen.device.empty()
-                                   ? perch::default_device()
-                                   : perch::detail::select_device(perch::devices(), chosen.device);
+  const perch::device device = device_to_check(chosen);
   const auto show_and_save = [&](std::span<const checks::outcome> so_far) {
     write_text(chosen.report, checks::report_of(device, PERCH_VERSION, so_far));
     if (so_far.back().found != checks::verdict::unfinished) {
@@ -45,6 +59,7 @@ void add_check_command(CLI::App& app) {
   CLI::App* const added =
       app.add_subcommand("check", "Verify every family of kernels against the host");
   added->add_option("-d,--device", chosen->device, "A device's index, or part of its name");
+  added->add_flag("--unusable", chosen->unusable, "Choose among the devices that Perch refuses");
   added->add_option("--only", chosen->cases.only,
                     "Run the cases whose names contain this; repeatable");
   added->add_flag("--quick", chosen->cases.quick, "Use small sizes only");
