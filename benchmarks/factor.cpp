@@ -110,27 +110,6 @@ factorizer perch_factorizer(const real_matrix& a, decomposition kind) {
   });
 }
 
-std::vector<factorizer> peer_factorizers(const hardware& place, const factor_problem& posed) {
-  const std::vector<std::vector<factorizer> (*)(const hardware&, const factor_problem&)> installed{
-#ifdef PERCH_WITH_CUSOLVER
-      cusolver_factorizers,
-#endif
-#ifdef PERCH_WITH_LAPACK
-      openblas_factorizers,
-#endif
-#ifdef PERCH_WITH_VIENNACL
-      viennacl_factorizers,
-#endif
-  };
-  std::vector<factorizer> able;
-  for (const auto offer : installed) {
-    for (factorizer& offered : offer(place, posed)) {
-      able.push_back(std::move(offered));
-    }
-  }
-  return able;
-}
-
 /// Runs a contender once, and compares its factors with the matrix through one vector.
 double factor_error(const factorizer& entrant, const factor_problem& posed) {
   entrant.runner.prepare();

@@ -38,6 +38,8 @@ std::vector<factorizer> cusolver_factorizers(const hardware& place, const factor
 std::vector<factorizer> openblas_factorizers(const hardware& place, const factor_problem& posed);
 std::vector<factorizer> viennacl_factorizers(const hardware& place, const factor_problem& posed);
 
+std::vector<factorizer> peer_factorizers(const hardware& place, const factor_problem& posed);
+
 /// The elements (i, j) of a column-major square for which `takes(i, j)`, or their transpose, times
 /// `x`.
 template <class Mask>

@@ -70,28 +70,6 @@ std::complex<double> expected_element(const fourier_problem& posed, std::span<co
   return frequency_of<std::complex<double>>(column, index / n);
 }
 
-std::vector<transformer> fourier_peers(const hardware& place, const fourier_problem& posed) {
-  using peer = std::optional<transformer> (*)(const hardware&, const fourier_problem&);
-  const std::vector<peer> installed{
-#ifdef PERCH_WITH_CUFFT
-      cufft_transformer,
-#endif
-#ifdef PERCH_WITH_VKFFT
-      vkfft_transformer,
-#endif
-#ifdef PERCH_WITH_FFTW
-      fftw_transformer,
-#endif
-  };
-  std::vector<transformer> able;
-  for (const peer offer : installed) {
-    if (const std::optional<transformer> offered = offer(place, posed)) {
-      able.push_back(*offered);
-    }
-  }
-  return able;
-}
-
 template <class Complex>
 transformer perch_transformer(perch::device device, const fourier_problem& posed,
                               std::span<const Complex> signal, std::span<const Complex> spectrum) {

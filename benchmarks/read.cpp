@@ -73,19 +73,18 @@ void race_reading(const setting& bench, const std::string& path, const std::stri
   const perch::io::matrix_market_header header = perch::io::read_matrix_market_header(path);
 
   std::vector<contender> readers{{"Perch", load}};
-#ifdef PERCH_WITH_EIGEN
+  const market_loader load_with_eigen = bench.chosen.no_peers ? nullptr : eigen_loader();
   // Eigen takes every file for a general one with coordinates and real values.
-  if (!bench.chosen.no_peers && header.format == perch::io::format::coordinate &&
+  if (load_with_eigen != nullptr && header.format == perch::io::format::coordinate &&
       header.field != perch::io::field::pattern &&
       header.symmetry == perch::io::symmetry::general) {
     const auto add_size = [](double sum, double value) { return sum + std::abs(value); };
-    if (std::abs(eigen_load_market(path)() - std::reduce(host.values.begin(), host.values.end())) >
+    if (std::abs(load_with_eigen(path)() - std::reduce(host.values.begin(), host.values.end())) >
         1e-9 * std::accumulate(host.values.begin(), host.values.end(), 0.0, add_size)) {
       throw std::runtime_error("Perch and Eigen read different values from " + path);
     }
-    readers.push_back({"Eigen", [&] { eigen_load_market(path); }});
+    readers.push_back({"Eigen", [&] { load_with_eigen(path); }});
   }
-#endif
   bench.results.add(
       race({"reading " + name, "million entries/s", 1e-6 * static_cast<double>(header.entries)},
            readers, bench.rules));

@@ -42,4 +42,6 @@ std::optional<transformer> cufft_transformer(const hardware& place, const fourie
 std::optional<transformer> fftw_transformer(const hardware& place, const fourier_problem& posed);
 std::optional<transformer> vkfft_transformer(const hardware& place, const fourier_problem& posed);
 
+std::vector<transformer> fourier_peers(const hardware& place, const fourier_problem& posed);
+
 }  // namespace bench

@@ -4,7 +4,6 @@
 
 #include <perch/sparse/csr_arrays.hpp>
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -36,29 +35,6 @@ std::vector<sparse_solver> viennacl_sparse(const hardware& place, const sparse_p
 std::vector<sparse_solver> cusparse_sparse(const hardware& place, const sparse_problem& posed);
 std::vector<sparse_solver> eigen_sparse(const hardware& place, const sparse_problem& posed);
 
-inline std::vector<sparse_solver> sparse_peers(const hardware& place, const sparse_problem& posed) {
-  using peer = std::vector<sparse_solver> (*)(const hardware&, const sparse_problem&);
-  const std::vector<peer> installed{
-#ifdef PERCH_WITH_CUSPARSE
-      cusparse_sparse,
-#endif
-#ifdef PERCH_WITH_EIGEN
-      eigen_sparse,
-#endif
-#ifdef PERCH_WITH_VIENNACL
-      viennacl_sparse,
-#endif
-  };
-  std::vector<sparse_solver> able;
-  // Their indices are signed, and they cannot all take a matrix without entries.
-  if (posed.matrix.nnz() != 0 &&
-      std::max({posed.matrix.nnz(), posed.matrix.rows, posed.matrix.cols}) <= INT32_MAX) {
-    for (const peer offer : installed) {
-      const std::vector<sparse_solver> offered = offer(place, posed);
-      able.insert(able.end(), offered.begin(), offered.end());
-    }
-  }
-  return able;
-}
+std::vector<sparse_solver> sparse_peers(const hardware& place, const sparse_problem& posed);
 
 }  // namespace bench

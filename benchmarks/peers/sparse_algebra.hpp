@@ -30,13 +30,6 @@ struct algebra_peer {
 /// Gives none for hardware that is not its own.
 std::vector<algebra_peer> cusparse_algebra(const hardware& place, const algebra_problem& posed);
 
-inline std::vector<algebra_peer> algebra_peers([[maybe_unused]] const hardware& place,
-                                               [[maybe_unused]] const algebra_problem& posed) {
-#ifdef PERCH_WITH_CUSPARSE
-  return cusparse_algebra(place, posed);
-#else
-  return {};
-#endif
-}
+std::vector<algebra_peer> algebra_peers(const hardware& place, const algebra_problem& posed);
 
 }  // namespace bench

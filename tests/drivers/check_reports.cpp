@@ -6,8 +6,8 @@
 #include <array>
 #include <cmath>
 
-#include "../../benchmarks/check/check.hpp"
-#include "../../benchmarks/check/expect.hpp"
+#include "check/check.hpp"
+#include "check/expect.hpp"
 
 namespace checks {
 TEST_SUITE_BEGIN("check_reports");
