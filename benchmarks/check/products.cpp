@@ -31,6 +31,17 @@ void plain_product(device place, size_t n) {
          of.product);
 }
 
+/// A GPU chooses its tile by the size of the result.
+template <class T>
+void shrinking_products(device place, size_t n) {
+  for (size_t side = n; side >= 64; side = side / 6 * 4) {
+    const factors of(side, 100, side);
+    expect("prod(A, B) of side " + std::to_string(side),
+           computed(place, prod(matrix_on<T>(place, of.left), matrix_on<T>(place, of.right))),
+           of.product);
+  }
+}
+
 /// A GPU splits such a depth among its groups.
 void deep_product(device place, size_t n) {
   const factors of(33, n, 35);
@@ -78,6 +89,8 @@ void batched_product(device place, size_t count) {
 std::vector<check_case> product_cases() {
   return {{"product", "float", plain_product<float>, 67, 1536},
           {"product", "double", plain_product<double>, 67, 1024, true},
+          {"product", "tiles of float", shrinking_products<float>, 0, 2048},
+          {"product", "tiles of double", shrinking_products<double>, 0, 2048, true},
           {"product", "deep, with a transpose and a sum", deep_product, 0, 100'003},
           {"product", "split precision", split_product, 0, 1601},
           {"product", "half", half_product, 0, 1601},

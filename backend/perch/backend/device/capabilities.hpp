@@ -31,6 +31,7 @@ struct capabilities {
   std::size_t compute_units = 1;
   std::size_t vector_bytes = 16;  ///< The width of a CPU's vector registers.
   std::size_t group_size = 256;
+  unsigned opencl_major = 1;           ///< 3 for a device of OpenCL 3.0.
   std::size_t local_bytes = 32 << 10;  ///< The local memory that a work-group may have.
   std::size_t parameter_bytes = 1024;
   std::size_t buffer_bytes = 0;

@@ -78,6 +78,10 @@ capabilities describe(const cl::Device& device) {
                     device_info<cl_uint>(device, nvidia_minor_query);
   }
   can.compute_units = device_info<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS);
+  const std::string version = device.getInfo<CL_DEVICE_VERSION>();
+  can.opencl_major = version.starts_with("OpenCL 1.")   ? 1
+                     : version.starts_with("OpenCL 2.") ? 2
+                                                        : 3;
   can.vector_bytes = std::clamp<std::size_t>(floats * sizeof(float), 16, 64);
   can.group_size = device_info<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE);
   can.local_bytes = device_info<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE);

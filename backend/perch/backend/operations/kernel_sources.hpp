@@ -15,6 +15,9 @@ inline constexpr const char* elements =
 inline constexpr const char* prelude =
 #include <perch/kernels/prelude.cl>
 ;
+inline constexpr const char* sub_groups =
+#include <perch/kernels/sub_groups.cl>
+;
 inline constexpr const char* mended_builtins =
 #include <perch/kernels/map/mended_builtins.cl>
 ;

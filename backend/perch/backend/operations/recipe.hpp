@@ -105,6 +105,10 @@ struct recipe {
     if (family.has_prelude) {
       write_prelude(made.text, can);
     }
+    if (takes_sub_groups(can)) {
+      made.text += sources::sub_groups;
+      made.options += sub_group_options(can);
+    }
     for (const char* const file : family.files) {
       made.text += file != nullptr ? file : "";
     }
@@ -123,6 +127,31 @@ struct recipe {
       hash = mixed(hash, macro.value);
     }
     return hash;
+  }
+
+  /// NVIDIA's kernels have warps instead, and the built-in totals take no complex numbers.
+  [[nodiscard]] bool takes_sub_groups(const capabilities& can) const {
+    if (!can.has_sub_groups || can.is_cpu || can.nvidia_sm != 0 || !family.has_prelude) {
+      return false;
+    }
+    if (subject.work != nullptr &&
+        (is_complex(subject.number()) || is_complex(subject.work->result.type()))) {
+      return false;
+    }
+    for (const char* const file : family.files) {
+      if (file != nullptr && std::string_view(file).find("SUB_GROUPS") != std::string_view::npos) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /// Only Intel's extension is part of OpenCL C 1.2, which is what a driver compiles by default.
+  static const char* sub_group_options(const capabilities& can) {
+    if (can.vendor == vendor::intel || can.opencl_major < 2) {
+      return "";
+    }
+    return can.opencl_major == 2 ? " -cl-std=CL2.0" : " -cl-std=CL3.0";
   }
 
   static void define(std::string& out, std::string_view macro, phrase value) {

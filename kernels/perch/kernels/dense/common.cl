@@ -153,6 +153,14 @@ INLINE real sum_of_group(real sum, local real* spare, const int size) {
       sum = ITEM % WARP < size / WARP ? spare[ITEM % WARP] : 0;
     }
   }
+#elif defined(SUB_GROUPS)
+  sum = sub_group_reduce_add(sum);
+  if (LEADS_SUB_GROUP) {
+    spare[get_sub_group_id()] = sum;
+  }
+  SYNC;
+  sum = spare[0];
+  FOR_LATER_SUB_GROUPS(other) { sum += spare[other]; }
 #elif GROUP > 1
   spare[ITEM] = sum;
   SYNC;

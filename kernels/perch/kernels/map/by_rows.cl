@@ -47,6 +47,10 @@ INLINE void share_totals(result_values* totals, result_values own, const int pas
     totals->value[n] = total_in_warp(n, SHARED(n, item / ROW_WIDTH * warps + item % warps), warps);
   }
 #endif
+#elif defined(SUB_GROUPS) && ROW_WIDTH == GROUP
+  EACH_OF_PASS(n, pass) { leave_sub_group_total(n, own.value[n], shared); }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  EACH_OF_PASS(n, pass) { totals->value[n] = total_of_sub_groups(n, shared); }
 #else
   const uint item = get_local_id(0), x = item % ROW_WIDTH;
   EACH_OF_PASS(n, pass) { SHARED(n, item) = own.value[n]; }

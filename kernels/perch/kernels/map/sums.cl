@@ -22,6 +22,13 @@ INLINE void deliver_sums(result_values sums, local summand* shared,
 // Leaves the totals over all lanes and work-items in SHARED(n, 0), for the first item.
 INLINE void sum_in_group(result_values sums, local summand* shared) {
   const uint item = get_local_id(0);
+#ifdef SUB_GROUPS
+  EACH_SUM(n) { leave_sub_group_total(n, sums.value[n], shared); }
+  barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+  if (item == 0) {
+    EACH_SUM(n) { SHARED(n, 0) = total_of_sub_groups(n, shared); }
+  }
+#else
   EACH_SUM(n) { SHARED(n, item) = combine_lanes(n, sums.value[n]); }
   for (uint partner = GROUP / 2; partner > 0; partner /= 2) {
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
@@ -29,6 +36,7 @@ INLINE void sum_in_group(result_values sums, local summand* shared) {
       EACH_SUM(n) { SHARED(n, item) = combine_one(n, SHARED(n, item), SHARED(n, item + partner)); }
     }
   }
+#endif
 }
 
 INLINE void finish_with(local const summand* shared RESULT_PARAMETERS) {

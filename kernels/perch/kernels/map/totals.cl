@@ -59,6 +59,30 @@ INLINE summand combine_lanes(int n, RESULT all) {
   return lanes.each[0];
 }
 
+#ifdef SUB_GROUPS
+// Total n over the whole group is these two, with a barrier between them.
+INLINE void leave_sub_group_total(int n, summand own, local summand* shared) {
+  summand total;
+  if (RESULT_COMBINATION(n) == 0) {
+    total = sub_group_reduce_add(own);
+  } else {
+    // The built-in extremes need not pass NaN on.
+    const summand nan_or_zero = sub_group_reduce_add(own != own ? own : (summand)0);
+    total = RESULT_COMBINATION(n) == 1 ? sub_group_reduce_min(own) : sub_group_reduce_max(own);
+    total = nan_or_zero != nan_or_zero ? nan_or_zero : total;
+  }
+  if (LEADS_SUB_GROUP) {
+    SHARED(n, get_sub_group_id()) = total;
+  }
+}
+
+INLINE summand total_of_sub_groups(int n, local const summand* shared) {
+  summand total = SHARED(n, 0);
+  FOR_LATER_SUB_GROUPS(other) { total = combine_one(n, total, SHARED(n, other)); }
+  return total;
+}
+#endif
+
 // So many terms are added among themselves before they join a total, which keeps its error small.
 #define TERMS_IN_RUN 32
 )cl"

@@ -7,6 +7,20 @@ R"cl(
 // Merges the states of `count` work-items that lie `step` apart into the first of them.
 INLINE state merge_in_group(local state* states, state own, uint rank, uint count, uint step) {
   const uint item = get_local_id(0);
+#if defined(SUB_GROUPS) && KEEP == KEEP_NOTHING && ADDS && !HAS_COUNTER
+  // The whole group shares one result.
+  UNROLLED for (int n = 0; n < STATE_PARTS; ++n) {
+    own.part[n] = sub_group_reduce_add(own.part[n]);
+  }
+  if (LEADS_SUB_GROUP) {
+    states[get_sub_group_id()] = own;
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (item == 0) {
+    own = states[0];
+    FOR_LATER_SUB_GROUPS(other) { own = merge(own, states[other]); }
+  }
+#else
   for (uint partner = count / 2; partner > 0; partner /= 2) {
     if (rank >= partner && rank < 2 * partner) {
       states[item] = own;
@@ -16,6 +30,7 @@ INLINE state merge_in_group(local state* states, state own, uint rank, uint coun
       own = merge(own, states[item + partner * step]);
     }
   }
+#endif
   return own;
 }
 
