@@ -210,7 +210,7 @@ plan gemm_plan(perch::device device) {
     return {"--size 128,256,512,1024"};
   }
   const std::string sizes = "--size 256,512,1024,2048,4096";
-  return context_of(device).link.can.nvidia_sm >= 90 ? plan{sizes, sizes + " --type split,half"}
+  return context_of(device).link.can.is_hopper() ? plan{sizes, sizes + " --type split,half"}
                                                      : plan{sizes};
 }
 

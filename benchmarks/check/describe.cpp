@@ -17,9 +17,7 @@ void add_field(std::string& out, std::string_view key, perch::detail::phrase val
 
 void add_driver(std::string& out, const cl::Device& raw) {
   using perch::detail::platform_text;
-  const auto text = [&](cl_device_info name) {
-    return perch::detail::text_info(clGetDeviceInfo, raw(), name);
-  };
+  const auto text = [&](cl_device_info name) { return perch::detail::device_text(raw, name); };
   add_field(out, "device", text(CL_DEVICE_NAME));
   add_field(out, "vendor", text(CL_DEVICE_VENDOR));
   add_field(out, "device version", text(CL_DEVICE_VERSION));
@@ -36,6 +34,8 @@ void add_limits(std::string& out, const perch::detail::capabilities& can) {
   add_field(out, "double", yes_if(can.has_double));
   add_field(out, "sub-groups", yes_if(can.has_sub_groups));
   add_field(out, "host memory", yes_if(can.host_memory));
+  add_field(out, "integrated", yes_if(can.is_integrated));
+  add_field(out, "watchdog", yes_if(can.has_watchdog));
   add_field(out, "compute units", can.compute_units);
   add_field(out, "work-items in a group", can.group_size);
   add_field(out, "local bytes", can.local_bytes);

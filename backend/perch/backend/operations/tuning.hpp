@@ -80,7 +80,7 @@ inline bool is_valid(const tile_shape& shape, bool for_double, const capabilitie
   }
   const bool parts_fit =
       shape.on_tensor_cores()
-          ? for_double && can.is_hopper() && shape.stages >= 3 && shape.stages <= 6 &&
+          ? for_double && can.nvidia_sm >= 90 && shape.stages >= 3 && shape.stages <= 6 &&
                 shape.depth >= 16 && power_in(shape.part_rows, 16, shape.rows) &&
                 power_in(shape.part_cols, 16, shape.cols) &&
                 shape.part_rows * shape.part_cols <= 2048 &&
