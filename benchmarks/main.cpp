@@ -113,7 +113,11 @@ int parse_and_run(int argc, char** argv) {
   saved_options saved;
   add_saved_commands(app, saved);
   const std::vector<std::string> words = perch::detail::command_line(argc, argv);
-  CLI11_PARSE(app, std::vector(words.rbegin(), words.rend() - 1));  // CLI11 takes the last first.
+  try {
+    app.parse(std::vector(words.rbegin(), words.rend() - 1));  // CLI11 takes the last first.
+  } catch (const CLI::ParseError& mistake) {
+    return app.exit(mistake);
+  }
   return 0;
 }
 
