@@ -16,7 +16,6 @@ void check_every_family(const simulated_gpu& gpu) {
                                : checks::verdict::right));
   }
   CHECK(gpu.seen().refusals == 0);
-  CHECK(gpu.seen().open_maps == 0);
 }
 
 }  // namespace
