@@ -139,17 +139,16 @@ csr_arrays<T, Index> read_csr(market_parser& file, const io::read_options& optio
   check_empty_rows(file, options);
   check_claim(file, options, header.rows, row_bytes);
   const market_entries<T> entries = distinct_entries<T>(file);
-  auto made = assemble<T, Index>(header.rows, header.cols, [&](const auto& add) {
+  const auto each_entry = [&](const auto& add) {
     for_each_entry(header, entries, [&](std::size_t i, std::size_t j, T value) {
       if (header.format == io::format::coordinate || !is_zero_value(value)) {
         add(i, j, value);
       }
     });
+  };
+  return assemble<T, Index>(header.rows, header.cols, each_entry, [&](T a, T b) {
+    return header.field == io::field::pattern ? a : sum_of_repeats(file, a, b);
   });
-  if (header.field == io::field::pattern) {
-    std::fill(made.values.begin(), made.values.end(), T(1));
-  }
-  return made;
 }
 
 }  // namespace perch::detail

@@ -12,6 +12,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <limits>
 #include <span>
 #include <utility>
@@ -110,8 +111,8 @@ void sort_row(std::span<Index> columns, std::span<T> values) {
 }
 
 /// Sorts every row, and sums its repeated columns in the order in which they came.
-template <class T, class Index>
-void sort_and_merge(csr_arrays<T, Index>& a) {
+template <class T, class Index, class Sum = std::plus<>>
+void sort_and_merge(csr_arrays<T, Index>& a, const Sum& sum = {}) {
   Index kept = 0;
   for (std::size_t i = 0; i < a.rows; ++i) {
     const Index first = std::exchange(a.row_starts[i], kept);
@@ -120,7 +121,7 @@ void sort_and_merge(csr_arrays<T, Index>& a) {
              std::span(a.values).subspan(first, end - first));
     for (Index k = first; k < end; ++k) {
       if (k > first && a.columns[k] == a.columns[kept - 1]) {
-        a.values[kept - 1] = static_cast<T>(a.values[kept - 1] + a.values[k]);
+        a.values[kept - 1] = static_cast<T>(sum(a.values[kept - 1], a.values[k]));
       } else {
         a.columns[kept] = a.columns[k];
         a.values[kept++] = a.values[k];
@@ -161,14 +162,16 @@ csr_arrays<T, Index> unsorted_rows(std::size_t rows, std::size_t cols, const Ent
 /// Assembles entries in any order, in linear time and with no copy of them but the result.
 /// \param each_entry Is called twice with a function `add`, and calls `add(row, column, value)` for
 ///        the same entries each time.
-template <class T, sparse_index Index = std::uint32_t, class Entries>
-csr_arrays<T, Index> assemble(std::size_t rows, std::size_t cols, const Entries& each_entry) {
+/// \param sum Joins two entries at one position.
+template <class T, sparse_index Index = std::uint32_t, class Entries, class Sum = std::plus<>>
+csr_arrays<T, Index> assemble(std::size_t rows, std::size_t cols, const Entries& each_entry,
+                              const Sum& sum = {}) {
   check_fits<Index>(rows, "rows");
   check_fits<Index>(cols, "columns");
   require_host_room(rows, sizeof(Index));
   return within_host_memory({"a sparse matrix of ", rows, " rows"}, [&] {
     csr_arrays<T, Index> made = unsorted_rows<T, Index>(rows, cols, each_entry);
-    sort_and_merge(made);
+    sort_and_merge(made, sum);
     return made;
   });
 }
