@@ -76,11 +76,11 @@ ranked_work ranked_product(const communicator& ranks, std::size_t n) {
   return {"", [a, b, c]() mutable { c = prod(a, b); }, 2e-9 * std::pow(n, 3)};
 }
 
-template <class Matrix, class Vector>
-ranked_work repeated_cg(const Matrix& a, const Vector& b) {
+template <class Matrix, class Vector, class M = perch::no_precond>
+ranked_work repeated_cg(const Matrix& a, const Vector& b, const M& m = {}) {
   const perch::cg_tag tag(1e-8, 10000);
   const auto run = [=] {
-    const Vector x = solve(a, b, tag);
+    const Vector x = solve(a, b, tag, m);
     if (!(tag.error() <= 1e-8)) {
       throw std::runtime_error("CG ended at a residual of " + std::to_string(tag.error()));
     }
@@ -94,6 +94,19 @@ ranked_work ranked_cg(const communicator& ranks, std::size_t side) {
   return repeated_cg(
       perch::distributed_compressed_matrix<double>(poisson_rows(side, rows.local_rows()), rows),
       perch::distributed_vector<double>(perch::scalar_vector<double>(rows.size(), 1), rows));
+}
+
+ranked_work ranked_multigrid(const communicator& ranks, std::size_t side) {
+  const distribution rows(side * side * side, ranks);
+  const perch::distributed_compressed_matrix<double> a(poisson_rows(side, rows.local_rows()), rows);
+  const perch::distributed_vector<double> b(perch::scalar_vector<double>(rows.size(), 1), rows);
+  ranked_work made = repeated_cg(a, b, perch::amg_precond(a));
+  if (ranks.rank() == 0) {
+    std::printf("  With AMG on %d of the ranks, CG takes %.0f iterations.\n", ranks.size(),
+                made.amount);
+  }
+  made.amount = 1;
+  return made;
 }
 
 /// Each rank has arrays of its own, as large however many ranks there are.
@@ -162,6 +175,8 @@ void race_scaling(const setting& bench) {
   rest_until_all_arrive();
   publish("CG to 1e-8, double Poisson " + std::to_string(side) + "^3", "iterations/s", solvers);
   solvers.clear();
+  publish("CG with AMG, double Poisson " + std::to_string(side) + "^3", "solutions/s",
+          on_each_group(ranked_multigrid, side));
   publish("a = b + 2 * c, on all ranks at once", "GB/s",
           on_each_group(ranked_triad, bench.bytes(256) / sizeof(double)));
 }

@@ -20,6 +20,7 @@
 
 #include "commands.hpp"
 #include "peers/sparse.hpp"
+#include "posed_systems.hpp"
 #include "sparse_data.hpp"
 
 namespace bench {
@@ -33,6 +34,8 @@ struct solve_options {
   std::size_t krylov_dim = 0;  ///< Or 0 for one that suits the size.
   std::string right_side;
   std::string output;
+  std::string problem = "poisson";
+  std::string saved_problem;
 
   [[nodiscard]] std::size_t krylov_dim_for(std::size_t rows) const {
     return std::min(rows, krylov_dim != 0 ? krylov_dim : rows <= 100000 ? 100 : 30);
@@ -44,7 +47,7 @@ solve_options solving;
 /// Sets up the preconditioner of that name, and hands it to `use`.
 template <class T, class Use>
 void with_preconditioner(const std::string& name, const perch::compressed_matrix<T>& a,
-                         const Use& use) {
+                         const perch::amg_tag& multigrid, bool is_hermitian, const Use& use) {
   if (name == "jacobi") {
     use(perch::jacobi_precond(a));
   } else if (name == "ichol0") {
@@ -53,8 +56,16 @@ void with_preconditioner(const std::string& name, const perch::compressed_matrix
     use(perch::ilu0_precond(a));
   } else if (name == "ilut") {
     use(perch::ilut_precond(a));
+  } else if (name == "chow-patel" && is_hermitian) {
+    use(perch::chow_patel_icc_precond(a));
+  } else if (name == "chow-patel") {
+    use(perch::chow_patel_ilu_precond(a));
+  } else if (name == "spai" && is_hermitian) {
+    use(perch::fspai_precond(a));
+  } else if (name == "spai") {
+    use(perch::spai_precond(a));
   } else {
-    use(perch::amg_precond(a));
+    use(perch::amg_precond(a, multigrid));
   }
 }
 
@@ -92,14 +103,22 @@ class solve_race {
   }
 
   /// Also gives the set-up a race of its own.
-  void enter_preconditioned(const std::string& name) {
+  void enter_preconditioned(const std::string& name, const perch::amg_tag& multigrid) {
+    const auto set_up = [this, name, multigrid](const auto& use) {
+      with_preconditioner(name, a_, multigrid, method_ == "cg" || method_ == "minres", use);
+    };
+    const auto finish = [this] { bench_.device.finish(); };
     try {
-      with_preconditioner(name, a_, [&](const auto& m) {
+      set_up([&](const auto& m) {
         enter_ours("Perch, " + name, [this, m](auto& x) { return this->solve(x, m); });
       });
-      set_ups_.push_back({"Perch, " + name,
-                          [this, name] { with_preconditioner(name, a_, [](const auto& /*m*/) {}); },
-                          [this] { bench_.device.finish(); }});
+      set_ups_.push_back(
+          {"Perch, " + name, [set_up] { set_up([](const auto& /*m*/) {}); }, finish});
+      if (name == "amg") {
+        set_ups_.push_back({"Perch, refresh of amg",
+                            [this, m = described_amg(multigrid)]() mutable { m.refresh(a_); },
+                            finish});
+      }
     } catch (const perch::numerical_error& refusal) {
       std::printf("  %-26s %s\n", ("Perch, " + name).c_str(), refusal.what());
     }
@@ -167,6 +186,19 @@ class solve_race {
   }
 
  private:
+  /// Prints its levels, and their memory beside that of the matrix.
+  [[nodiscard]] auto described_amg(const perch::amg_tag& multigrid) const {
+    const auto in_use = [&] { return static_cast<double>(bench_.device.stats().bytes_in_use); };
+    const double before = in_use();
+    const auto matrix = static_cast<double>((sizeof(T) + 4) * rows_.nnz() + 4 * rows_.rows);
+    perch::amg_precond amg(a_, multigrid);
+    const double built = in_use() - before;
+    amg.refresh(a_);
+    std::printf("%sThey take %.2f times its memory, and %.2f times after a refresh.\n",
+                amg.summary().c_str(), built / matrix, (in_use() - before) / matrix);
+    return amg;
+  }
+
   template <class Factors>
   bool enter_factorized(const std::string& name) {
     try {
@@ -240,17 +272,20 @@ class solve_race {
 };
 
 template <class T>
-void race_solvers(const setting& bench, const std::string& name, const perch::csr_arrays<T>& rows) {
+void race_solvers(const setting& bench, const std::string& name, const perch::csr_arrays<T>& rows,
+                  const perch::amg_tag& multigrid = {}) {
   using names = std::vector<std::string>;
   const bool generated = bench.chosen.file.empty();
   perch::detail::require_square(rows.rows, rows.cols, "solve");
   if (rows.rows == 0) {
     throw std::runtime_error(name + " has no rows");
   }
-  const std::string method = !solving.method.empty() ? solving.method
-                             : generated             ? "cg"
-                                                     : method_for(rows);
+  const std::string method = !solving.method.empty()           ? solving.method
+                             : !generated                      ? method_for(rows)
+                             : solving.problem == "convection" ? "bicgstab"
+                                                               : "cg";
   const names wanted = !solving.preconditioners.empty() ? solving.preconditioners
+                       : generated && method != "cg"    ? names{"none", "chow-patel", "amg"}
                        : generated                      ? names{"none", "amg"}
                        : method == "cg"                 ? names{"none", "jacobi", "ichol0", "amg"}
                        : method == "minres"             ? names{"none"}
@@ -270,9 +305,10 @@ void race_solvers(const setting& bench, const std::string& name, const perch::cs
   }
   for (const std::string& preconditioner : wanted) {
     if (preconditioner == "none") {
-      entrants.enter_plain(generated && solving.preconditioners.empty());
+      entrants.enter_plain(generated && solving.problem == "poisson" &&
+                           solving.preconditioners.empty());
     } else {
-      entrants.enter_preconditioned(preconditioner);
+      entrants.enter_preconditioned(preconditioner, multigrid);
     }
   }
   if (!bench.chosen.no_peers) {
@@ -290,8 +326,13 @@ void solve_file(const setting& bench) {
 
 void run_solve(const setting& bench) {
   if (bench.chosen.file.empty()) {
-    for (const std::size_t side : cube_sides(bench)) {
-      race_solvers(bench, "Poisson " + std::to_string(side) + "^3", poisson_matrix(side));
+    const bool is_heavy = solving.problem == "elasticity";
+    for (const std::size_t side : is_heavy ? body_sides(bench) : cube_sides(bench)) {
+      const posed_system posed = model_problem(solving.problem, side, bench.device);
+      if (!solving.saved_problem.empty()) {
+        save_problem(posed, solving.saved_problem);
+      }
+      race_solvers(bench, posed.name, posed.rows, posed.multigrid());
     }
   } else if (perch::io::read_matrix_market_header(bench.chosen.file).field ==
              perch::io::field::complex) {
@@ -303,6 +344,12 @@ void run_solve(const setting& bench) {
 
 void add_solve_options(CLI::App& command, options& chosen) {
   offer_matrix(command, chosen);
+  command.add_option("--problem", solving.problem, "Without a file: the kind of system")
+      ->check(CLI::IsMember({"poisson", "elasticity", "anisotropy", "convection", "scale-free"}))
+      ->excludes("file")
+      ->capture_default_str();
+  command.add_option("--save-problem", solving.saved_problem, "Save that system to this folder")
+      ->excludes("file");
   command.add_option("--method", solving.method, "By default, one that suits the matrix")
       ->check(CLI::IsMember({"cg", "minres", "bicgstab", "gmres", "direct"}));
   command
@@ -310,7 +357,8 @@ void add_solve_options(CLI::App& command, options& chosen) {
                   "One or several; by default, those that suit the method")
       ->delimiter(',')
       ->allow_extra_args(false)
-      ->check(CLI::IsMember({"none", "jacobi", "ichol0", "ilu0", "ilut", "amg"}));
+      ->check(
+          CLI::IsMember({"none", "jacobi", "ichol0", "ilu0", "ilut", "chow-patel", "spai", "amg"}));
   command.add_option("--tolerance", solving.tolerance, "For the relative residual")
       ->check(CLI::Range(0.0, 1.0))
       ->capture_default_str();
@@ -326,7 +374,7 @@ void add_solve_options(CLI::App& command, options& chosen) {
   command.add_option("-o,--output", solving.output, "Save the solution to this Matrix Market file");
 }
 
-const command solve_command("solve", "Sparse solvers, on a Poisson problem or your own system",
+const command solve_command("solve", "Sparse solvers, on a model problem or your own system",
                             run_solve, add_solve_options, [](perch::device device) -> plan {
                               return {device.is_gpu() ? "--size 50,100" : "--size 24,48"};
                             });

@@ -113,7 +113,7 @@ foreach(root include backend)
     RELATIVE ${PROJECT_SOURCE_DIR}/${root} ${PROJECT_SOURCE_DIR}/${root}/*.hpp)
   if(NOT PERCH_ALL_HEADERS)
     list(FILTER headers INCLUDE REGEX
-      "^perch/(matrix|fuse|dense|sparse|solvers|multi_device|io|mpi|eigen|ublas).hpp")
+      "^perch/(matrix|fuse|dense|sparse|solvers|eigensolvers|multi_device|io|mpi|eigen|ublas).hpp")
   endif()
   if(NOT TARGET perch::mpi)
     list(FILTER headers EXCLUDE REGEX "^perch/(distributed/)?mpi")

@@ -6,6 +6,7 @@ foreach(arguments
     "stream --mib 1 --type float --no-peers" "transfer --mib 1" "latency" "threads --mib 1"
     "read --entries 1000" "split -n 32" "out-of-core --mib 2 -n 40"
     "sort --mib 1 --type float" "spmv --size 6 --no-peers" "solve --size 6 --preconditioner none --no-peers"
+    "solve --problem elasticity --size 4 --preconditioner amg --no-peers --save-problem problem"
     "fft --only rows --size 60 --mib 1 --type float --no-peers"
     "jobs --network 9,8,3,4 --softmax 4,3 --grid 8"
     "factor --only lu --size 20 --no-peers")

@@ -161,15 +161,27 @@ void substitution(device place, size_t side) {
 }
 
 /// CG reaches its tolerance even with a poor preconditioner, but not in so few iterations.
-void multigrid_cg(device place, size_t side) {
+template <class Precondition>
+void expect_solved(device place, size_t side, size_t iterations, const Precondition& precondition) {
   constexpr double tolerance = 1e-5;
   const size_t n = side * side;
   const entry_list a = laplacian(side, true);
   const table b = applied(a, whole_numbers(n, 1, 10));
   const csr A(n, n, a, place);
-  const perch::amg_precond amg(A);
-  const table x = computed(place, solve(A, vector_on(place, b), perch::cg_tag(tolerance, 10), amg));
+  const perch::cg_tag tag(tolerance, iterations);
+  const table x = computed(place, solve(A, vector_on(place, b), tag, precondition(A)));
   expect("prod(A, x)", applied(a, x), b, 10 * tolerance * largest_in(b));
+}
+
+template <size_t Block>
+void multigrid_cg(device place, size_t side) {
+  perch::amg_tag tag;
+  tag.set_block_size(Block);
+  expect_solved(place, side, 10, [&](const csr& a) { return perch::amg_precond(a, tag); });
+}
+
+void swept_factors_cg(device place, size_t side) {
+  expect_solved(place, side, side, [](const csr& a) { return perch::chow_patel_icc_precond(a); });
 }
 
 }  // namespace
@@ -186,7 +198,9 @@ std::vector<check_case> sparse_cases() {
           {"sparse", "Kronecker product", kronecker, 300, 50'000},
           {"sparse", "product of two", product_of_two, 400, 5000},
           {"sparse", "triangle", substitution, 20, 600},
-          {"amg", "set-up and CG", multigrid_cg, 20, 500}};
+          {"amg", "set-up and CG", multigrid_cg<1>, 20, 500},
+          {"amg", "with nodes", multigrid_cg<2>, 0, 200},
+          {"sparse", "swept factors", swept_factors_cg, 0, 100}};
 }
 
 }  // namespace checks

@@ -63,6 +63,12 @@ void matrix_and_vector(device place, size_t n) {
   expect("prod(trans(A), x)", computed(place, prod(trans(A), x)), times(transposed(a), b));
 }
 
+void product_of_elements(device place, size_t n) {
+  const table a = tabulate(
+      n, 1, [&](size_t i, size_t) { return (i % 2 == 0 ? 4 : 0.25) * (i == n / 2 ? -3 : 1); });
+  expect("prod_of(x)", static_cast<float>(prod_of(vector_on(place, a))), n % 2 == 0 ? -3 : -12);
+}
+
 void running_sums(device place, size_t n) {
   table sums = whole_numbers(n, 1, 10, 1);
   vector<float> x = vector_on(place, sums);
@@ -145,6 +151,7 @@ std::vector<check_case> statement_cases() {
           {"reduce", "inner product of float", inner_product<float>, 70'001, 8'000'001},
           {"reduce", "inner product of double", inner_product<double>, 0, 4'000'001, true},
           {"reduce", "index of the greatest", place_of_greatest, 70'001, 8'000'001},
+          {"reduce", "product of the elements", product_of_elements, 70'001, 0},
           {"reduce", "rows and columns", matrix_and_vector, 301, 3001},
           {"scan", "running sums", running_sums, 70'001, 8'000'001},
           {"fusion", "recorded update and sum", replayed_update, 70'001, 2'000'001},

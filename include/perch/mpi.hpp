@@ -4,9 +4,11 @@
 
 #include <perch/backend/hide_macros.hpp>
 
+#include <perch/distributed/common/divided_amg.hpp>
 #include <perch/distributed/mpi/communicator.hpp>
 #include <perch/distributed/mpi/distributed.hpp>
 #include <perch/distributed/mpi/distributed_sparse.hpp>
+#include <perch/solvers.hpp>
 
 #ifndef PERCH_SEPARATE_COMPILATION
 #include <perch/src/multi_device.hpp>

@@ -4,9 +4,11 @@
 
 #include <perch/backend/hide_macros.hpp>
 
+#include <perch/distributed/common/divided_amg.hpp>
 #include <perch/distributed/partitioned/by_speed.hpp>
 #include <perch/distributed/partitioned/partitioned.hpp>
 #include <perch/distributed/partitioned/partitioned_sparse.hpp>
+#include <perch/solvers.hpp>
 #include <perch/streaming/chunks.hpp>
 #include <perch/streaming/ingest.hpp>
 #include <perch/streaming/streamed_prod.hpp>

@@ -10,6 +10,7 @@
 #include <perch/custom.hpp>
 #include <perch/dense.hpp>
 #include <perch/device.hpp>
+#include <perch/eigensolvers.hpp>
 #include <perch/error.hpp>
 #include <perch/explain.hpp>
 #include <perch/expression.hpp>

@@ -15,6 +15,7 @@
 #include <perch/src/general_eigen.hpp>
 #include <perch/src/io.hpp>
 #include <perch/src/multi_device.hpp>
+#include <perch/src/multigrid.hpp>
 #include <perch/src/order.hpp>
 #include <perch/src/preconditioners.hpp>
 #include <perch/src/runtime.hpp>

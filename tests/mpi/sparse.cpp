@@ -1,3 +1,4 @@
+#include "../../benchmarks/model_problems.hpp"
 #include "multi_device/grid.hpp"
 #include "ranks.hpp"
 
@@ -15,7 +16,61 @@ perch::distributed_compressed_matrix<double> assembled(const mpi::distribution& 
   return {grid_rows(side, own.start(), own.start() + own.size(), wind), rows};
 }
 
+perch::distributed_compressed_matrix<double> spread(const perch::csr_arrays<double>& whole,
+                                                    const mpi::distribution& rows) {
+  perch::csr_arrays<double> own;
+  perch::copy(
+      project(perch::compressed_matrix<double>(whole), rows.local_rows(), range(0, whole.cols)),
+      own);
+  return {own, rows};
+}
+
+/// Solves with AMG on the ranks and on one device, and compares the iterations.
+template <class Tag>
+void check_multigrid(const perch::csr_arrays<double>& whole, const Tag& tag,
+                     const perch::amg_tag& settings = {}) {
+  const perch::compressed_matrix<double> alone(whole);
+  const vector<double> b = to_vector(random_host<double>(whole.rows));
+  vector<double> x = solve(alone, b, tag, perch::amg_precond(alone, settings));
+  const size_t fewest = tag.iters();
+  const auto A = spread(whole, lopsided(whole.rows));
+  x = solve(A, perch::distributed_vector<double>(b, A.distribution()), tag,
+            perch::amg_precond(A, settings));
+  CHECK(fetch(prod(alone, x)).isApprox(fetch(b), 1e-8));
+  CHECK(10 * tag.iters() <= 13 * fewest);
+}
+
 }  // namespace
+
+TEST_CASE("AMG takes hardly more iterations on several ranks than on one") {
+  const auto flow = [](double speed) {
+    return bench::convection_matrix({70, 60, 1},
+                                    [=](const bench::grid_point&, size_t) { return speed; });
+  };
+  check_multigrid(flow(0), perch::cg_tag());
+  if (is_thorough()) {
+    check_multigrid(flow(-9), perch::gmres_tag(1e-8, 100, 30));
+    const bench::element_grid body{{31, 6, 6}};
+    matrix<double> points(body.nodes(), 3);
+    perch::copy(body.coordinates(), points);
+    perch::amg_tag rigid;
+    rigid.set_block_size(3);
+    rigid.set_near_nullspace(rigid_motions(points));
+    check_multigrid(bench::stiffness_matrix(body), perch::cg_tag(), rigid);
+  }
+  perch::csr_arrays<double> broken = flow(0);
+  broken.values.back() = 0;
+  CHECK(throws<perch::numerical_error>([&] { perch::amg_precond(spread(broken, lopsided(4200))); },
+                                       {"row 4199"}));
+}
+
+TEST_CASE("LSQR finds the adjoint of a distributed matrix") {
+  const perch::distributed_vector<double> B(to_vector(random_host<double>(unknowns)),
+                                            lopsided(unknowns));
+  const perch::distributed_vector<double> X =
+      solve(assembled(B.distribution(), 0.5), B, perch::lsqr_tag(1e-10));
+  CHECK(grid_residual(side, 0.5, fetch(X), fetch(B)) <= 1e-10);
+}
 
 TEST_CASE("each rank assembles its own rows, and receives only its ghosts") {
   const vector<double> x = to_vector(whole_numbers<double>(unknowns));

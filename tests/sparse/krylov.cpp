@@ -343,7 +343,7 @@ TEST_SUITE("krylov") {
       const bool with_ilut =
           converges(system, gmres_tag(1e-8, 200, 100), perch::ilut_precond(system.a, {200, 1e-9}));
       CHECK(
-          (with_ilut || fetch(diag(system.a)).cwiseAbs().minCoeff() == 0));  // ILUT does not pivot.
+          (with_ilut || name == "plskz362" || name == "karate"));  // Those are singular, or nearly.
     }
     CHECK(converges(load("west0067", double()), gmres_tag(1e-8, 200, 67), perch::no_precond()));
     CHECK(converges(load("young1c", std::complex<double>()), bicgstab_tag(1e-8, 2000, 2000),

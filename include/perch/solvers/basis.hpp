@@ -17,24 +17,21 @@
 
 namespace perch::detail::iterative {
 
-/// Ordinary vectors are the rows of a matrix, so that a projection is two products. Others are a
+/// Ordinary vectors are the rows of a matrix, so that a combination is one product. Others are a
 /// list.
-class orthonormal_basis {
+class vector_list {
  public:
-  /// \param slack The power of epsilon to which the vectors must stay orthogonal.
-  orthonormal_basis(const any_vector& like, std::size_t capacity, double slack)
+  vector_list(const any_vector& like, std::size_t capacity)
       : are_rows_(like.elements() != nullptr),
         rows_(allocate_tensor(like.device(), {like.type(), 2}, are_rows_ ? capacity : 0,
                               like.size())),
-        parts_(new_vector(like.type(), capacity + 1, like.device())),
-        epsilon_(epsilon_of(like.type())),
-        most_loss_(std::pow(epsilon_, slack)) {
+        parts_(new_vector(like.type(), capacity + 1, like.device())) {
     for (std::size_t k = 0; k < capacity && !are_rows_; ++k) {
       list_.push_back(like.like());
     }
   }
 
-  /// Sets both `v` and vector `k` of the basis to `value`.
+  /// Sets both `v` and vector `k` of the list to `value`.
   void store(std::size_t k, any_vector& v, const any_expression& value) {
     fuse([&] {
       v = value;
@@ -45,6 +42,42 @@ class orthonormal_basis {
       }
     });
   }
+
+  /// Sets `sum` to a combination of the first vectors.
+  void combine(const std::vector<number>& weights, any_vector& sum) {
+    if (are_rows_) {
+      write_all(weights, first_parts(weights.size()));
+      sum = prod(first_parts(weights.size()), first_rows(weights.size()));
+      return;
+    }
+    sum.clear();
+    for (std::size_t k = 0; k < weights.size(); ++k) {
+      sum += constant_of(sum.type(), weights[k]) * list_[k];
+    }
+  }
+
+ protected:
+  [[nodiscard]] any_array first_rows(std::size_t count) const {
+    return any_array(part_of(rows_, range(0, count), range(0, rows_.at.cols)));
+  }
+
+  [[nodiscard]] any_array first_parts(std::size_t count) const {
+    return any_array(part_of(parts_.elements(), range(0, count), range(0, 1)));
+  }
+
+  bool are_rows_;
+  tensor rows_;
+  std::vector<any_vector> list_;
+  any_array parts_;  ///< With room for a norm behind them, so that one read fetches all.
+};
+
+class orthonormal_basis : public vector_list {
+ public:
+  /// \param slack The power of epsilon to which the vectors must stay orthogonal.
+  orthonormal_basis(const any_vector& like, std::size_t capacity, double slack)
+      : vector_list(like, capacity),
+        epsilon_(epsilon_of(like.type())),
+        most_loss_(std::pow(epsilon_, slack)) {}
 
   /// Makes `w` orthogonal to the first `count` vectors. Cancellation magnifies what orthogonality
   /// they have lost, and a second pass is made only when a bound on that would grow too large.
@@ -71,19 +104,6 @@ class orthonormal_basis {
     return std::move(column);
   }
 
-  /// Sets `sum` to a combination of the first vectors.
-  void combine(const std::vector<number>& weights, any_vector& sum) {
-    if (are_rows_) {
-      write_all(weights, first_parts(weights.size()));
-      sum = prod(first_parts(weights.size()), first_rows(weights.size()));
-      return;
-    }
-    sum.clear();
-    for (std::size_t k = 0; k < weights.size(); ++k) {
-      sum += constant_of(sum.type(), weights[k]) * list_[k];
-    }
-  }
-
  private:
   struct projection {
     std::vector<number> parts;
@@ -96,14 +116,6 @@ class orthonormal_basis {
       length = std::hypot(length, std::abs(part));
     }
     return length;
-  }
-
-  [[nodiscard]] any_array first_rows(std::size_t count) const {
-    return any_array(part_of(rows_, range(0, count), range(0, rows_.at.cols)));
-  }
-
-  [[nodiscard]] any_array first_parts(std::size_t count) const {
-    return any_array(part_of(parts_.elements(), range(0, count), range(0, 1)));
   }
 
   /// Takes from `w` its parts along the first vectors.
@@ -136,10 +148,6 @@ class orthonormal_basis {
     }
   }
 
-  bool are_rows_;
-  tensor rows_;
-  std::vector<any_vector> list_;
-  any_array parts_;  ///< With the norm of the rest behind them, so that one read fetches all.
   double epsilon_;
   double most_loss_;
   double loss_ = epsilon_;

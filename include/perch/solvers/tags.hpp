@@ -119,6 +119,13 @@ class solver_tag : public detail::reporting_tag {
 
   [[nodiscard]] std::size_t max_iterations() const noexcept { return max_iterations_; }
 
+  /// \cond
+  friend void aim_at_norm(solver_tag& tag, double norm) {
+    tag.tolerance_ = 0;
+    tag.abs_tolerance_ = norm;
+  }
+  /// \endcond
+
  private:
   double tolerance_;
   double abs_tolerance_ = 0;
@@ -193,6 +200,38 @@ class gmres_tag : public solver_tag {
 
  private:
   std::size_t krylov_dim_;
+};
+
+/// Flexible GMRES, whose preconditioner may differ from one use to the next, as an inner iteration
+/// does. It keeps twice as many vectors.
+class fgmres_tag : public gmres_tag {
+ public:
+  using gmres_tag::gmres_tag;
+};
+
+/// LSQR, for the least-squares solution with a matrix of any shape and rank. Afterwards, `error()`
+/// is the lesser of `norm_2(r) / norm_2(b)` and `norm_2(prod(adjoint(A), r)) / (norm * norm_2(r))`,
+/// for the true residual `r` and a lower bound `norm` on the 2-norm of `A`.
+class lsqr_tag : public detail::reporting_tag {
+ public:
+  /// \param damping The square of this times `norm_2(x)` is added to what is minimised.
+  explicit lsqr_tag(double tolerance = 1e-8, std::size_t max_iterations = 1000, double damping = 0)
+      : tolerance_(detail::checked_tolerance(tolerance)),
+        max_iterations_(max_iterations),
+        damping_(damping) {
+    if (!detail::is_finite(damping) || damping < 0) {
+      detail::fail<perch::error>({"the damping must be finite, and cannot be negative"});
+    }
+  }
+
+  [[nodiscard]] double tolerance() const noexcept { return tolerance_; }
+  [[nodiscard]] std::size_t max_iterations() const noexcept { return max_iterations_; }
+  [[nodiscard]] double damping() const noexcept { return damping_; }
+
+ private:
+  double tolerance_;
+  std::size_t max_iterations_;
+  double damping_;
 };
 
 }  // namespace linalg

@@ -63,11 +63,6 @@ stored_rows<T> multiply(const factor_arrays& a, const factor_arrays& b, device p
           {product_entries(*plan, a, as_operand<T>(a.values), b, as_operand<T>(b.values)), place}};
 }
 
-template <solver_element T>
-stored_rows<T> as_matrix(stored_rows<T> product) {
-  return product;
-}
-
 }  // namespace detail
 
 /// The product of two sparse matrices, computed when it is assigned. Spell its type `auto`.

@@ -128,6 +128,9 @@ PERCH_DECL shared_pattern own_pattern(const sparse_pattern& from, sparse_layout 
 /// Adds what a layout has beside its three arrays.
 PERCH_DECL shared_pattern completed(std::shared_ptr<sparse_pattern> pattern, sparse_layout layout);
 
+/// A pattern that shares the arrays of another, but keeps nothing that was derived from it.
+PERCH_DECL shared_pattern bare_pattern(const sparse_pattern& a);
+
 /// A pattern that shares the arrays of a planned one, but keeps none of its other work alive.
 PERCH_DECL shared_pattern unplanned(const shared_pattern& a);
 
@@ -143,5 +146,26 @@ PERCH_DECL std::optional<std::size_t> position_of(const sparse_pattern& a, std::
 
 /// The first call sorts the entries by column, stably, on the pattern's device.
 PERCH_DECL shared_pattern transposed_pattern(const shared_pattern& a);
+
+/// Runs a kernel that is `FOR_ENTRIES` over compressed rows.
+template <class... Arguments>
+void for_entries(const sparse_kernels& kernels, std::string_view name, const sparse_pattern& a,
+                 const Arguments&... arguments) {
+  const std::size_t tiles = a.tiles.at.rows / 4;
+  const capabilities can = kernels.can();
+  const grid by_runs = grid_for(tiles, can, 32);
+  kernels.run(name, can.is_cpu ? by_runs : grid{tiles, by_runs.group_size}, tiles, a.tiles,
+              a.starts, a.columns, arguments...);
+}
+
+/// Indices in the order of their keys, and where each key starts among them.
+struct grouped_indices {
+  tensor starts;
+  tensor order;
+};
+
+/// A stable sort of keys below `bound`. One small program serves every size, which matters more
+/// to a first set-up than the speed of `sort_keys`.
+PERCH_DECL grouped_indices group_by_key(tensor keys, std::size_t bound, device place);
 
 }  // namespace perch::detail

@@ -43,17 +43,6 @@ inline tensor indices_at(const tensor& indices, const tensor& positions) {
   return found;
 }
 
-/// Runs a kernel that is `FOR_ENTRIES` over compressed rows.
-template <class... Arguments>
-void for_entries(const sparse_kernels& kernels, std::string_view name, const sparse_pattern& a,
-                 const Arguments&... arguments) {
-  const std::size_t tiles = a.tiles.at.rows / 4;
-  const capabilities can = kernels.can();
-  const grid by_runs = grid_for(tiles, can, 32);
-  kernels.run(name, can.is_cpu ? by_runs : grid{tiles, by_runs.group_size}, tiles, a.tiles,
-              a.starts, a.columns, arguments...);
-}
-
 void sparse_pattern::require_narrow(const char* purpose) const {
   if (is_wide()) {
     fail<shape_error>({purpose, " needs indices of 32 bits, which a ", rows, "x", cols,
@@ -188,14 +177,13 @@ shared_pattern own_pattern(const sparse_pattern& from, sparse_layout layout, dev
   return completed(std::move(made), layout);
 }
 
-shared_pattern unplanned(const shared_pattern& a) {
-  if (!a->is_planned) {
-    return a;
-  }
+shared_pattern bare_pattern(const sparse_pattern& a) {
   const auto made = std::make_shared<sparse_pattern>();
-  made->share(*a);
+  made->share(a);
   return made;
 }
+
+shared_pattern unplanned(const shared_pattern& a) { return a->is_planned ? bare_pattern(*a) : a; }
 
 tensor rows_of_entries(const sparse_pattern& a, const tensor& positions) {
   const device place = positions.data ? device(positions.device()) : a.home();
@@ -205,15 +193,7 @@ tensor rows_of_entries(const sparse_pattern& a, const tensor& positions) {
   return found;
 }
 
-/// Indices in the order of their keys, and where each key starts among them.
-struct grouped_indices {
-  tensor starts;
-  tensor order;
-};
-
-/// A stable sort of keys below `bound`. One small program serves every size, which matters more
-/// to a first set-up than the speed of `sort_keys`.
-inline grouped_indices group_by_key(tensor keys, std::size_t bound, device place) {
+grouped_indices group_by_key(tensor keys, std::size_t bound, device place) {
   const std::size_t size = keys.at.rows;
   const sparse_kernels sort(place, families::sparse_pattern);
   const std::size_t gpu_chunk = size <= 1 << 22 ? 1 << 8 : 1 << 10;

@@ -16,6 +16,12 @@
 namespace perch {
 namespace detail {
 
+inline void require_right_side(std::size_t rows, const tensor& b) {
+  if (b.at.rows != rows) {
+    fail<shape_error>({"cannot solve with ", describe_shape(2, rows, rows), " for ", b.shape()});
+  }
+}
+
 /// A triangle whose rows are grouped in levels, each of which needs only those before it.
 template <solver_element T>
 class level_schedule {

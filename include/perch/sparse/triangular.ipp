@@ -97,10 +97,7 @@ level_schedule<T>::level_schedule(const csr_arrays<T>& a, bool lower, bool unit_
 
 template <solver_element T>
 vector<T> level_schedule<T>::solved(vector<T> x) const {
-  if (x.size() != order_.at.rows) {
-    fail<shape_error>({"cannot solve with ", describe_shape(2, order_.at.rows, order_.at.rows),
-                       " for ", tensor_of(x).shape()});
-  }
+  require_right_side(order_.at.rows, tensor_of(x));
   if (shift_ != 0) {
     // The whole power need not be representable.
     x = std::ldexp(1.0, shift_ / 2) * (std::ldexp(1.0, shift_ - shift_ / 2) * x);

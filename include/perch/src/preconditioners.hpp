@@ -1,8 +1,7 @@
 /// \file
-/// The bodies of the preconditioners.
+/// The bodies of the preconditioners other than multigrid.
 #pragma once
 
-#include <perch/solvers/preconditioners/cycle.ipp>
+#include <perch/solvers/preconditioners/by_products.ipp>
 #include <perch/solvers/preconditioners/ilu.ipp>
 #include <perch/solvers/preconditioners/scaling.ipp>
-#include <perch/solvers/preconditioners/set_up.ipp>

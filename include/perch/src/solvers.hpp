@@ -8,6 +8,7 @@
 #include <perch/solvers/krylov/cg.ipp>
 #include <perch/solvers/krylov/gmres.ipp>
 #include <perch/solvers/krylov/iteration.ipp>
+#include <perch/solvers/krylov/lsqr.ipp>
 #include <perch/solvers/krylov/minres.ipp>
 #include <perch/solvers/scaled_operator.ipp>
 #include <perch/solvers/untyped/arithmetic.ipp>

@@ -16,7 +16,7 @@ namespace perch::detail {
 
 struct kernel_family {
   std::string_view name;  ///< Tells it from other families whose kernels have the same names.
-  std::array<std::string_view, 8> kernels;
+  std::array<std::string_view, 10> kernels;
 
   /// Pointers rather than views, whose lengths the compiler would count letter by letter. They are
   /// joined in order, and null ones are skipped.

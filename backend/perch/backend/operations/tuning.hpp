@@ -115,6 +115,7 @@ struct tuning {
   std::size_t row_width = 32;           ///< Work-items that share a row in a reduction.
   std::size_t column_width = 32;        ///< Columns that a group reduces side by side.
   std::size_t reduce_groups_each = 32;  ///< Groups that keep one compute unit busy.
+  std::size_t sort_items = 8;  ///< The most keys that a work-item holds, without NVIDIA's ballots.
 
   std::span<const tile_shape> narrow_tiles = tiles::narrow;  ///< For elements of up to 4 bytes.
   std::span<const tile_shape> wide_tiles = tiles::wide;
@@ -131,6 +132,10 @@ inline tuning tuning_for(const capabilities& can) {
   } else if (can.is_hopper()) {
     chosen.float_tiles = tiles::hopper_float;
     chosen.double_tiles = tiles::hopper_double;
+  } else if (can.vendor == vendor::amd) {
+    chosen.wide_tiles = chosen.wide_tiles.subspan(1);  // The largest spills registers on RDNA.
+  } else if (can.vendor == vendor::intel) {
+    chosen.sort_items = 6;  // With more, keys of 64 bits spill registers.
   }
   if (can.vector_bytes == 64) {
     chosen.packed = {12, 2, 256, 384 << 10, 1024};

@@ -62,7 +62,7 @@ class halo_product : public divided {
   [[nodiscard]] started start() const {
     started state{x_(), std::vector<vector<T>>(rows().shares.size()), {}};
     state.ghosts = a_->exchange(*state.x, [&] {
-      for (const std::size_t n : a_->local()) {
+      for (const std::size_t n : rows().local()) {
         if (!(*a_)[n].ghosts.empty()) {
           state.own_products[n] = own_product(state, n);
         }
@@ -79,7 +79,7 @@ class halo_product : public divided {
 
   [[nodiscard]] row_blocks stored(const started& state) const {
     row_blocks result(rows(), 1, {type_of<T>, 1});
-    for (const std::size_t n : a_->local()) {
+    for (const std::size_t n : rows().local()) {
       statement work;
       lower_share(state, n, work);
       assign_elements(result.blocks()[n], work);
@@ -150,7 +150,7 @@ auto divided_as(const X& x, const division& wanted) {
 /// \param diagonal Is divided as the rows of the square matrix `a`.
 template <solver_element T>
 void write_diagonal(const sparse_shares<T>& a, const row_blocks& diagonal) {
-  for (const std::size_t n : a.local()) {
+  for (const std::size_t n : a.rows().local()) {
     vector_view<T>(diagonal.blocks()[n]) = diag(a[n].own);
   }
 }

@@ -83,6 +83,14 @@ inline std::size_t total_before(const std::vector<std::size_t>& counts, std::siz
   return std::accumulate(counts.data(), counts.data() + index, std::size_t{0});
 }
 
+/// As `team::exchange`, for units of a type.
+template <class Unit>
+void swap_units(const team& members, const Unit* out, const std::vector<std::size_t>& out_counts,
+                Unit* in, const std::vector<std::size_t>& in_counts) {
+  members.exchange(reinterpret_cast<const std::byte*>(out), out_counts,
+                   reinterpret_cast<std::byte*>(in), in_counts, sizeof(Unit));
+}
+
 template <solver_element T>
 class sparse_shares {
  public:
@@ -96,7 +104,7 @@ class sparse_shares {
     agreed(rows_.members.get(), [&] {
       check();
       check_rows(host);
-      for (const std::size_t n : local()) {
+      for (const std::size_t n : rows_.local()) {
         const share& own = rows_.shares[n];
         shares_[n] = {host, {all_rows ? own.first : 0, own.count}, columns_, n};
       }
@@ -112,17 +120,6 @@ class sparse_shares {
   [[nodiscard]] const division& columns() const { return columns_; }
   [[nodiscard]] const sparse_share<T>& operator[](std::size_t n) const { return shares_[n]; }
 
-  /// The numbers of this process's shares.
-  [[nodiscard]] std::vector<std::size_t> local() const {
-    std::vector<std::size_t> numbers;
-    for (std::size_t n = 0; n < shares_.size(); ++n) {
-      if (rows_.shares[n].device != nullptr) {
-        numbers.push_back(n);
-      }
-    }
-    return numbers;
-  }
-
   /// The ghosts of each share.
   /// \param meanwhile Enqueues the work that is to run while they travel.
   template <std::invocable Overlapped>
@@ -130,7 +127,7 @@ class sparse_shares {
                                                 const Overlapped& meanwhile) const {
     std::vector<vector<T>> outgoing(shares_.size());
     std::vector<vector<T>> ghosts(shares_.size());
-    for (const std::size_t n : local()) {
+    for (const std::size_t n : rows_.local()) {
       const sparse_share<T>& own = shares_[n];
       if (!own.wanted.empty()) {
         outgoing[n] = gather(vector_view<const T>(x.blocks()[n]), own.wanted);
@@ -141,7 +138,7 @@ class sparse_shares {
       }
     }
     meanwhile();
-    for (const std::size_t n : local()) {
+    for (const std::size_t n : rows_.local()) {
       if (rows_.members) {
         send_and_receive(shares_[n], outgoing[n], ghosts[n]);
       } else {
@@ -174,17 +171,10 @@ class sparse_shares {
   void tell_members() {
     sparse_share<T>& own = shares_[rows_.home()];
     const std::vector<std::size_t> one_each(shares_.size(), 1);
-    swap_units(own.received.data(), one_each, own.sent.data(), one_each);
+    swap_units(*rows_.members, own.received.data(), one_each, own.sent.data(), one_each);
     std::vector<std::uint64_t> indices(total_before(own.sent, shares_.size()));
-    swap_units(own.ghosts.data(), own.received, indices.data(), own.sent);
+    swap_units(*rows_.members, own.ghosts.data(), own.received, indices.data(), own.sent);
     agreed(rows_.members.get(), [&] { set_wanted(rows_.home(), indices); });
-  }
-
-  template <class Unit>
-  void swap_units(const Unit* out, const std::vector<std::size_t>& out_counts, Unit* in,
-                  const std::vector<std::size_t>& in_counts) const {
-    rows_.members->exchange(reinterpret_cast<const std::byte*>(out), out_counts,
-                            reinterpret_cast<std::byte*>(in), in_counts, sizeof(Unit));
   }
 
   void send_and_receive(const sparse_share<T>& own, const vector<T>& outgoing,
@@ -193,7 +183,7 @@ class sparse_shares {
     const std::span out = std::span(staged).first(outgoing.size());
     const std::span in = std::span(staged).last(ghosts.size());
     copy(outgoing, out);
-    swap_units(out.data(), own.sent, in.data(), own.received);
+    swap_units(*rows_.members, out.data(), own.sent, in.data(), own.received);
     copy_from_host(in.data(), tensor_of(ghosts));
   }
 

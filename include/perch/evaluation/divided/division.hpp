@@ -68,6 +68,17 @@ struct division {
     return shares.empty() ? 0 : shares[shares.size() - 1].end();
   }
 
+  /// The numbers of this process's shares.
+  [[nodiscard]] std::vector<std::size_t> local() const {
+    std::vector<std::size_t> numbers;
+    for (std::size_t n = 0; n < shares.size(); ++n) {
+      if (shares[n].device != nullptr) {
+        numbers.push_back(n);
+      }
+    }
+    return numbers;
+  }
+
   [[nodiscard]] PERCH_DECL bool has_bounds_of(const division& other) const;
 
   /// Whether the same rows are on the same devices.

@@ -108,10 +108,7 @@ namespace detail {
 template <solver_element T, class Operator>
 auto lanczos(const Operator& a, const lanczos_tag& tag, bool with_vectors) {
   vector<T> room = vector_for<T>(a, "the Lanczos method");
-  if (tag.num_eigenvalues() > room.size()) {
-    fail<shape_error>({"cannot find ", tag.num_eigenvalues(), " eigenvalues of ",
-                       describe_shape(2, room.size(), room.size())});
-  }
+  check_count(tag.num_eigenvalues(), room.size());
   auto w = iterative::any_vector::referring_to(room);
   auto found = iterative::run_lanczos<real_of<T>>(iterative::operator_of<Operator, vector<T>>(a), w,
                                                   settings_of(tag), with_vectors);

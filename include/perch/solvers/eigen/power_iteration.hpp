@@ -28,6 +28,12 @@ vector<T> vector_for(const Operator& a, const char* purpose) {
   }
 }
 
+inline void check_count(std::size_t count, std::size_t size) {
+  if (count > size) {
+    fail<shape_error>({"cannot find ", count, " eigenvalues of ", describe_shape(2, size, size)});
+  }
+}
+
 namespace iterative {
 
 struct dominant_eigenvalue {

@@ -97,13 +97,18 @@ class hessenberg_least_squares {
   std::vector<number> right_ = {number(1)};
 };
 
-PERCH_DECL solve_report run_method(const gmres_tag& tag, const problem& posed) {
+/// \param is_flexible Whether the preconditioner's results are kept, so that it may vary.
+inline solve_report run_gmres(const gmres_tag& tag, const problem& posed, bool is_flexible) {
   progress system(posed, tag);
   scaled_preconditioner m = system.preconditioner();
   any_vector& w = system.r;
   any_vector v = w.like();
   const std::size_t dimension = std::min({tag.krylov_dim(), tag.max_iterations(), w.size()});
   orthonormal_basis basis(w, dimension, 0.5);
+  std::optional<vector_list> directions;
+  if (is_flexible) {
+    directions.emplace(w, dimension);
+  }
 
   system.expect_steady_gains();
   while (system.start_cycle()) {
@@ -112,7 +117,10 @@ PERCH_DECL solve_report run_method(const gmres_tag& tag, const problem& posed) {
     for (std::size_t k = 0; k < dimension; ++k) {
       fuse([&] {
         basis.store(k, v, w / norm);
-        w = prod(system.a, m.stored(v));
+        if (directions) {
+          directions->store(k, v, m(v));
+        }
+        w = prod(system.a, directions ? v : m.stored(v));
       });
       std::vector<number> column = basis.orthogonalize(w, k + 1);
       if (column.empty()) {
@@ -130,11 +138,19 @@ PERCH_DECL solve_report run_method(const gmres_tag& tag, const problem& posed) {
       }
     }
     if (system.steps() > 0) {
-      basis.combine(least_squares.solution(), v);
-      system.correct(m(v));
+      (directions ? *directions : basis).combine(least_squares.solution(), v);
+      system.correct(directions ? any_expression(v) : m(v));
     }
   }
   return system.report();
+}
+
+PERCH_DECL solve_report run_method(const gmres_tag& tag, const problem& posed) {
+  return run_gmres(tag, posed, false);
+}
+
+PERCH_DECL solve_report run_method(const fgmres_tag& tag, const problem& posed) {
+  return run_gmres(tag, posed, !posed.m.is_identity);
 }
 
 }  // namespace perch::detail::iterative

@@ -52,6 +52,7 @@ PERCH_DECL solve_report run_method(const cg_tag& tag, const problem& posed);
 PERCH_DECL solve_report run_method(const minres_tag& tag, const problem& posed);
 PERCH_DECL solve_report run_method(const bicgstab_tag& tag, const problem& posed);
 PERCH_DECL solve_report run_method(const gmres_tag& tag, const problem& posed);
+PERCH_DECL solve_report run_method(const fgmres_tag& tag, const problem& posed);
 
 /// \param single Null for an operator that has no copy in single precision, which gets plain CG.
 PERCH_DECL solve_report run_method(const mixed_precision_cg_tag& tag, const problem& posed,

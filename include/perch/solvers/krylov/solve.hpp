@@ -122,6 +122,18 @@ auto kept_by_solve(X&& x) {
   }
 }
 
+/// Where a lazy solve runs if its left side has no device.
+template <class Operator, class Right>
+device home_of_system(const Operator& a, const Right& b) {
+  if constexpr (sparse_operand<Operator>) {
+    return a.device();
+  } else if constexpr (matrix_operand<Operator>) {
+    return home_of(a);
+  } else {
+    return home_of(b);
+  }
+}
+
 }  // namespace detail
 
 inline namespace linalg {
@@ -172,16 +184,7 @@ template <class Operator, vector_operand B, iterative_tag Tag, class M = no_prec
     const auto matrix = detail::kept_by_solve(std::forward<Operator>(a));
     const auto right = detail::shared_operand(b);
     return detail::make_procedure<T, 1>(
-        b.size(), 1,
-        [=] {
-          if constexpr (sparse_operand<Operator>) {
-            return matrix->device();
-          } else if constexpr (matrix_operand<Operator>) {
-            return detail::home_of(*matrix);
-          } else {
-            return detail::home_of(right);
-          }
-        },
+        b.size(), 1, [=] { return detail::home_of_system(*matrix, right); },
         [matrix, right, tag, kept = detail::kept_by_solve(std::forward<M>(m))](device place) {
           return detail::solution_of(*matrix, vector<T>(right, place), tag, *kept);
         });

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <perch/solvers/powers_of_two.hpp>
+#include <perch/solvers/preconditioners/kept_matrix.hpp>
 #include <perch/solvers/untyped/arithmetic.hpp>
 #include <perch/solvers/untyped/operators.hpp>
 #include <perch/sparse.hpp>
@@ -11,6 +12,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <cstdint>
 #include <limits>
 
 namespace perch::detail::iterative {
@@ -41,6 +43,24 @@ struct balanced_entries {
 inline balanced_entries balance(const any_sparse& a) {
   const int shift = balancing_shift(a.entries, a.pattern->nnz);
   return {evaluated(times_power_of_two(a.entries, shift), &context_of(a.home)).elements(), shift};
+}
+
+/// \param shift Gets that of the entries.
+template <solver_element T>
+csr_arrays<T> download_balanced(const any_sparse& a, int& shift) {
+  const balanced_entries balanced = balance(a);
+  shift = balanced.shift;
+  return download_arrays<T, std::uint32_t>(*a.pattern, balanced.values);
+}
+
+/// It shares the arrays of the pattern, but leaves no transposes or plans with the user's matrix.
+/// \param shift Gets that of the entries.
+template <solver_element T>
+kept_matrix keep_balanced(const any_sparse& a, int& shift) {
+  a.pattern->require_narrow("a preconditioner");
+  const balanced_entries balanced = balance(a);
+  shift = balanced.shift;
+  return kept_matrix(stored_rows<T>{bare_pattern(*a.pattern), as_vector<T>(balanced.values)});
 }
 
 }  // namespace perch::detail::iterative

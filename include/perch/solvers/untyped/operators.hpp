@@ -62,6 +62,25 @@ struct any_sparse {
   device home;
 };
 
+/// \param purpose Is named in the error for a matrix that is not square.
+template <sparse_operand X>
+any_sparse square_matrix(const X& a, const char* purpose) {
+  require_square(a.size1(), a.size2(), purpose);
+  return any_sparse(a);
+}
+
+/// Has `write(from, to)` fill `y` from `x`. A `y` without a shape gets that of `x`.
+template <stored_operand X, writable_operand Y, std::invocable<const tensor&, const tensor&> Write>
+void write_result(const X& x, Y& y, const Write& write) {
+  if (y.size() != 0) {
+    write(tensor_of(x), tensor_of(y));
+  } else {
+    const tensor result = new_array<value_of<X>>(x.size(), y.device());
+    write(tensor_of(x), result);
+    y = as_operand<value_of<X>>(result);
+  }
+}
+
 class any_operator {
  public:
   bool is_own = false;             ///< As `is_built_in` tells.

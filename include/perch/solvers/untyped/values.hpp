@@ -97,6 +97,11 @@ class any_vector {
     return referring_to(const_cast<Vector&>(x));
   }
 
+  template <class Vector>
+  static any_vector owning(Vector x) {
+    return any_vector(new holder_of<Vector>(std::move(x)));
+  }
+
   any_vector(any_vector&&) noexcept = default;
   ~any_vector() = default;
 

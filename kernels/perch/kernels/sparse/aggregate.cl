@@ -7,21 +7,88 @@ INLINE real noise_at(ulong i) {
   return (real)(philox(i, 1).first >> (64 - digits)) / (real)(1UL << digits) - 0.5f;
 }
 
-// A diagonal entry without a finite inverse gets zero, and `first_zero` falls to the first row
-// whose entry is zero or NaN. `start` gets noise in the scale of each row, for the power iteration.
-kernel void invert_diagonal(ulong rows, INDICES starts, INDICES columns,
-                            global const number* values, global number* inverse_diagonal,
-                            global number* start, global uint* first_zero) {
+INLINE number entry_at(INDICES starts, INDICES columns, global const number* values, uint i,
+                       uint j) {
+  const uint k = position_in_row(starts, columns, i, j);
+  return k != NONE ? values[k] : ZERO;
+}
+
+// Whether a row has nothing beside its diagonal, like one that fixes a value on a boundary.
+INLINE bool is_fixed(INDICES starts, INDICES columns, global const number* values, uint i) {
+  FOR_ROW(k, starts, i) {
+    if (columns[k] != i && MODULUS(values[k]) > 0) {
+      return false;
+    }
+  }
+  return true;
+}
+
+// Sets found[0] unless the matrix is Hermitian, but for rounding and for the columns of fixed rows.
+// Sets found[1] unless every diagonal entry is positive, and about outweighs the rest of its row.
+kernel void survey(TILED, ulong rows, global const number* values, global uint* found) {
+#define ENTRY(i, j) entry_at(starts, columns, values, i, j)
+  FOR_ENTRIES(k, i) {
+    const uint j = columns[k];
+    const number mirrored = ENTRY(j, i);
+    const real difference = MODULUS(values[k] - CONJUGATED(mirrored));
+    if (difference > 0 &&
+        difference > 1e-4f * sqrt(MODULUS(ENTRY(i, i))) * sqrt(MODULUS(ENTRY(j, j))) &&
+        !is_fixed(starts, columns, values, j)) {
+      found[0] = 1;
+    }
+  }
+  FOR_EACH(i, rows) {
+    real excess = 0;
+    FOR_ROW(k, starts, i) {
+      excess +=
+          columns[k] == i ? (1 + 16 * REAL_EPSILON) * REAL_PART(values[k]) : -MODULUS(values[k]);
+    }
+    if (!(excess >= 0)) {
+      found[1] = 1;
+    }
+  }
+}
+
+// A diagonal entry gets zero if it has no finite inverse, or is only the rounding of terms with
+// that row's magnitude. `first_zero` falls to the first row whose entry is zero or NaN. With
+// `by_sums`, each entry first gets the size of its whole row. `start` gets noise in the scale of
+// each row, for the power iteration.
+kernel void invert_diagonal(ulong rows, ulong by_sums, INDICES starts, INDICES columns,
+                            global const number* values, global const real* magnitudes,
+                            global number* inverse_diagonal, global number* start,
+                            global uint* first_zero) {
   FOR_EACH(i, rows) {
     number diagonal = ZERO;
-    FOR_ROW(k, starts, i) { diagonal = columns[k] == i ? values[k] : diagonal; }
+    real sum = 0;
+    FOR_ROW(k, starts, i) {
+      diagonal = columns[k] == i ? values[k] : diagonal;
+      sum += by_sums ? MODULUS(values[k]) : 0;
+    }
     if (!(MODULUS(diagonal) > 0)) {
       atomic_min(first_zero, (uint)i);
     }
-    const number inverse = OVER(ONE, diagonal);
+    const number inverse = OVER(ONE, by_sums ? diagonal / MODULUS(diagonal) * sum : diagonal);
     const real size = MODULUS(inverse);
-    inverse_diagonal[i] = size < INFINITY ? inverse : ZERO;
-    start[i] = size < INFINITY ? sqrt(size) * noise_at(i) * ONE : ZERO;
+    const bool is_of_use =
+        size < INFINITY && (!magnitudes || MODULUS(diagonal) > 4 * REAL_EPSILON * magnitudes[i]);
+    inverse_diagonal[i] = is_of_use ? inverse : ZERO;
+    start[i] = is_of_use ? sqrt(size) * noise_at(i) * ONE : ZERO;
+  }
+}
+
+// The size of the terms that cancel in each diagonal entry of the next level. A row of the finest
+// has no magnitude but that of its diagonal.
+kernel void restrict_magnitudes(ulong rows, INDICES starts, INDICES columns,
+                                global const number* restriction, global const real* magnitudes,
+                                global const number* inverse_diagonal, global real* coarse) {
+  FOR_EACH(i, rows) {
+    real sum = 0;
+    FOR_ROW(k, starts, i) {
+      const uint j = columns[k];
+      const real magnitude = magnitudes ? magnitudes[j] : 1 / MODULUS(inverse_diagonal[j]);
+      sum += magnitude < INFINITY ? SQUARED(restriction[k]) * magnitude : 0;
+    }
+    coarse[i] = sum;
   }
 }
 
@@ -73,22 +140,35 @@ INLINE uint priority_of(uint i) {
   return i;
 }
 
-// `strong` gets the columns of the diagonal and the strong entries, and NONE for the rest. Entries
-// are compared within their row, as if the diagonal were scaled to ones. A node with no neighbour
-// is left to the smoother.
-#define STRENGTH(k) \
-  (columns[k] == i ? 0 : MODULUS(values[k]) * sqrt(MODULUS(inverse_diagonal[columns[k]])))
+// With an `inverse_diagonal`, entries are compared as if the diagonal were scaled to ones, and
+// those with the diagonal's sign count as negative. Errors are smooth only along the others.
+INLINE real strength_of(number entry, uint i, uint j, global const number* inverse_diagonal) {
+  if (i == j || !inverse_diagonal) {
+    return i == j ? 0 : MODULUS(entry);
+  }
+  const real size = MODULUS(entry) * sqrt(MODULUS(inverse_diagonal[j]));
+  return REAL_PART(TIMES(entry, inverse_diagonal[i])) < 0 ? size : -size;
+}
 
-kernel void find_strong(ulong rows, float threshold, INDICES starts, INDICES columns,
-                        global const number* values, global const number* inverse_diagonal,
-                        global uint* strong, global uint* states) {
+// `strong` gets the columns of the diagonal and the strong entries, and NONE for the rest and for
+// columns beyond `reach`. A node with no neighbour is left to the smoother. A hub is a root that
+// has none, since its row would otherwise join every aggregate to every other.
+#define STRENGTH(k) strength_of(values[k], i, columns[k], inverse_diagonal)
+
+kernel void find_strong(ulong rows, ulong reach, ulong hub_length, float threshold, INDICES starts,
+                        INDICES columns, global const number* values,
+                        global const number* inverse_diagonal, global uint* strong,
+                        global uint* states) {
   FOR_EACH(i, rows) {
+    const bool is_hub = starts[i + 1] - starts[i] > hub_length;
     real strongest = 0;
     FOR_ROW(k, starts, i) { strongest = fmax(strongest, STRENGTH(k)); }
     FOR_ROW(k, starts, i) {
-      strong[k] = columns[k] == i || STRENGTH(k) > threshold * strongest ? columns[k] : NONE;
+      const bool is_strong = !is_hub && columns[k] < reach && STRENGTH(k) > threshold * strongest;
+      strong[k] = columns[k] == i || is_strong ? columns[k] : NONE;
     }
-    states[i] = strongest > 0 ? UNDECIDED | priority_of(i) : MEMBER;
+    const uint connected = is_hub ? ROOT : UNDECIDED | priority_of(i);
+    states[i] = strongest > 0 ? connected : MEMBER;
   }
 }
 
@@ -162,16 +242,26 @@ kernel void join_neighbours(ulong rows, INDICES starts, INDICES strong, INDICES 
   }
 }
 
-// The entries of I - weight * inverse(D) * A, with A's weak entries moved to its diagonal.
-kernel void weigh_smoother(ulong rows, float weight, INDICES starts, INDICES strong,
+// The entries of I - weight * inverse(D) * F, where F is A with its weak entries moved to the
+// diagonal. D is A's diagonal or, with `by_sums`, has the sizes of F's rows. A row without a
+// strong entry is that of I.
+kernel void weigh_smoother(ulong rows, ulong by_sums, float weight, INDICES starts, INDICES strong,
                            global const number* values, global const number* inverse_diagonal,
                            global number* smoother) {
   FOR_EACH(i, rows) {
-    const number scale = -weight * inverse_diagonal[i];
-    number weak = (number)(0);
-    FOR_ROW(k, starts, i) { weak += strong[k] == NONE ? values[k] : (number)(0); }
+    number diagonal = ZERO;
+    real beside = 0;
     FOR_ROW(k, starts, i) {
-      smoother[k] = strong[k] == i ? ONE + TIMES(scale, values[k] + weak) : TIMES(scale, values[k]);
+      const bool is_moved = strong[k] == NONE || strong[k] == i;
+      diagonal += is_moved ? values[k] : ZERO;
+      beside += is_moved ? 0 : MODULUS(values[k]);
+    }
+    number scale = beside > 0 ? -weight * inverse_diagonal[i] : ZERO;
+    if (by_sums && MODULUS(scale) > 0) {
+      scale = scale / MODULUS(inverse_diagonal[i]) / (MODULUS(diagonal) + beside);
+    }
+    FOR_ROW(k, starts, i) {
+      smoother[k] = strong[k] == i ? ONE + TIMES(scale, diagonal) : TIMES(scale, values[k]);
     }
   }
 }

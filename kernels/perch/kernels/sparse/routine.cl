@@ -8,6 +8,17 @@ R"cl(
 typedef NUMBER number;
 typedef REAL real;
 
+#if COMPLEX
+#define CONJUGATED(a) ((number)((a).x, -(a).y))
+#define REAL_PART(a) (a).x
+#else
+#define CONJUGATED(a) (a)
+#define REAL_PART(a) (a)
+#endif
+
+#define SQUARED(a) REAL_PART(TIMES(CONJUGATED(a), a))
+#define REAL_EPSILON (sizeof(real) == 8 ? 0x1p-52f : 0x1p-23f)
+
 // Shares the numbers below `count` among the work-items: runs on a CPU, and turns on a GPU.
 #if ON_CPU
 #define FOR_EACH(i, count)                                                    \

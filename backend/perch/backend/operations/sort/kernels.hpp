@@ -141,7 +141,7 @@ class sort_kernels {
     const std::size_t local_bytes = out.can().local_bytes;
     const std::size_t for_each_digit = group / team * (has_ballots ? 2 : 6) + 3 * position_bytes;
     const std::size_t room = (local_bytes / group - for_each_digit) / (key_bytes + position_bytes);
-    return is_serial ? 1 : std::min<std::size_t>(room, has_ballots ? 16 : 8);
+    return is_serial ? 1 : std::min<std::size_t>(room, has_ballots ? 16 : out.tuned().sort_items);
   }
 
   [[nodiscard]] std::size_t tile() const { return group * tile_items(); }
