@@ -211,7 +211,7 @@ plan gemm_plan(perch::device device) {
   }
   const std::string sizes = "--size 256,512,1024,2048,4096";
   return context_of(device).link.can.is_hopper() ? plan{sizes, sizes + " --type split,half"}
-                                                     : plan{sizes};
+                                                 : plan{sizes};
 }
 
 const command gemm_command("gemm", "Products of matrices", run_gemm, add_gemm_options, gemm_plan);

@@ -54,8 +54,8 @@ TEST_CASE("the check goes on after failures, and its report names them") {
   CHECK(report.starts_with("perch-check 1\nperch: 9.8.7\ndevice: " + place.name()));
   for (const char* const part :
        {"\ndouble: no\n", "\nfailures: 2\n", "\n    first line\n    second line\n", "\nWRONG ",
-        "two/sums, size 10\n    the sums: 2 of 30 elements are wrong, first (4, 1): expected 5, "
-        "found 7"}) {
+        ("two/sums, size 10\n    the sums: 2 of 30 elements are wrong, first (4, 1): expected 5, "
+         "found 7")}) {
     CHECK_MESSAGE(report.find(part) != std::string::npos, part, " is not in ", report);
   }
 }

@@ -231,7 +231,7 @@ TEST_CASE("an integrated GPU and a CPU read each other's memory in place, and se
     vector<float> on_cpu(2, cpu);
     const counter into_gpu(gpu.place);
     const counter into_cpu(cpu);
-    for (float expected = 16; expected < 1e5; expected *= 16) {
+    for (const float expected : {16.f, 256.f, 4096.f, 65536.f}) {
       on_gpu = on_gpu + on_gpu;
       on_cpu = on_gpu + on_gpu;
       on_cpu = on_cpu + on_cpu;
@@ -257,7 +257,7 @@ TEST_CASE("an integrated GPU works on the application's array in place") {
     x = x + x;
     {
       auto shown = map_write(x);
-      CHECK(&shown[0] == own.data());
+      CHECK(shown.data() == own.data());
       CHECK(own == std::vector<float>{2, 4});
       own[0] = 5;
     }

@@ -7,7 +7,6 @@
 #include <dlfcn.h>
 #endif
 
-#include <bit>
 #include <stdexcept>
 #include <string>
 
@@ -26,7 +25,7 @@ class loaded_plugin {
 
   template <class Signature>
   Signature* function(const char* name) const {
-    return std::bit_cast<Signature*>(find(library_, name));
+    return reinterpret_cast<Signature*>(find(library_, name));
   }
 
  private:

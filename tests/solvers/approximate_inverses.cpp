@@ -75,7 +75,7 @@ TEST_CASE("ILUT finds a diagonal for any order and scale of the rows") {
   CHECK(matrix_of<double>(perch::ilut_precond(swapped), 2) == host<double>{{0, 0.25}, {0.5, 0}});
   perch::ilut_tag plain;
   plain.use_matching(false);
-  CHECK(matrix_of<double>(perch::ilut_precond(swapped, plain), 2)(0, 0) != 0);
+  CHECK(matrix_of<double>(perch::ilut_precond(swapped, plain), 2)(1, 1) != 0);
   const compressed_matrix<double> unmatchable(3, 3, {{0, 1, 1.0}, {1, 1, 2.0}, {2, 0, 1.0}});
   CHECK(matrix_of<double>(perch::ilut_precond(unmatchable), 3).allFinite());
 }

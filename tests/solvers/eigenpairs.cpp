@@ -89,8 +89,7 @@ TEST_CASE("LOBPCG finds either end, with each eigenvalue as often as it is repea
 }
 
 TEST_CASE("LOBPCG finds the modes of a body, held or free, and those near a shift") {
-  for (const size_t first_plane : {1, 0}) {
-    const element_grid body{{9, 3, 3}, first_plane};
+  for (const element_grid& body : {element_grid{{9, 3, 3}, 1}, {{9, 3, 3}, 0}, {{21, 2, 2}, 0}}) {
     const auto stiffness = changed(bench::stiffness_matrix(body),
                                    [](size_t, size_t, double value) { return 2e11 * value; });
     const auto mass = changed(bench::mass_matrix(body),

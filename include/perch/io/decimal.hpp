@@ -27,10 +27,9 @@ inline constexpr bool has_from_chars = std::integral<Number>;
 template <class Number>
 std::optional<Number> from_whole_text([[maybe_unused]] std::string_view text) {
   if constexpr (has_from_chars<Number>) {
-    const char* const end = text.data() + text.size();
     Number value{};
-    if (const auto [stop, status] = std::from_chars(text.data(), end, value);
-        stop == end && status == std::errc()) {
+    if (const auto [stop, status] = std::from_chars(text.data(), text.data() + text.size(), value);
+        stop == text.data() + text.size() && status == std::errc()) {
       return value;
     }
   }

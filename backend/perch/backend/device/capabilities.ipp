@@ -32,7 +32,7 @@ inline bool has_extension(const cl::Device& device, std::string_view start) {
 /// About half of what such a GPU does at best. Intel's compute units are much smaller than the
 /// others', and Qualcomm gives its clock as 1 MHz.
 inline double cautious_speed(const cl::Device& device, const capabilities& can) {
-  const cl_uint megahertz = device_info<cl_uint>(device, CL_DEVICE_MAX_CLOCK_FREQUENCY);
+  const auto megahertz = device_info<cl_uint>(device, CL_DEVICE_MAX_CLOCK_FREQUENCY);
   double each_cycle = 32;
   if (can.vendor == vendor::intel) {
     each_cycle = 4;

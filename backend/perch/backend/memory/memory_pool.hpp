@@ -222,7 +222,7 @@ class memory_pool {
   /// pages, and notices a failure that PoCL would ignore. A GPU uses only whole pages in place.
   [[nodiscard]] std::shared_ptr<std::byte> host_array(std::size_t bytes) const {
     const std::size_t page = link_.can.is_integrated ? 4096 : 1;
-    const std::shared_ptr<std::byte> memory = aligned_array(bytes + page - 1);
+    std::shared_ptr<std::byte> memory = aligned_array(bytes + page - 1);
     if (memory == nullptr) {
       fail<out_of_memory>({"the host refused ", bytes, " bytes for ", link_.can.name});
     }

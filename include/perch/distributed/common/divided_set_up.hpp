@@ -198,6 +198,7 @@ class divided_coarsening {
       }
     });
     std::vector<std::size_t> counts;
+    counts.reserve(overlaps_.size());
     for (const auto& [n, own] : overlaps_) {
       counts.push_back(own.owned() != 0 ? parts[n].pattern->cols : 0);
     }
@@ -218,7 +219,8 @@ class divided_coarsening {
     return tentative;
   }
 
-  sparse_on_hosts<T> smoothed_rows(const sparse_on_hosts<T>& tentative, bool by_adjoint) const {
+  [[nodiscard]] sparse_on_hosts<T> smoothed_rows(const sparse_on_hosts<T>& tentative,
+                                                 bool by_adjoint) const {
     return times_rows(
         a_.rows, tentative, [&](std::size_t n) { return overlaps_.at(n).unknowns; },
         [&](std::size_t n, const kept_matrix& needed) {

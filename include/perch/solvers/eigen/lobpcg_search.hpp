@@ -5,10 +5,12 @@
 
 #include <perch/dense/symmetric_eigen.hpp>
 #include <perch/solvers/eigen/eigenpairs.hpp>
+#include <perch/solvers/krylov/several_sides.hpp>
 
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <utility>
 #include <vector>
@@ -61,7 +63,7 @@ class lobpcg_search {
         count_(count),
         width_(std::min(rows_, count + std::max<std::size_t>(2, count / 5))),
         end_(end) {
-    matrix<T> start(element_cast<T>(random_normal<Real>(rows_, width_, 1)), place_);
+    matrix<T> start = noise(1);
     const std::vector<Real> stiff = column_norms(applied(pencil_.stiffness, start));
     const std::vector<Real> heavy = column_norms(applied(pencil_.mass, start));
     operator_size_ = static_cast<double>(stiff.front()) / heavy.front();
@@ -83,8 +85,16 @@ class lobpcg_search {
     if (!extend(pencil_.preconditioner ? applied(pencil_.preconditioner, chosen) : chosen)) {
       return false;
     }
+    const double before = estimate_;
     choose_pairs();
     ++iterations_;
+    slow_steps_ += estimate_ > std::max(before / 2, 0.1) ? 1U : 0U;
+    if (slow_steps_ == 4 && pencil_.preconditioner && end_ == spectrum_end::lowest) {
+      ++slow_steps_;
+      if (extend(null_parts(noise(2)))) {
+        choose_pairs();
+      }
+    }
     return true;
   }
 
@@ -120,6 +130,31 @@ class lobpcg_search {
     matrix<T> y(x.size1(), x.size2(), place_);
     operation(x, y);
     return y;
+  }
+
+  [[nodiscard]] matrix<T> noise(std::uint64_t seed) const {
+    return {element_cast<T>(random_normal<Real>(rows_, width_, seed)), place_};
+  }
+
+  /// What CG cannot regain of some vectors from their images. A preconditioner for a singular
+  /// stiffness, as of a free body, hardly moves along its null space, so the search stalls without
+  /// these.
+  [[nodiscard]] matrix<T> null_parts(const matrix<T>& x) const {
+    struct on_all_columns {
+      const typename pencil<T>::map& operation;
+      std::size_t cols;
+
+      void apply(vector<T>& both) const { apply(vector<T>(both), both); }
+      void apply(const vector<T>& from, vector<T>& to) const {
+        operation(folded<matrix_view<const T>>(from, cols), folded<matrix_view<T>>(to, cols));
+      }
+    };
+    vector<T> images(x.size(), place_);
+    vector<T> regained(x.size(), place_);
+    pencil_.stiffness(x, folded<matrix_view<T>>(images, width_));
+    iterative_solve(on_all_columns{pencil_.stiffness, width_}, images, regained,
+                    cg_tag(std::sqrt(epsilon), 40), on_all_columns{pencil_.preconditioner, width_});
+    return {x - folded<matrix_view<const T>>(regained, width_), place_};
   }
 
   [[nodiscard]] matrix<T> side_by_side(const matrix<T>& left, const matrix<T>& right) const {
@@ -274,6 +309,7 @@ class lobpcg_search {
   std::vector<std::size_t> active_;
   double estimate_ = 0;
   std::size_t iterations_ = 0;
+  std::size_t slow_steps_ = 0;  ///< Far from the goal.
 };
 
 }  // namespace perch::detail

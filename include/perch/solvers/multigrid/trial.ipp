@@ -34,26 +34,33 @@ bool amplifies(const cycle_trial& tried) {
 }
 
 double trial_residual(const cycle_trial& tried, bool with_cycle) {
-  struct adapter final : any_operator, any_preconditioner {
-    explicit adapter(const cycle_trial& of) : trial(of) {}
+  struct trial_matrix final : any_operator {
+    explicit trial_matrix(const cycle_trial& of) : trial(of) {}
 
     std::optional<any_expression> multiply(const any_vector& x, any_vector& /*y*/) const override {
       return trial.times_matrix(x);
     }
+
+    const cycle_trial& trial;
+  };
+  struct trial_cycle final : any_preconditioner {
+    explicit trial_cycle(const cycle_trial& of) : trial(of) {}
+
     void apply(any_vector& x) const override { trial.cycle(x, x); }
     void apply(const any_vector& x, any_vector& y) const override { trial.cycle(x, y); }
 
     const cycle_trial& trial;
   };
   constexpr std::size_t steps = 30;
-  adapter both(tried);
-  both.is_identity = !with_cycle;
+  const trial_matrix a(tried);
+  trial_cycle m(tried);
+  m.is_identity = !with_cycle;
   any_vector b = tried.like.like();
   any_vector x = tried.like.like();
   b = noise(b.type(), b.size(), 2);
   x.clear();
   const double residual =
-      run_method(gmres_tag(0, steps, steps), {both, both, b, x, starting_point::zero, {}}).residual;
+      run_method(gmres_tag(0, steps, steps), {a, m, b, x, starting_point::zero, {}}).residual;
   return is_finite(residual) ? residual : 1;
 }
 

@@ -207,8 +207,8 @@ struct matched_matrix {
   static T power(double price, int shift) {
     using Real = real_of<T>;
     constexpr int most = std::numeric_limits<Real>::max_exponent - 2;
-    const int exponent =
-        static_cast<int>(std::clamp<double>(std::round(price), -most / 4, most / 4));
+    constexpr int reach = most / 4;
+    const int exponent = static_cast<int>(std::clamp<double>(std::round(price), -reach, reach));
     return std::ldexp(Real(1), std::clamp(exponent + shift, -most, most));
   }
 };

@@ -33,7 +33,7 @@ kernel void survey(TILED, ulong rows, global const number* values, global uint* 
     const real difference = MODULUS(values[k] - CONJUGATED(mirrored));
     if (difference > 0 &&
         difference > 1e-4f * sqrt(MODULUS(ENTRY(i, i))) * sqrt(MODULUS(ENTRY(j, j))) &&
-        !is_fixed(starts, columns, values, j)) {
+        !is_fixed(starts, columns, values, i) && !is_fixed(starts, columns, values, j)) {
       found[0] = 1;
     }
   }

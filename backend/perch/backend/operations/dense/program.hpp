@@ -42,7 +42,8 @@ struct geometry {
         defer_rows(can.is_cpu ? 512 : warp) {}
 
   template <std::invocable<const recipe&> Use>
-  auto with_recipe(const kernel_family& family, element_type type, const Use& use) const {
+  [[nodiscard]] auto with_recipe(const kernel_family& family, element_type type,
+                                 const Use& use) const {
     return use({family,
                 type,
                 1,

@@ -50,7 +50,8 @@ struct schur_geometry : geometry {
   std::size_t pack_lines;    ///< That a work-item of it multiplies at once.
 
   template <std::invocable<const recipe&> Use>
-  auto with_recipe(const kernel_family& family, element_type type, const Use& use) const {
+  [[nodiscard]] auto with_recipe(const kernel_family& family, element_type type,
+                                 const Use& use) const {
     return use({family,
                 type,
                 1,

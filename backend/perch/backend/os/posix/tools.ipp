@@ -2,8 +2,6 @@
 /// The bodies of `os/tools.hpp` on POSIX.
 #pragma once
 
-#include <perch/backend/os/tools.hpp>
-
 #include <unistd.h>
 #ifdef __APPLE__
 #include <libproc.h>

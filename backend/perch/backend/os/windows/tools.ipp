@@ -2,7 +2,6 @@
 /// The bodies of `os/tools.hpp` on Windows.
 #pragma once
 
-#include <perch/backend/os/tools.hpp>
 #include <perch/backend/os/windows/strings.ipp>
 
 #include <io.h>
