@@ -62,6 +62,18 @@ inline void require_right_product(const std::string& kind, std::size_t depth, fl
   }
 }
 
+/// Perch, which comes first, and those of the others whose results are right.
+template <class T>
+std::vector<contender> admitted(const std::vector<solver>& solvers, const problem<T>& posed,
+                                const std::string& work) {
+  std::vector<contender> runners;
+  for (const solver& each : solvers) {
+    admit(runners, each.runner, runners.empty(), checked_run(each, posed), tolerance_of(posed),
+          work);
+  }
+  return runners;
+}
+
 /// Races Perch and the peers whose results are right. If Perch's is not, the run stops.
 /// \param others Contenders that solve some other problem, such as a ceiling.
 template <class T>
@@ -70,11 +82,7 @@ comparison compete(const setting& bench, const workload& work, const problem<T>&
   std::vector<solver> solvers =
       bench.chosen.no_peers ? std::vector<solver>() : peer_solvers(bench.raw, posed);
   solvers.insert(solvers.begin(), ours);
-  std::vector<contender> runners;
-  for (const solver& each : solvers) {
-    admit(runners, each.runner, runners.empty(), checked_run(each, posed), tolerance_of(posed),
-          work.name);
-  }
+  std::vector<contender> runners = admitted(solvers, posed, work.name);
   runners.insert(runners.end(), others.begin(), others.end());
   comparison result = race(work, runners, bench.rules);
   bench.results.add(result);

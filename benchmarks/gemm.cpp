@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <functional>
 #include <map>
+#include <optional>
 #include <random>
 #include <string>
 #include <vector>
@@ -14,9 +15,12 @@
 #include "commands.hpp"
 #include "compete.hpp"
 #include "gemm.hpp"
+#include "jobs.hpp"
 
 namespace bench {
 namespace {
+
+std::size_t random_shapes = 0;
 
 // clang-format off
 /// Squares from 64 to 8191, every transpose, thin and deep shapes, and batches.
@@ -52,26 +56,30 @@ void distribute(std::vector<T>& values, const std::string& data) {
   }
 }
 
+/// A row-major matrix that starts `offset` elements into its memory.
 template <class Stored, class T>
-perch::matrix<Stored> to_matrix(perch::device device, std::span<const T> values, std::size_t cols) {
-  std::vector<Stored> stored;
+perch::matrix_view<const Stored> to_matrix(perch::device device, std::span<const T> values,
+                                           std::size_t cols, std::size_t offset) {
+  std::vector<Stored> stored(offset);
   if constexpr (perch::complex_element<Stored>) {
     for (std::size_t index = 0; index < values.size(); index += 2) {
       stored.emplace_back(values[index], values[index + 1]);
     }
   } else {
-    stored.assign(values.begin(), values.end());
+    stored.insert(stored.end(), values.begin(), values.end());
   }
-  perch::matrix<Stored> made(stored.size() / cols, cols, device);
-  perch::copy(stored, made);
-  return made;
+  perch::matrix<Stored> whole(1, stored.size(), device);
+  perch::copy(stored, whole);
+  perch::detail::tensor part = tensor_of(whole);
+  part.at = {offset, (stored.size() - offset) / cols, cols, cols, 1};
+  return perch::matrix_view<const Stored>(part);
 }
 
 template <class Stored, class T>
 solver solve_as(perch::device device, const problem<T>& posed, bool with_activation) {
   const product_form form = posed.form;
-  const auto b = to_matrix<Stored>(device, posed.inputs[0], posed.left_pitch());
-  const auto c = to_matrix<Stored>(device, posed.inputs[1], posed.right_pitch());
+  const auto b = to_matrix<Stored>(device, posed.inputs[0], posed.left_pitch(), form.offset);
+  const auto c = to_matrix<Stored>(device, posed.inputs[1], posed.right_pitch(), form.offset);
   const perch::vector<Stored> bias(posed.cols, device);
   perch::matrix<Stored> made(form.batches * posed.rows, posed.cols, device);
   const perch::matrix_view<Stored> a(made);
@@ -102,9 +110,25 @@ solver solve_as(perch::device device, const problem<T>& posed, bool with_activat
       [a] { a.clear(); }};
 }
 
+/// Races only the maker's own library, and nothing if that or else Perch is too quick to time well.
+template <class T>
+std::optional<comparison> race_if_long(const setting& bench, const workload& work,
+                                       const problem<T>& posed, const solver& ours) {
+  std::vector<solver> solvers =
+      bench.chosen.no_peers ? std::vector<solver>() : vendor_solvers(bench.raw, posed);
+  solvers.insert(solvers.begin(), ours);
+  const comparison trial = race({}, {solvers.back().runner}, {.rounds = 1});
+  if (median_of(trial.contenders.front()) < (bench.device.is_gpu() ? 20 : 1000)) {
+    return std::nullopt;
+  }
+  comparison result = race(work, admitted(solvers, posed, work.name), bench.rules);
+  bench.results.add(result);
+  return result;
+}
+
 template <class Stored, class T>
-comparison race_product(const setting& bench, const std::string& type, product_shape shape,
-                        arithmetic numbers) {
+std::optional<comparison> race_product(const setting& bench, const std::string& type,
+                                       product_shape shape, arithmetic numbers) {
   shape.form.numbers = numbers;
   product_data<T> data(bench.device, shape);
   for (std::vector<T>& array : data.arrays) {
@@ -117,16 +141,22 @@ comparison race_product(const setting& bench, const std::string& type, product_s
       (form.left_transposed ? "trans(B), " : "B, ") +
       (form.right_transposed ? "trans(C)), " : "C), ") + type + " " + number(shape.rows) + "x" +
       number(shape.cols) + "x" + number(shape.depth) +
+      (form.offset == 0 ? "" : ", from offset " + number(form.offset)) +
       (bench.chosen.data == "uniform" ? "" : ", " + bench.chosen.data + " data");
+  const workload work{name, "GFLOP/s", shape.gigaflops()};
+  const solver ours = solve_as<Stored>(bench.device, data.posed, false);
+  if (random_shapes != 0) {
+    return race_if_long(bench, work, data.posed, ours);
+  }
   std::vector<contender> others;
   if (bench.chosen.activation) {
     others.push_back(solve_as<Stored>(bench.device, data.posed, true).runner);
   }
-  return compete(bench, {name, "GFLOP/s", shape.gigaflops()}, data.posed,
-                 solve_as<Stored>(bench.device, data.posed, false), others);
+  return compete(bench, work, data.posed, ours, others);
 }
 
-comparison race_product(const setting& bench, const std::string& type, const product_shape& shape) {
+std::optional<comparison> race_product(const setting& bench, const std::string& type,
+                                       const product_shape& shape) {
   if (type == "double") {
     return race_product<double, double>(bench, type, shape, arithmetic::plain);
   }
@@ -146,17 +176,42 @@ comparison race_product(const setting& bench, const std::string& type, const pro
                                                      : arithmetic::plain);
 }
 
-void race_suite(const setting& bench, const std::string& type) {
-  std::map<std::string, std::vector<double>> ratios;
-  for (const product_shape& shape : suite) {
-    const comparison result =
-        race_product(bench, type, bench.device.is_gpu() ? shape : shrunk(shape));
-    for (const series& peer : std::span(result.contenders).subspan(1)) {
-      ratios[peer.name].push_back(quantile(result.contenders[0].samples, 0.5) /
-                                  quantile(peer.samples, 0.5));
+/// Half of the shapes start at an offset. A CPU gets only those that it multiplies within seconds.
+product_shape drawn_shape(const setting& bench, drawn_sizes& sizes) {
+  for (;;) {
+    const auto side = [&] { return sizes.between(8, 16384); };
+    const auto coin = [&] { return sizes.below(2) == 1; };
+    const product_shape shape{side(),
+                              side(),
+                              side(),
+                              {.left_transposed = coin(),
+                               .right_transposed = coin(),
+                               .offset = coin() ? sizes.below(15) + 1 : 0}};
+    const std::size_t elements = shape.depth * (shape.rows + shape.cols) + shape.rows * shape.cols;
+    const bool fits = 4 * elements * sizeof(double) <= bench.device.memory_budget();
+    // No device takes long for less than this.
+    const double least = bench.device.is_gpu() ? 2e-3 : 1e-2;
+    if (fits && shape.gigaflops() >= least && (bench.device.is_gpu() || shape.gigaflops() <= 50)) {
+      return shape;
     }
   }
-  std::printf("\nPerch / this over the suite, %s\n", type.c_str());
+}
+
+void race_shapes(const setting& bench, const std::string& type) {
+  std::map<std::string, std::vector<double>> ratios;
+  drawn_sizes sizes(bench.chosen.seed, "gemm");
+  for (std::size_t done = 0; done < (bench.chosen.suite ? suite.size() : random_shapes);) {
+    const product_shape shape = !bench.chosen.suite     ? drawn_shape(bench, sizes)
+                                : bench.device.is_gpu() ? suite.at(done)
+                                                        : shrunk(suite.at(done));
+    if (const std::optional<comparison> result = race_product(bench, type, shape)) {
+      ++done;
+      for (const series& peer : std::span(result->contenders).subspan(1)) {
+        ratios[peer.name].push_back(median_of(result->contenders[0]) / median_of(peer));
+      }
+    }
+  }
+  std::printf("\nPerch / this over these shapes, %s\n", type.c_str());
   for (const auto& [peer, each] : ratios) {
     double logarithms = 0;
     for (const double ratio : each) {
@@ -181,8 +236,8 @@ void run_gemm(const setting& bench) {
   const bool roomy = bench.device.memory_budget() >= std::size_t{16} << 30;
   const std::size_t suitable = !bench.device.is_gpu() ? 1536 : roomy ? 8192 : 4096;
   for (const std::string& type : bench.types()) {
-    if (bench.chosen.suite) {
-      race_suite(bench, type);
+    if (bench.chosen.suite || random_shapes != 0) {
+      race_shapes(bench, type);
       continue;
     }
     for (const std::size_t n : bench.sizes(suitable)) {
@@ -199,6 +254,11 @@ void add_gemm_options(CLI::App& gemm, options& chosen) {
                 "22 fixed shapes: small, thin, deep, transposed and batched")
       ->excludes("--size");
   gemm.add_flag("--activation", chosen.activation, "Also time Perch with a bias and tanh fused in");
+  gemm.add_option("--random", random_shapes,
+                  "So many shapes from the seed, with sides of 8 to 16384")
+      ->check(CLI::Range(1, 10000))
+      ->excludes("--size", "--suite", "--activation");
+  chosen.offer_seed(gemm);
   gemm.add_option("--data", chosen.data, "How the factors are distributed")
       ->check(CLI::IsMember({"uniform", "positive", "scaled"}));
   chosen.offer_types(gemm, {"float", "double", "split", "tf32", "half", "bfloat16", "complex"});

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <span>
 #include <vector>
 
 #include "compete.hpp"
@@ -26,15 +27,17 @@ template <class T>
 struct product_data {
   product_data(perch::device device, const product_shape& shape) {
     const std::size_t each = shape.parts() * shape.form.batches;
-    arrays = random_arrays<T>(device, 2, each * shape.depth * std::max(shape.rows, shape.cols));
-    arrays[0].resize(each * shape.rows * shape.depth);
-    arrays[1].resize(each * shape.depth * shape.cols);
+    const std::size_t offset = shape.parts() * shape.form.offset;
+    arrays =
+        random_arrays<T>(device, 2, offset + each * shape.depth * std::max(shape.rows, shape.cols));
+    arrays[0].resize(offset + each * shape.rows * shape.depth);
+    arrays[1].resize(offset + each * shape.depth * shape.cols);
     posed = {task::gemm,
              shape.rows,
              shape.cols,
              shape.depth,
              each * shape.rows * shape.cols,
-             {arrays[0], arrays[1]},
+             {std::span(arrays[0]).subspan(offset), std::span(arrays[1]).subspan(offset)},
              shape.form};
   }
   product_data(const product_data&) = delete;

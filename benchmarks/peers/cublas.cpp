@@ -49,8 +49,11 @@ solver solve_as(const problem<T>& posed) {
   cublasHandle_t created = nullptr;
   require(cublasCreate(&created));
   const std::shared_ptr<cublasContext> handle(created, cublasDestroy);
-  const auto upload = [](std::span<const T> values) {
-    return allocate(values.size(), std::vector<Stored>(values.begin(), values.end()).data());
+  const auto upload = [offset = posed.form.offset](std::span<const T> values) {
+    std::vector<Stored> stored(offset);
+    stored.insert(stored.end(), values.begin(), values.end());
+    const std::shared_ptr<Stored> whole = allocate(stored.size(), stored.data());
+    return std::shared_ptr<Stored>(whole, whole.get() + offset);
   };
   const auto a = upload(posed.inputs[0]);
   const auto b = upload(posed.inputs[1]);

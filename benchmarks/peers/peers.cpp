@@ -43,7 +43,7 @@ std::vector<Entrant> offers(
 
 }  // namespace
 
-std::vector<solver> peer_solvers(const hardware& place, const any_problem& posed) {
+std::vector<solver> vendor_solvers(const hardware& place, const any_problem& posed) {
   return offers<std::optional, solver>(place, posed,
                                        {
 #ifdef PERCH_WITH_CUBLAS
@@ -52,13 +52,22 @@ std::vector<solver> peer_solvers(const hardware& place, const any_problem& posed
 #ifdef PERCH_WITH_OPENBLAS
                                            openblas_solver,
 #endif
+                                       });
+}
+
+std::vector<solver> peer_solvers(const hardware& place, const any_problem& posed) {
+  std::vector<solver> all = vendor_solvers(place, posed);
+  const std::vector<solver> on_opencl = offers<std::optional, solver>(place, posed,
+                                                                      {
 #ifdef PERCH_WITH_CLBLAST
-                                           clblast_solver,
+                                                                          clblast_solver,
 #endif
 #ifdef PERCH_WITH_VIENNACL
-                                           viennacl_solver,
+                                                                          viennacl_solver,
 #endif
-                                       });
+                                                                      });
+  all.insert(all.end(), on_opencl.begin(), on_opencl.end());
+  return all;
 }
 
 std::vector<factorizer> peer_factorizers(const hardware& place, const factor_problem& posed) {

@@ -39,6 +39,7 @@ struct product_form {
   bool right_transposed = false;
   std::size_t batches = 1;
   arithmetic numbers = arithmetic::plain;
+  std::size_t offset = 0;  ///< Elements by which the factors start after an aligned address.
 };
 
 template <class T>
@@ -79,5 +80,8 @@ std::optional<solver> openblas_solver(const hardware& place, const any_problem& 
 std::optional<solver> cublas_solver(const hardware& place, const any_problem& posed);
 
 std::vector<solver> peer_solvers(const hardware& place, const any_problem& posed);
+
+/// Only cuBLAS or OpenBLAS.
+std::vector<solver> vendor_solvers(const hardware& place, const any_problem& posed);
 
 }  // namespace bench
