@@ -38,6 +38,7 @@ TEST_CASE("products stay in bounds") {
     check_in_bounds<float, row_major>(place, 132, 128, 20);
     check_in_bounds<float, column_major>(place, 129, 131, 19);
     check_in_bounds<double, row_major>(place, 7, 9, 5);
+    check_in_bounds<float, row_major>(place, 2051, 2, 3);
     check_in_bounds<std::complex<float>, column_major>(place, 5, 6, 7);
   }
   check_in_bounds<float, row_major>(kernel_devices().front(), 7, 19, 260);
@@ -53,19 +54,21 @@ TEST_CASE("products stay in bounds") {
 
 TEST_CASE("element-wise kernels stay in bounds") {
   for (const device place : kernel_devices()) {
-    for (const auto& [m, n] : {std::pair{1U, 2100U}, {35U, 45U}, {300U, 3U}}) {
+    for (const auto& [m, n] : {std::pair{1U, 2100U}, {35U, 45U}, {300U, 3U}, {2100U, 3U}}) {
       const host<float> a = whole_numbers<float>(m, n);
       const host<float> b = whole_numbers<float>(m, n);
       const auto A = at_the_end<row_major>(a, place);
       A = 2 * A + at_the_end<column_major>(b, place);
       CHECK(equals(A, 2 * a + b));
     }
+    const host<float> a = whole_numbers<float>(2100, 3);
+    CHECK(equals(-at_the_end<row_major>(a, place), -a));
   }
 }
 
 TEST_CASE("reductions and scans stay in bounds") {
   for (const device place : kernel_devices()) {
-    for (const auto& [m, n] : {std::pair{1U, 17000U}, {35U, 45U}, {2100U, 3U}}) {
+    for (const auto& [m, n] : {std::pair{1U, 17000U}, {35U, 45U}, {2100U, 3U}, {2051U, 17U}}) {
       const host<float> a = whole_numbers<float>(m, n);
       const auto A = at_the_end<row_major>(a, place);
       CHECK(sum(A) == a.sum());
@@ -76,6 +79,15 @@ TEST_CASE("reductions and scans stay in bounds") {
       inclusive_scan(row(A, 0));
       CHECK(A(0, n - 1) == a.row(0).sum());
     }
+    for (const auto& [m, n] : {std::pair{35U, 45U}, {5500U, 3U}}) {
+      const host<float> a = whole_numbers<float>(m, n);
+      const auto A = at_the_end<row_major>(a, place);
+      inclusive_scan(A, perch::each_row);
+      inclusive_scan(A, perch::each_column);
+      CHECK(A(m - 1, n - 1) == a.sum());
+    }
+    const host<float> points = whole_numbers<float>(2048, 3);
+    CHECK(equals(row_sum(to_matrix(points, place)), points.rowwise().sum()));
   }
 }
 

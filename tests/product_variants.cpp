@@ -42,6 +42,27 @@ TEST_CASE_TEMPLATE("a deep product is split, with its formula applied once", T, 
   CHECK(equals(A, b * c - a));
 }
 
+TEST_CASE_TEMPLATE("a widening product keeps sums that its factors' type cannot hold", T,
+                   std::int8_t, perch::half) {
+  using Wide = std::conditional_t<std::is_integral_v<T>, std::int32_t, float>;
+  const host<Wide> b = 41 * whole_numbers<Wide>(130, 300);
+  const host<Wide> c = 37 * whole_numbers<Wide>(300, 270);
+  for (const device place : {kernel_devices().front(), small_gpu()}) {
+    const matrix<T> B = perch::element_cast<T>(to_matrix(b, place));
+    const matrix<T> C = perch::element_cast<T>(to_matrix(c, place));
+    matrix<Wide> A(place);
+    A = widening_prod(B, C) + 1;
+    CHECK(explain(A, widening_prod(B, C) + 1).kernels.size() <= 2);
+    CHECK(equals(A, ((b * c).array() + 1).matrix()));
+    CHECK(equals(widening_prod(B, column(C, 5)), b * c.col(5)));
+    if (is_thorough()) {
+      CHECK(equals(trans(widening_prod(-B, C)), -(b * c).transpose()));
+      CHECK(equals(widening_prod(row(B, 7), C), (b.row(7) * c).transpose()));
+    }
+    CHECK_THROWS_AS(A = widening_prod(B, B), perch::shape_error);
+  }
+}
+
 TEST_CASE("products of every proportion are right") {
   const device place = perch::default_device();
   for (const auto& [m, n, k] : {std::array<size_t, 3>{5000, 20, 300},

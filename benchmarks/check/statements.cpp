@@ -79,6 +79,28 @@ void running_sums(device place, size_t n) {
   expect("inclusive_scan(x)", fetched(x), sums);
 }
 
+void many_points(device place, size_t n) {
+  const table points = whole_numbers(n, 3, 20, 1);
+  const table turn = whole_numbers(3, 3, 21, 1);
+  const matrix<float> P = matrix_on(place, points);
+  const matrix<float> R = matrix_on(place, turn);
+  table moved = times(points, turn);
+  matrix<float> Q = prod(P, R);
+  expect("prod(P, R)", fetched(Q), moved);
+
+  Q -= as_rows(row(R, 0));
+  moved = tabulate(n, 3, [&](size_t i, size_t j) { return moved(i, j) - turn(0, j); });
+  expect("the sums of its rows, less a row", computed(place, row_sum(Q)),
+         tabulate(n, 1,
+                  [&](size_t i, size_t /*j*/) { return moved(i, 0) + moved(i, 1) + moved(i, 2); }));
+
+  inclusive_scan(Q, perch::each_column);
+  for (size_t at = 3; at < 3 * n; ++at) {
+    moved(at / 3, at % 3) += moved(at / 3 - 1, at % 3);
+  }
+  expect("its running sums", fetched(Q), moved);
+}
+
 void replayed_update(device place, size_t n) {
   table a = whole_numbers(n, 1, 11, 1);
   const table b = whole_numbers(n, 1, 12, 1);
@@ -154,6 +176,7 @@ std::vector<check_case> statement_cases() {
           {"reduce", "product of the elements", product_of_elements, 70'001, 0},
           {"reduce", "rows and columns", matrix_and_vector, 301, 3001},
           {"scan", "running sums", running_sums, 70'001, 8'000'001},
+          {"scan", "points of three coordinates", many_points, 9001, 1'000'003},
           {"fusion", "recorded update and sum", replayed_update, 70'001, 2'000'001},
           {"fusion", "softmax", fused_softmax, 1000, 8191}};
 }

@@ -31,8 +31,17 @@ concept is_view = !requires(const X& x) { ownership_of(x); };
 
 template <class X>
 auto make_scan(const X& x, bool exclusive) {
-  return make_node<value_of<X>, 1>(
+  return make_node<value_of<X>, X::rank>(
       {exclusive ? &operations::exclusive_scan : &operations::inclusive_scan}, x);
+}
+
+template <class X, line_tag Each>
+auto make_scan(const X& x, bool exclusive, Each /*each*/) {
+  if constexpr (std::same_as<Each, each_row_tag>) {
+    return make_scan(x, exclusive);
+  } else {
+    return trans(make_scan(trans(x), exclusive));
+  }
 }
 
 /// Makes `x = new_x` and `y = new_y` at once.
@@ -124,6 +133,31 @@ template <writable_operand X>
 void exclusive_scan(X&& x) {
   exclusive_scan(x, x);
 }
+
+/// \name The same along `each_row`, or down `each_column`
+/// \{
+template <matrix_operand X, writable_operand Y, detail::line_tag Each>
+void inclusive_scan(const X& x, Y&& sums, Each each) {
+  sums = detail::make_scan(x, false, each);
+}
+
+template <matrix_operand X, writable_operand Y, detail::line_tag Each>
+void exclusive_scan(const X& x, Y&& sums, Each each) {
+  sums = detail::make_scan(x, true, each);
+}
+
+template <writable_operand X, detail::line_tag Each>
+  requires matrix_operand<X>
+void inclusive_scan(X&& x, Each each) {
+  inclusive_scan(x, x, each);
+}
+
+template <writable_operand X, detail::line_tag Each>
+  requires matrix_operand<X>
+void exclusive_scan(X&& x, Each each) {
+  exclusive_scan(x, x, each);
+}
+/// \}
 
 /// Sets one triangle of `c` to that of `alpha * prod(a, adjoint(a)) + beta * c`, in about half the
 /// time of the whole product. The rest of `c` keeps its values.

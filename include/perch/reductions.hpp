@@ -34,13 +34,14 @@ inline constexpr each_column_tag each_column;
 
 namespace detail {
 
+template <class Each>
+concept line_tag = std::same_as<Each, each_row_tag> || std::same_as<Each, each_column_tag>;
+
 /// A vector or matrix alone, or a matrix with `each_row` or `each_column`.
 template <class X, class... Each>
 concept reducible =
-    array_operand<X> &&
-    (sizeof...(Each) == 0 ||
-     (sizeof...(Each) == 1 && matrix_operand<X> &&
-      ((std::same_as<Each, each_row_tag> || std::same_as<Each, each_column_tag>) && ...)));
+    array_operand<X> && (sizeof...(Each) == 0 ||
+                         (sizeof...(Each) == 1 && matrix_operand<X> && (line_tag<Each> && ...)));
 
 template <const reducer& How, class X>
 using reduced_type = std::conditional_t<How.gives_index_of != nullptr, std::uint64_t, value_of<X>>;

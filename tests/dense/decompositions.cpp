@@ -78,6 +78,24 @@ TEST_CASE("decompositions are backward stable at every size") {
   });
 }
 
+TEST_CASE("a CPU tridiagonalizes a large matrix on all its cores") {
+  for_each_setting([]<class T>(T, device place) {
+    const size_t n =
+        perch::detail::dense::most_tridiagonalized_whole(context_of(place).link.can) + 5;
+    const matrix<T> half = to_matrix(random_host<T>(n, n), place);
+    const matrix<T> A = half + adjoint(half);
+    const auto [values, V] = symmetric_eigen(A);
+    // On the host, these products would take far longer than the decomposition.
+    const double error = double{
+        norm_frobenius(prod(A, V) - element_prod(V, as_rows(perch::element_cast<T>(values))))};
+    const double unit =
+        static_cast<double>(n) * std::numeric_limits<perch::detail::real_of<T>>::epsilon();
+    CHECK(error < most_residual * unit * double{norm_frobenius(A)});
+    CHECK(double{norm_frobenius(prod(adjoint(V), V) - perch::identity_matrix<T>(n))} <
+          most_residual * unit);
+  });
+}
+
 TEST_CASE("decompositions are backward stable on hard matrices") {
   for_each_setting([]<class T>(T, device place) {
     for (const kind wanted :

@@ -90,6 +90,15 @@ TEST_CASE("factorizations are backward stable at every size") {
   });
 }
 
+TEST_CASE("a CPU goes over to panels where one kernel would be too slow") {
+  for_each_setting([]<class T>(T, device place) {
+    const auto most =
+        static_cast<Index>(perch::detail::dense::most_factorized_whole(context_of(place).link.can));
+    check_lu<T>(test_matrix(kind::random, most + 5, most + 5, facts_of<T>), place);
+    check_cholesky<T>(test_matrix(kind::random, most + 5, most + 5, facts_of<T>, true), place);
+  });
+}
+
 TEST_CASE("factorizations are backward stable on hard matrices") {
   for_each_setting([]<class T>(T, device place) {
     for (const kind wanted : regular_kinds) {

@@ -16,6 +16,10 @@ namespace perch::detail::dense {
 /// Overwrites the upper triangle of a row-major matrix with its factor U, and spoils the lower one.
 /// Within a block, rows are updated only when their turn comes.
 inline void factorize_cholesky(const tensor& a) {
+  if (is_small_to_factorize(a)) {
+    factorize_whole_cholesky(a);
+    return;
+  }
   const std::size_t size = a.at.rows;
   const std::size_t height = block_width(a.device(), size);
   for (std::size_t start = 0; start < size; start += height) {

@@ -21,6 +21,10 @@ inline tensor factorize_lu(const tensor& a, bool pivoting) {
   const std::size_t size = a.at.rows;
   const std::size_t width = block_width(device, size);
   tensor exchanges = allocate_tensor(device, {element_type::u32, 1}, size, 1);
+  if (is_small_to_factorize(a)) {
+    factorize_whole_lu(a, exchanges, pivoting);
+    return exchanges;
+  }
   panel_factorizer panels(zeros_like(a, 1));
   for (std::size_t start = 0; start < size; start += width) {
     const span block{start, start + width};

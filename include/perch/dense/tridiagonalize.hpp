@@ -13,6 +13,11 @@ namespace perch::detail::dense {
 /// \return The band, with the elements below the diagonal.
 inline tensor tridiagonalize(const tensor& a) {
   const std::size_t size = a.at.rows;
+  if (is_small_to_tridiagonalize(a)) {
+    tensor band = allocate_tensor(a.device(), a.type, 2 * size, 1);
+    tridiagonalize_whole(a, band, workspace_like(a, size, 2, true));
+    return band;
+  }
   deferred_updates updates(a);
   reflection_side side = updates.left_side(a, a);
   for (std::size_t j = 0; j < size; ++j) {

@@ -11,6 +11,7 @@
 #include <perch/backend/operations/dense/panel.hpp>
 #include <perch/backend/operations/dense/pivot_columns.hpp>
 #include <perch/backend/operations/dense/tridiagonalize.hpp>
+#include <perch/backend/operations/dense/whole.hpp>
 #include <perch/evaluation/tensor.hpp>
 
 #include <cstddef>
@@ -76,6 +77,26 @@ inline std::size_t block_width(const device_context& device, std::size_t size) {
 
 /// Overwrites the upper triangle of a block no wider than a panel with its Cholesky factor.
 inline void factorize_small_cholesky(const tensor& a) { launch_cholesky_leaf(placed(a)); }
+
+/// Whether `factorize_whole_lu` and `factorize_whole_cholesky` are the quickest way.
+inline bool is_small_to_factorize(const tensor& a) {
+  return !a.at.empty() && a.at.rows <= most_factorized_whole(a.device().link.can);
+}
+
+inline void factorize_whole_lu(const tensor& a, const tensor& exchanges, bool pivoting) {
+  launch_whole_lu(placed(a), placed(exchanges), pivoting);
+}
+
+inline void factorize_whole_cholesky(const tensor& a) { launch_whole_cholesky(placed(a)); }
+
+inline bool is_small_to_tridiagonalize(const tensor& a) {
+  return a.at.rows <= most_tridiagonalized_whole(a.device().link.can);
+}
+
+/// \param scratch Column-major, with the rows of `a` and two columns.
+inline void tridiagonalize_whole(const tensor& a, const tensor& band, const tensor& scratch) {
+  launch_whole_tridiagonalization(placed(a), placed(band), placed(scratch));
+}
 
 /// Factorizes the panels of one matrix.
 class panel_factorizer {

@@ -14,6 +14,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <type_traits>
 
 namespace perch {
 
@@ -86,6 +87,22 @@ template <array_operand X, array_operand Y>
     return detail::make_node<T, 2>({&detail::product_in(arithmetic)}, x, detail::as_argument<T>(y));
   } else {
     return prod(x, y);
+  }
+}
+
+/// The product of factors of 8 or 16 bits, with the 32 bits in which it is summed: `std::int32_t`
+/// for integers, and `float` for `half` and `bfloat16`.
+template <array_operand X, array_operand Y>
+  requires(sizeof(detail::value_of<X>) <= 2)
+[[nodiscard]] auto widening_prod(const X& x, const Y& y) {
+  using T = detail::value_of<X>;
+  using Wide = std::conditional_t<integer_element<T>, std::int32_t, float>;
+  if constexpr (matrix_operand<X> && matrix_operand<Y>) {
+    return detail::make_node<Wide, 2>(
+        {&detail::operations::widening_product<detail::default_method<T>()>}, x,
+        detail::as_argument<T>(y));
+  } else {
+    return prod(element_cast<Wide>(x), element_cast<Wide>(detail::as_argument<T>(y)));
   }
 }
 

@@ -19,9 +19,6 @@
 namespace perch {
 namespace detail {
 
-template <class Each>
-concept line_tag = std::same_as<Each, each_row_tag> || std::same_as<Each, each_column_tag>;
-
 /// A vector or a matrix alone, or a matrix with `each_row` or `each_column`.
 template <class X, class... Each>
 concept has_lines = reducible<X, Each...>;

@@ -103,22 +103,55 @@ typedef struct {
 #define LOOSE(type, N, name) \
   typedef JOIN(STORED(type), N) __attribute__((aligned(sizeof(STORED(type))))) name
 
+#define FIRST_NUMBERS 0
+#define FIRST2_NUMBERS 0, 1
+#define FIRST4_NUMBERS FIRST2_NUMBERS, 2, 3
+#define FIRST8_NUMBERS FIRST4_NUMBERS, 4, 5, 6, 7
+#define FIRST16_NUMBERS FIRST8_NUMBERS, 8, 9, 10, 11, 12, 13, 14, 15
+#define COUNTING(type, N) (JOIN(type, N))(JOIN(JOIN(FIRST, N), _NUMBERS))
+#define LANE_NUMBERS(type) COUNTING(type, WIDTH)
+
+// On x86, a vector that starts in an array can be read whole unless it reaches into the next page.
+// And strided elements must go SINGLY, since gathers and scatters are far slower on many of its
+// CPUs.
+#ifdef __x86_64__
+#define SINGLY volatile
+#define CAN_READ_WHOLE(p, bytes) ((size_t)(p) % 4096 <= 4096 - (bytes))
+#else
+#define SINGLY
+#define CAN_READ_WHOLE(p, bytes) false
+#endif
+
+// N elements, together or one by one. The compiler keeps a union in registers only if all its
+// indices are constants, so each way of loading or storing has its own.
+#define BY_LANE(type, N, COUNT) \
+  union {                       \
+    JOIN(STORED(type), N) all;  \
+    STORED(type) each[COUNT];   \
+  }
+
 // Defines name(p, stride, lanes), which loads COUNT elements. Those from `lanes` on repeat the
-// last, so that they neither read out of bounds nor hold a value that could trap.
+// last, so that they hold no value that could trap.
 #define DEFINE_LOAD(name, type, N, COUNT)                                                       \
   INLINE JOIN(WORKING(type), N) name(global const STORED(type) * p, ulong stride, uint lanes) { \
     LOOSE(type, N, loose);                                                                      \
-    union {                                                                                     \
-      JOIN(STORED(type), N) all;                                                                \
-      STORED(type) each[COUNT];                                                                 \
-    } read;                                                                                     \
+    BY_LANE(type, N, COUNT) read, few;                                                          \
     if (COUNT == 1 || (stride == 1 && lanes == COUNT)) {                                        \
       read.all = *(global const loose*)p;                                                       \
     } else if (stride == 0) {                                                                   \
       read.all = (JOIN(STORED(type), N))(*p);                                                   \
-    } else {                                                                                    \
+    } else if (stride == 1 && CAN_READ_WHOLE(p, sizeof read.all)) {                             \
+      const JOIN(STORED(type), N) whole = *(global const loose*)p, last = p[lanes - 1];         \
+      read.all = COUNTING(STORED(type), N) < (JOIN(STORED(type), N))(lanes) ? whole : last;     \
+    } else if (stride == 1 || lanes < COUNT) {                                                  \
       for (uint lane = 0; lane < COUNT; ++lane) {                                               \
-        read.each[lane] = p[(lane < lanes ? lane : lanes - 1) * stride];                        \
+        few.each[lane] =                                                                        \
+            ((global const SINGLY STORED(type)*)p)[(lane < lanes ? lane : lanes - 1) * stride]; \
+      }                                                                                         \
+      read.all = few.all;                                                                       \
+    } else {                                                                                    \
+      UNROLLED for (uint lane = 0; lane < COUNT; ++lane) {                                      \
+        read.each[lane] = ((global const SINGLY STORED(type)*)p)[lane * stride];                \
       }                                                                                         \
     }                                                                                           \
     JOIN(WORKING(type), N) value;                                                               \
@@ -129,16 +162,23 @@ typedef struct {
 #define DEFINE_STORE(name, type)                                                    \
   INLINE void name(type value, global STORED(type) * p, ulong stride, uint lanes) { \
     LOOSE(type, WIDTH, loose);                                                      \
-    union {                                                                         \
-      WIDE(STORED(type)) all;                                                       \
-      STORED(type) each[LANES];                                                     \
-    } written;                                                                      \
+    BY_LANE(type, WIDTH, LANES) written, few;                                       \
     ENCODE(type)(WIDTH, value, written.all);                                        \
     if (LANES == 1 || (stride == 1 && lanes == LANES)) {                            \
       *(global loose*)p = written.all;                                              \
+    } else if (lanes == LANES) {                                                    \
+      UNROLLED for (uint lane = 0; lane < LANES; ++lane) {                          \
+        ((global SINGLY STORED(type)*)p)[lane * stride] = written.each[lane];       \
+      }                                                                             \
     } else {                                                                        \
-      for (uint lane = 0; lane < lanes; ++lane) {                                   \
-        p[lane * stride] = written.each[lane];                                      \
+      few.all = written.all;                                                        \
+      UNROLLED for (uint piece = LANES / 2; piece > 0; piece /= 2) {                \
+        const ulong first = lanes & -2 * piece;                                     \
+        if (lanes & piece) {                                                        \
+          UNROLLED for (uint n = 0; n < piece; ++n) {                               \
+            p[(first + n) * stride] = few.each[first + n];                          \
+          }                                                                         \
+        }                                                                           \
       }                                                                             \
     }                                                                               \
   }
@@ -158,25 +198,17 @@ typedef struct {
 
 DEFINE_ELEMENT(u64)
 
-#if LANES == 1
-#define LANE_NUMBERS(type) ((type)0)
-#elif LANES == 4
-#define LANE_NUMBERS(type) (type##4)(0, 1, 2, 3)
-#elif LANES == 8
-#define LANE_NUMBERS(type) (type##8)(0, 1, 2, 3, 4, 5, 6, 7)
-#else
-#define LANE_NUMBERS(type) (type##16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15)
-#endif
-
 INLINE u64 positions(ulong first, ulong stride) { return first + LANE_NUMBERS(ulong) * stride; }
 
 // Exactly what was lost when a + b was rounded to `sum`, by Knuth's method.
 #define ROUNDING_ERROR(a, b, sum) (((a) - ((sum) - ((sum) - (a)))) + ((b) - ((sum) - (a))))
 
-// Takes `then` in the lanes where a comparison holds, even one of a type of another size.
+// CHOOSE takes `then` in the lanes where a comparison holds, even one of a type of another size.
 #if LANES == 1
+#define IN_ALL_LANES(holds) (holds)
 #define CHOOSE(type, holds, then, otherwise) ((holds) ? (then) : (otherwise))
 #else
+#define IN_ALL_LANES(holds) all(holds)
 #define CHOOSE(type, holds, then, otherwise) \
   (CONVERT(type)(WIDE(convert_int)(holds)) != (type)(0) ? (then) : (otherwise))
 #endif

@@ -26,4 +26,15 @@ R"cl(
 #define OVER(a, b) ((a) / (b))
 #define MODULUS(a) fabs(a)
 #endif
+
+// Transposes a square of N vectors. Each round separates the even lanes from the odd ones.
+#define TRANSPOSE(type, square, N)                                          \
+  UNROLLED for (uint round = 1; round < N; round *= 2) {                    \
+    type sorted[N];                                                         \
+    UNROLLED for (uint n = 0; n < N / 2; ++n) {                             \
+      sorted[n] = (type)(square[2 * n].even, square[2 * n + 1].even);       \
+      sorted[n + N / 2] = (type)(square[2 * n].odd, square[2 * n + 1].odd); \
+    }                                                                       \
+    UNROLLED for (uint n = 0; n < N; ++n) { square[n] = sorted[n]; }        \
+  }
 )cl"

@@ -67,6 +67,7 @@ struct term {
   std::array<term_index, most_arguments> arguments = {};
   combination combined_by = combination::sum;  ///< Of a total.
   std::uint32_t origin = argument::none;       ///< The node that gave a constant.
+  bool is_copied = false;  ///< The kernel loads it from a copy in which each row is contiguous.
 
   [[nodiscard]] bool reads() const { return kind == term_kind::load || kind == term_kind::gather; }
 

@@ -30,7 +30,7 @@ inline void add_to_key(program_key& key, const formula& work) {
                      work.index ? *work.index + 1 : 0));
   key.push_back(word(0, work.by_rows, work.sums, work.row_outputs.size()));
   for (const term& each : work.terms) {
-    const std::uint64_t strides = stride_class(each.source.walked()) + (each.crosses() ? 3 : 0);
+    const std::uint64_t strides = stride_class(each.source.walked()) + (each.is_copied ? 3 : 0);
     key.push_back(word(each.kind, each.source.type, each.arity,
                        each.walks() ? strides : static_cast<std::uint64_t>(each.combined_by)));
     for (const term_index argument : std::span(each.arguments).first(each.arity)) {

@@ -23,7 +23,7 @@ inline constexpr const char* definitions = R"(
 #define ${NAME}_COUNT ${count}
 #define ${NAME}_PARAMETERS ${parameters}
 #define ${NAME}_ARGUMENTS ${arguments}
-#define ${NAME}_CROSSING_LOADS(EACH) ${crossing}
+#define ${NAME}_COPIED_LOADS(EACH) ${copied}
 typedef struct { ${NAME} value[${NAME}_COUNT];${members} } ${name}_values;
 )";
 
@@ -96,11 +96,11 @@ class formula_writer {
   formula_writer(std::string& out, const formula& work, std::string_view name,
                  std::string_view macro)
       : out_(out), work_(work), name_(name), macro_(macro) {
-    std::string crossing;
+    std::string copied;
     for (std::size_t index = 0; index < work.terms.size(); ++index) {
       declare_term(index);
-      if (work.terms[index].crosses()) {
-        append(crossing, {"EACH(", type_of(index), ", ", variable(index), ") "});
+      if (work.terms[index].is_copied) {
+        append(copied, {"EACH(", type_of(index), ", ", variable(index), ") "});
       }
     }
     std::size_t outputs = 0;
@@ -121,7 +121,7 @@ class formula_writer {
           {"count", work.values.size()},
           {"parameters", parameters_},
           {"arguments", arguments_},
-          {"crossing", crossing},
+          {"copied", copied},
           {"members", members}});
   }
 
@@ -233,7 +233,8 @@ class formula_writer {
     fill(text, value_template(each.kind),
          {{"type", type_of(index)},
           {"x", variable(index)},
-          {"walk", walk(variable(index), each.source.walked())},
+          {"walk",
+           walk(variable(index), each.is_copied ? window{.across = 1} : each.source.walked())},
           {"arguments", arguments_of(each, variable(index))},
           {"total", total}});
     return text;

@@ -191,6 +191,9 @@ struct recipe {
           note(each.source.type);
         }
       }
+      for (const array_ref& array : subject.work->arrays) {
+        note(array.type);
+      }
       note(subject.work->result.type());
       subject.work->result.for_each_output([&](const array_ref& output) { note(output.type); });
     }

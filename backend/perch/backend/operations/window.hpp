@@ -38,6 +38,9 @@ struct window {
   friend constexpr bool operator==(const window&, const window&) = default;
 };
 
+/// From so many lines on, it is worth a program of its own if they are short.
+inline constexpr std::size_t many_lines = 2048;
+
 constexpr window dense_window(std::size_t rows, std::size_t cols, bool column_major) {
   return column_major ? window{0, rows, cols, 1, rows} : window{0, rows, cols, cols, 1};
 }

@@ -28,7 +28,47 @@ INLINE void map_tile(tile own RESULT_PARAMETERS) {
   }
 }
 
-#if STAGE_PITCH == 0
+#if JOINS_ROWS
+
+// Short rows would leave most lanes idle, so a tile is taken as one long row. The operands that do
+// not lie so in memory are copied, a row after another. One whose rows are all the same is copied
+// only for the first tile.
+#define JOIN_ROWS(type, data)                                                            \
+  {                                                                                      \
+    global STORED(type)* const copy = (global STORED(type)*)scratch;                     \
+    const window at = data##_at;                                                         \
+    const ulong copied = is_first || at.down != 0 ? height : 0;                          \
+    for (ulong i = 0; i < copied; ++i) {                                                 \
+      global const STORED(type)* const row = data + at.offset + (top + i) * at.down;     \
+      ROLLED for (ulong j = 0; j < cols; j += LANES) {                                   \
+        const type part =                                                                \
+            OF(type, load)(row + j * at.across, at.across, min(cols - j, (ulong)LANES)); \
+        OF(type, store)(part, copy + i * cols + j, 1, LANES);                            \
+      }                                                                                  \
+    }                                                                                    \
+    const window joined = {-top * cols, 0, 1};                                           \
+    data = copy;                                                                         \
+    data##_at = joined;                                                                  \
+    scratch += (tile_rows * cols + LANES) * sizeof(ulong);                               \
+  }
+
+INLINE void map_joined(ulong top, ulong height, ulong cols, ulong tile_rows, bool is_first,
+                       global uchar* scratch RESULT_PARAMETERS) {
+  RESULT_COPIED_LOADS(JOIN_ROWS)
+  const tile joined = {0, 1, top * cols, (top + height) * cols};
+  map_tile(joined RESULT_ARGUMENTS);
+}
+
+kernel void map(ulong rows, ulong cols, ulong tile_rows, ulong share, ulong scratch_each,
+                global uchar* scratch RESULT_PARAMETERS) {
+  const ulong first = get_group_id(0) * share, end = min(first + share, rows);
+  for (ulong top = first; top < end; top += tile_rows) {
+    map_joined(top, min(tile_rows, end - top), cols, tile_rows, top == first,
+               scratch + get_group_id(0) * scratch_each RESULT_ARGUMENTS);
+  }
+}
+
+#elif STAGE_PITCH == 0
 
 kernel void map(ulong rows, ulong cols, ulong tile_rows, ulong tile_cols RESULT_PARAMETERS) {
   map_tile(tile_at(get_group_id(0), rows, cols, tile_rows, tile_cols) RESULT_ARGUMENTS);
@@ -36,19 +76,10 @@ kernel void map(ulong rows, ulong cols, ulong tile_rows, ulong tile_cols RESULT_
 
 #else
 
-// Transposes a square of LANES vectors. Each round separates the even lanes from the odd ones.
 #if LANES == 1
-#define TRANSPOSE(type, square)
+#define TURN(type, square)
 #else
-#define TRANSPOSE(type, square)                                                 \
-  UNROLLED for (uint round = 1; round < LANES; round *= 2) {                    \
-    type sorted[LANES];                                                         \
-    UNROLLED for (uint n = 0; n < LANES / 2; ++n) {                             \
-      sorted[n] = (type)(square[2 * n].even, square[2 * n + 1].even);           \
-      sorted[n + LANES / 2] = (type)(square[2 * n].odd, square[2 * n + 1].odd); \
-    }                                                                           \
-    UNROLLED for (uint n = 0; n < LANES; ++n) { square[n] = sorted[n]; }        \
-  }
+#define TURN(type, square) TRANSPOSE(type, square, LANES)
 #endif
 
 #if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
@@ -75,7 +106,7 @@ kernel void map(ulong rows, ulong cols, ulong tile_rows, ulong tile_cols RESULT_
           square[n] = OF(type, load)(from, at.down, min(height - i, (ulong)LANES));       \
           PREFETCH(from + 2 * LANES * at.across);                                         \
         }                                                                                 \
-        TRANSPOSE(type, square)                                                           \
+        TURN(type, square)                                                                \
         UNROLLED for (uint n = 0; n < LANES; ++n) {                                       \
           OF(type, store)(square[n], copy + (i + n) * STAGE_PITCH + j, 1, LANES);         \
         }                                                                                 \
@@ -88,7 +119,7 @@ kernel void map(ulong rows, ulong cols, ulong tile_rows, ulong tile_cols RESULT_
   }
 
 INLINE void map_staged(tile own, global uchar* scratch RESULT_PARAMETERS) {
-  RESULT_CROSSING_LOADS(STAGE)
+  RESULT_COPIED_LOADS(STAGE)
   map_tile(own RESULT_ARGUMENTS);
 }
 

@@ -32,27 +32,36 @@ INLINE void pack_left(global element* to, factor from, uint rows, uint depth) {
     }
   }
 #else
-  // Reads a few lines of the factor side by side, which fills whole cache lines of each block.
+  // Reads a few lines of the factor side by side, which fills whole cache lines of each block. A
+  // vector that reaches past a block's line is overwritten by the next.
+  typedef vector __attribute__((aligned(sizeof(element)))) loose_vector;
   for (uint first = 0; first < depth; first += 8) {
     for (uint top = 0; top < rows; top += BLOCK_ROWS) {
       global element* const block = to + top * LEFT_PITCH;
-      const bool whole = top + BLOCK_ROWS <= rows;
       for (uint k = first; k < min(first + 8, depth); ++k) {
-        element line[BLOCK_ROWS];
-        if (whole) {
-          UNROLLED for (uint r = 0; r < BLOCK_ROWS; ++r) {
-            line[r] = element_at(advanced(from, top, k), r, 0);
-          }
-        } else {
-          UNROLLED for (uint r = 0; r < BLOCK_ROWS; ++r) {
-            line[r] = element_at(from, min(top + r, rows - 1), k);
-          }
+        UNROLLED for (uint r = 0; r < BLOCK_ROWS; r += VECTOR) {
+          const uint row = min(top + r, rows - 1);
+          *(global loose_vector*)(block + LEFT_AT(r, k)) = load_vector(
+              advanced(from, row, k).data, from.side_stride, min(rows - row, (uint)VECTOR));
         }
-        UNROLLED for (uint r = 0; r < BLOCK_ROWS; ++r) { block[LEFT_AT(r, k)] = line[r]; }
       }
     }
   }
 #endif
+}
+
+// Packs squares of VECTOR columns that lie along the depth. Columns beyond the edge repeat the
+// last.
+INLINE void pack_turned(global vector* to, factor from, uint cols, uint depth) {
+  for (uint k = 0; k < depth; k += VECTOR) {
+    const uint start = min(k, depth - VECTOR);
+    vector square[VECTOR];
+    UNROLLED for (uint n = 0; n < VECTOR; ++n) {
+      square[n] = load_vector(advanced(from, min(n, cols - 1), start).data, 1, VECTOR);
+    }
+    TRANSPOSE(vector, square, VECTOR)
+    UNROLLED for (uint n = 0; n < VECTOR; ++n) { to[(start + n) * BLOCK_VECTORS] = square[n]; }
+  }
 }
 
 // A packed block of the right factor is BLOCK_COLS wide, with one line after another.
@@ -65,7 +74,9 @@ INLINE void pack_right(global vector* to, factor from, uint cols, uint depth) {
           to + v / BLOCK_VECTORS * BLOCK_VECTORS * DEPTH + v % BLOCK_VECTORS;
       const uint left = min(v * VECTOR, cols - 1), lanes = min(cols - left, (uint)VECTOR);
       const uint last = min(first + together, depth);
-      if (lanes == VECTOR) {
+      if (RIGHT_ALONG_DEPTH && RIGHT_UNIT && depth >= VECTOR) {
+        pack_turned(column, advanced(from, left, 0), lanes, depth);
+      } else if (lanes == VECTOR) {
         for (uint k = first; k < last; ++k) {
           column[k * BLOCK_VECTORS] =
               load_vector(advanced(from, left, k).data, from.side_stride, VECTOR);

@@ -4,6 +4,10 @@ R"cl(
 // Additions that are made plainly, one after another, before their sum enters a tally.
 #define RUN 32
 
+#ifndef MERGE_IN_ORDER
+#define MERGE_IN_ORDER merge
+#endif
+
 #if KEEP == KEEP_COLUMNS
 #define OUTPUT_LANES LANES
 #else
@@ -20,7 +24,30 @@ INLINE void deliver(state total, ulong output, uint lanes, global state* partial
   }
 }
 
-#if KEEP == KEEP_COLUMNS
+#if KEEP == KEEP_COLUMNS && SHORT_LINES
+
+// The tile has whole columns, which are so short that their totals stay in registers.
+INLINE void reduce_columns(ulong rows, ulong j, uint lanes,
+                           result_values* sums BODY_PARAMETERS RESULT_PARAMETERS) {
+  state total = read_state(0, j, lanes BODY_ARGUMENTS);
+  ROLLED for (ulong i = 1; i < rows; ++i) {
+    total = MERGE_IN_ORDER(total, read_state(i, j, lanes BODY_ARGUMENTS));
+  }
+  emit(total, j, lanes, sums RESULT_ARGUMENTS);
+}
+
+INLINE void reduce_tile(tile own, global state* partials, ulong first_of_split,
+                        result_values* sums BODY_PARAMETERS RESULT_PARAMETERS) {
+  ulong j = own.left;
+  for (; j + LANES <= own.right; j += LANES) {
+    reduce_columns(own.bottom, j, LANES, sums BODY_ARGUMENTS RESULT_ARGUMENTS);
+  }
+  if (LANES > 1 && j < own.right) {
+    reduce_columns(own.bottom, j, own.right - j, sums BODY_ARGUMENTS RESULT_ARGUMENTS);
+  }
+}
+
+#elif KEEP == KEEP_COLUMNS
 
 // Adds `count` rows at once, so that a strip's totals are loaded and stored less often.
 INLINE void add_rows(state* totals, tile own, ulong i, const uint count BODY_PARAMETERS) {
@@ -28,7 +55,7 @@ INLINE void add_rows(state* totals, tile own, ulong i, const uint count BODY_PAR
   for (; j + LANES <= own.right; j += LANES, ++totals) {
     state total = read_state(i, j, LANES BODY_ARGUMENTS);
     UNROLLED for (uint n = 1; n < count; ++n) {
-      total = merge(total, read_state(i + n, j, LANES BODY_ARGUMENTS));
+      total = MERGE_IN_ORDER(total, read_state(i + n, j, LANES BODY_ARGUMENTS));
     }
     *totals = merge(*totals, total);
   }
@@ -85,22 +112,26 @@ INLINE state first_lanes(state s, uint lanes) {
   return s;
 }
 
+// Merges each two neighbouring lanes. Those of `a` give the first half of the result.
+INLINE state merge_pairs(state a, state b) {
+#if LANES > 1
+  state even, odd;
+  UNROLLED for (int n = 0; n < STATE_PARTS; ++n) {
+    even.part[n] = (BODY)(a.part[n].even, b.part[n].even);
+    odd.part[n] = (BODY)(a.part[n].odd, b.part[n].odd);
+  }
+#if HAS_COUNTER
+  even.counter = (u64)(a.counter.even, b.counter.even);
+  odd.counter = (u64)(a.counter.odd, b.counter.odd);
+#endif
+  a = merge(even, odd);
+#endif
+  return a;
+}
+
 // Leaves the merge of all lanes in the first.
 INLINE state merge_lanes(state s) {
-#if LANES > 1
-  UNROLLED for (int halvings = 1; halvings < LANES; halvings *= 2) {
-    state even = s, odd = s;
-    UNROLLED for (int n = 0; n < STATE_PARTS; ++n) {
-      even.part[n] = (BODY)(s.part[n].even, s.part[n].even);
-      odd.part[n] = (BODY)(s.part[n].odd, s.part[n].odd);
-    }
-#if HAS_COUNTER
-    even.counter = (u64)(s.counter.even, s.counter.even);
-    odd.counter = (u64)(s.counter.odd, s.counter.odd);
-#endif
-    s = merge(even, odd);
-  }
-#endif
+  UNROLLED for (int halvings = 1; halvings < LANES; halvings *= 2) { s = merge_pairs(s, s); }
   return s;
 }
 
@@ -121,6 +152,38 @@ INLINE state reduce_run(ulong i, ulong j, ulong end BODY_PARAMETERS) {
   return totals[0];
 }
 
+#if SHORT_LINES
+
+INLINE state reduce_short_row(ulong i, ulong cols BODY_PARAMETERS) {
+  const ulong last = (cols - 1) / LANES * LANES;
+  state total = first_lanes(read_state(i, last, cols - last BODY_ARGUMENTS), cols - last);
+  ROLLED for (ulong j = 0; j < last; j += LANES) {
+    total = merge(total, read_state(i, j, LANES BODY_ARGUMENTS));
+  }
+  return total;
+}
+
+// Merging the lanes of one row takes longer than reading it. So LANES rows merge together, until
+// each has one lane of a single state.
+INLINE void reduce_tile(tile own, global state* partials, ulong first_of_split,
+                        result_values* sums BODY_PARAMETERS RESULT_PARAMETERS) {
+  for (ulong i = own.top; i < own.bottom; i += LANES) {
+    const uint lanes = min(own.bottom - i, (ulong)LANES);
+    state rows[LANES];
+    ROLLED for (uint n = 0; n < LANES; ++n) {
+      rows[n] = reduce_short_row(i + min(n, lanes - 1), own.right BODY_ARGUMENTS);
+    }
+    ROLLED for (uint count = LANES / 2; count > 0; count /= 2) {
+      ROLLED for (uint n = 0; n < count; ++n) {
+        rows[n] = merge_pairs(rows[2 * n], rows[2 * n + 1]);
+      }
+    }
+    emit(rows[0], i, lanes, sums RESULT_ARGUMENTS);
+  }
+}
+
+#else
+
 INLINE void reduce_tile(tile own, global state* partials, ulong first_of_split,
                         result_values* sums BODY_PARAMETERS RESULT_PARAMETERS) {
   const ulong step = RUN * UNROLL * LANES;
@@ -139,6 +202,7 @@ INLINE void reduce_tile(tile own, global state* partials, ulong first_of_split,
   }
 }
 
+#endif
 #endif
 
 kernel void reduce(ulong rows, ulong cols, ulong tile_rows, ulong tile_cols, ulong tiles_across,

@@ -43,4 +43,14 @@ INLINE state merge(state a, state b) {
 #endif
   return a;
 }
+
+#if HAS_COUNTER
+#define MERGE_IN_ORDER merge_in_order
+INLINE state merge_in_order(state a, state b) {
+  const BODY x = a.part[0], y = b.part[0];
+  a.counter = WIDE(convert_long)(BEATS(y, x) || (y != y && x == x)) ? b.counter : a.counter;
+  a.part[0] = BEATS(y, x) || y != y ? y : x;
+  return a;
+}
+#endif
 )cl"

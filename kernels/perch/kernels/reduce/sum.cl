@@ -21,6 +21,9 @@ INLINE state from(body_values values) {
 }
 
 INLINE BODY conclude(state s, uint n) {
+  if (IN_ALL_LANES(s.part[0] + s.part[2] == ZERO)) {
+    return sqrt(s.part[1]);
+  }
   return NORM_OF_SQUARES(BODY, s.part[0], s.part[1], s.part[2]);
 }
 

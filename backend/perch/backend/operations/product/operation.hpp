@@ -49,6 +49,15 @@ class product_operation final : public kernel_operation {
                           .multiplies = true}),
         method_(method) {}
 
+  struct widening {};
+
+  /// Its elements have the type in which those of the factors are summed. No scalar can move out
+  /// of its factors, whose arithmetic is narrower.
+  constexpr product_operation(product_method method, widening /*tag*/)
+      : kernel_operation({.name = "widening_prod", .divisible = true, .shared_by_parts = 1}),
+        method_(method),
+        widens_(true) {}
+
   /// Of two stacks of `count` matrices.
   constexpr product_operation(product_method method, std::size_t count)
       : kernel_operation({.name = "batched_prod"}), method_(method), count_(count) {}
@@ -85,12 +94,16 @@ class product_operation final : public kernel_operation {
 
   product_method method_;
   std::optional<std::size_t> count_;
+  bool widens_ = false;
 };
 
 namespace operations {
 
 template <product_method Method = nullptr>
 inline constexpr product_operation product{Method};
+
+template <product_method Method>
+inline constexpr product_operation widening_product{Method, product_operation::widening()};
 
 }  // namespace operations
 }  // namespace perch::detail

@@ -4,6 +4,7 @@
 
 #include <perch/backend/operations/product/launch.hpp>
 #include <perch/backend/operations/product/operation.hpp>
+#include <perch/backend/operations/product/shallow.hpp>
 #include <perch/backend/operations/product/simplify.hpp>
 #include <perch/backend/operations/product/wgmma.hpp>
 #include <perch/backend/operations/reduce/launch.hpp>
@@ -41,8 +42,10 @@ window product_operation::validate(const linked_node& value) const {
   require(value.self.arity == 2, "two factors");
   const node& left = value.operand(0);
   const node& right = value.operand(1);
-  require(left.type == value.self.type && right.type == value.self.type,
-          "factors of its own element type");
+  require(
+      left.type == right.type && value.self.type == (widens_ ? working_type(left.type) : left.type),
+      "factors of its own element type");
+  require(!widens_ || value.self.rank == 2, "two matrices");
   require(left.rank + right.rank >= (count_ ? 4 : 3) &&
               value.self.rank == std::min(left.rank, right.rank),
           "a matrix, and a factor of its own rank");
@@ -61,6 +64,8 @@ void product_operation::describe(const emission& wanted, job& host) const {
 void product_operation::launch(command_list& out, job& work) const {
   if (work.arrays.empty()) {
     launch_reduction(out, work, reducers::sum, false);
+  } else if (is_shallow(product_problem(work), out.can())) {
+    launch_shallow_product(out, work);
   } else if (method_ == nullptr || !method_(out, work)) {
     launch_product(out, work);
   }
@@ -120,7 +125,7 @@ void product_operation::describe_as_reduction(const emission& wanted, formula& b
 
 void product_operation::describe_factors(const emission& wanted, job& host) {
   planning& planner = wanted.planner;
-  const element_type type = wanted.value.type;
+  const element_type type = wanted.operand(0).type;
   const bool turned = host.turned;
   const node_index left = wanted.value.child[turned ? 1 : 0];
   const node_index right = wanted.value.child[turned ? 0 : 1];

@@ -45,10 +45,24 @@ struct reduction_tiles {
   std::size_t width = 1;  ///< Of a GPU's work-group.
 };
 
+/// Whether a CPU takes a kernel for many short lines, which finishes a result in every lane at
+/// once.
+inline bool has_short_lines(const formula& body, kept keep, std::size_t lanes) {
+  if (keep == kept::columns) {
+    return body.cols >= many_lines && body.rows <= 16;
+  }
+  return keep == kept::rows && body.rows >= many_lines && body.cols <= 32 * lanes;
+}
+
 /// Tiles are large enough to repay their launch, and small enough to even out between the cores.
 inline reduction_tiles cpu_reduction_tiles(const formula& body, kept keep, std::size_t strip,
-                                           const capabilities& can) {
+                                           std::size_t lanes, const capabilities& can) {
   constexpr std::size_t tile_elements = 1 << 16;
+  if (has_short_lines(body, keep, lanes)) {
+    return keep == kept::rows
+               ? reduction_tiles{round_up(tile_elements / body.cols, lanes), body.cols}
+               : reduction_tiles{body.rows, round_up(tile_elements / body.rows, lanes)};
+  }
   if (keep == kept::columns) {
     const std::size_t cols = std::min(body.cols, strip);
     const std::size_t splits = divide_up(2 * can.compute_units, divide_up(body.cols, cols));
@@ -133,6 +147,18 @@ inline kept orient_reduction(job& work, bool whole) {
   return turn ? kept::columns : kept::rows;
 }
 
+/// The same, but many rows of a few elements each become columns, so that a lane or a work-item
+/// reduces a whole one.
+inline kept orient_for_kernel(job& work, bool whole, const capabilities& can) {
+  const kept keep = orient_reduction(work, whole);
+  if (keep != kept::rows || work.body.rows < many_lines ||
+      work.body.cols > (can.is_cpu ? 15U : 8U)) {
+    return keep;
+  }
+  work.body.transpose();
+  return kept::columns;
+}
+
 /// At least the size of a `state` in `kernels/reduce/state.cl`.
 inline std::size_t state_bytes(const formula& body, const reducer& how, std::size_t lanes) {
   const std::size_t part_bytes = facts(body.type()).working_bytes;
@@ -157,15 +183,16 @@ inline kernel_family reduction_family(const reducer& how, const job& work,
 inline void launch_reduction(command_list& out, job& work, const reducer& merging, bool whole) {
   constexpr std::size_t strip_bytes = 16 << 10;  // A CPU's running results for a strip of columns.
   constexpr std::size_t least_row_scratch = 64 << 10;
-  const kept keep = orient_reduction(work, whole);
+  const kept keep = orient_for_kernel(work, whole, out.can());
   const formula& body = work.body;
   const tuning& tuned = out.tuned();
   const bool cpu = out.can().is_cpu;
   const std::size_t lanes = lanes_for(work, out.can());
   const std::size_t strip = strip_bytes / state_bytes(body, merging, lanes);
   const std::size_t group = cpu ? 1 : tuned.group;
-  const reduction_tiles tile = cpu ? cpu_reduction_tiles(body, keep, strip * lanes, out.can())
-                                   : gpu_reduction_tiles(body, keep, tuned, out.can());
+  const reduction_tiles tile =
+      cpu ? cpu_reduction_tiles(body, keep, strip * lanes, lanes, out.can())
+          : gpu_reduction_tiles(body, keep, tuned, out.can());
   const std::size_t tiles_down = divide_up(body.rows, tile.rows);
   const std::size_t tiles_across = divide_up(body.cols, tile.cols);
   const std::size_t splits =
@@ -185,6 +212,7 @@ inline void launch_reduction(command_list& out, job& work, const reducer& mergin
                     {"UNROLL", cpu ? 4 : tuned.reduce_unroll},
                     {"BUNCH", cpu ? 1 : gpu_bunch(body, keep, tuned)},
                     {"STRIP", strip},
+                    {"SHORT_LINES", cpu && has_short_lines(body, keep, lanes)},
                     {"SUMS_IN_FIRST_PASS", work.result.sums != 0 && splits == 1},
                     {"LAST_GROUP_MERGES", last_group_merges(out.can())}}};
 

@@ -7,15 +7,20 @@
 #include <perch/backend/sizes.hpp>
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <optional>
+#include <string_view>
 
 namespace perch::detail {
 namespace sources {
 
 // clang-format off
-inline constexpr const char* scan =
-#include <perch/kernels/scan/scan.cl>
+inline constexpr const char* scan_cpu =
+#include <perch/kernels/scan/cpu.cl>
+;
+inline constexpr const char* scan_gpu =
+#include <perch/kernels/scan/gpu.cl>
 ;
 // clang-format on
 
@@ -23,34 +28,117 @@ inline constexpr const char* scan =
 
 namespace families {
 
-inline constexpr kernel_family scan{"scan", {"scan", "scan_totals"}, {sources::scan}};
+inline constexpr kernel_family scan_cpu{"scan_cpu", {"scan", "scan_totals"}, {sources::scan_cpu}};
+inline constexpr kernel_family scan_gpu{"scan_gpu", {"scan", "scan_totals"}, {sources::scan_gpu}};
 
 }  // namespace families
 
-inline void launch_scan(command_list& out, const job& work, bool exclusive) {
-  const bool cpu = out.can().is_cpu;
-  const std::size_t group = cpu ? 1 : out.tuned().group;
-  const std::size_t run = cpu ? 256 : 4;
-  const recipe how{
-      families::scan, work, 1, {{"GROUP", group}, {"RUN", run}, {"EXCLUSIVE", exclusive}}};
+/// A group takes a chunk of each line in a band. Chunks cost a second reading, so lines are cut
+/// only where there are too few to fill the device.
+struct scan_tiles {
+  bool downwards;
+  std::size_t lines;
+  std::size_t length;
+  std::size_t band = 1;
+  std::size_t chunk = length;
 
-  const std::size_t size = work.body.cols;
-  const std::size_t most_chunks = 1024;
-  const std::size_t chunk =
-      round_up(std::max<std::size_t>(divide_up(size, most_chunks), 1 << 14), group * run);
-  const std::size_t chunks = divide_up(size, chunk);
-  std::optional<std::size_t> totals;
-  if (chunks > 1) {
-    totals = out.add_scratch(chunks * facts(work.body.type()).working_bytes);
-    out.add(how, {.kernel = "scan_totals",
-                  .groups = chunks,
-                  .group_size = group,
-                  .parameters = {size, chunk, buffer_in{totals, access::overwrite}},
-                  .stores = false});
+  [[nodiscard]] std::size_t bands() const { return divide_up(lines, band); }
+  [[nodiscard]] std::size_t chunks() const { return divide_up(length, chunk); }
+
+  /// \param step What a group takes of a line at once.
+  void cut_for(std::size_t groups, std::size_t step) {
+    constexpr std::size_t least_elements = 1 << 14;
+    const std::size_t least = divide_up(least_elements, std::min(band, lines));
+    chunk = round_up(std::max(divide_up(length, divide_up(groups, bands())), least), step);
   }
-  out.add(how, {.groups = chunks,
-                .group_size = group,
-                .parameters = {size, chunk, buffer_in{totals, access::read}}});
+};
+
+/// \param total_count How many of the kernel's `BODY` the totals of one chunk take.
+inline void add_scan_launches(command_list& out, const recipe& how, const scan_tiles& tiles,
+                              std::size_t group, std::size_t total_count) {
+  const auto add = [&](std::string_view kernel, const buffer_in& totals) {
+    out.add(how, {.kernel = kernel,
+                  .groups = tiles.bands() * tiles.chunks(),
+                  .group_size = group,
+                  .parameters = {tiles.lines, tiles.length, tiles.band, tiles.chunk, tiles.chunks(),
+                                 totals},
+                  .stores = kernel == "scan"});
+  };
+  std::optional<std::size_t> totals;
+  if (tiles.chunks() > 1) {
+    totals = out.add_scratch(tiles.chunks() * total_count * how.lanes *
+                             facts(how.subject.number()).working_bytes);
+    add("scan_totals", {totals, access::overwrite});
+  }
+  add("scan", {totals, access::read});
+}
+
+inline void launch_scan_on_cpu(command_list& out, job& work, scan_tiles tiles, bool exclusive) {
+  constexpr std::size_t strip_bytes = 8 << 10;  // Of a row, for which running sums are kept.
+  constexpr std::size_t least_width = 256;
+  constexpr std::size_t band_elements = 1 << 15;
+  constexpr std::size_t run = 8;
+  const std::size_t cores = out.can().compute_units;
+  const std::size_t lanes = lanes_for(work, out.can());
+  const std::size_t strip = strip_bytes / facts(work.body.type()).working_bytes;
+  if (!tiles.downwards && tiles.lines >= many_lines && tiles.length < lanes / 2) {
+    work.body.transpose();  // Each lane gets a row.
+    work.result.transpose();
+    tiles.downwards = true;
+  }
+  if (tiles.downwards) {
+    const std::size_t bands = round_up(divide_up(tiles.lines, strip), cores);
+    tiles.band = round_up(std::max(divide_up(tiles.lines, bands), least_width), lanes);
+  } else {
+    tiles.band = divide_up(band_elements, tiles.length);
+  }
+  if (tiles.bands() < cores) {
+    tiles.cut_for(8 * cores, lanes);
+  }
+  add_scan_launches(out,
+                    {families::scan_cpu,
+                     work,
+                     lanes,
+                     {{"RUN", run},
+                      {"STRIP", strip / lanes},
+                      {"DOWNWARDS", tiles.downwards},
+                      {"EXCLUSIVE", exclusive}}},
+                    tiles, 1, tiles.downwards ? divide_up(tiles.lines, lanes) : tiles.lines);
+}
+
+inline void launch_scan_on_gpu(command_list& out, const job& work, scan_tiles tiles,
+                               bool exclusive) {
+  constexpr std::size_t run = 4;
+  constexpr std::size_t wanted_groups = 1024;
+  const std::size_t group = out.tuned().group;
+  const std::size_t for_whole_line = std::min(std::bit_ceil(divide_up(tiles.length, run)), group);
+  const std::size_t side_by_side =
+      std::min({std::bit_ceil(tiles.lines), out.tuned().column_width, group});
+  std::size_t workers = std::min(for_whole_line, tiles.downwards ? group / side_by_side : group);
+  workers = tiles.lines == 1 ? group : workers;  // Vectors of all sizes share one program.
+  tiles.band = group / workers;
+  tiles.cut_for(wanted_groups, workers * run);
+  add_scan_launches(out,
+                    {families::scan_gpu,
+                     work,
+                     1,
+                     {{"GROUP", group},
+                      {"WORKERS", workers},
+                      {"RUN", run},
+                      {"DOWNWARDS", tiles.downwards},
+                      {"EXCLUSIVE", exclusive}}},
+                    tiles, group, tiles.bands() * tiles.band);
+}
+
+inline void launch_scan(command_list& out, job& work, bool exclusive) {
+  const formula& body = work.body;
+  const scan_tiles lines = work.rank == 2 && work.turned ? scan_tiles{true, body.cols, body.rows}
+                                                         : scan_tiles{false, body.rows, body.cols};
+  if (out.can().is_cpu) {
+    launch_scan_on_cpu(out, work, lines, exclusive);
+  } else {
+    launch_scan_on_gpu(out, work, lines, exclusive);
+  }
 }
 
 }  // namespace perch::detail

@@ -1,5 +1,5 @@
 /// \file
-/// The running sums of a vector.
+/// The running sums of a vector, or of each row of a matrix.
 #pragma once
 
 #include <perch/backend/config.hpp>

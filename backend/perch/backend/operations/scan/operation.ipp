@@ -8,14 +8,16 @@
 namespace perch::detail {
 
 window scan_operation::validate(const linked_node& value) const {
-  const node& terms = only_operand(value);
-  require(terms.rank == 1 && value.self.rank == 1, "a vector");
-  return {0, terms.at.rows, 1};
+  const node& terms = definite(only_operand(value));
+  require(terms.rank > 0 && value.self.rank == terms.rank, "a vector or a matrix, of its own rank");
+  return {0, terms.at.rows, terms.at.cols};
 }
 
 void scan_operation::describe(const emission& wanted, job& host) const {
-  const axes over = orient(host.body, wanted.operand(0).at, 1);
-  host.body.values.push_back(wanted.planner.emit(host.body, wanted.value.child[0], over, nullptr));
+  host.body.rows = wanted.to.rows;
+  host.body.cols = wanted.to.cols;
+  host.body.values.push_back(
+      wanted.planner.emit(host.body, wanted.value.child[0], wanted.walk, nullptr));
 }
 
 void scan_operation::launch(command_list& out, job& work) const {

@@ -1,0 +1,48 @@
+/// \file
+/// Launches the factorizations that one core of a CPU does in a single kernel.
+#pragma once
+
+#include <perch/backend/operations/dense/program.hpp>
+
+#include <cstddef>
+
+namespace perch::detail::dense {
+
+// clang-format off
+inline constexpr kernel_family whole_family{
+    "dense_whole",
+    {"whole_lu", "whole_cholesky", "whole_tridiagonalize"},
+    {common_source,
+#include <perch/kernels/dense/whole_cpu.cl>
+    }};
+// clang-format on
+
+/// The most rows for which one launch is quicker than panels and products.
+inline std::size_t most_factorized_whole(const capabilities& can) { return can.is_cpu ? 256 : 0; }
+
+/// The same beside three launches for each column.
+inline std::size_t most_tridiagonalized_whole(const capabilities& can) {
+  return can.is_cpu ? 1024 : 0;
+}
+
+inline void launch_whole_lu(const resident& a, const resident& exchanges, bool pivoting) {
+  dense_kernels(whole_family, a)
+      .enqueue("whole_lu", {1},
+               {a.at.rows, pivoting, {a, access::update}, {exchanges, access::overwrite}});
+}
+
+inline void launch_whole_cholesky(const resident& a) {
+  dense_kernels(whole_family, a).enqueue("whole_cholesky", {1}, {a.at.rows, {a, access::update}});
+}
+
+inline void launch_whole_tridiagonalization(const resident& a, const resident& band,
+                                            const resident& scratch) {
+  dense_kernels(whole_family, a)
+      .enqueue("whole_tridiagonalize", {1},
+               {a.at.rows,
+                {a, access::update},
+                {band, access::overwrite},
+                {scratch, access::overwrite}});
+}
+
+}  // namespace perch::detail::dense
