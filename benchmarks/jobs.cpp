@@ -1,7 +1,8 @@
-// Loops of small statements, as users write them: replayed, in `fuse`, and plainly.
+// The subcommand jobs, and its loops of small statements: replayed, in `fuse`, and plainly.
 // peers/torch_jobs.py reads the names of the results, to time the same work.
 #include <perch/perch.hpp>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstddef>
@@ -14,6 +15,7 @@
 #include <vector>
 
 #include "commands.hpp"
+#include "jobs.hpp"
 #include "peers/raw.hpp"
 #include "sparse_data.hpp"
 
@@ -25,6 +27,7 @@ struct job_options {
   std::vector<std::size_t> network{784, 256, 10, 128};
   std::vector<std::size_t> softmax;  ///< Empty for a shape that suits the device.
   std::size_t grid = 32;
+  std::vector<std::string> kinds;  ///< Of the suite. Empty for all.
 };
 
 job_options job_sizes;
@@ -209,7 +212,7 @@ void race_cg(const setting& bench) {
   bench.results.add(race({name}, runners, bench.rules));
 }
 
-void run_jobs(const setting& bench) {
+void race_loops(const setting& bench) {
   race_three_ways<statement_chain>(
       bench, {raw_bare_launches(bench.raw, 1000, statement_chain::statements)});
   race_three_ways<training_step>(bench);
@@ -220,7 +223,38 @@ void run_jobs(const setting& bench) {
   }
 }
 
-void add_job_options(CLI::App& app, options& /*chosen*/) {
+void race_drawn_loops(const setting& bench, drawn_sizes& sizes) {
+  const std::size_t cols = sizes.between(256, 16384);
+  job_sizes.elements = sizes.between(256, 4096);
+  job_sizes.network = {sizes.between(256, 1024), sizes.between(128, 512), sizes.between(4, 32),
+                       sizes.between(32, 256)};
+  job_sizes.softmax = {bench.bytes(bench.device.is_gpu() ? 256 : 32) / sizeof(float) / cols, cols};
+  job_sizes.grid = bench.device.is_gpu() ? sizes.between(32, 128) : sizes.between(16, 48);
+  race_loops(bench);
+}
+
+const job_kind loop_kind("loops", race_drawn_loops);
+
+std::vector<std::string> job_kinds() {
+  std::vector<std::string> names(job_kind::all().size());
+  std::ranges::transform(job_kind::all(), names.begin(), &job_kind::name);
+  std::ranges::sort(names);
+  return names;
+}
+
+void run_jobs(const setting& bench) {
+  if (!bench.chosen.suite) {
+    race_loops(bench);
+    return;
+  }
+  for (const std::string& name : job_sizes.kinds.empty() ? job_kinds() : job_sizes.kinds) {
+    drawn_sizes sizes(bench.chosen.seed, name);
+    const auto is_named = [&](const job_kind* kind) { return kind->name == name; };
+    (*std::ranges::find_if(job_kind::all(), is_named))->run(bench, sizes);
+  }
+}
+
+void add_job_options(CLI::App& app, options& chosen) {
   const CLI::Range side(1, 1 << 24);
   app.add_option("--elements", job_sizes.elements, "The length of the chain's vectors")
       ->check(side)
@@ -237,10 +271,23 @@ void add_job_options(CLI::App& app, options& /*chosen*/) {
   app.add_option("--grid", job_sizes.grid, "The side of CG's cube")
       ->check(CLI::Range(8, 512))
       ->capture_default_str();
+  CLI::Option* const of_suite =
+      app.add_flag("--suite", chosen.suite, "Jobs of every kind, at sizes that the seed gives")
+          ->excludes("--elements", "--network", "--softmax", "--grid");
+  app.add_option("--only", job_sizes.kinds, "Kinds of the suite, one or several")
+      ->delimiter(',')
+      ->check(CLI::IsMember(job_kinds()))
+      ->needs(of_suite);
+  app.add_option("-n,--size", chosen.sizes, "In place of the main sizes from the seed")
+      ->delimiter(',')
+      ->check(side)
+      ->needs(of_suite);
+  chosen.offer_seed(app);
+  chosen.offer_mib(app);
 }
 
-const command jobs_command("jobs", "Loops of statements: replayed, in fuse, and plainly", run_jobs,
-                           add_job_options, [](perch::device /*device*/) { return plan{""}; });
+const command jobs_command("jobs", "Whole jobs, as users write them", run_jobs, add_job_options,
+                           [](perch::device /*device*/) { return plan{""}; });
 
 }  // namespace
 }  // namespace bench

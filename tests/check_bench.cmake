@@ -8,7 +8,8 @@ foreach(arguments
     "sort --mib 1 --type float" "spmv --size 6 --no-peers" "solve --size 6 --preconditioner none --no-peers"
     "solve --problem elasticity --size 4 --preconditioner amg --no-peers --save-problem problem"
     "fft --only rows --size 60 --mib 1 --type float --no-peers"
-    "jobs --network 9,8,3,4 --softmax 4,3 --grid 8"
+    "jobs --network 9,8,3,4 --softmax 4,3 --grid 8" "gemm --random 1 --seed 3 --type float"
+    "jobs --suite --only norms,scans,nearest,batches,sparse --size 5 --mib 1"
     "factor --only lu --size 20 --no-peers")
   separate_arguments(arguments)
   execute_process(COMMAND ${BENCH} ${arguments} --rounds 1 --json bench.json COMMAND_ERROR_IS_FATAL ANY)
