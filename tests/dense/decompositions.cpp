@@ -1,3 +1,5 @@
+#include <perch/backend/operations/dense/whole.hpp>
+
 #include "residuals.hpp"
 
 namespace test {

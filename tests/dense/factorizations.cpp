@@ -1,3 +1,4 @@
+#include <perch/backend/operations/dense/whole.hpp>
 #include <perch/io.hpp>
 
 #include "residuals.hpp"
