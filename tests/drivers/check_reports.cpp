@@ -52,10 +52,11 @@ TEST_CASE("the check goes on after failures, and its report names them") {
 
   const std::string report = report_of(place, "9.8.7", found);
   CHECK(report.starts_with("perch-check 1\nperch: 9.8.7\ndevice: " + place.name()));
-  for (const char* const part :
-       {"\ndouble: no\n", "\nfailures: 2\n", "\n    first line\n    second line\n", "\nWRONG ",
-        ("two/sums, size 10\n    the sums: 2 of 30 elements are wrong, first (4, 1): expected 5, "
-         "found 7")}) {
+  const char* const wrong_sums =
+      "two/sums, size 10\n    the sums: 2 of 30 elements are wrong, first (4, 1): expected 5, "
+      "found 7";
+  for (const char* const part : {"\ndouble: no\n", "\nfailures: 2\n",
+                                 "\n    first line\n    second line\n", "\nWRONG ", wrong_sums}) {
     CHECK_MESSAGE(report.find(part) != std::string::npos, part, " is not in ", report);
   }
 }
