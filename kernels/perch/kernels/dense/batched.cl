@@ -37,6 +37,13 @@ INLINE real largest_of(global const number* column, int n, int pitch) {
 // roots.
 KERNEL solve_stack(STACK_PARAMETERS, ARRAY(uint, report)) {
   local candidate spare[GROUP];
+#if GROUP == 1
+  // This never holds. Without it, PoCL 7 puts barriers into the loops, and runs parts of them
+  // twice.
+  if (get_global_id(0) >= count) {
+    return;
+  }
+#endif
   TAKE_SYSTEM(get_group_id(0));
   real least_pivot = 1;
 
