@@ -154,11 +154,15 @@ INLINE state reduce_run(ulong i, ulong j, ulong end BODY_PARAMETERS) {
 
 #if SHORT_LINES
 
+// The row has at least LANES elements.
 INLINE state reduce_short_row(ulong i, ulong cols BODY_PARAMETERS) {
-  const ulong last = (cols - 1) / LANES * LANES;
-  state total = first_lanes(read_state(i, last, cols - last BODY_ARGUMENTS), cols - last);
-  ROLLED for (ulong j = 0; j < last; j += LANES) {
-    total = merge(total, read_state(i, j, LANES BODY_ARGUMENTS));
+  state total = read_state(i, 0, LANES BODY_ARGUMENTS);
+  ulong j = LANES;
+  ROLLED for (; j + LANES <= cols; j += LANES) {
+    total = MERGE_IN_ORDER(total, read_state(i, j, LANES BODY_ARGUMENTS));
+  }
+  if (j < cols) {
+    total = MERGE_IN_ORDER(total, first_lanes(read_state(i, j, cols - j BODY_ARGUMENTS), cols - j));
   }
   return total;
 }
