@@ -8,7 +8,13 @@ using perch::distributed_vector;
 TEST_CASE("rows are dealt out in the order of the ranks, and devices in turn") {
   const mpi::communicator ranks(MPI_COMM_WORLD);
   const auto rank = static_cast<size_t>(ranks.rank());
-  CHECK((real_device(0).is_gpu() ? ranks.device().is_gpu() : ranks.device() == real_device(rank)));
+  MPI_Comm on_host = MPI_COMM_NULL;
+  int turn = 0;
+  MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &on_host);
+  MPI_Comm_rank(on_host, &turn);
+  MPI_Comm_free(&on_host);
+  CHECK((real_device(0).is_gpu() ? ranks.device().is_gpu()
+                                 : ranks.device() == real_device(static_cast<size_t>(turn))));
 
   const mpi::distribution two(2, world());
   CHECK(two.size() == 2);
