@@ -35,7 +35,10 @@ if(NOT WIN32)
   return()
 endif()
 
-add_suites(core-tests containers views reductions fusion custom tuning migration memory threads products)
+# In one unit, the names of Eigen's templates would overflow the table of an object file.
+add_suites(core-tests containers views reductions fusion)
+add_suites(runtime-tests custom tuning migration memory threads)
+add_suites(product-tests products)
 
 # The plugin is header-only, and the program is not.
 add_library(plugin MODULE ${tests}/process/plugin.cpp)

@@ -147,16 +147,16 @@ class repeated_launch {
     prepared_.provide(device_, memory_);
   }
 
-  /// The parameter that gets one of the numbers of `submit`.
+  /// The parameter that gets one of the `values` of `submit`.
   static constexpr argument number(std::uint32_t index) {
     return {.size = sizeof(cl_ulong), .of_constant = index};
   }
 
   void submit(std::size_t groups, bool is_short,
-              const std::array<cl_ulong, most_numbers>& numbers) {
+              const std::array<cl_ulong, most_numbers>& values) {
     std::array<constant, most_numbers> constants;
     for (std::size_t index = 0; index < most_numbers; ++index) {
-      std::memcpy(constants[index].bytes.data(), &numbers[index], sizeof(cl_ulong));
+      std::memcpy(constants[index].bytes.data(), &values[index], sizeof(cl_ulong));
     }
     launch& only = prepared_.launches.front();
     only.work_items[0] = groups * only.group_size[0];
