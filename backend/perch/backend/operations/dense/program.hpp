@@ -152,8 +152,7 @@ class repeated_launch {
     return {.size = sizeof(cl_ulong), .of_constant = index};
   }
 
-  void submit(std::size_t groups, bool is_short,
-              const std::array<cl_ulong, most_numbers>& values) {
+  void submit(std::size_t groups, bool is_short, const std::array<cl_ulong, most_numbers>& values) {
     std::array<constant, most_numbers> constants;
     for (std::size_t index = 0; index < most_numbers; ++index) {
       std::memcpy(constants[index].bytes.data(), &values[index], sizeof(cl_ulong));
