@@ -39,7 +39,7 @@ target_compile_options(perch_optimised INTERFACE -O1)
 perch_add_suites(perch-tests
   containers views tuning kernel_safety element_functions reductions short_lines generators fusion planner reverse_and_prod_of
   random_expressions custom migration memory threads model_check)
-perch_add_suites(perch-product-tests products product_variants)
+perch_add_suites(perch-product-tests products product_variants product_methods)
 target_link_libraries(perch-product-tests PRIVATE perch_test_options perch_optimised)
 add_test(NAME huge COMMAND perch-tests --test-suite=huge)
 

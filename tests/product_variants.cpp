@@ -52,7 +52,7 @@ TEST_CASE_TEMPLATE("a widening product keeps sums that its factors' type cannot 
     const matrix<T> C = perch::element_cast<T>(to_matrix(c, place));
     matrix<Wide> A(place);
     A = widening_prod(B, C) + 1;
-    CHECK(explain(A, widening_prod(B, C) + 1).kernels.size() <= 2);
+    CHECK(!launches("map", A, widening_prod(B, C) + 1));
     CHECK(equals(A, ((b * c).array() + 1).matrix()));
     CHECK(equals(widening_prod(B, column(C, 5)), b * c.col(5)));
     if (is_thorough()) {
@@ -180,8 +180,8 @@ TEST_CASE_TEMPLATE("batches of 16-bit floats use the tensor cores", Layout, row_
   const matrix<half> B = perch::element_cast<half>(to_matrix(b, small_gpu()));
   const matrix<half> C = perch::element_cast<half>(to_matrix(c, small_gpu()));
   const matrix<half, Layout> A = batched_prod(B, C, 3);
-  CHECK(launches("product_wgmma", A, batched_prod(B, C, 3)) ==
-        (context_of(small_gpu()).link.can.nvidia_sm == 90));
+  CHECK(launches("product_tiled", A, batched_prod(B, C, 3)) !=
+        context_of(small_gpu()).link.can.has_mma());
   host<float> expected(3 * 130, 270);
   for (Eigen::Index item = 0; item < 3; ++item) {
     expected.middleRows(item * 130, 130) =

@@ -182,7 +182,9 @@ class planner final : planning {
         return earlier.term;
       }
     }
-    const term_index made = emit_anew(to, index, walk, host);
+    // What others need too must not vanish into a reduction.
+    const bool is_in_body = host != nullptr && &to == &host->body;
+    const term_index made = emit_anew(to, index, walk, is_in_body ? nullptr : host);
     emitted_.push_back({&to, index, walk, made});
     return made;
   }

@@ -18,20 +18,20 @@
 
 namespace perch {
 
-/// The arithmetic of a product of `float` or `std::complex<float>` matrices. A device without the
-/// means for one, and any other product, uses `ieee`.
+/// The arithmetic of a product of `float` or `double` matrices, real or complex. A device without
+/// the means for one, and any other product, uses `ieee`.
 enum class precision : std::uint8_t {
-  ieee,   ///< Plain float arithmetic.
-  split,  ///< Three products on tensor cores, which together have float's accuracy and range.
-  tf32,   ///< One product on tensor cores, of factors that are rounded to 11 significant bits.
+  ieee,   ///< Plain arithmetic in the elements' type.
+  split,  ///< Several products on tensor cores, which together have that accuracy and range.
+  tf32,   ///< One product on tensor cores, of floats that are rounded to 11 significant bits.
 };
 
 namespace detail {
 
-/// How matrices of `T` are multiplied by default: 16-bit floats on tensor cores.
+/// How matrices of `T` are multiplied by default: bytes and 16-bit floats on tensor cores.
 template <element T>
 constexpr product_method default_method() {
-  if constexpr (real_element<T> && sizeof(T) == 2) {
+  if constexpr (sizeof(T) == (real_element<T> ? 2 : 1)) {
     return launch_on_tensor_cores;
   } else {
     return nullptr;
@@ -83,8 +83,11 @@ template <array_operand X, array_operand Y>
 template <array_operand X, array_operand Y>
 [[nodiscard]] auto prod(const X& x, const Y& y, precision arithmetic) {
   using T = detail::value_of<X>;
-  if constexpr (std::same_as<detail::real_of<T>, float> && matrix_operand<X> && matrix_operand<Y>) {
-    return detail::make_node<T, 2>({&detail::product_in(arithmetic)}, x, detail::as_argument<T>(y));
+  if constexpr (std::floating_point<detail::real_of<T>> && matrix_operand<X> && matrix_operand<Y>) {
+    const bool is_plain =
+        sizeof(detail::real_of<T>) > sizeof(float) && arithmetic == precision::tf32;
+    return detail::make_node<T, 2>({&detail::product_in(is_plain ? precision::ieee : arithmetic)},
+                                   x, detail::as_argument<T>(y));
   } else {
     return prod(x, y);
   }

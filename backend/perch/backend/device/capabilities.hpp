@@ -44,6 +44,9 @@ struct capabilities {
   /// Whether kernels may use the inline PTX for warps and memory order that came with Volta.
   [[nodiscard]] bool has_warp_ptx() const { return nvidia_sm >= 70; }
 
+  /// Whether it has the asynchronous copies and the tensor cores that came with Ampere.
+  [[nodiscard]] bool has_mma() const { return nvidia_sm >= 80; }
+
   /// Later generations have higher numbers, but other tensor cores and often less local memory.
   [[nodiscard]] bool is_hopper() const { return nvidia_sm / 10 == 9; }
 };

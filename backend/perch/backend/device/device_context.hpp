@@ -11,7 +11,6 @@
 #include <perch/backend/program/program_cache.hpp>
 
 #include <atomic>
-#include <cstdint>
 #include <utility>
 
 namespace perch::detail {
@@ -28,9 +27,9 @@ class device_context {
 
   /// Kernels whose trial build has failed, and which are not tried again.
   std::atomic<bool> large_tiles_failed{false};
+  std::atomic<bool> mma_failed{false};
   std::atomic<bool> wgmma_failed{false};
   std::atomic<bool> streaming_loads_failed{false};
-  std::atomic<std::uint64_t> tokens{0x9e3779b97f4a7c15};  ///< Numbers that no stale memory holds.
 
   connection link;
   timeline queue;

@@ -19,7 +19,6 @@
 #include <chrono>
 #include <concepts>
 #include <cstddef>
-#include <cstdint>
 #include <memory>
 #include <span>
 #include <string>
@@ -44,6 +43,7 @@ struct kernel_call {
   parameter_list parameters;        ///< The arrays of a job follow them, and then its formulas'.
   bool is_short = false;            ///< As in `launch`.
   bool stores = true;               ///< False for a first pass, which leaves a job's outputs alone.
+  bool completes = false;           ///< It stores only what an earlier launch has left out.
   double effort = 0;  ///< What it does beyond one pass over its operands, as `effort.hpp` counts.
 };
 
@@ -101,10 +101,10 @@ class command_list {
     return taken < budget ? budget - taken : 0;
   }
 
-  /// A number that no stale memory holds. Launches that take one are good for only one time.
-  std::uint64_t new_token() {
-    made_.is_repeatable = false;
-    return ++device_.tokens;
+  /// Whether the budget leaves ample room for so much more scratch memory. A trifle is taken to
+  /// fit, so that its launches can be kept.
+  bool has_room_for(std::size_t bytes) {
+    return bytes <= device_.memory.budget() / 128 || bytes <= free_bytes() / 2;
   }
 
   /// Builds the program, unless the device has it.
@@ -131,7 +131,7 @@ class command_list {
       each.pass_to(added, made_.slots);
     }
     if (how.subject.work != nullptr) {
-      pass_job(added, *how.subject.work, call.stores);
+      pass_job(added, *how.subject.work, call);
     }
     if (can().limits_kernels && call.range == nullptr &&
         call.group_size > added.code->widest_group) {
@@ -252,17 +252,17 @@ class command_list {
     }
   }
 
-  void pass_job(launch& added, const job& work, bool stores) const {
+  void pass_job(launch& added, const job& work, const kernel_call& call) const {
     for (const array_ref& array : work.arrays) {
       added.pass_buffer(array.slot, access::read);
       pass_window(added, array.at);
     }
     pass_formula(added, work.body, made_.slots);
     pass_formula(added, work.result, made_.slots);
-    if (!stores) {
+    if (!call.stores || call.completes) {
       const std::size_t outputs = work.result.outputs.size() + work.result.row_outputs.size();
       for (use_of& output : std::span(added.uses).last(outputs)) {
-        output.mode = access::none;
+        output.mode = call.stores ? access::update : access::none;
       }
     }
   }

@@ -30,6 +30,9 @@ struct job {
   formula body;                   ///< The operands that the operation computes as it reads them,
   std::vector<array_ref> arrays;  ///< and those that it needs in memory.
 
+  /// What gives the `fused` term of `body`, from `arrays`, and begins the body's reduction.
+  const kernel_operation* feeder = nullptr;
+
   /// Launches element-wise work that has totals. Fusion sets it, so that only programs that fuse
   /// compile it.
   job_launcher launch_with_totals = nullptr;

@@ -20,7 +20,7 @@ struct kernel_family {
 
   /// Pointers rather than views, whose lengths the compiler would count letter by letter. They are
   /// joined in order, and null ones are skipped.
-  std::array<const char*, 8> files;
+  std::array<const char*, 10> files;
 
   bool has_prelude = true;  ///< Otherwise the files are the whole program.
   std::string_view options = {};

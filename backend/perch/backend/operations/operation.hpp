@@ -124,6 +124,15 @@ class kernel_operation : public operation {
 
   virtual void launch(command_list& out, job& work) const = 0;
 
+  /// Whether its kernel can reduce the rows of a body that takes its value, which is then never
+  /// stored. If so, this fills in the job's arrays.
+  [[nodiscard]] virtual bool feeds(const emission& /*wanted*/, job& /*reduction*/) const {
+    return false;
+  }
+
+  /// Launches a reduction that it feeds.
+  virtual void launch_feeding(command_list& /*out*/, job& /*work*/, const reducer& /*how*/) const {}
+
   /// Whether the kernel has read its body at (i, j) by the time that it stores there.
   [[nodiscard]] virtual bool reads_in_step() const { return false; }
 

@@ -30,6 +30,11 @@ term_index kernel_operation::emit(const emission& wanted) const {
     return emit_for_empty(wanted);
   }
   job* const host = wanted.host;
+  if (host != nullptr && &wanted.to == &host->body && host->feeder == nullptr &&
+      feeds(wanted, *host)) {
+    host->feeder = this;
+    return wanted.to.add({term_kind::fused, {0, {}, wanted.value.type}});
+  }
   if (host == nullptr || host->fused != nullptr) {
     return wanted.planner.load_temporary(wanted.to, wanted.index, wanted.walk);
   }

@@ -60,6 +60,8 @@ class parameter {
   constexpr parameter(const resident& elements, access mode = access::read)
       : kind_(kind::elements), mode_(mode), elements_(&elements) {}
 
+  constexpr parameter(const window& at) : kind_(kind::window), window_(&at) {}
+
   constexpr parameter(const buffer_in& buffer)
       : kind_(buffer.slot ? kind::buffer : kind::null),
         mode_(buffer.mode),
@@ -98,6 +100,9 @@ class parameter {
         }
         pass_window(call, elements_->at);
         break;
+      case kind::window:
+        pass_window(call, *window_);
+        break;
       case kind::buffer:
         call.pass_buffer(number_, mode_);
         break;
@@ -116,13 +121,14 @@ class parameter {
   }
 
  private:
-  enum class kind : std::uint8_t { size, single, bytes, elements, buffer, null, use, list };
+  enum class kind : std::uint8_t { size, single, bytes, elements, window, buffer, null, use, list };
 
   kind kind_;
   access mode_ = access::read;
   std::uint64_t number_ = 0;  ///< The value, the slot, or the length of the list.
   const argument* bytes_ = nullptr;
   const resident* elements_ = nullptr;
+  const window* window_ = nullptr;
   const parameter* list_ = nullptr;
 };
 

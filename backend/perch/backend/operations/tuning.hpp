@@ -19,11 +19,13 @@ struct tile_shape {
   std::size_t speed;                 ///< On a large product, in percent of the best shape's.
   std::size_t registers = 0;         ///< NVIDIA only: the most for a work-item.
   std::size_t stages = 0;            ///< Tensor cores only: panels in local memory at once.
+  bool has_supplier = false;         ///< For wgmma: a further warp, which only starts copies.
 
   [[nodiscard]] constexpr bool on_tensor_cores() const { return stages != 0; }
 
   [[nodiscard]] constexpr std::size_t group() const {
-    return rows / part_rows * (cols / part_cols) * (on_tensor_cores() ? 32 : 1);
+    return rows / part_rows * (cols / part_cols) * (on_tensor_cores() ? 32 : 1) +
+           (has_supplier ? 32 : 0);
   }
 };
 
@@ -39,21 +41,30 @@ inline constexpr std::array<tile_shape, 3> wide{{
     {128,  64,  8, 8, 4, 100},
     { 64,  64,  8, 4, 4,  80},
     { 32,  32, 16, 4, 4,  50}}};
-inline constexpr std::array<tile_shape, 7> hopper_float{{
+inline constexpr std::array<tile_shape, 12> hopper_float{{
     {256, 128, 16, 16, 8, 100, 255},
     {128, 128, 16,  8, 8,  95, 128},
     {128,  64, 16,  8, 4,  89},
     { 64,  64, 16,  8, 4,  87},
     {128,  32, 16,  8, 4,  77},
     { 32, 128, 16,  4, 4,  76},
+    { 64, 128, 16,  8, 8,  88},
+    { 32, 128, 16,  8, 4,  77},
+    { 64,  32, 16,  4, 4,  70},
+    {128,  16, 32,  4, 4,  60},
+    { 16, 128, 32,  4, 4,  60},
     { 32,  32, 16,  4, 4,  65}}};
-inline constexpr std::array<tile_shape, 7> hopper_double{{
+inline constexpr std::array<tile_shape, 11> hopper_double{{
     {128, 128, 16, 32, 32, 100, 0, 4},
     {128,  64, 16, 32, 32,  80, 0, 3},
     { 64,  64, 16, 32, 32,  62, 0, 3},
     {128,  32, 16, 32, 16,  52, 0, 3},
     { 32, 128, 16, 16, 32,  51, 0, 3},
     { 64,  32, 16, 16, 16,  42, 0, 4},
+    { 64, 128, 16, 32, 32,  80, 0, 3},
+    { 32,  64, 16, 16, 16,  42, 0, 4},
+    {128,  16, 16, 16, 16,  30, 0, 4},
+    { 16, 128, 16, 16, 16,  30, 0, 4},
     { 32,  32, 16, 16, 16,  32, 0, 4}}};
 // clang-format on
 
@@ -72,7 +83,7 @@ inline bool is_valid(const tile_shape& shape, bool for_double, const capabilitie
   const auto power_in = [](std::size_t value, std::size_t least, std::size_t most) {
     return std::has_single_bit(value) && value >= least && value <= most;
   };
-  if (can.is_cpu || !power_in(shape.rows, 32, 256) || !power_in(shape.cols, 32, 256) ||
+  if (can.is_cpu || !power_in(shape.rows, 16, 256) || !power_in(shape.cols, 16, 256) ||
       !power_in(shape.depth, 8, 32) || shape.speed < 1 || shape.speed > 100 ||
       (shape.registers != 0 &&
        (can.nvidia_sm == 0 || shape.registers < 32 || shape.registers > 255))) {
@@ -89,7 +100,8 @@ inline bool is_valid(const tile_shape& shape, bool for_double, const capabilitie
                 16 * shape.rows / shape.part_rows * (shape.cols + 8) <=
                     shape.stages * shape.depth * (shape.rows + shape.cols)
           : power_in(shape.part_rows, 4, std::min<std::size_t>(shape.rows / 4, 16)) &&
-                power_in(shape.part_cols, 4, std::min<std::size_t>(shape.cols / 8, 16));
+                power_in(shape.part_cols, 4, std::min<std::size_t>(shape.cols / 4, 16)) &&
+                shape.group() >= 32;
   return parts_fit && shape.group() <= std::min<std::size_t>(can.group_size, 512) &&
          shape.group() * shape.registers <= 65536;
 }

@@ -35,16 +35,22 @@ INLINE element element_at(factor from, ulong side, ulong depth) {
 
 // The sizes are those of one product. In a batch, the next has its factors `left_step` and
 // `right_step` elements further on, and its result `row_step` rows and `col_step` columns.
-#define PRODUCT_PARAMETERS                                                                     \
-  ulong rows, ulong cols, ulong depth, ulong batches, ulong left_step, ulong right_step,       \
-      ulong row_step, ulong col_step, global element *scratch, global const stored *left_data, \
-      window left_at, global const stored *right_data, window right_at
+#define PRODUCT_PARAMETERS                                                                   \
+  ulong rows, ulong cols, ulong depth, ulong batches, ulong left_step, ulong right_step,     \
+      ulong row_step, ulong col_step, global uint *verdict, ulong turn, global void *states, \
+      global element *scratch, global const stored *left_data, window left_at,               \
+      global const stored *right_data, window right_at
 #define LEFT_FACTOR(batch, unit)                                                              \
   make_factor(left_data + left_at.offset + (batch) * left_step, left_at.down, left_at.across, \
               LEFT_ALONG_DEPTH, unit)
 #define RIGHT_FACTOR(batch, unit)                                                                  \
   make_factor(right_data + right_at.offset + (batch) * right_step, right_at.across, right_at.down, \
               RIGHT_ALONG_DEPTH, unit)
+
+// Several methods may be enqueued for one product, of which only one stores it. The verdict says
+// whose turn it is, and a method that meets data which it cannot take passes the turn on.
+#define HAS_TURN (!verdict || *verdict == turn)
+#define PASS_TURN_ON *verdict = turn + 1
 
 // Whether a rectangle of sums lies wholly outside the TRIANGLE that is wanted: 0 for all of the
 // result, 1 for its lower triangle, and 2 for its upper one.

@@ -139,6 +139,25 @@ INLINE void carry_sums(global vector* sums, bool is_first, bool is_last) {
   }
 }
 
+#if REDUCED
+
+// Merges the columns of the block at (top, left) into their `states`, or starts those.
+INLINE void reduce_block(global const element* block, global state* states, bool is_first,
+                         ulong top, ulong left, uint rows, uint cols RESULT_PARAMETERS) {
+  ROLLED for (uint c = 0; c < cols; c += LANES) {
+    const uint lanes = min(cols - c, (uint)LANES);
+    state total = nothing();
+    ROLLED for (uint r = 0; r < rows; ++r) {
+      total = merge(total, from(result_compute(FUSED(block + r * BLOCK_COLS + c), top + r, left + c,
+                                               lanes RESULT_ARGUMENTS)));
+    }
+    global state* const kept = states + (left + c) / LANES;
+    *kept = is_first ? total : merge(*kept, total);
+  }
+}
+
+#endif
+
 // Finishes the block at (top, left) of the result, of which `rows` x `cols` sums exist.
 INLINE void emit_block(global const element* block, ulong top, ulong left, uint rows,
                        uint cols RESULT_PARAMETERS) {
@@ -188,10 +207,17 @@ kernel void product_packed(ulong tile_rows, ulong tile_cols, ulong scratch_each,
               carry_sums((global vector*)block, k == 0, k + deep == depth);
             }
             if (k + deep == depth) {
+              const uint block_rows = min(height - r, (uint)BLOCK_ROWS);
+              const uint block_cols = min(panel_cols - c, (uint)BLOCK_COLS);
+#if REDUCED
+              reduce_block(
+                  block, (global state*)states + top / tile_rows * ((cols + LANES - 1) / LANES),
+                  r == 0, top + r, left + panel + c, block_rows, block_cols RESULT_ARGUMENTS);
+#else
               emit_block(block, batch * row_step + top + r,
-                         batch * col_step * PARTS + left + panel + c,
-                         min(height - r, (uint)BLOCK_ROWS),
-                         min(panel_cols - c, (uint)BLOCK_COLS) RESULT_ARGUMENTS);
+                         batch * col_step * PARTS + left + panel + c, block_rows,
+                         block_cols RESULT_ARGUMENTS);
+#endif
             }
             // A product of a single DEPTH has no sums to keep, and reuses one block.
             block += depth > DEPTH ? (1 + VERY_DEEP) * BLOCK_ROWS * BLOCK_COLS : 0;

@@ -1,188 +1,207 @@
 R"cl(
-// The double product on NVIDIA's tensor cores, through inline PTX.
+// Products on NVIDIA's tensor cores by mma.sync: of double, TF32, 16-bit floats and 8-bit integers.
 //
-// The factors' panels stream into a ring of STAGES local buffers by asynchronous copies. A warp
-// sums PART_ROWS x PART_COLS elements as fragments of 16 x 8, the shape of one mma instruction.
+// A warp sums PART_ROWS x PART_COLS elements, in squares of 16. In each step it reads blocks of the
+// two panels, which have 16 sides and 32 bytes of depth whatever the type.
 
 #define WARPS_DOWN (TILE_ROWS / PART_ROWS)
 #define WARPS_ACROSS (TILE_COLS / PART_COLS)
-#define FRAGMENTS_DOWN (PART_ROWS / 16)
-#define FRAGMENTS_ACROSS (PART_COLS / 8)
-#define MMA_DEPTH 4
-#define STEPS (DEPTH / MMA_DEPTH)
-
-// A panel keeps its factor's orientation. Lines that are 4 more than a multiple of 16 long let half
-// a warp read its 4 x 4 elements from 16 different banks.
-#define LINE(side, along_depth) ((along_depth) ? DEPTH : (side))
-#define PITCH(side, along_depth) (LINE(side, along_depth) + 4)
-#define PANEL(side, along_depth) \
-  ((side) * DEPTH / LINE(side, along_depth) * PITCH(side, along_depth))
-#define LEFT_PANEL PANEL(TILE_ROWS, LEFT_ALONG_DEPTH)
-#define STAGE (LEFT_PANEL + PANEL(TILE_COLS, RIGHT_ALONG_DEPTH))
+#define BLOCKS_DOWN (PART_ROWS / 16)
+#define BLOCKS_ACROSS (PART_COLS / 16)
+#define STEP (32 / SIZE)
+#define STEPS (DEPTH / STEP)
 #define SLAB_PITCH (TILE_COLS + 8)
 
-INLINE uint in_panel(uint s, uint k, const uint side, const bool along_depth) {
-  return along_depth ? s * PITCH(side, true) + k : k * PITCH(side, false) + s;
-}
+// A thread's share of a block. Its even parts belong to the first 8 sides.
+#if SIZE == 8
+typedef double2 block;
+#else
+typedef uint4 block;
+#endif
 
-// Where chunk `number` of a panel starts, as (side, depth). An aligned chunk has two elements.
-INLINE uint2 chunk_start(uint number, const uint side, const bool along_depth, const bool aligned) {
-  const uint first = number * (aligned ? 2 : 1), line = LINE(side, along_depth);
-  return along_depth ? (uint2)(first / line, first % line) : (uint2)(first % line, first / line);
-}
+// Whether ldmatrix reads the blocks. It can transpose only pairs of bytes.
+#define BY_MATRIX(along_depth) (SIZE < 4 || (SIZE == 4 && (along_depth)))
 
-INLINE factor at_own_chunk(factor from, const uint side, const bool along_depth,
-                           const bool aligned) {
-  const uint2 start = chunk_start(get_local_id(0), side, along_depth, aligned);
-  return advanced(from, start.x, start.y);
-}
-
-// Copies `count` elements of a chunk, and fills the rest of it with zeros.
-INLINE void copy_chunk(local element* to, global const stored* from, const bool aligned,
-                       int count) {
-  const uint address = (uint)(size_t)to, bytes = count * sizeof(element);
-  if (aligned) {
-    asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(address), "l"(from),
-                 "r"(bytes));
-  } else {
-    asm volatile("cp.async.ca.shared.global [%0], [%1], 8, %2;" ::"r"(address), "l"(from),
-                 "r"(bytes));
+// Where in a block this lane starts to read.
+INLINE uint lane_offset(const uint side, const bool along_depth) {
+  const uint lane = get_local_id(0) % 32;
+  if (!BY_MATRIX(along_depth)) {
+    return in_panel(lane / 4, lane % 4, side, along_depth);
   }
-}
-
-INLINE void copy_panel(local element* panel, factor from, const uint side, const bool along_depth,
-                       const bool aligned, const bool checked, int sides, int depth) {
-  const int size = aligned ? 2 : 1;
-  const uint2 own = chunk_start(get_local_id(0), side, along_depth, aligned);
-  UNROLLED for (uint n = 0; n < side * DEPTH / size / GROUP; ++n) {
-    const uint2 start = chunk_start(n * GROUP, side, along_depth, aligned);
-    const int sides_left = sides - (int)(own.x + start.x),
-              depth_left = depth - (int)(own.y + start.y);
-    const int count =
-        along_depth ? (sides_left > 0 ? depth_left : 0) : (depth_left > 0 ? sides_left : 0);
-    copy_chunk(panel + in_panel(own.x, own.y, side, along_depth) +
-                   in_panel(start.x, start.y, side, along_depth),
-               advanced(from, start.x, start.y).data, aligned,
-               checked ? clamp(count, 0, size) : size);
+  if (along_depth) {
+    return in_panel(lane % 16, lane / 16 * STEP / 2, side, true);
   }
+  return SIZE == 2 ? in_panel(lane & 8, lane % 8 + lane / 16 * 8, side, false)
+                   : in_panel(0, (lane & 17) + (lane & 6) * 2 + (lane & 8) / 4, side, false);
 }
 
-// Starts the copies for one stage, as one group of copies even when nothing is left to copy.
-INLINE void fill_stage(local element* stage, factor* left, factor* right, tile own, bool whole_tile,
-                       long depth_left) {
-  if (whole_tile && depth_left >= DEPTH) {
-    copy_panel(stage, *left, TILE_ROWS, LEFT_ALONG_DEPTH, LEFT_ALIGNED, false, 0, 0);
-    copy_panel(stage + LEFT_PANEL, *right, TILE_COLS, RIGHT_ALONG_DEPTH, RIGHT_ALIGNED, false, 0,
-               0);
-  } else if (depth_left > 0) {
-    const int depth = min(depth_left, (long)DEPTH);
-    copy_panel(stage, *left, TILE_ROWS, LEFT_ALONG_DEPTH, LEFT_ALIGNED, true, own.rows, depth);
-    copy_panel(stage + LEFT_PANEL, *right, TILE_COLS, RIGHT_ALONG_DEPTH, RIGHT_ALIGNED, true,
-               own.cols, depth);
+// The side that a place in a block has. Bytes that were transposed in pairs have the even ones
+// first.
+INLINE uint side_at(uint place, const bool along_depth) {
+  return SIZE == 1 && !along_depth ? place % 8 * 2 + place / 8 : place;
+}
+
+INLINE uint bytes_of(uint first, uint second, const uint chosen) {
+  uint bytes;
+  asm("prmt.b32 %0, %1, %2, %3;" : "=r"(bytes) : "r"(first), "r"(second), "r"(chosen));
+  return bytes;
+}
+
+INLINE block read_block(local const stored* at, const uint side, const bool along_depth) {
+#define AT(s, k) at[in_panel(s, k, side, along_depth)]
+#if SIZE == 8
+  return (double2)(AT(0, 0), AT(8, 0));
+#else
+  uint a, b, c, d;
+  if (along_depth) {
+    asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0,%1,%2,%3}, [%4];"
+                 : "=r"(a), "=r"(b), "=r"(c), "=r"(d)
+                 : "r"((uint)(size_t)at));
+  } else if (BY_MATRIX(false)) {
+    asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0,%1,%2,%3}, [%4];"
+                 : "=r"(a), "=r"(b), "=r"(c), "=r"(d)
+                 : "r"((uint)(size_t)at));
   }
-  asm volatile("cp.async.commit_group;");
-  *left = advanced(*left, 0, DEPTH);
-  *right = advanced(*right, 0, DEPTH);
+#if SIZE == 4
+  const float4 read = along_depth ? as_float4((uint4)(a, b, c, d))
+                                  : (float4)(AT(0, 0), AT(8, 0), AT(0, 4), AT(8, 4));
+  return as_uint4((float4)(to_tf32(read.x), to_tf32(read.y), to_tf32(read.z), to_tf32(read.w)));
+#else
+  return SIZE == 2 || along_depth ? (uint4)(a, b, c, d)
+                                  : (uint4)(bytes_of(a, b, 0x6420), bytes_of(a, b, 0x7531),
+                                            bytes_of(c, d, 0x6420), bytes_of(c, d, 0x7531));
+#endif
+#endif
 }
 
-INLINE void await_oldest_stage(void) {
-  asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory");
-  barrier(CLK_LOCAL_MEM_FENCE);
-}
-
-// A thread's part of the operands for one step, in the order that mma takes them.
 typedef struct {
-  element left[FRAGMENTS_DOWN][MMA_DEPTH / 2], right[FRAGMENTS_ACROSS][MMA_DEPTH / 4];
-} fragments;
+  block left[BLOCKS_DOWN], right[BLOCKS_ACROSS];
+} operands;
 
-// `left` and `right` point at the thread's first element. The warps' fragments alternate down the
-// tile, so that one fragment from each makes a slab of adjacent rows.
-INLINE void read_fragments(fragments* to, local const element* left, local const element* right,
-                           const uint step) {
-  UNROLLED for (uint f = 0; f < FRAGMENTS_DOWN; ++f) {
-    UNROLLED for (uint n = 0; n < MMA_DEPTH / 2; ++n) {
-      to->left[f][n] = left[in_panel(f * 16 * WARPS_DOWN + n % 2 * 8, step * MMA_DEPTH + n / 2 * 4,
-                                     TILE_ROWS, LEFT_ALONG_DEPTH)];
-    }
+// `left` and `right` point at the lane's first element. The warps' blocks alternate down the tile,
+// so that one block from each makes a slab of adjacent rows.
+INLINE void read_operands(operands* to, local const stored* left, local const stored* right,
+                          const uint step) {
+  UNROLLED for (uint n = 0; n < BLOCKS_DOWN; ++n) {
+    to->left[n] =
+        read_block(left + in_panel(n * 16 * WARPS_DOWN, step * STEP, TILE_ROWS, LEFT_ALONG_DEPTH),
+                   TILE_ROWS, LEFT_ALONG_DEPTH);
   }
-  UNROLLED for (uint f = 0; f < FRAGMENTS_ACROSS; ++f) {
-    UNROLLED for (uint n = 0; n < MMA_DEPTH / 4; ++n) {
-      to->right[f][n] =
-          right[in_panel(f * 8, step * MMA_DEPTH + n * 4, TILE_COLS, RIGHT_ALONG_DEPTH)];
-    }
+  UNROLLED for (uint n = 0; n < BLOCKS_ACROSS; ++n) {
+    to->right[n] = read_block(right + in_panel(n * 16, step * STEP, TILE_COLS, RIGHT_ALONG_DEPTH),
+                              TILE_COLS, RIGHT_ALONG_DEPTH);
   }
 }
 
-INLINE void mma(element* sum, const element* a, const element* b) {
-  asm volatile(
-      "mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5}, {%6}, "
-      "{%0,%1,%2,%3};"
-      : "+d"(sum[0]), "+d"(sum[1]), "+d"(sum[2]), "+d"(sum[3])
-      : "d"(a[0]), "d"(a[1]), "d"(b[0]));
+#if SIZE == 4
+#define MMA_SHAPE "m16n8k8"
+#elif SIZE == 2
+#define MMA_SHAPE "m16n8k16"
+#elif SIZE == 1
+#define MMA_SHAPE "m16n8k32"
+#endif
+
+// Adds to a thread's 8 sums of a square, with one instruction for each 8 columns.
+INLINE void multiply_blocks(element* sums, block left, block right) {
+  UNROLLED for (uint n = 0; n < 2; ++n) {
+#if SIZE == 8
+    asm volatile("mma.sync.aligned.m16n8k4.row.col" TYPES "." SUMS_TYPE
+                 " {%0,%1,%2,%3}, {%4,%5}, {%6}, {%0,%1,%2,%3};"
+                 : TIE_4(sums + 4 * n)
+                 : "d"(left.x), "d"(left.y), "d"(n ? right.y : right.x));
+#else
+    asm volatile("mma.sync.aligned." MMA_SHAPE ".row.col" TYPES "." SUMS_TYPE
+                 " {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
+                 : TIE_4(sums + 4 * n)
+                 : "r"(left.x), "r"(left.y), "r"(left.z), "r"(left.w), "r"(n ? right.y : right.x),
+                   "r"(n ? right.w : right.z));
+#endif
+  }
 }
 
-KERNEL product_tensor(ulong depth_each, ulong token, PRODUCT_PARAMETERS RESULT_PARAMETERS) {
-  local element ring[STAGES * STAGE] __attribute__((aligned(16)));
+INLINE void write_square(local element* corner, const element* sums) {
+  const uint lane = get_local_id(0) % 32;
+  UNROLLED for (uint n = 0; n < 8; ++n) {
+    const uint row = side_at(lane / 4 + n / 2 % 2 * 8, LEFT_ALONG_DEPTH);
+    const uint col = side_at(lane % 4 * 2 + n % 2 + n / 4 * 8, RIGHT_ALONG_DEPTH);
+    corner[row * SLAB_PITCH + col] = sums[n];
+  }
+}
 
-  const uint warp = get_local_id(0) / 32, lane = get_local_id(0) % 32;
-  const uint row = warp / WARPS_ACROSS * 16 + lane / 4, first_col = warp % WARPS_ACROSS * PART_COLS;
-  local const element* const own_left = ring + in_panel(row, lane % 4, TILE_ROWS, LEFT_ALONG_DEPTH);
-  local const element* const own_right =
-      ring + LEFT_PANEL + in_panel(first_col + lane / 4, lane % 4, TILE_COLS, RIGHT_ALONG_DEPTH);
+KERNEL product_tensor(DEALING_PARAMETERS, PRODUCT_PARAMETERS RESULT_PARAMETERS) {
+  local uint4 memory[STAGES * STAGE * SIZE / 16];
+  local stored* const ring = (local stored*)memory;
 
-  TAKE_OWN_TILE;
-  const bool whole_tile = is_whole(own);
-  factor left = at_own_chunk(advanced(LEFT_FACTOR(batch, LEFT_ALIGNED), own.top, first_k),
-                             TILE_ROWS, LEFT_ALONG_DEPTH, LEFT_ALIGNED);
-  factor right = at_own_chunk(advanced(RIGHT_FACTOR(batch, RIGHT_ALIGNED), own.left, first_k),
-                              TILE_COLS, RIGHT_ALONG_DEPTH, RIGHT_ALIGNED);
+  const uint warp = get_local_id(0) / 32;
+  const uint first_row = warp / WARPS_ACROSS * 16, first_col = warp % WARPS_ACROSS * PART_COLS;
+  local const stored* const own_left = ring + in_panel(first_row, 0, TILE_ROWS, LEFT_ALONG_DEPTH) +
+                                       lane_offset(TILE_ROWS, LEFT_ALONG_DEPTH);
+  local const stored* const own_right = ring + LEFT_PANEL +
+                                        in_panel(first_col, 0, TILE_COLS, RIGHT_ALONG_DEPTH) +
+                                        lane_offset(TILE_COLS, RIGHT_ALONG_DEPTH);
 
-  element sums[FRAGMENTS_DOWN][FRAGMENTS_ACROSS][4];
-  UNROLLED for (uint r = 0; r < FRAGMENTS_DOWN; ++r) {
-    UNROLLED for (uint c = 0; c < FRAGMENTS_ACROSS; ++c) {
-      UNROLLED for (uint n = 0; n < 4; ++n) { sums[r][c][n] = 0; }
+  TAKE_PIECE((uint)get_group_id(0));
+  if (!is_wanted(own) || !HAS_TURN) {
+    return;
+  }
+  factor left =
+      at_own_chunk(advanced(LEFT_FACTOR(own.batch, LEFT_ALIGNED || SIZE < 4), own.top, own.first_k),
+                   LEFT_PANEL_FORM);
+  factor right = at_own_chunk(
+      advanced(RIGHT_FACTOR(own.batch, RIGHT_ALIGNED || SIZE < 4), own.left, own.first_k),
+      RIGHT_PANEL_FORM);
+
+  element sums[BLOCKS_DOWN][BLOCKS_ACROSS][8];
+  UNROLLED for (uint r = 0; r < BLOCKS_DOWN; ++r) {
+    UNROLLED for (uint c = 0; c < BLOCKS_ACROSS; ++c) {
+      UNROLLED for (uint n = 0; n < 8; ++n) { sums[r][c][n] = 0; }
     }
   }
 
   ROLLED for (uint n = 0; n < STAGES - 1; ++n) {
-    fill_stage(ring + n * STAGE, &left, &right, own, whole_tile, own_depth - n * DEPTH);
+    fill_stage(ring + n * STAGE, &left, &right, own, own.depth - n * DEPTH);
   }
-  await_oldest_stage();
-  fragments held[2];
-  read_fragments(&held[0], own_left, own_right, 0);
+  await_stage(ring, left, right);
+  operands held[2];
+  read_operands(&held[0], own_left, own_right, 0);
 
   uint in_use = 0, vacant = (STAGES - 1) * STAGE;
-  ROLLED for (long depth_left = own_depth; depth_left > 0; depth_left -= DEPTH) {
+  ROLLED for (long depth_left = own.depth; depth_left > 0; depth_left -= DEPTH) {
     UNROLLED for (uint step = 0; step < STEPS; ++step) {
       // The stage changes one step early, so the last multiplications hide the first read.
       if (step == STEPS - 1) {
-        await_oldest_stage();
         vacant = in_use;
         in_use = in_use == (STAGES - 1) * STAGE ? 0 : in_use + STAGE;
+        await_stage(ring + in_use, left, right);
       }
-      read_fragments(&held[(step + 1) % 2], own_left + in_use, own_right + in_use,
-                     (step + 1) % STEPS);
-      UNROLLED for (uint r = 0; r < FRAGMENTS_DOWN; ++r) {
-        UNROLLED for (uint c = 0; c < FRAGMENTS_ACROSS; ++c) {
-          mma(sums[r][c], held[step % 2].left[r], held[step % 2].right[c]);
+      read_operands(&held[(step + 1) % 2], own_left + in_use, own_right + in_use,
+                    (step + 1) % STEPS);
+      UNROLLED for (uint r = 0; r < BLOCKS_DOWN; ++r) {
+        UNROLLED for (uint c = 0; c < BLOCKS_ACROSS; ++c) {
+          multiply_blocks(sums[r][c], held[step % 2].left[r], held[step % 2].right[c]);
         }
       }
       if (step == 0) {
-        fill_stage(ring + vacant, &left, &right, own, whole_tile,
-                   depth_left - (STAGES - 1) * DEPTH);
+        fill_stage(ring + vacant, &left, &right, own, depth_left - (STAGES - 1) * DEPTH);
       }
     }
   }
 
+  local element* const slab_sums = (local element*)memory;
   barrier(CLK_LOCAL_MEM_FENCE);
-  UNROLLED for (uint r = 0; r < FRAGMENTS_DOWN; ++r) {
-    UNROLLED for (uint c = 0; c < FRAGMENTS_ACROSS; ++c) {
-      local element* const pair = ring + row * SLAB_PITCH + first_col + c * 8 + lane % 4 * 2;
-      *(local double2*)pair = (double2)(sums[r][c][0], sums[r][c][1]);
-      *(local double2*)(pair + 8 * SLAB_PITCH) = (double2)(sums[r][c][2], sums[r][c][3]);
+  BEGIN_SLABS;
+  ROLLED for (uint number = 0; number < BLOCKS_DOWN; ++number) {
+    UNROLLED for (uint r = 0; r < BLOCKS_DOWN; ++r) {
+      UNROLLED for (uint c = 0; c < BLOCKS_ACROSS; ++c) {
+        if (r == number) {
+          write_square(slab_sums + first_row * SLAB_PITCH + first_col + c * 16, sums[r][c]);
+        }
+      }
     }
-    const slab part = {ring, SLAB_PITCH, r * 16 * WARPS_DOWN, 1, 16 * WARPS_DOWN, 0, TILE_COLS};
-    emit_slab_as_group(part, own RESULT_ARGUMENTS);
+    const slab part = {slab_sums, SLAB_PITCH, number * 16 * WARPS_DOWN, 1, 16 * WARPS_DOWN,
+                       0,         TILE_COLS};
+    FINISH_SLAB(part);
   }
+  END_SLABS;
 }
 )cl"

@@ -17,9 +17,19 @@ typedef JOIN(WORKING(FACTOR), 4) element4;
 #define BUFFER (LEFT_PANEL + DEPTH * PITCH(TILE_COLS))
 #define QUADS(side) (((side) * DEPTH / 4 + GROUP - 1) / GROUP)
 
-// Where quad `number` of a panel starts, as (side, depth). Along the depth, two neighbouring
-// work-items share a line, which is one memory sector of floats.
-INLINE uint2 quad_start(uint number, const uint side, const bool along_depth) {
+// A work-item fetches quads of four elements. An aligned quad is one vector. Any other lies across
+// the lines of the factor, so that neighbouring work-items still read neighbouring elements.
+INLINE bool quads_run_deep(const bool along_depth, const bool aligned) {
+  return along_depth == aligned;
+}
+
+// Where quad `number` of a panel starts, as (side, depth). Two vectors along the depth share a
+// line, which is one memory sector of floats.
+INLINE uint2 quad_start(uint number, const uint side, const bool along_depth, const bool aligned) {
+  if (!aligned) {
+    return along_depth ? (uint2)(number / DEPTH * 4, number % DEPTH)
+                       : (uint2)(number % side, number / side * 4);
+  }
   return along_depth ? (uint2)(number / 2 % side, 4 * (number % 2 + number / (2 * side) * 2))
                      : (uint2)(number % (side / 4) * 4, number / (side / 4));
 }
@@ -28,60 +38,78 @@ INLINE bool has_quad(uint n, const uint side) {
   return side * DEPTH / 4 % GROUP == 0 || get_local_id(0) + n * GROUP < side * DEPTH / 4;
 }
 
-INLINE factor at_own_quad(factor from, const uint side, const bool along_depth) {
-  const uint2 start = quad_start(get_local_id(0), side, along_depth);
+INLINE factor at_own_quad(factor from, const uint side, const bool along_depth,
+                          const bool aligned) {
+  const uint2 start = quad_start(get_local_id(0), side, along_depth, aligned);
   return advanced(from, start.x, start.y);
 }
 
-// Loads this work-item's quads of a panel that lies wholly inside the factor.
-INLINE void fetch(element4* to, factor from, const uint side, const bool along_depth,
-                  const bool aligned) {
+// Loads the first `count` elements of a quad, and zeros for the others.
+INLINE element4 part_of_quad(factor at, const bool runs_deep, int count) {
+  const uint ds = !runs_deep, dk = runs_deep;
+  return (element4)(count > 0 ? element_at(at, 0, 0) : 0, count > 1 ? element_at(at, ds, dk) : 0,
+                    count > 2 ? element_at(at, 2 * ds, 2 * dk) : 0,
+                    count > 3 ? element_at(at, 3 * ds, 3 * dk) : 0);
+}
+
+INLINE element4 whole_quad(factor at, const bool along_depth, const bool aligned) {
+  if (!aligned) {
+    return part_of_quad(at, !along_depth, 4);
+  }
+  const JOIN(STORED(FACTOR), 4) bits = *(global const JOIN(STORED(FACTOR), 4)*)at.data;
+  element4 quad;
+  DECODE(FACTOR)(4, bits, quad);
+  return quad;
+}
+
+// What the edge of a factor does to the quads of a panel.
+#define NO_EDGE 0
+#define LEAVES_OUT 1
+#define CUTS 2
+
+// Loads this work-item's quads of a panel, with zeros for what lies beyond `sides` or `depth`.
+INLINE void fetch_quads(element4* to, factor from, const uint side, const bool along_depth,
+                        const bool aligned, const uint edge, int sides, int depth) {
+  const bool runs_deep = quads_run_deep(along_depth, aligned);
+  const uint2 own = quad_start(get_local_id(0), side, along_depth, aligned);
   UNROLLED for (uint n = 0; n < QUADS(side); ++n) {
-    const uint2 start = quad_start(n * GROUP, side, along_depth);
+    const uint2 start = quad_start(n * GROUP, side, along_depth, aligned);
     const factor at = advanced(from, start.x, start.y);
+    const int sides_left = sides - (int)(own.x + start.x),
+              depth_left = depth - (int)(own.y + start.y);
     if (!has_quad(n, side)) {
       continue;
     }
-    if (aligned) {
-      const JOIN(STORED(FACTOR), 4) bits = *(global const JOIN(STORED(FACTOR), 4)*)at.data;
-      DECODE(FACTOR)(4, bits, to[n]);
+    if (edge == CUTS) {
+      to[n] = part_of_quad(
+          at, runs_deep,
+          runs_deep ? (sides_left > 0 ? depth_left : 0) : (depth_left > 0 ? sides_left : 0));
     } else {
-      const uint ds = !along_depth, dk = along_depth;
-      to[n] = (element4)(element_at(at, 0, 0), element_at(at, ds, dk),
-                         element_at(at, 2 * ds, 2 * dk), element_at(at, 3 * ds, 3 * dk));
+      to[n] =
+          edge == NO_EDGE || sides_left > 0 ? whole_quad(at, along_depth, aligned) : (element4)(0);
     }
   }
 }
 
-// The same at an edge, with zeros for what lies beyond `sides` or `depth`.
-INLINE void fetch_checked(element4* to, factor from, const uint side, const bool along_depth,
-                          int sides, int depth) {
-  const uint2 own = quad_start(get_local_id(0), side, along_depth);
-  UNROLLED for (uint n = 0; n < QUADS(side); ++n) {
-    const uint2 start = quad_start(n * GROUP, side, along_depth);
-    const factor at = advanced(from, start.x, start.y);
-    const int sides_left = sides - (int)(own.x + start.x),
-              depth_left = depth - (int)(own.y + start.y);
-    const int count =
-        along_depth ? (sides_left > 0 ? depth_left : 0) : (depth_left > 0 ? sides_left : 0);
-    const uint ds = !along_depth, dk = along_depth;
-    to[n].x = count > 0 ? element_at(at, 0, 0) : 0;
-    to[n].y = count > 1 ? element_at(at, ds, dk) : 0;
-    to[n].z = count > 2 ? element_at(at, 2 * ds, 2 * dk) : 0;
-    to[n].w = count > 3 ? element_at(at, 3 * ds, 3 * dk) : 0;
+INLINE void fetch_at_edge(element4* to, factor from, const uint side, const bool along_depth,
+                          const bool aligned, int sides, int depth) {
+  if (aligned && depth == DEPTH && (along_depth || sides % 4 == 0)) {
+    fetch_quads(to, from, side, along_depth, aligned, LEAVES_OUT, sides, DEPTH);
+  } else {
+    fetch_quads(to, from, side, along_depth, aligned, CUTS, sides, depth);
   }
 }
 
 INLINE void stash(local element* panel, const element4* from, const uint side,
-                  const bool along_depth) {
-  const uint2 own = quad_start(get_local_id(0), side, along_depth);
+                  const bool along_depth, const bool aligned) {
+  const uint2 own = quad_start(get_local_id(0), side, along_depth, aligned);
   UNROLLED for (uint n = 0; n < QUADS(side); ++n) {
-    const uint2 start = quad_start(n * GROUP, side, along_depth);
+    const uint2 start = quad_start(n * GROUP, side, along_depth, aligned);
     local element* to = panel + (own.y * PITCH(side) + own.x) + (start.y * PITCH(side) + start.x);
     if (!has_quad(n, side)) {
       continue;
     }
-    if (along_depth) {
+    if (quads_run_deep(along_depth, aligned)) {
       to[0] = from[n].x;
       to[PITCH(side)] = from[n].y;
       to[2 * PITCH(side)] = from[n].z;
@@ -96,21 +124,21 @@ typedef struct {
   element4 left[QUADS(TILE_ROWS)], right[QUADS(TILE_COLS)];
 } panels_in_flight;
 
-INLINE void fetch_panels(panels_in_flight* to, factor left, factor right, tile own, bool inside,
+INLINE void fetch_panels(panels_in_flight* to, factor left, factor right, tile own,
                          long depth_left) {
-  if (inside) {
-    fetch(to->left, left, TILE_ROWS, LEFT_ALONG_DEPTH, LEFT_ALIGNED);
-    fetch(to->right, right, TILE_COLS, RIGHT_ALONG_DEPTH, RIGHT_ALIGNED);
+  if (own.rows == TILE_ROWS && own.cols == TILE_COLS && depth_left >= DEPTH) {
+    fetch_quads(to->left, left, LEFT_PANEL_FORM, NO_EDGE, 0, 0);
+    fetch_quads(to->right, right, RIGHT_PANEL_FORM, NO_EDGE, 0, 0);
   } else {
     const int depth = min(depth_left, (long)DEPTH);
-    fetch_checked(to->left, left, TILE_ROWS, LEFT_ALONG_DEPTH, own.rows, depth);
-    fetch_checked(to->right, right, TILE_COLS, RIGHT_ALONG_DEPTH, own.cols, depth);
+    fetch_at_edge(to->left, left, LEFT_PANEL_FORM, own.rows, depth);
+    fetch_at_edge(to->right, right, RIGHT_PANEL_FORM, own.cols, depth);
   }
 }
 
 INLINE void stash_panels(local element* buffer, const panels_in_flight* from) {
-  stash(buffer, from->left, TILE_ROWS, LEFT_ALONG_DEPTH);
-  stash(buffer + LEFT_PANEL, from->right, TILE_COLS, RIGHT_ALONG_DEPTH);
+  stash(buffer, from->left, LEFT_PANEL_FORM);
+  stash(buffer + LEFT_PANEL, from->right, RIGHT_PANEL_FORM);
   barrier(CLK_LOCAL_MEM_FENCE);
 }
 
@@ -138,22 +166,25 @@ INLINE void multiply_lines(element4 sums[PART_ROWS][PART_COLS / 4], const lines*
   }
 }
 
-KERNEL product_tiled(ulong depth_each, ulong token, PRODUCT_PARAMETERS RESULT_PARAMETERS) {
+KERNEL product_tiled(DEALING_PARAMETERS, PRODUCT_PARAMETERS RESULT_PARAMETERS) {
   local element4
       memory[(2 * BUFFER > ITEMS_DOWN * TILE_COLS ? 2 * BUFFER : ITEMS_DOWN * TILE_COLS) / 4];
   local element* const buffers = (local element*)memory;
 
   // 32 neighbouring work-items form a patch of 4 x 8, which reads the fewest distinct quads.
-  const uint item = get_local_id(0), patch = item / 32;
-  const uint y = patch / (ITEMS_ACROSS / 8) * 4 + item / 16 % 2 * 2 + item % 2;
-  const uint x = patch % (ITEMS_ACROSS / 8) * 8 + item / 2 % 8;
+  const uint item = get_local_id(0), patch = item / 32, wide = ITEMS_ACROSS < 8 ? 4 : 8;
+  const uint y =
+      patch / (ITEMS_ACROSS / wide) * (32 / wide) + item % 32 / (2 * wide) * 2 + item % 2;
+  const uint x = patch % (ITEMS_ACROSS / wide) * wide + item / 2 % wide;
 
-  TAKE_OWN_TILE;
-  const bool whole = is_whole(own);
-  factor left = at_own_quad(advanced(LEFT_FACTOR(batch, LEFT_ALIGNED), own.top, first_k), TILE_ROWS,
-                            LEFT_ALONG_DEPTH);
-  factor right = at_own_quad(advanced(RIGHT_FACTOR(batch, RIGHT_ALIGNED), own.left, first_k),
-                             TILE_COLS, RIGHT_ALONG_DEPTH);
+  TAKE_PIECE((uint)get_group_id(0));
+  if (!is_wanted(own) || !HAS_TURN) {
+    return;
+  }
+  factor left = at_own_quad(advanced(LEFT_FACTOR(own.batch, LEFT_ALIGNED), own.top, own.first_k),
+                            LEFT_PANEL_FORM);
+  factor right = at_own_quad(
+      advanced(RIGHT_FACTOR(own.batch, RIGHT_ALIGNED), own.left, own.first_k), RIGHT_PANEL_FORM);
 
   element4 sums[PART_ROWS][PART_COLS / 4];
   UNROLLED for (uint r = 0; r < PART_ROWS; ++r) {
@@ -163,14 +194,14 @@ KERNEL product_tiled(ulong depth_each, ulong token, PRODUCT_PARAMETERS RESULT_PA
   panels_in_flight next;
   lines held[2];
   uint buffer = 0;
-  fetch_panels(&next, left, right, own, whole && own_depth >= DEPTH, own_depth);
+  fetch_panels(&next, left, right, own, own.depth);
   stash_panels(buffers, &next);
   read_lines(&held[0], buffers, 0, y, x);
 
-  ROLLED for (long depth_left = own_depth - DEPTH; depth_left > -DEPTH; depth_left -= DEPTH) {
+  ROLLED for (long depth_left = own.depth - DEPTH; depth_left > -DEPTH; depth_left -= DEPTH) {
     left = advanced(left, 0, DEPTH);
     right = advanced(right, 0, DEPTH);
-    fetch_panels(&next, left, right, own, whole && depth_left >= DEPTH, depth_left);
+    fetch_panels(&next, left, right, own, depth_left);
     UNROLLED for (uint k = 0; k < DEPTH; ++k) {
       // The buffers change one line early, so the last multiplications hide the first read.
       if (k == DEPTH - 1) {
@@ -183,13 +214,19 @@ KERNEL product_tiled(ulong depth_each, ulong token, PRODUCT_PARAMETERS RESULT_PA
   }
 
   barrier(CLK_LOCAL_MEM_FENCE);
-  UNROLLED for (uint r = 0; r < PART_ROWS; ++r) {
-    UNROLLED for (uint c = 0; c < PART_COLS / 4; ++c) {
-      memory[y * (TILE_COLS / 4) + c * ITEMS_ACROSS + x] = sums[r][c];
+  BEGIN_SLABS;
+  ROLLED for (uint number = 0; number < PART_ROWS; ++number) {
+    UNROLLED for (uint r = 0; r < PART_ROWS; ++r) {
+      UNROLLED for (uint c = 0; c < PART_COLS / 4; ++c) {
+        if (r == number) {
+          memory[y * (TILE_COLS / 4) + c * ITEMS_ACROSS + x] = sums[r][c];
+        }
+      }
     }
-    const slab part = {buffers, TILE_COLS, r / 4 * 4 * ITEMS_DOWN + r % 4, 4, ITEMS_DOWN,
-                       0,       TILE_COLS};
-    emit_slab_as_group(part, own RESULT_ARGUMENTS);
+    const uint top = number / 4 * 4 * ITEMS_DOWN + number % 4;
+    const slab part = {buffers, TILE_COLS, top, 4, ITEMS_DOWN, 0, TILE_COLS};
+    FINISH_SLAB(part);
   }
+  END_SLABS;
 }
 )cl"

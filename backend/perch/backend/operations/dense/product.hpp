@@ -17,18 +17,17 @@ inline constexpr std::size_t cpu_depth = 128;
 
 /// A `product_method`. With many cores, a CPU's usual tiles would pack more than the matrix holds,
 /// so these are as shallow as the updates, and small enough to pack a fraction of it.
-inline bool launch_lean_product(command_list& out, const job& work) {
+inline bool launch_lean_product(command_list& out, const product_problem& problem) {
   if (!out.can().is_cpu) {
     return false;
   }
-  const product_problem problem(work);
   packed_shape shape = out.tuned().packed;
   shape.panel_bytes = divide_up(shape.panel_bytes * cpu_depth, shape.depth);
   shape.depth = cpu_depth;
   const std::size_t elements = problem.rows * std::max(problem.cols, problem.depth);
   const std::size_t side =
       std::max<std::size_t>(elements / (16 * out.can().compute_units * cpu_depth), 256);
-  shape.tile = std::min(shape.tile, work.wanted == triangle::both ? side : 4 * side);
+  shape.tile = std::min(shape.tile, problem.work.wanted == triangle::both ? side : 4 * side);
   launch_packed(out, problem, shape);
   return true;
 }

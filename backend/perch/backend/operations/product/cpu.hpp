@@ -87,10 +87,18 @@ inline void launch_packed(command_list& out, const product_problem& problem,
       round_up(shape.depth * std::min(panel_cols, tile.cols) + tile.rows * left_pitch + sums, 64);
   const factor_layout left = problem.left(1);
   const factor_layout right = problem.right(1);
-  out.add({families::product_packed,
+  column_reduction* const reduction = problem.reduction;
+  if (reduction != nullptr) {
+    reduction->layers = divide_up(problem.rows, tile.rows);
+    reduction->states = out.add_scratch(reduction->layers * reduction->layer_bytes);
+  }
+  out.add({problem.adapted(families::product_packed),
            problem.work,
-           lanes_for(problem.work, out.can()),
+           reduction != nullptr ? reduction->lanes : lanes_for(problem.work, out.can()),
            {{"PARTS", problem.parts},
+            {"REDUCED", reduction != nullptr},
+            {"PARTS_EACH", problem.reduced_by().parts},
+            {"HAS_COUNTER", problem.reduced_by().has_counter},
             {"TRIANGLE", static_cast<std::size_t>(problem.work.wanted)},
             {"VECTOR", vector},
             {"BLOCK_ROWS", shape.block_rows},
@@ -105,7 +113,7 @@ inline void launch_packed(command_list& out, const product_problem& problem,
             {"RIGHT_UNIT", right.unit}}},
           {.groups = tile.workers,
            .parameters = {
-               tile.rows, tile.cols, worker_elements, parameter::each_of(problem.sizes()),
+               tile.rows, tile.cols, worker_elements, parameter::each_of(problem.parameters()),
                buffer_in{out.add_scratch(tile.workers * worker_elements * problem.element_bytes),
                          access::overwrite}}});
 }

@@ -21,15 +21,17 @@ inline constexpr function times_i = cheap("OP(times_i)(a)");
 
 }  // namespace functions
 
+struct product_problem;
+
 /// Launches a product of matrices in a way of its own, or returns false to leave it to the usual
 /// kernels. Only programs that ask for such a way compile it.
-using product_method = bool (*)(command_list&, const job&);
+using product_method = bool (*)(command_list&, const product_problem&);
 
-/// The product of 16-bit floats, or of floats rounded to TF32, on tensor cores.
-PERCH_DECL bool launch_on_tensor_cores(command_list& out, const job& work);
+/// The product of 8-bit integers, 16-bit floats, or floats rounded to TF32, on tensor cores.
+PERCH_DECL bool launch_on_tensor_cores(command_list& out, const product_problem& problem);
 
-/// The product of floats that are each split in two, on tensor cores.
-PERCH_DECL bool launch_split_on_tensor_cores(command_list& out, const job& work);
+/// The product of floats or doubles that are split into narrower numbers, on tensor cores.
+PERCH_DECL bool launch_split_on_tensor_cores(command_list& out, const product_problem& problem);
 
 /// How deep the panels are that a CPU packs of the factors.
 PERCH_DECL std::size_t packed_depth(device_context& device);
@@ -68,6 +70,12 @@ class product_operation final : public kernel_operation {
 
   PERCH_DECL void launch(command_list& out, job& work) const override;
 
+  /// A large product of real matrices does. On tensor cores it must be shallow, since the quickest
+  /// of their kernels cannot.
+  [[nodiscard]] PERCH_DECL bool feeds(const emission& wanted, job& reduction) const override;
+
+  PERCH_DECL void launch_feeding(command_list& out, job& work, const reducer& how) const override;
+
   [[nodiscard]] PERCH_DECL index_ranges needed(const linked_node& value, std::size_t n,
                                                const index_ranges& part) const override;
 
@@ -78,13 +86,15 @@ class product_operation final : public kernel_operation {
   [[nodiscard]] PERCH_DECL std::optional<std::uint64_t> identity() const override;
 
  private:
+  PERCH_DECL void launch_by_method(command_list& out, const product_problem& problem) const;
+
   [[nodiscard]] PERCH_DECL window batch_shape(const node& left, const node& right) const;
 
   /// The simplifier has put the matrix first.
   PERCH_DECL static void describe_as_reduction(const emission& wanted, formula& body);
 
   /// A result that runs down its columns is computed as the transposed product.
-  PERCH_DECL static void describe_factors(const emission& wanted, job& host);
+  PERCH_DECL static void describe_factors(const emission& wanted, job& host, bool turned);
 
   /// A complex product is one real product. The left factor is read as reals, and each row of the
   /// right one is followed by its multiple by i, for the left's imaginary parts to meet.

@@ -4,24 +4,26 @@
 
 #include <perch/backend/operations/product/launch.hpp>
 #include <perch/backend/operations/product/operation.hpp>
+#include <perch/backend/operations/product/residues.hpp>
 #include <perch/backend/operations/product/shallow.hpp>
 #include <perch/backend/operations/product/simplify.hpp>
-#include <perch/backend/operations/product/wgmma.hpp>
+#include <perch/backend/operations/product/tensor_cores.hpp>
 #include <perch/backend/operations/reduce/launch.hpp>
 
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <utility>
 
 namespace perch::detail {
 
-bool launch_on_tensor_cores(command_list& out, const job& work) {
-  return launch_on_wgmma(out, work, 1);
+bool launch_on_tensor_cores(command_list& out, const product_problem& problem) {
+  return launch_narrow_product(out, problem);
 }
 
-bool launch_split_on_tensor_cores(command_list& out, const job& work) {
-  return launch_on_wgmma(out, work, 2);
+bool launch_split_on_tensor_cores(command_list& out, const product_problem& problem) {
+  return launch_accurate_product(out, problem);
 }
 
 std::size_t packed_depth(device_context& device) { return tuning_of(device).packed.depth; }
@@ -57,7 +59,7 @@ void product_operation::describe(const emission& wanted, job& host) const {
   if (wanted.value.rank == 1) {
     describe_as_reduction(wanted, host.body);
   } else {
-    describe_factors(wanted, host);
+    describe_factors(wanted, host, host.turned);
   }
 }
 
@@ -66,9 +68,40 @@ void product_operation::launch(command_list& out, job& work) const {
     launch_reduction(out, work, reducers::sum, false);
   } else if (is_shallow(product_problem(work), out.can())) {
     launch_shallow_product(out, work);
-  } else if (method_ == nullptr || !method_(out, work)) {
-    launch_product(out, work);
+  } else {
+    launch_by_method(out, product_problem(work));
   }
+}
+
+void product_operation::launch_by_method(command_list& out, const product_problem& problem) const {
+  if (method_ == nullptr || !method_(out, problem)) {
+    launch_product(out, problem);
+  }
+}
+
+/// The kernels reduce columns, so they compute the transpose of the body.
+bool product_operation::feeds(const emission& wanted, job& reduction) const {
+  const formula& body = reduction.body;
+  const bool is_worth_it = body.rows >= 16 && body.cols >= 16 && body.rows * body.cols >= 1 << 20;
+  if (!is_worth_it || wanted.value.rank != 2 || count_ || is_complex(wanted.value.type) ||
+      (method_ != nullptr && wanted.operand(0).at.cols > 256)) {
+    return false;
+  }
+  describe_factors(wanted, reduction, !wanted.walk.is_turned());
+  return true;
+}
+
+void product_operation::launch_feeding(command_list& out, job& work, const reducer& how) const {
+  const std::size_t lanes = lanes_for(work, out.can());
+  column_reduction reduction{how, lanes,
+                             divide_up(work.body.rows, lanes) * state_bytes(work.body, how, lanes)};
+  job product{.result = work.body, .body = {}, .arrays = std::move(work.arrays)};
+  product.result.transpose();
+  product_problem problem(product);
+  problem.reduction = &reduction;
+  launch_by_method(out, problem);
+  work.arrays.clear();
+  launch_merging(out, work, how, reduction.states.value_or(0), reduction.layers);
 }
 
 index_ranges product_operation::needed(const linked_node& value, std::size_t n,
@@ -123,10 +156,9 @@ void product_operation::describe_as_reduction(const emission& wanted, formula& b
       body.add({term_kind::apply, {0, {}, value.type}, {}, times, 2, {row, vector}}));
 }
 
-void product_operation::describe_factors(const emission& wanted, job& host) {
+void product_operation::describe_factors(const emission& wanted, job& host, bool turned) {
   planning& planner = wanted.planner;
   const element_type type = wanted.operand(0).type;
-  const bool turned = host.turned;
   const node_index left = wanted.value.child[turned ? 1 : 0];
   const node_index right = wanted.value.child[turned ? 0 : 1];
   const auto as_seen = [turned](array_ref factor) {

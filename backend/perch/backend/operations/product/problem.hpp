@@ -3,11 +3,15 @@
 #pragma once
 
 #include <perch/backend/operations/job.hpp>
+#include <perch/backend/operations/kernel_family.hpp>
 #include <perch/backend/operations/parameter.hpp>
+#include <perch/backend/operations/reduce/reducers.hpp>
 #include <perch/backend/sizes.hpp>
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
+#include <optional>
 
 namespace perch::detail {
 namespace sources {
@@ -15,6 +19,9 @@ namespace sources {
 // clang-format off
 inline constexpr const char* product_common =
 #include <perch/kernels/product/common.cl>
+;
+inline constexpr const char* product_reduced =
+#include <perch/kernels/product/reduced.cl>
 ;
 // clang-format on
 
@@ -25,8 +32,8 @@ struct factor_layout {
   /// \param at The factor with its side down the rows and its depth across them.
   /// \param step From one factor of a batch to the next.
   /// \param vector_size Elements that the kernel would like to load at once.
-  factor_layout(const window& at, std::size_t step, std::size_t vector_size)
-      : along_depth(!at.runs_down()),
+  factor_layout(const window& at, std::size_t step, std::size_t vector_size, bool is_packed)
+      : along_depth(is_packed || !at.runs_down()),
         unit((along_depth ? at.across : at.down) == 1),
         aligned(unit &&
                 (at.offset | step | (along_depth ? at.down : at.across)) % vector_size == 0) {}
@@ -34,6 +41,25 @@ struct factor_layout {
   bool along_depth;  ///< Neighbours in memory lie along the depth.
   bool unit;         ///< They are adjacent.
   bool aligned;      ///< Every line starts on a whole vector.
+};
+
+/// The place of a method among several that are enqueued for one product. See `HAS_TURN` in
+/// `kernels/product/common.cl`.
+struct product_turn {
+  std::optional<std::size_t> verdict;  ///< Its slot, or none if there is only one method.
+  std::size_t number = 0;
+
+  [[nodiscard]] product_turn next() const { return {verdict, number + 1}; }
+};
+
+/// The reduction of a product's columns, which its kernel begins. It leaves `layers` rows of states
+/// in a scratch slot.
+struct column_reduction {
+  const reducer& how;
+  std::size_t lanes;
+  std::size_t layer_bytes;
+  std::size_t layers = 0;
+  std::optional<std::size_t> states = {};
 };
 
 /// The sizes of one product of a batch, and the steps to the next.
@@ -72,16 +98,47 @@ struct product_problem {
   std::size_t element_bytes;
   std::size_t left_step = 0, right_step = 0, row_step = 0, col_step = 0;
 
-  /// Those of `PRODUCT_PARAMETERS`.
-  [[nodiscard]] std::array<parameter, 8> sizes() const {
-    return {rows, cols, depth, batches, left_step, right_step, row_step, col_step};
+  std::array<bool, 2> packed{};  ///< Whether a factor is a copy, whose lines run along the depth.
+  product_turn turn;
+  column_reduction* reduction = nullptr;  ///< With one, the job's result is its body.
+
+  /// Those of `PRODUCT_PARAMETERS` before `scratch`.
+  [[nodiscard]] std::array<parameter, 11> parameters() const {
+    const buffer_in states{reduction != nullptr ? reduction->states : std::nullopt,
+                           access::overwrite};
+    return {rows,        cols,      depth,
+            batches,     left_step, right_step,
+            row_step,    col_step,  buffer_in{turn.verdict, access::read},
+            turn.number, states};
+  }
+
+  /// A family of kernels, with the files of any reduction before its own.
+  [[nodiscard]] kernel_family adapted(kernel_family family) const {
+    if (reduction != nullptr) {
+      const reducer& how = reduction->how;
+      const std::array before{sources::product_reduced, sources::reduce_state, how.settings,
+                              how.source};
+      std::copy_backward(family.files.begin(), family.files.end() - before.size(),
+                         family.files.end());
+      std::copy(before.begin(), before.end(), family.files.begin());
+      family.id = fingerprint(how.name, family.id);
+    }
+    return family;
+  }
+
+  [[nodiscard]] const reducer& reduced_by() const {
+    return reduction != nullptr ? reduction->how : reducers::sum;
   }
 
   [[nodiscard]] factor_layout left(std::size_t vector_size) const {
-    return {left_at, left_step, vector_size};
+    return {left_at, left_step, vector_size, packed[0]};
   }
   [[nodiscard]] factor_layout right(std::size_t vector_size) const {
-    return {right_at.transposed(), right_step, vector_size};
+    return {right_at.transposed(), right_step, vector_size, packed[1]};
+  }
+
+  [[nodiscard]] double multiplications() const {
+    return static_cast<double>(batches * rows * cols) * static_cast<double>(depth);
   }
 
   /// In the whole batch.

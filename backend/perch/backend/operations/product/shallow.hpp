@@ -53,22 +53,22 @@ inline void launch_shallow_product(command_list& out, job& work) {
   const std::size_t tile_cols = cpu ? cpu_tile_side : group;
   const std::size_t tiles_across = divide_up(problem.cols, tile_cols);
   const factor_layout right = problem.right(1);
-  out.add(
-      {families::product_shallow,
-       work,
-       lanes_for(work, out.can()),
-       {{"PARTS", 1},
-        {"TRIANGLE", 0},
-        {"GROUP", group},
-        {"DEPTH", problem.depth},
-        {"LEFT_ALONG_DEPTH", true},
-        {"RIGHT_ALONG_DEPTH", right.along_depth},
-        {"RIGHT_UNIT", right.unit}}},
-      {.groups = problem.tiles(cpu_tile_side, tile_cols),
-       .group_size = group,
-       .parameters = {cpu_tile_side, tile_cols, tiles_across, parameter::each_of(problem.sizes()),
-                      buffer_in{std::nullopt, access::read}},
-       .is_short = problem.rows * problem.cols <= 1 << 16 && !work.result.is_costly()});
+  out.add({families::product_shallow,
+           work,
+           lanes_for(work, out.can()),
+           {{"PARTS", 1},
+            {"TRIANGLE", 0},
+            {"GROUP", group},
+            {"DEPTH", problem.depth},
+            {"LEFT_ALONG_DEPTH", true},
+            {"RIGHT_ALONG_DEPTH", right.along_depth},
+            {"RIGHT_UNIT", right.unit}}},
+          {.groups = problem.tiles(cpu_tile_side, tile_cols),
+           .group_size = group,
+           .parameters = {cpu_tile_side, tile_cols, tiles_across,
+                          parameter::each_of(problem.parameters()),
+                          buffer_in{std::nullopt, access::read}},
+           .is_short = problem.rows * problem.cols <= 1 << 16 && !work.result.is_costly()});
 }
 
 }  // namespace perch::detail

@@ -1,10 +1,9 @@
 /// \file
-/// Launches products of half, bfloat16 and TF32 on Hopper's tensor cores.
+/// The programs that use Hopper's `wgmma`, which the driver's compiler does not know.
 #pragma once
 
-#include <perch/backend/operations/command_list.hpp>
+#include <perch/backend/operations/kernel_family.hpp>
 #include <perch/backend/operations/product/launch.hpp>
-#include <perch/backend/operations/product/problem.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -29,6 +28,11 @@ inline cl::Program retarget_to_sm_90a(connection& link, const cl::Program& built
     throw build_error("cannot retarget a program for " + link.can.name,
                       "its binary is not the expected PTX");
   }
+  // Older assemblers take the strides of a tensor map in other units.
+  constexpr std::string_view oldest = ".version 8.5";
+  if (ptx.compare(std::min(ptx.find(".version "), ptx.size()), oldest.size(), oldest) < 0) {
+    throw build_error("cannot retarget a program for " + link.can.name, "its PTX is too old");
+  }
   ptx.insert(target_at + target.size(), "a");
   for (std::size_t at = ptx.find(marker); at != std::string::npos; at = ptx.find(marker, at)) {
     ptx.replace(at, marker.size(), marker.size(), ' ');
@@ -49,6 +53,9 @@ inline cl::Program retarget_to_sm_90a(connection& link, const cl::Program& built
 namespace sources {
 
 // clang-format off
+inline constexpr const char* product_supply =
+#include <perch/kernels/product/supply.cl>
+;
 inline constexpr const char* product_wgmma =
 #include <perch/kernels/product/wgmma.cl>
 ;
@@ -60,76 +67,10 @@ namespace families {
 
 inline constexpr kernel_family product_wgmma{
     .name = "product_wgmma",
-    .kernels = {"product_wgmma", "pack_factors"},
-    .files = {sources::product_common, sources::product_gpu, sources::product_wgmma},
+    .kernels = {"product_wgmma", "merge_splits"},
+    .files = {sources::product_common, sources::product_gpu, sources::product_slabs,
+              sources::product_nvidia, sources::product_supply, sources::product_wgmma},
     .edit_ptx = retarget_to_sm_90a};
 
 }  // namespace families
-
-/// \param terms 1, or 2 to split each float in two. Then a guarded launch of the usual kernel does
-///   the product instead if packing meets a value that cannot be split.
-inline void add_wgmma_launches(command_list& out, const product_problem& problem,
-                               std::size_t terms) {
-  constexpr std::size_t block_bytes = std::size_t{128} * 128;
-  constexpr std::size_t header_bytes = 1024;
-  constexpr std::size_t group = 2 * 128 + 32;
-  const element_type type = problem.type;
-  const std::size_t tile_cols = terms == 2 ? 128 : 256;
-  const std::size_t blocks_deep = divide_up(problem.depth * facts(type).bytes, 128);
-  const std::size_t blocks =
-      problem.batches * blocks_deep *
-      (divide_up(problem.rows, 128) + round_up(problem.cols, tile_cols) / 128);
-  const factor_layout left = problem.left(16 / facts(type).bytes);
-  const factor_layout right = problem.right(16 / facts(type).bytes);
-  const recipe how{families::product_wgmma,
-                   problem.work,
-                   1,
-                   {{"PARTS", problem.parts},
-                    {"TRIANGLE", static_cast<std::size_t>(problem.work.wanted)},
-                    {"SPLIT", 0},
-                    {"GROUP", group},
-                    {"TILE_ROWS", 128},
-                    {"TILE_COLS", tile_cols},
-                    {"STAGES", terms == 2 ? 3 : 4},
-                    {"TERMS", terms},
-                    {"FORMAT", type == element_type::f32   ? 0
-                               : type == element_type::f16 ? 1
-                                                           : 2},
-                    {"LEFT_ALONG_DEPTH", left.along_depth},
-                    {"LEFT_ALIGNED", left.aligned},
-                    {"RIGHT_ALONG_DEPTH", right.along_depth},
-                    {"RIGHT_ALIGNED", right.aligned}}};
-
-  const guard packed{out.add_scratch(header_bytes + blocks * terms * block_bytes), out.new_token()};
-  out.add(how, {.kernel = "pack_factors",
-                .groups = blocks,
-                .group_size = 256,
-                .parameters = {blocks_deep, packed.token, parameter::each_of(problem.sizes()),
-                               buffer_in{packed.scratch, access::overwrite}},
-                .stores = false});
-  out.add(how, {.groups = std::min(problem.tiles(128, tile_cols), out.can().compute_units),
-                .group_size = group,
-                .parameters = {blocks_deep, packed.token, parameter::each_of(problem.sizes()),
-                               buffer_in{packed.scratch, access::read}}});
-  if (terms == 2) {
-    launch_on_gpu(out, problem, &packed);
-  }
-}
-
-/// Declines a product of so few tiles, or a batch of matrices so small, that
-/// the usual kernels are faster.
-inline bool launch_on_wgmma(command_list& out, const job& work, std::size_t terms) {
-  const product_problem problem(work);
-  const bool enough = problem.tiles(128, 128) * 4 / terms >= out.can().compute_units / 2;
-  const bool mostly_padding = problem.batches > 1 && std::min(problem.rows, problem.cols) < 128;
-  if (!out.can().is_hopper() || out.device().wgmma_failed || mostly_padding || !enough) {
-    return false;
-  }
-  if (!out.trial([&] { add_wgmma_launches(out, problem, terms); })) {
-    launch_on_gpu(out, problem);  // Throws if the fault was in the formula.
-    out.device().wgmma_failed = true;
-  }
-  return true;
-}
-
 }  // namespace perch::detail

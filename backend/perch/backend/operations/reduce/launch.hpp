@@ -12,6 +12,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -20,9 +21,6 @@ namespace perch::detail {
 namespace sources {
 
 // clang-format off
-inline constexpr const char* reduce_state =
-#include <perch/kernels/reduce/state.cl>
-;
 inline constexpr const char* reduce_common =
 #include <perch/kernels/reduce/common.cl>
 ;
@@ -129,6 +127,9 @@ inline std::size_t merge_width(std::size_t states, std::size_t splits, std::size
   }
   const std::size_t to_fill_device = std::bit_floor(divide_up(states, can.compute_units));
   const std::size_t to_fill_group = group / std::bit_ceil(splits);
+  if (to_fill_device >= 16 * group) {
+    return group;
+  }
   return std::min({std::max(to_fill_device, to_fill_group), widest, group});
 }
 
@@ -167,6 +168,11 @@ inline std::size_t state_bytes(const formula& body, const reducer& how, std::siz
   return lanes * (how.has_counter ? round_up(value_bytes, alignment) + alignment : value_bytes);
 }
 
+/// How many running results a CPU keeps, for a strip of columns.
+inline std::size_t strip_states(const formula& body, const reducer& how, std::size_t lanes) {
+  return (16 << 10) / state_bytes(body, how, lanes);
+}
+
 /// A device runs only one of the two kinds of kernel, so the reducer tells its families apart.
 inline kernel_family reduction_family(const reducer& how, const job& work,
                                       const capabilities& can) {
@@ -178,17 +184,69 @@ inline kernel_family reduction_family(const reducer& how, const job& work,
           .id = fingerprint(how.name, reductions)};
 }
 
+/// Calls `use` with the program of a reduction.
+/// \param is_split Whether states pass through memory, from one kernel to the other.
+template <std::invocable<const recipe&> Use>
+void with_reduction_program(const command_list& out, const job& work, const reducer& merging,
+                            kept keep, bool is_split, const Use& use) {
+  const bool cpu = out.can().is_cpu;
+  const std::size_t lanes = lanes_for(work, out.can());
+  use(recipe{reduction_family(merging, work, out.can()),
+             work,
+             lanes,
+             {{"PARTS_EACH", merging.parts},
+              {"HAS_COUNTER", merging.has_counter},
+              {"ADDS", merging.adds},
+              {"KEEP", static_cast<std::size_t>(keep)},
+              {"GROUP", cpu ? 1 : out.tuned().group},
+              {"UNROLL", cpu ? 4 : out.tuned().reduce_unroll},
+              {"BUNCH", cpu ? 1 : gpu_bunch(work.body, keep, out.tuned())},
+              {"STRIP", strip_states(work.body, merging, lanes)},
+              {"SHORT_LINES", cpu && has_short_lines(work.body, keep, lanes)},
+              {"SUMS_IN_FIRST_PASS", work.result.sums != 0 && !is_split},
+              {"LAST_GROUP_MERGES", last_group_merges(out.can())}}});
+}
+
+/// Merges `splits` rows of states in the slot `partials`, and stores the results.
+inline void add_merging(command_list& out, const recipe& how, const job& work, std::size_t outputs,
+                        std::size_t states, std::size_t splits, std::size_t partials,
+                        bool is_short) {
+  const std::size_t group = out.can().is_cpu ? 1 : out.tuned().group;
+  const std::size_t width = merge_width(states, splits, group, out.can());
+  const partial_sums sums(out, work, divide_up(states, width));
+  out.add(how, {.kernel = "merge_partials",
+                .groups = divide_up(states, width),
+                .group_size = group,
+                .parameters = {outputs, states, splits, exponent(width),
+                               buffer_in{partials, access::read}, sums.buffer()},
+                .is_short = is_short});
+  sums.finish(out, how, group);
+}
+
+/// Ends a reduction of rows that another operation's kernel has begun. Only the type of the body
+/// matters by then, so constants take the place of what that kernel gave.
+inline void launch_merging(command_list& out, job& work, const reducer& merging,
+                           std::size_t partials, std::size_t splits) {
+  for (term& each : work.body.terms) {
+    each.kind = each.kind == term_kind::fused ? term_kind::constant : each.kind;
+  }
+  work.body.transpose();
+  const std::size_t outputs = work.result.cols;
+  with_reduction_program(out, work, merging, kept::columns, true, [&](const recipe& how) {
+    add_merging(out, how, work, outputs, divide_up(outputs, how.lanes), splits, partials, false);
+  });
+}
+
 /// Reduces each row of the job's body to an element or, if `whole`, each of its values to one
 /// number.
 inline void launch_reduction(command_list& out, job& work, const reducer& merging, bool whole) {
-  constexpr std::size_t strip_bytes = 16 << 10;  // A CPU's running results for a strip of columns.
   constexpr std::size_t least_row_scratch = 64 << 10;
   const kept keep = orient_for_kernel(work, whole, out.can());
   const formula& body = work.body;
   const tuning& tuned = out.tuned();
   const bool cpu = out.can().is_cpu;
   const std::size_t lanes = lanes_for(work, out.can());
-  const std::size_t strip = strip_bytes / state_bytes(body, merging, lanes);
+  const std::size_t strip = strip_states(body, merging, lanes);
   const std::size_t group = cpu ? 1 : tuned.group;
   const reduction_tiles tile =
       cpu ? cpu_reduction_tiles(body, keep, strip * lanes, lanes, out.can())
@@ -200,49 +258,32 @@ inline void launch_reduction(command_list& out, job& work, const reducer& mergin
   const std::size_t outputs = whole ? 1 : work.result.cols;
   const std::size_t states = keep == kept::columns ? divide_up(outputs, lanes) : outputs;
 
-  const kernel_family family = reduction_family(merging, work, out.can());
-  const recipe how{family,
-                   work,
-                   lanes,
-                   {{"PARTS_EACH", merging.parts},
-                    {"HAS_COUNTER", merging.has_counter},
-                    {"ADDS", merging.adds},
-                    {"KEEP", static_cast<std::size_t>(keep)},
-                    {"GROUP", group},
-                    {"UNROLL", cpu ? 4 : tuned.reduce_unroll},
-                    {"BUNCH", cpu ? 1 : gpu_bunch(body, keep, tuned)},
-                    {"STRIP", strip},
-                    {"SHORT_LINES", cpu && has_short_lines(body, keep, lanes)},
-                    {"SUMS_IN_FIRST_PASS", work.result.sums != 0 && splits == 1},
-                    {"LAST_GROUP_MERGES", last_group_merges(out.can())}}};
-
   std::optional<std::size_t> partials;
   if (splits > 1) {
     // With a few long rows whose number grows, as in GMRES, each product finds the same block.
     const std::size_t bytes = splits * states * state_bytes(body, merging, lanes);
     partials = out.add_scratch(keep == kept::rows ? std::max(bytes, least_row_scratch) : bytes);
   }
-  const std::size_t width = merge_width(states, splits, group, out.can());
-  const std::size_t storing_groups =
-      partials ? divide_up(states, width) : tiles_down * tiles_across;
-  const partial_sums sums(out, work, storing_groups);
   const bool is_short = body.rows * body.cols <= 1 << 18 && !body.is_costly();
-  out.add(how, {.groups = tiles_down * tiles_across,
-                .group_size = group,
-                .parameters = {body.rows, body.cols, tile.rows, tile.cols, tiles_across,
-                               exponent(tile.width), states, buffer_in{partials, access::overwrite},
-                               sums.buffer()},
-                .is_short = is_short,
-                .stores = !partials});
-  if (partials) {
-    out.add(how, {.kernel = "merge_partials",
-                  .groups = storing_groups,
-                  .group_size = group,
-                  .parameters = {outputs, states, splits, exponent(width),
-                                 buffer_in{partials, access::read}, sums.buffer()},
-                  .is_short = is_short});
-  }
-  sums.finish(out, how, group);
+  with_reduction_program(out, work, merging, keep, splits > 1, [&](const recipe& how) {
+    const auto add_first_pass = [&](const parameter& sums) {
+      out.add(how, {.groups = tiles_down * tiles_across,
+                    .group_size = group,
+                    .parameters = {body.rows, body.cols, tile.rows, tile.cols, tiles_across,
+                                   exponent(tile.width), states,
+                                   buffer_in{partials, access::overwrite}, sums},
+                    .is_short = is_short,
+                    .stores = !partials});
+    };
+    if (partials) {
+      add_first_pass(buffer_in{std::nullopt, access::read});
+      add_merging(out, how, work, outputs, states, splits, *partials, is_short);
+    } else {
+      const partial_sums sums(out, work, tiles_down * tiles_across);
+      add_first_pass(sums.buffer());
+      sums.finish(out, how, group);
+    }
+  });
 }
 
 }  // namespace perch::detail

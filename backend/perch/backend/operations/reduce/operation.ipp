@@ -38,7 +38,7 @@ void reduce_operation::describe(const emission& wanted, job& host) const {
   const node& first = wanted.operand(0);
   const axes over = orient(body, {0, first.at.rows, first.at.cols}, first.rank);
   for (const node_index child : wanted.value.children()) {
-    body.values.push_back(wanted.planner.emit(body, child, over, nullptr));
+    body.values.push_back(wanted.planner.emit(body, child, over, whole_ ? nullptr : &host));
   }
   if (extreme_ != nullptr) {
     const window numbering{0, 0, 0, whole_ ? first.at.cols : 0, 1};
@@ -48,11 +48,16 @@ void reduce_operation::describe(const emission& wanted, job& host) const {
 }
 
 void reduce_operation::launch(command_list& out, job& work) const {
-  launch_reduction(out, work, *how_, whole_);
+  if (work.feeder != nullptr) {
+    work.feeder->launch_feeding(out, work, *how_);
+  } else {
+    launch_reduction(out, work, *how_, whole_);
+  }
 }
 
 kernel_room reduce_operation::room(const job& work) const {
-  const bool has_one_result = work.body.values.size() == 1 && how_->combined_by;
+  const bool has_one_result =
+      work.body.values.size() == 1 && how_->combined_by && work.feeder == nullptr;
   return {.outputs = true,
           .totals = !whole_,
           .reduction = has_one_result ? how_ : nullptr,

@@ -30,6 +30,9 @@ struct reducer {
 namespace sources {
 
 // clang-format off
+inline constexpr const char* reduce_state =
+#include <perch/kernels/reduce/state.cl>
+;
 inline constexpr const char* reduce_sum =
 #include <perch/kernels/reduce/sum.cl>
 ;
@@ -46,7 +49,6 @@ inline constexpr const char* reduce_extreme =
 namespace reducers {
 
 inline constexpr reducer sum{.name = "sum",
-
                              .source = sources::reduce_sum,
                              .adds = true,
                              .takes_complex = true,

@@ -1,0 +1,122 @@
+R"cl(
+// Copies factors so that tensor cores can read them: along the depth, in aligned lines. A group
+// takes a block of 128 lines of 128 bytes, from the left factor or, after those, from the right.
+//
+// With TERMS of 2, each float becomes a TF32 number and, in a second matrix, its remainder.
+
+#define CHUNK (16 / SIZE)
+#define BLOCK_DEPTH (128 / SIZE)
+#define OWN_CHUNKS 4
+
+typedef union {
+  uint4 bits;
+  stored each[CHUNK];
+} chunk;
+
+// Splitting would turn an infinity into NaN, round the largest values up to infinity, and lose the
+// remainders of the smallest.
+INLINE bool can_split(float value) {
+  return value == 0 || (fabs(value) >= 0x1p-100f && fabs(value) < 0x1p127f);
+}
+
+// The line and column of this work-item's chunk `n`, such that neighbours take neighbours.
+INLINE uint2 chunk_place(uint n, bool along_depth) {
+  const uint number = get_local_id(0) + n * 256;
+  return along_depth ? (uint2)(number / 8, number % 8) : (uint2)(number % 128, number / 128);
+}
+
+INLINE uint swizzled(uint2 place) { return place.x * 8 + (place.y ^ place.x % 8); }
+
+// Reads the aligned vectors that hold a chunk's elements, and no others.
+INLINE void read_runs(chunk* chunks, factor from, long lines) {
+  uint4 first[OWN_CHUNKS], second[OWN_CHUNKS];
+  uint shifts[OWN_CHUNKS];
+  UNROLLED for (uint n = 0; n < OWN_CHUNKS; ++n) {
+    const uint2 at = chunk_place(n, true);
+    const ulong address = (ulong)advanced(from, min((long)at.x, lines - 1), at.y * CHUNK).data;
+    shifts[n] = address % 16;
+    first[n] = *(global const uint4*)(address - shifts[n]);
+    second[n] = *(global const uint4*)((address + 15) & -16L);
+  }
+  UNROLLED for (uint n = 0; n < OWN_CHUNKS; ++n) {
+    chunks[n].bits = shifted(first[n], second[n], shifts[n]);
+  }
+}
+
+// Beyond the factor's edges, its last elements repeat. No product reads them.
+INLINE void read_singly(chunk* chunks, factor from, long lines, const long depth,
+                        bool along_depth) {
+  UNROLLED for (uint n = 0; n < OWN_CHUNKS; ++n) {
+    const uint2 at = chunk_place(n, along_depth);
+    const factor line = advanced(from, min((long)at.x, lines - 1), 0);
+    UNROLLED for (uint e = 0; e < CHUNK; ++e) {
+      const uint k = at.y * CHUNK + e;
+      chunks[n].each[e] =
+          *advanced(line, 0, depth == BLOCK_DEPTH ? k : min(k, (uint)depth - 1)).data;
+    }
+  }
+}
+
+// A factor that needs no copy has no `panels` of 128 lines.
+#define SOURCE_PARAMETERS(x)                                                                       \
+  global const stored *x##_data, window x##_at, ulong x##_step, ulong x##_lines, ulong x##_panels, \
+      global uint4 *x##_copy
+#define OF_OWN(member) (is_left ? left_##member : right_##member)
+
+KERNEL_OF(256)
+pack_factors(ulong depth, ulong chunks_in_line, global uint* verdict, ulong turn,
+             SOURCE_PARAMETERS(left), SOURCE_PARAMETERS(right)) {
+  local uint4 block[TERMS][128 * 8];
+  const uint blocks_deep = (depth + BLOCK_DEPTH - 1) / BLOCK_DEPTH,
+             panels = left_panels + right_panels;
+  const uint number = (uint)get_group_id(0) / blocks_deep, batch = number / panels;
+  const uint deep = (uint)get_group_id(0) - number * blocks_deep;
+  const bool is_left = number % panels < left_panels;
+  const ulong first = (number % panels - (is_left ? 0 : left_panels)) * 128;
+  const long lines = OF_OWN(lines) - first, depth_left = depth - (ulong)deep * BLOCK_DEPTH;
+  const factor whole = {OF_OWN(data) + OF_OWN(at.offset) + batch * OF_OWN(step), OF_OWN(at.down),
+                        OF_OWN(at.across)};
+  const factor from = advanced(whole, first, (ulong)deep * BLOCK_DEPTH);
+  const bool along_depth = from.depth_stride <= from.side_stride;
+
+  // The turn can pass on meanwhile, so some work-items may have it and others not.
+  const bool has_turn = HAS_TURN;
+  chunk chunks[OWN_CHUNKS];
+  if (has_turn) {
+    if (depth_left < BLOCK_DEPTH) {
+      read_singly(chunks, from, lines, depth_left, along_depth);
+    } else if (along_depth && from.depth_stride == 1) {
+      read_runs(chunks, from, lines);
+    } else {
+      read_singly(chunks, from, lines, BLOCK_DEPTH, along_depth);
+    }
+    UNROLLED for (uint n = 0; n < OWN_CHUNKS; ++n) {
+      const uint at = swizzled(chunk_place(n, along_depth));
+#if TERMS == 2
+      chunk low;
+      UNROLLED for (uint e = 0; e < CHUNK; ++e) {
+        const float value = chunks[n].each[e];
+        if (!can_split(value)) {
+          PASS_TURN_ON;
+        }
+        chunks[n].each[e] = to_tf32(value);
+        low.each[e] = to_tf32(value - chunks[n].each[e]);
+      }
+      block[1][at] = low.bits;
+#endif
+      block[0][at] = chunks[n].bits;
+    }
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+
+  UNROLLED for (uint term = 0; term < TERMS; ++term) {
+    UNROLLED for (uint n = 0; n < OWN_CHUNKS; ++n) {
+      const uint2 at = chunk_place(n, true);
+      const ulong line = (batch * TERMS + term) * OF_OWN(lines) + first + at.x;
+      if (has_turn && at.x < lines && deep * 8 + at.y < chunks_in_line) {
+        OF_OWN(copy)[line * chunks_in_line + deep * 8 + at.y] = block[term][swizzled(at)];
+      }
+    }
+  }
+}
+)cl"
