@@ -6,6 +6,7 @@
 #include <perch/backend/transfer/in_background.hpp>
 #include <perch/backend/transfer/transfer.hpp>
 #include <perch/evaluation/host_copy.hpp>
+#include <perch/evaluation/interruption.hpp>
 #include <perch/evaluation/launch.hpp>
 #include <perch/evaluation/migrate.hpp>
 
@@ -88,6 +89,9 @@ class held_tensor {
 
 void copy_to_host(const tensor& from, void* to) {
   refuse_if_forked();
+  if (check_for_interruption != nullptr) {
+    check_for_interruption();
+  }
   if (!from.at.empty()) {
     const held_tensor held(from, storage::intent::transfer_out);
     held.count_download();

@@ -4,6 +4,7 @@
 
 #include <perch/evaluation/explain_plan.hpp>
 #include <perch/evaluation/fusion/fusing_scope.hpp>
+#include <perch/evaluation/fusion/manual_scope.hpp>
 #include <perch/evaluation/fusion/recorded.hpp>
 #include <perch/evaluation/fusion/recording_scope.hpp>
 #include <perch/evaluation/fusion/together.hpp>
@@ -32,16 +33,46 @@ void run_fused(const std::function<void()>& statements) {
   }
 }
 
-std::shared_ptr<recorded> make_recording(const std::function<void()>& statements) {
+class manual_fusing final : public manual_scope {
+ public:
+  std::shared_ptr<recorded> close() override {
+    open_.close();
+    return nullptr;
+  }
+
+ private:
+  fusing_scope open_;
+};
+
+class manual_recording final : public manual_scope {
+ public:
+  std::shared_ptr<recorded> close() override {
+    step_list list = open_.close();
+    const paused_scope plain;
+    auto made = std::make_shared<recorded>(std::move(list));
+    made->clear_new_containers();
+    open_.keep_first_shapes();
+    return made;
+  }
+
+ private:
+  recording_scope open_;
+};
+
+std::unique_ptr<manual_scope> begin_fusing() {
   refuse_if_forked();
-  recording_scope open;
+  return std::make_unique<manual_fusing>();
+}
+
+std::unique_ptr<manual_scope> begin_recording() {
+  refuse_if_forked();
+  return std::make_unique<manual_recording>();
+}
+
+std::shared_ptr<recorded> make_recording(const std::function<void()>& statements) {
+  const std::unique_ptr<manual_scope> open = begin_recording();
   statements();
-  step_list list = open.close();
-  const paused_scope plain;
-  auto made = std::make_shared<recorded>(std::move(list));
-  made->clear_new_containers();
-  open.keep_first_shapes();
-  return made;
+  return open->close();
 }
 
 void replay(recorded& steps) {
