@@ -10,7 +10,7 @@ namespace {
 
 /// The residual is orthogonal to the columns of `a`, and the solution lies among its rows' span.
 template <class T>
-void check_least_squares(const exact& values, device place) {
+void check_least_squares(const exact& values, device place, bool is_tall = false) {
   const precision_facts type = facts_of<T>;
   const matrix<T> A = on_device<T>(values, place);
   const exact a = on_host(A);
@@ -26,7 +26,7 @@ void check_least_squares(const exact& values, device place) {
     CHECK(residual(times(a, x) - b, scale, size, type) < most_residual);
     CHECK(residual(times(rows, times(adjoint_of(rows), x)) - x, norm_of(x), size, type) <
           most_residual);
-  } else {
+  } else if (!is_tall) {
     CHECK(on_host(matrix<T>(perch::qr_factorization(A).solve(B))) == x);
   }
 }
@@ -153,6 +153,21 @@ TEST_CASE("least squares gives the nearest solution, and the shortest") {
   });
 }
 
+TEST_CASE("a tall least-squares problem is shortened, and its rank is still checked") {
+  for_each_setting([]<class T>(T, device place) {
+    const auto rows = static_cast<Index>(1000 + 130 * context_of(place).link.can.compute_units);
+    for (const kind wanted : {kind::random, kind::ill_conditioned, kind::tiny}) {
+      CAPTURE(wanted);
+      check_least_squares<T>(test_matrix(wanted, rows, 35, facts_of<T>), place, true);
+    }
+    exact dependent = test_matrix(kind::random, rows, 35, facts_of<T>);
+    dependent.col(20) = dependent.col(3);
+    const matrix<T> A = on_device<T>(dependent, place);
+    CHECK(throws<perch::numerical_error>([&] { vector<T>(least_squares(A, column(A, 0))); },
+                                         {"pivot 20"}));
+  });
+}
+
 TEST_CASE("a triangular solve reads only its triangle, plain or transposed") {
   for_each_setting([]<class T>(T, device place) {
     for (const auto& [n, sides] :
@@ -199,13 +214,30 @@ TEST_CASE("inverses, determinants and condition estimates agree with the spectru
 TEST_CASE("each system of a batch is solved stably, whatever its neighbours' scale") {
   for_each_setting([]<class T>(T, device place) {
     for (const bool definite : {false, true}) {
-      for (const auto& [n, count, sides] :
-           {std::array{1, 5, 1}, {4, 50, 1}, {32, 5, 3}, {45, 5, 40}, {3, 0, 1}}) {
+      for (const auto& [n, count, sides] : {std::array{1, 5, 1},
+                                            {4, 50, 1},
+                                            {3, 7, 3},
+                                            {16, 5, 2},
+                                            {32, 5, 3},
+                                            {64, 2, 1},
+                                            {45, 5, 40},
+                                            {3, 0, 1}}) {
         INFO(count, " of size ", n, ", definite: ", definite);
         check_batch<T>(n, count, sides, place, definite);
       }
     }
   });
+}
+
+TEST_CASE("a GPU solves a sound batch of tiny systems in one kernel") {
+  const device place = solver_gpu();
+  using T = std::complex<float>;
+  const matrix<T> A = to_matrix(random_host<T>(40, 4), place);
+  const matrix<T> B = to_matrix(random_host<T>(40, 1), place);
+  matrix<T> X(40, 1, place);
+  const counter solving(place);
+  X = batched_solve(A, B, 10);
+  CHECK(solving.launches() <= 2);  // The other assigns the result.
 }
 
 TEST_CASE("public matrices are solved stably" * needs_matrices()) {

@@ -20,11 +20,13 @@ inline constexpr double most_residual = 30;
 inline bool is_wide_sweep() { return std::getenv("PERCH_TEST_SOLVERS") != nullptr; }
 
 /// The GPU's kernels. In groups of 64 they have one tile for products, and so few programs to
-/// build.
+/// build. With little local memory, test sizes reach the kernels for matrices that exceed it.
 inline device solver_gpu() {
   static const device chosen =
-      is_wide_sweep() ? kernel_devices().back()
-                      : simulated(kernel_devices().back(), [](auto& can) { can.group_size = 64; });
+      is_wide_sweep() ? kernel_devices().back() : simulated(kernel_devices().back(), [](auto& can) {
+        can.group_size = 64;
+        can.local_bytes = 10 << 10;
+      });
   return chosen;
 }
 

@@ -15,6 +15,8 @@ void check_small_problems(device place) {
   check_cholesky<T>(test_matrix(kind::random, 36, 36, type, true), place);
   check_qr<T>(test_matrix(kind::random, 136, 4, type), place);
   check_pivoted_qr<T>(test_matrix(kind::random, 3, 4, type), place);
+  const matrix<T> tall = on_device<T>(test_matrix(kind::random, 290, 2, type), place);
+  CHECK(std::abs(T(vector<T>(least_squares(tall, column(tall, 1)))(1)) - T(1)) < 1e-5);
   check_eigen<T>(exact::Ones(4, 4) + identity(4), place);
   check_svd<T>(test_matrix(kind::random, 6, 4, type), place);
 

@@ -23,7 +23,9 @@ struct stack_report {
   bool overflows = false;           ///< Whether any solution is not finite.
 };
 
-inline stack_report attempt(const system_stack& stack, device_context& device) {
+/// \param stack Has a function `solve(report)`.
+template <class Stack>
+stack_report attempt(const Stack& stack, device_context& device) {
   const tensor report = uploaded(std::vector{stack_report::none, 0U, 0U}, device);
   stack.solve(report);
   const std::vector<std::uint32_t> words = downloaded<std::uint32_t>(report);
@@ -33,6 +35,16 @@ inline stack_report attempt(const system_stack& stack, device_context& device) {
 /// The systems are first solved as they are, and scaled only if the report asks for it.
 inline tensor solve_stack(const statement& a, const statement& b, device_context& device,
                           bool definite) {
+  const node& system = a[a.root()];
+  const tiny_stack_launcher tiny(device, system.type, system.at.cols, b[b.root()].at.cols);
+  if (tiny.suits() && !system.at.empty()) {
+    const tensor sides = in_memory(b, device);
+    const tiny_stack stack{tiny, in_memory(a, device), sides, definite,
+                           workspace(device, system.type, sides.at.rows, sides.at.cols, false)};
+    if (!attempt(stack, device).underflows) {
+      return stack.x;
+    }
+  }
   tensor x = working_copy(b, device, false);
   const tensor factors = working_copy(a, device, false);
   if (factors.at.empty()) {

@@ -21,17 +21,25 @@ inline void factorize_cholesky(const tensor& a) {
     return;
   }
   const std::size_t size = a.at.rows;
-  const std::size_t height = block_width(a.device(), size);
+  cholesky_launcher launcher = cholesky_launcher_of(a);
+  // A GPU's kernel makes the updates within a few steps itself.
+  const std::size_t step = !launcher.suits_device() ? leaf
+                           : size <= 10 * leaf      ? 10 * leaf
+                                                    : 4 * leaf;
+  const std::size_t height = std::max(block_width(a.device(), size), step);
   for (std::size_t start = 0; start < size; start += height) {
     const span block{start, start + height};
-    for (std::size_t j = start; j < std::min(block.end, size); j += leaf) {
+    for (std::size_t j = start; j < std::min(block.end, size); j += step) {
       const span done{start, j};
-      const span own{j, j + leaf};
-      const tensor corner = block_of(a, own, own);
+      const span own{j, j + step};
       subtract_product(block_of(a, own, {j}), adjoint_of(block_of(a, done, own)),
                        block_of(a, done, {j}));
-      factorize_small_cholesky(corner);
-      substitute_adjoint(corner, form_of<upper_tag>, block_of(a, own, {own.end}));
+      if (launcher.suits_device()) {
+        launcher.finish_rows(own.first, own.end);
+      } else {
+        factorize_small_cholesky(block_of(a, own, own));
+        substitute_adjoint(block_of(a, own, own), form_of<upper_tag>, block_of(a, own, {own.end}));
+      }
     }
     const span rest{block.end};
     const tensor rows = block_of(a, block, rest);

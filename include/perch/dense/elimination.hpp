@@ -25,7 +25,7 @@ inline tensor factorize_lu(const tensor& a, bool pivoting) {
     factorize_whole_lu(a, exchanges, pivoting);
     return exchanges;
   }
-  panel_factorizer panels(zeros_like(a, 1));
+  panel_factorizer panels(zeros_like(a, mailbox_elements_for(a)));
   for (std::size_t start = 0; start < size; start += width) {
     const span block{start, start + width};
     for (std::size_t j = start; j < std::min(block.end, size); j += leaf) {

@@ -4,6 +4,7 @@
 
 #include <perch/dense/qr.hpp>
 #include <perch/dense/qr_factors.hpp>
+#include <perch/dense/shorten.hpp>
 #include <perch/dense/solution.hpp>
 
 #include <memory>
@@ -43,7 +44,8 @@ PERCH_DECL procedure_call qr_solution(statement a, statement b) {
                       return qr_factors(working_copy(adjoint_statement(system), device, true))
                           .shortest(sides, device);
                     }
-                    return qr_factors(working_copy(system, device, true)).nearest(sides, device);
+                    const auto [matrix, right] = shortened(system, sides, device);
+                    return qr_factors(working_copy(matrix, device, true)).nearest(right, device);
                   });
 }
 

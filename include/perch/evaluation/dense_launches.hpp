@@ -6,6 +6,8 @@
 #include <perch/backend/memory/storage.hpp>
 #include <perch/backend/operations/dense/batched.hpp>
 #include <perch/backend/operations/dense/bisect.hpp>
+#include <perch/backend/operations/dense/cholesky.hpp>
+#include <perch/backend/operations/dense/compress.hpp>
 #include <perch/backend/operations/dense/factor.hpp>
 #include <perch/backend/operations/dense/merge.hpp>
 #include <perch/backend/operations/dense/panel.hpp>
@@ -78,6 +80,10 @@ inline std::size_t block_width(const device_context& device, std::size_t size) {
 /// Overwrites the upper triangle of a block no wider than a panel with its Cholesky factor.
 inline void factorize_small_cholesky(const tensor& a) { launch_cholesky_leaf(placed(a)); }
 
+inline cholesky_launcher cholesky_launcher_of(const tensor& a) {
+  return cholesky_launcher(placed(a));
+}
+
 /// Whether `factorize_whole_lu` and `factorize_whole_cholesky` are the quickest way.
 inline bool is_small_to_factorize(const tensor& a) {
   return !a.at.empty() && a.at.rows <= most_factorized_whole(a.device().link.can);
@@ -98,11 +104,26 @@ inline void tridiagonalize_whole(const tensor& a, const tensor& band, const tens
   launch_whole_tridiagonalization(placed(a), placed(band), placed(scratch));
 }
 
+inline std::size_t most_rest_rows(const tensor& a) { return most_rest_rows(placed(a)); }
+
+inline void tridiagonalize_rest(const tensor& a, std::size_t last, const tensor& band,
+                                const tensor& scratch, const tensor& zero) {
+  launch_tridiagonalize_rest(placed(a), last, placed(band), placed(scratch), placed(zero));
+}
+
+inline void compress_rows(const tensor& r, const tensor& a, const tensor& b) {
+  launch_compression(placed(r), placed(a, r.device()), placed(b, r.device()));
+}
+
+inline std::size_t mailbox_elements_for(const tensor& a) {
+  return mailbox_elements(a.device().link.can, a.at.rows);
+}
+
 /// Factorizes the panels of one matrix.
 class panel_factorizer {
  public:
-  /// \param zero A vector of one zero, which becomes scratch.
-  explicit panel_factorizer(const tensor& zero) : launcher_(placed(zero)) {}
+  /// \param zeros As for `panel_launcher`. They become scratch.
+  explicit panel_factorizer(const tensor& zeros) : launcher_(placed(zeros)) {}
 
   /// \param exchanges Gets the row, counted from the panel's first, that was exchanged with each.
   void lu(const tensor& panel, const tensor& exchanges, bool pivoting) {
@@ -172,6 +193,19 @@ class merge_level {
 inline void bisect_eigenvalues(const tensor& values, const tensor& band) {
   launch_bisection(placed(values), placed(band));
 }
+
+/// A stack that suits its launcher, and the room for its solutions.
+struct tiny_stack {
+  tiny_stack_launcher launcher;
+  tensor a, b;
+  bool definite;
+  tensor x;
+
+  void solve(const tensor& report) const {
+    launcher.solve(placed(a, x.device()), placed(b, x.device()), definite, placed(x),
+                   placed(report));
+  }
+};
 
 /// A stack of small systems, with the steps of `resident_stack`.
 class system_stack {

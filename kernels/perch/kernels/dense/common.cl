@@ -3,8 +3,8 @@ R"cl(
 // loops that share work among a group.
 //
 // A group is WARPS warps of WARP neighbouring work-items. Only on NVIDIA does any code count on a
-// warp running in step. On a CPU a group is one work-item, so the same loops run over adjacent
-// elements there, and the compiler vectorises them.
+// warp running in step, and there that macro is the compute capability. On a CPU a group is one
+// work-item, so the same loops run over adjacent elements there, and the compiler vectorises them.
 
 typedef NUMBER number;
 typedef REAL real;
@@ -40,6 +40,30 @@ INLINE number over(number a, number b) { return OVER(a, b); }
 INLINE real modulus(number a) { return MODULUS(a); }
 
 INLINE number conjugate_if(bool wanted, number a) { return wanted ? conjugate(a) : a; }
+
+// A number by which several are divided in turn, each waiting for the one before. A moderate real
+// one has its inverse at hand, and one correction rounds that quotient as a division would.
+typedef struct {
+  number value;
+  real inverse;
+} divisor;
+
+INLINE divisor as_divisor(number value) {
+  const real size = rough_size(value);
+  const bool is_moderate = !COMPLEX && size > 0x1p-30f && size < 0x1p30f;
+  const divisor made = {value, is_moderate ? 1 / real_part(value) : 0};
+  return made;
+}
+
+INLINE number divided(number a, divisor by) {
+#if !COMPLEX && ON_GPU
+  const real rough = a * by.inverse;
+  if (by.inverse != 0 && isfinite(rough)) {
+    return fma(fma(-rough, by.value, a), by.inverse, rough);
+  }
+#endif
+  return over(a, by.value);
+}
 
 // The exponents of normal numbers.
 #define LEAST_POWER (JOIN(LIMITS, _MIN_EXP) - 1)
@@ -101,6 +125,9 @@ INLINE number shifted(number a, int power) {
 #define FOR_ITEMS(n, from, to) FOR_EVERY(GROUP, n, (from) + ITEM, to)
 #define FOR_WARPS(n, from, to) FOR_EVERY(WARPS, n, (from) + ITEM / WARP, to)
 #define FOR_WARP_ITEMS(n, from, to) FOR_EVERY(WARP, n, (from) + ITEM % WARP, to)
+
+// The same among a LONE_GROUP.
+#define FOR_ROWS(i, from, to) FOR_EVERY(LONE_GROUP, i, (from) + ITEM, to)
 
 // Adds `term` to `total` for each n of FOR_EVERY. A GPU takes `at_once` terms at a time even at the
 // end, where the last steps of an unrolled loop would each wait for their loads.
@@ -185,6 +212,47 @@ INLINE number total_of_group(number sum, local real* spare) {
 #endif
 }
 
+// The whole group must call these two. `spare` has room for a number from each work-item.
+#define WARP_SPARE(name, size) local number name[NVIDIA ? 1 : size]
+
+INLINE number of_lane(number own, int lane, local number* spare) {
+#if NVIDIA
+  union {
+    number whole;
+    int words[sizeof(number) / 4];
+  } parts = {own};
+  UNROLLED for (int n = 0; n < sizeof(number) / 4; ++n) {
+    asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(parts.words[n]) : "r"(lane));
+  }
+  return parts.whole;
+#else
+  spare[ITEM] = own;
+  SYNC;
+  const number taken = spare[ITEM / WARP * WARP + lane];
+  SYNC;
+  return taken;
+#endif
+}
+
+INLINE number total_of_warp(number sum, local number* spare) {
+#if NVIDIA
+  UNROLLED for (int distance = WARP / 2; distance > 0; distance /= 2) {
+#if COMPLEX
+    sum += (number)(shuffle_xor(sum.x, distance), shuffle_xor(sum.y, distance));
+#else
+    sum += shuffle_xor(sum, distance);
+#endif
+  }
+#else
+  spare[ITEM] = sum;
+  SYNC;
+  sum = ZERO;
+  FOR_EVERY(1, lane, 0, WARP) { sum += spare[ITEM / WARP * WARP + lane]; }
+  SYNC;
+#endif
+  return sum;
+}
+
 // A row that might give the pivot of a column.
 typedef struct {
   real size;
@@ -207,7 +275,24 @@ INLINE candidate better(candidate a, candidate b) {
 
 // The whole group must call this. `spare` has room for GROUP candidates.
 INLINE candidate best_of_warp(candidate best, local candidate* spare) {
-#if NVIDIA
+#if NVIDIA >= 80
+  // Sizes are in the order of their bits, which the warp compares a word at a time.
+#if DOUBLE
+  const int2 own = as_int2(best.size);
+  int low, high;
+  asm volatile("redux.sync.max.s32 %0, %1, -1;" : "=r"(high) : "r"(own.y));
+  asm volatile("redux.sync.max.u32 %0, %1, -1;" : "=r"(low) : "r"(own.y == high ? own.x : 0));
+  const real size = as_double((int2)(low, high));
+#else
+  int most;
+  asm volatile("redux.sync.max.s32 %0, %1, -1;" : "=r"(most) : "r"(as_int(best.size)));
+  const real size = as_float(most);
+#endif
+  asm volatile("redux.sync.min.s32 %0, %1, -1;"
+               : "=r"(best.row)
+               : "r"(best.size == size ? best.row : INT_MAX));
+  best.size = size;
+#elif NVIDIA
   UNROLLED for (int distance = WARP / 2; distance > 0; distance /= 2) {
     const candidate other = {shuffle_xor(best.size, distance),
                              shuffle_xor_word(best.row, distance)};

@@ -6,23 +6,20 @@ R"cl(
 // more than it has columns: a step finishes one column from what was posted, and posts what the
 // next one needs.
 //
-// A launch runs the steps from `first_step` to `end_step`. Several groups can take several steps
-// only on NVIDIA, where they can wait for each other. The first and last steps run the same
-// barriers as the others, around empty loops, because PoCL miscompiles barriers under a condition.
+// The first and last steps run the same barriers as the others, around empty loops, because PoCL
+// miscompiles barriers under a condition.
 
 typedef struct {
   number row[LEAF];
   candidate best;
 } partial;
 
-#define PANEL_PARAMETERS                                                                   \
-  ulong first_step, ulong end_step, ulong earlier_arrivals, ulong tile_rows,               \
-      ARRAY(uint, arrivals), ARRAY(partial, partials), ARRAY(number, scratch), ulong rows, \
+#define PANEL_PARAMETERS                                                                          \
+  STEP_PARAMETERS, ulong tile_rows, ARRAY(partial, partials), ARRAY(number, scratch), ulong rows, \
       ulong cols
 
 // Two lists take turns, each with a partial result for every group and one for the row on the
 // diagonal.
-#define GROUPS ((int)get_num_groups(0))
 #define PARTIALS(column) (partials_data + (column) % 2 * (GROUPS + 1))
 
 // A tile is stored by columns: in local memory on a GPU, and in scratch memory on a CPU.
@@ -37,26 +34,6 @@ typedef struct {
   const int pitch = TILE_ROWS + 1; \
   local number tile[LEAF * (TILE_ROWS + 1)]
 #endif
-
-// Waits until the group's work-items are here and, `with_others`, until `total` groups have
-// arrived.
-INLINE void grid_barrier(bool with_others, global uint* arrivals, uint total) {
-  SYNC;
-#if NVIDIA
-  if (with_others && ITEM == 0) {
-    asm volatile("red.release.gpu.global.add.u32 [%0], 1;" ::"l"(arrivals) : "memory");
-    uint seen;
-    do {
-      asm volatile("ld.acquire.gpu.global.u32 %0, [%1];" : "=r"(seen) : "l"(arrivals) : "memory");
-    } while ((int)(seen - total) < 0);
-  }
-  SYNC;
-#endif
-}
-
-#define GRID_BARRIER_BEFORE(step)                                \
-  grid_barrier((step) > first_step && GROUPS > 1, arrivals_data, \
-               earlier_arrivals + ((step) - first_step) * GROUPS)
 
 // From the tile's row `from` on, subtracts from each column after `j` its multiple of column j.
 INLINE void subtract_multiples(TILE_SPACE number* tile, int pitch, int from, int height, int j,

@@ -79,7 +79,17 @@ KERNEL substitute_wide(TRIANGLE_PARAMETERS, ulong share) {
 #endif
 }
 
-#define AHEAD 8
+#if GROUP > LEAF
+
+// The group takes LEAF rows at a time, and SHARERS work-items share each of them. Up to four of
+// those are neighbours, so that a warp reads whole sectors of memory in either layout.
+#define SHARERS (GROUP / LEAF)
+#define NEAR (SHARERS < 4 ? SHARERS : 4)
+#define OWN_ROW (ITEM / NEAR % LEAF)
+#define OWN_SHARE (ITEM % NEAR + ITEM / (NEAR * LEAF) * NEAR)
+#define FOR_HELD(n, k) UNROLLED for (int n = 0, k = OWN_SHARE; n < LEAF; ++n, k += SHARERS)
+
+#endif
 
 // For up to TALL_ROWS rows and few right sides. A group takes one of those.
 KERNEL substitute_tall(TRIANGLE_PARAMETERS) {
@@ -94,28 +104,42 @@ KERNEL substitute_tall(TRIANGLE_PARAMETERS) {
     x[i] = over(sum, divisor_of(TRIANGLE(i, i), diagonal));
     AT(b, LINE(i), side) = x[i];
   }
-#else
-  // A work-item has one row, and loads its elements well ahead of the steps that use them.
-  const int i = min(ITEM, (int)size - 1);
-  const number divisor = divisor_of(TRIANGLE(i, i), diagonal);
-  number sum = AT(b, LINE(i), side), ahead[AHEAD];
-  UNROLLED_ON_GPU(AHEAD) for (int n = 0; n < AHEAD; ++n) { ahead[n] = TRIANGLE(i, min(n, i)); }
-  ROLLED_ON_GPU for (int first = 0; first < size; first += AHEAD) {
-    UNROLLED_ON_GPU(AHEAD) for (int n = 0; n < AHEAD; ++n) {
-      const int k = first + n;
-      if (k == ITEM) {
-        sum = diagonal == UNIT_DIAGONAL ? sum : over(sum, divisor);
-        x[k] = sum;
+#elif GROUP > LEAF
+  local number corner[LEAF][LEAF + 1], shares[SHARERS][LEAF];
+  WARP_SPARE(spare, GROUP);
+  const int lane = ITEM % WARP;
+  x[ITEM] = ITEM < size ? AT(b, LINE(ITEM), side) : ZERO;
+
+  // Each round loads the rows for the next, and the first does nothing else.
+  number held[LEAF];
+  ROLLED for (int top = -LEAF; top < (int)size; top += LEAF) {
+    const int height = ONLY_IF(top >= 0, min((int)size - top, LEAF)), next = top + LEAF + OWN_ROW;
+    number sums[2] = {ZERO, ZERO};
+    FOR_HELD(n, k) {
+      if (k < top) {
+        sums[n % 2] += times(held[n], x[k]);
+      } else if (k < top + LEAF) {
+        corner[OWN_ROW][k - top] = held[n];
       }
-      SYNC;
-      if (k < i) {
-        sum -= times(ahead[n], x[k]);
-      }
-      ahead[n] = TRIANGLE(i, min(k + AHEAD, i));
+      held[n] = k <= next && next < size ? TRIANGLE(next, k) : ZERO;
     }
-  }
-  if (ITEM < size) {
-    AT(b, LINE(i), side) = sum;
+    shares[OWN_SHARE][OWN_ROW] = sums[0] + sums[1];
+    SYNC;
+
+    // Every warp solves the block on the diagonal, a lane for each row.
+    number sum = lane < height ? x[top + lane] : ZERO;
+    UNROLLED for (int share = 0; share < SHARERS; ++share) { sum -= shares[share][lane]; }
+    const divisor by = as_divisor(lane < height ? divisor_of(corner[lane][lane], diagonal) : ONE);
+    UNROLLED_ON_GPU(4) for (int k = 0; k < height; ++k) {
+      const number known = of_lane(diagonal == UNIT_DIAGONAL ? sum : divided(sum, by), k, spare);
+      const number rest = sum - times(corner[lane][k], known);
+      sum = lane > k ? rest : lane == k ? known : sum;
+    }
+    SYNC;
+    if (ITEM < height) {
+      x[top + ITEM] = AT(b, LINE(top + ITEM), side) = sum;
+    }
+    SYNC;
   }
 #endif
 }

@@ -6,8 +6,6 @@ R"cl(
 // A step reflects column `j` of b from row `head` on, adds a column to both p and q, and brings up
 // to date only the column that the next step reflects.
 
-#define FOR_ROWS(i, from, to) FOR_EVERY(LONE_GROUP, i, (from) + ITEM, to)
-
 // One group turns column j of b into a reflector's vector. `band` gets the image, and `weight` the
 // reflector's weight.
 //

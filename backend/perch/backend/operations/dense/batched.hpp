@@ -5,19 +5,75 @@
 #include <perch/backend/operations/dense/program.hpp>
 #include <perch/backend/sizes.hpp>
 
+#include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <string_view>
 
 namespace perch::detail::dense {
 
 // clang-format off
+inline constexpr const char* stack_report_source =
+#include <perch/kernels/dense/stack_report.cl>
+;
+
 inline constexpr kernel_family batched_family{
     "dense_batched",
     {"solve_stack", "scale_stack", "unscale_stack"},
-    {common_source,
+    {common_source, stack_report_source,
 #include <perch/kernels/dense/batched.cl>
     }};
+
+inline constexpr kernel_family tiny_stack_family{
+    "dense_tiny_stack",
+    {"solve_tiny_stack"},
+    {common_source, stack_report_source,
+#include <perch/kernels/dense/batched_gpu.cl>
+    }};
 // clang-format on
+
+/// Solves stacks of one shape in a GPU's registers.
+class tiny_stack_launcher {
+ public:
+  tiny_stack_launcher(device_context& device, element_type type, std::size_t size,
+                      std::size_t sides)
+      : kernels_(tiny_stack_family, device, type, {device.link.can, type}) {
+    constexpr std::size_t group = 64;
+    const capabilities& can = device.link.can;
+    const std::size_t order = std::bit_ceil(std::max({size + sides, size + 2, std::size_t{6}}) - 2);
+    kernels_.shape.group = group;
+    kernels_.shape.order = order;
+    suits_ = !can.is_cpu && size != 0 && sides != 0 && order <= group &&
+             group * (order + 3) * facts(type).bytes <=
+                 std::min<std::size_t>(can.local_bytes, 48 << 10) &&
+             kernels_.fit();
+  }
+
+  [[nodiscard]] bool suits() const { return suits_; }
+
+  /// Leaves `a` and `b` as they are.
+  void solve(const resident& a, const resident& b, bool definite, const resident& x,
+             const resident& report) const {
+    const std::size_t count = a.at.rows / a.at.cols;
+    const std::size_t order = kernels_.shape.order;
+    kernels_.enqueue("solve_tiny_stack",
+                     {.groups = divide_up(count * order, kernels_.shape.group),
+                      .effort = effort::of_multiplications(
+                          static_cast<double>(8 * a.at.size() * order), x.type)},
+                     {count,
+                      a.at.cols,
+                      b.at.cols,
+                      definite,
+                      a,
+                      b,
+                      {x, access::overwrite},
+                      {report, access::update}});
+  }
+
+ private:
+  dense_kernels kernels_;
+  bool suits_ = false;
+};
 
 /// A stack of systems, both parts of it row-major.
 struct resident_stack {

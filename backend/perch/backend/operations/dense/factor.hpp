@@ -27,13 +27,6 @@ inline constexpr kernel_family factor_family{
 ,
 #include <perch/kernels/dense/triangular.cl>
     }};
-
-inline constexpr kernel_family cholesky_family{
-    "dense_cholesky",
-    {"cholesky_leaf"},
-    {common_source,
-#include <perch/kernels/dense/cholesky.cl>
-    }};
 // clang-format on
 
 /// The columns that a factorization finishes before it updates the rest of the matrix, by a product
@@ -142,11 +135,6 @@ inline void launch_substitution(const resident& t, const triangle_form& form, co
   const std::size_t even_share = round_up(divide_up(sides, can.compute_units), kernels.shape.warp);
   const std::size_t share = can.is_cpu ? 128 : std::min(even_share, kernels.shape.group);
   kernels.enqueue("substitute_wide", {divide_up(sides, share), sides <= 1 << 16}, common, {share});
-}
-
-inline void launch_cholesky_leaf(const resident& a) {
-  dense_kernels(cholesky_family, a)
-      .enqueue("cholesky_leaf", {1, true}, {a.at.rows, {a, access::update}});
 }
 
 }  // namespace perch::detail::dense

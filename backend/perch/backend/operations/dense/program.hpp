@@ -34,9 +34,13 @@ struct geometry {
   geometry(const capabilities& can, element_type type)
       : group(can.is_cpu ? 1 : std::min<std::size_t>(std::bit_floor(can.group_size), 256)),
         warp(std::min<std::size_t>(group, 32)),
-        nvidia(can.has_warp_ptx() && warp == 32),
-        lone_group(nvidia && can.group_size >= 1024 ? 1024 : group),
-        tile_rows((nvidia ? 1024 : 512) / facts(type).bytes),
+        nvidia(can.has_warp_ptx() && warp == 32 ? can.nvidia_sm : 0),
+        lone_group(nvidia != 0 && can.group_size >= 1024 ? 1024 : group),
+        row_group(lone_group > group && facts(type).bytes <= 8 ? 512 : group),
+        rest_rows((std::min<std::size_t>(can.local_bytes, 48 << 10) -
+                   (nvidia != 0 ? 1 : 7) * std::size_t{1024}) /
+                  3 / facts(type).bytes),
+        tile_rows((nvidia != 0 ? 1024 : 512) / facts(type).bytes),
         tall_rows(can.is_cpu ? 256 : group),
         strip(can.is_cpu ? 4 * can.vector_bytes / facts(type).bytes : 1),
         defer_rows(can.is_cpu ? 512 : warp) {}
@@ -53,6 +57,9 @@ struct geometry {
                  {"GROUP", group},
                  {"WARP", warp},
                  {"LONE_GROUP", lone_group},
+                 {"ROW_GROUP", row_group},
+                 {"REST_ROWS", rest_rows},
+                 {"ORDER", order},
                  {"TILE_ROWS", tile_rows},
                  {"TALL_ROWS", tall_rows},
                  {"STRIP", strip},
@@ -60,13 +67,20 @@ struct geometry {
   }
 
   std::size_t group;
-  std::size_t warp;        ///< Neighbouring work-items, which take neighbouring elements.
-  bool nvidia;             ///< A warp runs in step, and the kernels have inline PTX.
+  std::size_t warp;  ///< Neighbouring work-items, which take neighbouring elements.
+  unsigned
+      nvidia;  ///< The compute capability, if a warp runs in step and the kernels have inline PTX.
   std::size_t lone_group;  ///< Of a kernel that has only one.
+  std::size_t row_group;   ///< Of a kernel that has a row of a panel in each work-item.
+  std::size_t rest_rows;   ///< The most that `tridiagonalize_rest` takes.
   std::size_t tile_rows;   ///< Of a panel, in a GPU's local memory.
   std::size_t tall_rows;   ///< Of a triangle with few right sides.
   std::size_t strip;       ///< Right sides that a work-item substitutes at once.
   std::size_t defer_rows;  ///< Of a group in `defer_update`.
+  std::size_t order = 0;   ///< The most rows of a system in `solve_tiny_stack`.
+
+  /// Whether a warp has a work-item for each column of a `leaf`, as the kernels for GPUs need.
+  [[nodiscard]] bool has_whole_warps() const { return warp == leaf; }
 };
 
 // clang-format off
@@ -85,7 +99,22 @@ class family_kernels {
         device_(*like.device),
         type_(like.type) {}
 
+  /// With a shape of the caller's own, which may not `fit`.
+  family_kernels(const kernel_family& family, device_context& device, element_type type,
+                 const Geometry& own)
+      : shape(own), family_(family), device_(device), type_(type) {}
+
   Geometry shape;
+
+  /// Whether the device allows the kernels the shape's `group`.
+  [[nodiscard]] bool fit() const {
+    const auto widest = [&](const recipe& how) {
+      return command_list(device_).program_for(how)->widest_group();
+    };
+    const capabilities& can = device_.link.can;
+    return shape.group <= can.group_size &&
+           (!can.limits_kernels || shape.group <= shape.with_recipe(family_, type_, widest));
+  }
 
   struct grid {
     std::size_t groups;

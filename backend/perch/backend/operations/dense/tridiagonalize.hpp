@@ -4,8 +4,10 @@
 #pragma once
 
 #include <perch/backend/operations/dense/program.hpp>
+#include <perch/backend/operations/dense/steps.hpp>
 #include <perch/backend/sizes.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <string_view>
 
@@ -17,6 +19,13 @@ inline constexpr kernel_family tridiagonalize_family{
     {"reflect_column", "project_columns", "defer_update", "arrange_vectors"},
     {common_source,
 #include <perch/kernels/dense/tridiagonalize.cl>
+    }};
+
+inline constexpr kernel_family tridiagonalize_rest_family{
+    "dense_tridiagonalize_rest",
+    {"tridiagonalize_rest"},
+    {common_source, steps_source,
+#include <perch/kernels/dense/tridiagonalize_gpu.cl>
     }};
 // clang-format on
 
@@ -89,6 +98,24 @@ class reflection_side {
   std::size_t element_bytes_;
   repeated_launch reflect_, project_, defer_;
 };
+
+/// The most rows that `launch_tridiagonalize_rest` takes.
+inline std::size_t most_rest_rows(const resident& a) {
+  const geometry shape = dense_kernels(tridiagonalize_rest_family, a).shape;
+  return shape.has_whole_warps() ? shape.rest_rows : 0;
+}
+
+/// Reflects the columns after `last`, as `kernels/dense/tridiagonalize_gpu.cl` has it.
+/// \param zero Becomes scratch.
+inline void launch_tridiagonalize_rest(const resident& a, std::size_t last, const resident& band,
+                                       const resident& scratch, const resident& zero) {
+  const dense_kernels kernels(tridiagonalize_rest_family, a);
+  const std::size_t size = a.at.rows - last;
+  const std::size_t groups = std::min(divide_up(size, 16), a.device->link.can.compute_units);
+  step_launcher(zero).run(
+      kernels, "tridiagonalize_rest", {groups, true, kernels.shape.lone_group}, 1, size,
+      {last, size, {a, access::update}, {band, access::update}, {scratch, access::update}});
+}
 
 /// `to(i, j) = phases(i) * from(i, order(j))`, for a real `from` and a square `to`.
 inline void launch_arrangement(const resident& to, const resident& from, const resident& order,

@@ -34,7 +34,8 @@ struct schur_geometry : geometry {
   schur_geometry(const capabilities& can, element_type type)
       : geometry(can, type),
         chase_group(group),
-        chase_window(can.is_cpu ? 64 : widest_in((nvidia ? 47U : 31U) << 10, facts(type).bytes)),
+        chase_window(can.is_cpu ? 64
+                                : widest_in((nvidia != 0 ? 47U : 31U) << 10, facts(type).bytes)),
         bulges(chase_window < 40 ? 4 : 8),
         most_extent(facts(type).bytes > 8 ? 60 : 120),
         pack_lines(can.is_cpu ? std::min(2 * can.vector_bytes / facts(type).bytes,
