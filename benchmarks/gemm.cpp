@@ -1,21 +1,25 @@
 // The subcommand gemm.
 #include <perch/perch.hpp>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <complex>
+#include <cstdint>
 #include <cstdio>
 #include <functional>
 #include <map>
 #include <optional>
 #include <random>
 #include <string>
+#include <type_traits>
+#include <utility>
 #include <vector>
 
 #include "commands.hpp"
 #include "compete.hpp"
+#include "drawn_sizes.hpp"
 #include "gemm.hpp"
-#include "jobs.hpp"
 
 namespace bench {
 namespace {
@@ -42,17 +46,27 @@ product_shape shrunk(product_shape shape) {
   return shape;
 }
 
+/// cuBLAS takes bytes only in fours, and there is no widening product of a batch.
+product_shape for_bytes(product_shape shape) {
+  for (std::size_t* size : {&shape.rows, &shape.cols, &shape.depth, &shape.form.offset}) {
+    *size = perch::detail::round_up(*size, 4);
+  }
+  shape.rows *= std::exchange(shape.form.batches, 1);
+  return shape;
+}
+
 /// Gives the data the distribution that was asked for, and rounds it to what will be stored.
 template <class Stored, class T>
 void distribute(std::vector<T>& values, const std::string& data) {
   std::minstd_rand engine(1);
-  std::uniform_int_distribution<int> exponent(sizeof(Stored) == 2 ? -4 : -20,
-                                              sizeof(Stored) == 2 ? 4 : 20);
+  const int reach = sizeof(Stored) <= 2 ? 4 : 20;
+  const bool is_byte = sizeof(Stored) == 1;
+  std::uniform_int_distribution<int> exponent(-reach, is_byte ? 0 : reach);
+  const bool is_positive = data == "positive";
+  const bool is_scaled = data == "scaled";
   for (T& value : values) {
-    value = data == "positive" ? std::abs(value)
-            : data == "scaled" ? std::ldexp(value, exponent(engine))
-                               : value;
-    value = static_cast<perch::detail::real_of<Stored>>(value);
+    value = is_positive ? std::abs(value) : is_scaled ? std::ldexp(value, exponent(engine)) : value;
+    value = static_cast<perch::detail::real_of<Stored>>(is_byte ? 127 * value : value);
   }
 }
 
@@ -66,7 +80,9 @@ perch::matrix_view<const Stored> to_matrix(perch::device device, std::span<const
       stored.emplace_back(values[index], values[index + 1]);
     }
   } else {
-    stored.insert(stored.end(), values.begin(), values.end());
+    stored.resize(offset + values.size());
+    std::ranges::transform(values, stored.data() + offset,
+                           [](T value) { return static_cast<Stored>(value); });
   }
   perch::matrix<Stored> whole(1, stored.size(), device);
   perch::copy(stored, whole);
@@ -75,33 +91,48 @@ perch::matrix_view<const Stored> to_matrix(perch::device device, std::span<const
   return perch::matrix_view<const Stored>(part);
 }
 
+perch::precision precision_of(arithmetic numbers) {
+  if (numbers == arithmetic::split) {
+    return perch::precision::split;
+  }
+  return numbers == arithmetic::tf32 ? perch::precision::tf32 : perch::precision::ieee;
+}
+
 template <class Stored, class T>
 solver solve_as(perch::device device, const problem<T>& posed, bool with_activation) {
   const product_form form = posed.form;
   const auto b = to_matrix<Stored>(device, posed.inputs[0], posed.left_pitch(), form.offset);
   const auto c = to_matrix<Stored>(device, posed.inputs[1], posed.right_pitch(), form.offset);
-  const perch::vector<Stored> bias(posed.cols, device);
-  perch::matrix<Stored> made(form.batches * posed.rows, posed.cols, device);
-  const perch::matrix_view<Stored> a(made);
+  using Result = std::conditional_t<sizeof(Stored) == 1, std::int32_t, Stored>;
+  const perch::vector<Result> bias(posed.cols, device);
+  perch::matrix<Result> made(form.batches * posed.rows, posed.cols, device);
+  const perch::matrix_view<Result> a(made);
   const auto assigning = [&](const auto& value) -> std::function<void()> {
-    if (with_activation) {
-      return [a, activated = element_tanh(value + as_rows(bias))] { a = activated; };
+    if constexpr (sizeof(Stored) > 1) {
+      if (with_activation) {
+        return [a, activated = element_tanh(value + as_rows(bias))] { a = activated; };
+      }
     }
     return [a, value] { a = value; };
   };
-  const perch::precision how = form.numbers == arithmetic::split  ? perch::precision::split
-                               : form.numbers == arithmetic::tf32 ? perch::precision::tf32
-                                                                  : perch::precision::ieee;
-  const std::function<void()> run =
-      form.batches > 1       ? assigning(batched_prod(b, c, form.batches))
-      : form.left_transposed ? (form.right_transposed ? assigning(prod(trans(b), trans(c), how))
-                                                      : assigning(prod(trans(b), c, how)))
-                             : (form.right_transposed ? assigning(prod(b, trans(c), how))
-                                                      : assigning(prod(b, c, how)));
+  const auto multiplying = [&](const auto& left, const auto& right) {
+    if constexpr (sizeof(Stored) == 1) {
+      return assigning(widening_prod(left, right));
+    } else {
+      return assigning(prod(left, right, precision_of(form.numbers)));
+    }
+  };
+  std::function<void()> run =
+      form.left_transposed
+          ? (form.right_transposed ? multiplying(trans(b), trans(c)) : multiplying(trans(b), c))
+          : (form.right_transposed ? multiplying(b, trans(c)) : multiplying(b, c));
+  if constexpr (sizeof(Stored) > 1) {
+    run = form.batches > 1 ? assigning(batched_prod(b, c, form.batches)) : run;
+  }
   return {
       {with_activation ? "Perch, with bias and tanh" : "Perch", run, [device] { device.finish(); }},
       [a](void* to) {
-        if constexpr (sizeof(Stored) == 2) {
+        if constexpr (sizeof(Stored) <= 2) {
           perch::copy(perch::element_cast<T>(a), std::span(static_cast<T*>(to), a.size()));
         } else {
           perch::copy(a, std::span(static_cast<Stored*>(to), a.size()));
@@ -149,7 +180,7 @@ std::optional<comparison> race_product(const setting& bench, const std::string& 
     return race_if_long(bench, work, data.posed, ours);
   }
   std::vector<contender> others;
-  if (bench.chosen.activation) {
+  if (bench.chosen.activation && sizeof(Stored) > 1) {
     others.push_back(solve_as<Stored>(bench.device, data.posed, true).runner);
   }
   return compete(bench, work, data.posed, ours, others);
@@ -157,8 +188,12 @@ std::optional<comparison> race_product(const setting& bench, const std::string& 
 
 std::optional<comparison> race_product(const setting& bench, const std::string& type,
                                        const product_shape& shape) {
-  if (type == "double") {
-    return race_product<double, double>(bench, type, shape, arithmetic::plain);
+  if (type == "double" || type == "double-split") {
+    return race_product<double, double>(bench, type, shape,
+                                        type == "double" ? arithmetic::plain : arithmetic::split);
+  }
+  if (type == "int8") {
+    return race_product<std::int8_t, float>(bench, type, for_bytes(shape), arithmetic::int8);
   }
   if (type == "complex") {
     return race_product<std::complex<double>, double>(bench, "complex double", shape,
@@ -261,7 +296,8 @@ void add_gemm_options(CLI::App& gemm, options& chosen) {
   chosen.offer_seed(gemm);
   gemm.add_option("--data", chosen.data, "How the factors are distributed")
       ->check(CLI::IsMember({"uniform", "positive", "scaled"}));
-  chosen.offer_types(gemm, {"float", "double", "split", "tf32", "half", "bfloat16", "complex"});
+  chosen.offer_types(gemm, {"float", "double", "split", "double-split", "tf32", "half", "bfloat16",
+                            "int8", "complex"});
   chosen.offer_no_peers(gemm);
 }
 

@@ -1,13 +1,16 @@
 /// \file
-/// Checks a contender's whole result against plain loops in double.
+/// Checks a contender's whole result against plain loops in double, or wider.
 #pragma once
 
 #include <cmath>
 #include <complex>
+#include <concepts>
 #include <cstddef>
 #include <limits>
+#include <numbers>
 #include <numeric>
 #include <span>
+#include <type_traits>
 #include <vector>
 
 #include "peers/peers.hpp"
@@ -41,49 +44,63 @@ double relative_error(const Actual& actual, const Expected& expected_at) {
   return std::sqrt(error / size);
 }
 
+/// One matrix of a stack, or its transpose, times a vector.
+template <class Number, class T>
+std::vector<Number> times_probe(std::span<const T> stack, std::size_t item, std::size_t rows,
+                                bool transposed, const std::vector<Number>& x) {
+  const auto element = [&](std::size_t at) {
+    if constexpr (std::floating_point<Number>) {
+      return static_cast<Number>(stack[at]);
+    } else {
+      return Number(stack[2 * at], stack[2 * at + 1]);
+    }
+  };
+  std::vector<Number> y(rows);
+  const std::size_t first = item * rows * x.size();
+  for (std::size_t k = 0; k < x.size() && transposed; ++k) {
+    for (std::size_t i = 0; i < rows; ++i) {
+      y[i] += element(first + k * rows + i) * x[k];
+    }
+  }
+  for (std::size_t i = 0; i < rows && !transposed; ++i) {
+    Number sum = 0;
+    for (std::size_t k = 0; k < x.size(); ++k) {
+      sum += element(first + i * x.size() + k) * x[k];
+    }
+    y[i] = sum;
+  }
+  return y;
+}
+
 /// Freivalds' check: both sides of a product times one vector, in which every element has its say.
 /// It estimates the Frobenius norm of the error, relative to that of the result.
-template <class T>
+template <class Number, class T>
 double product_error(const problem<T>& posed, std::span<const T> result) {
-  using number = std::complex<double>;
-  const bool complex = posed.form.numbers == arithmetic::complex;
-  const auto apply = [&](std::span<const T> stack, std::size_t item, std::size_t rows,
-                         bool transposed, const std::vector<number>& x) {
-    std::vector<number> y(rows);
-    std::size_t at = item * rows * x.size();
-    for (std::size_t outer = 0; outer < (transposed ? x.size() : rows); ++outer) {
-      for (std::size_t inner = 0; inner < (transposed ? rows : x.size()); ++inner, ++at) {
-        const number factor = x[transposed ? outer : inner];
-        y[transposed ? inner : outer] += complex ? number(stack[2 * at], stack[2 * at + 1]) * factor
-                                                 : static_cast<double>(stack[at]) * factor;
-      }
-    }
-    return y;
-  };
-  std::vector<number> probe(posed.cols);
-  for (std::size_t j = 0; j < probe.size(); ++j) {
-    probe[j] = std::polar(1.0, static_cast<double>(j * j));
+  std::vector<double> entries(posed.cols);
+  for (std::size_t j = 0; j < entries.size(); ++j) {
+    entries[j] = std::numbers::sqrt2 * std::cos(static_cast<double>(j * j));
   }
   // With this sum, an error that all elements share counts as much as one of the same size that
   // varies.
-  const auto count = static_cast<double>(probe.size());
-  const number shift =
-      (std::sqrt(count) - std::accumulate(probe.begin(), probe.end(), number())) / count;
-  for (number& entry : probe) {
+  const auto count = static_cast<double>(entries.size());
+  const double shift =
+      (std::sqrt(count) - std::accumulate(entries.begin(), entries.end(), 0.0)) / count;
+  for (double& entry : entries) {
     entry += shift;
   }
+  const std::vector<Number> probe(entries.begin(), entries.end());
   double error = 0;
   double size = 0;
   for (const double value : result) {
     size += value * value;
   }
   for (std::size_t item = 0; item < posed.form.batches; ++item) {
-    const std::vector<number> actual = apply(result, item, posed.rows, false, probe);
-    const std::vector<number> expected =
-        apply(posed.inputs[0], item, posed.rows, posed.form.left_transposed,
-              apply(posed.inputs[1], item, posed.depth, posed.form.right_transposed, probe));
+    const std::vector<Number> actual = times_probe(result, item, posed.rows, false, probe);
+    const std::vector<Number> expected = times_probe(
+        posed.inputs[0], item, posed.rows, posed.form.left_transposed,
+        times_probe(posed.inputs[1], item, posed.depth, posed.form.right_transposed, probe));
     for (std::size_t i = 0; i < posed.rows; ++i) {
-      error += std::norm(actual[i] - expected[i]);
+      error += static_cast<double>(std::norm(actual[i] - expected[i]));
     }
   }
   return std::sqrt(error / size);
@@ -107,7 +124,10 @@ double error_of(const problem<T>& posed, std::span<const T> result) {
   const std::size_t n = posed.cols;
   switch (posed.kind) {
     case task::gemm:
-      return product_error(posed, result);
+      return posed.form.numbers == arithmetic::complex
+                 ? product_error<std::complex<double>>(posed, result)
+                 : product_error<std::conditional_t<sizeof(T) == 4, double, long double>>(posed,
+                                                                                          result);
     case task::gemv:
     case task::gemv_transposed:
       return against(result, times(posed.inputs[0], n, posed.kind != task::gemv,

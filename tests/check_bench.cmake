@@ -2,7 +2,7 @@
 set(ENV{POCL_DEVICES} "pthread pthread cpu cpu")
 execute_process(COMMAND ${BENCH} devices COMMAND_ERROR_IS_FATAL ANY)
 foreach(arguments
-    "gemm --size 33 --type float,half,complex --no-peers" "gemv --mib 1 --type float --no-peers"
+    "gemm --size 33 --type float,half,int8,complex --no-peers" "gemv --mib 1 --type float --no-peers"
     "stream --mib 1 --type float --no-peers" "transfer --mib 1" "latency" "threads --mib 1"
     "read --entries 1000" "split -n 32" "out-of-core --mib 2 -n 40"
     "sort --mib 1 --type float" "spmv --size 6 --no-peers" "solve --size 6 --preconditioner none --no-peers"

@@ -31,7 +31,7 @@ enum class task : std::uint8_t {
 };
 
 /// How a product's numbers are stored and multiplied. Inputs and results always travel as `T`.
-enum class arithmetic : std::uint8_t { plain, split, tf32, half, bfloat16, complex };
+enum class arithmetic : std::uint8_t { plain, split, tf32, half, bfloat16, int8, complex };
 
 /// What only products have. A batch is a stack of matrices, and a complex number is two `T`.
 struct product_form {

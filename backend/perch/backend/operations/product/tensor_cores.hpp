@@ -58,7 +58,7 @@ struct tensor_route {
   [[nodiscard]] double clocks(const product_problem& problem, const capabilities& can) const {
     const auto bytes = static_cast<double>(packed.bytes(problem));
     return dealt.clocks +
-           (bytes == 0 ? 0 : 6000 + bytes / 6 / static_cast<double>(can.compute_units));
+           (bytes == 0 ? 0 : launch_clocks + bytes / 6 / static_cast<double>(can.compute_units));
   }
 
   void launch(command_list& out, const product_problem& problem) const {

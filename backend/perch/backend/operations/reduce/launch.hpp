@@ -168,9 +168,13 @@ inline std::size_t state_bytes(const formula& body, const reducer& how, std::siz
   return lanes * (how.has_counter ? round_up(value_bytes, alignment) + alignment : value_bytes);
 }
 
-/// How many running results a CPU keeps, for a strip of columns.
-inline std::size_t strip_states(const formula& body, const reducer& how, std::size_t lanes) {
-  return (16 << 10) / state_bytes(body, how, lanes);
+/// How many running results a CPU keeps, for a strip of columns. Its prefetcher wants the rows of a
+/// strip to be several pages long, but a GPU that poses as a CPU has little private memory.
+inline std::size_t strip_states(const formula& body, const reducer& how, std::size_t lanes,
+                                const capabilities& can) {
+  const std::size_t each = state_bytes(body, how, lanes);
+  const std::size_t in_four_pages = (16 << 10) / (lanes * facts(body.type()).working_bytes);
+  return can.is_gpu ? (16 << 10) / each : std::min(in_four_pages, (64 << 10) / each);
 }
 
 /// A device runs only one of the two kinds of kernel, so the reducer tells its families apart.
@@ -201,7 +205,7 @@ void with_reduction_program(const command_list& out, const job& work, const redu
               {"GROUP", cpu ? 1 : out.tuned().group},
               {"UNROLL", cpu ? 4 : out.tuned().reduce_unroll},
               {"BUNCH", cpu ? 1 : gpu_bunch(work.body, keep, out.tuned())},
-              {"STRIP", strip_states(work.body, merging, lanes)},
+              {"STRIP", strip_states(work.body, merging, lanes, out.can())},
               {"SHORT_LINES", cpu && has_short_lines(work.body, keep, lanes)},
               {"SUMS_IN_FIRST_PASS", work.result.sums != 0 && !is_split},
               {"LAST_GROUP_MERGES", last_group_merges(out.can())}}});
@@ -246,7 +250,7 @@ inline void launch_reduction(command_list& out, job& work, const reducer& mergin
   const tuning& tuned = out.tuned();
   const bool cpu = out.can().is_cpu;
   const std::size_t lanes = lanes_for(work, out.can());
-  const std::size_t strip = strip_states(body, merging, lanes);
+  const std::size_t strip = strip_states(body, merging, lanes, out.can());
   const std::size_t group = cpu ? 1 : tuned.group;
   const reduction_tiles tile =
       cpu ? cpu_reduction_tiles(body, keep, strip * lanes, lanes, out.can())
