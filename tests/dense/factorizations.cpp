@@ -160,6 +160,12 @@ TEST_CASE("a tall least-squares problem is shortened, and its rank is still chec
       CAPTURE(wanted);
       check_least_squares<T>(test_matrix(wanted, rows, 35, facts_of<T>), place, true);
     }
+    const matrix<T> sound = to_matrix(random_host<T>(static_cast<size_t>(rows), 35), place);
+    const vector<T> b = to_vector(random_host<T>(static_cast<size_t>(rows)), place);
+    const T far = 0x1p80F;
+    CHECK(values_of(vector<T>(least_squares(sound * far, b) * far)) ==
+          values_of(vector<T>(least_squares(sound, b))));
+
     exact dependent = test_matrix(kind::random, rows, 35, facts_of<T>);
     dependent.col(20) = dependent.col(3);
     const matrix<T> A = on_device<T>(dependent, place);
@@ -225,6 +231,22 @@ TEST_CASE("each system of a batch is solved stably, whatever its neighbours' sca
         INFO(count, " of size ", n, ", definite: ", definite);
         check_batch<T>(n, count, sides, place, definite);
       }
+    }
+  });
+}
+
+TEST_CASE("a small system is solved in one launch, with the digits that its factors give") {
+  for_each_setting([]<class T>(T, device place) {
+    for (const size_t n : {size_t{3}, is_cpu(place) ? size_t{100} : size_t{16}}) {
+      // Whole numbers tie for pivots.
+      const matrix<T> A =
+          to_matrix(host<T>(whole_numbers<T>(n, n) + T(0.5) * host<T>::Identity(n, n)), place);
+      const vector<T> b = to_vector(random_host<T>(n), place);
+      vector<T> x(n, place);
+      const counter solving(place);
+      x = solve(A, b);
+      CHECK(solving.launches() <= 2);  // The other assigns the result.
+      CHECK(values_of(x) == values_of(vector<T>(perch::lu_factorization(A).solve(b))));
     }
   });
 }

@@ -7,7 +7,9 @@
 #include <perch/dense/solution.hpp>
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
+#include <optional>
 #include <utility>
 
 namespace perch::detail::dense {
@@ -39,10 +41,28 @@ PERCH_DECL long_product determinant_of(const lu_factors& factors) { return facto
 
 PERCH_DECL double condition_of(const lu_factors& factors) { return factors.plain.condition(); }
 
+/// The solution of a small system by one launch and one wait, unless it needs more care.
+inline std::optional<tensor> quick_solution(const statement& a, const statement& b,
+                                            device_context& device) {
+  const node& sides = b[b.root()];
+  const std::size_t size = sides.at.rows;
+  if (!fits_one_launch(device, sides.type, size, sides.at.cols)) {
+    return std::nullopt;
+  }
+  tensor x = workspace(device, sides.type, size, sides.at.cols, false);
+  const tensor report = allocate_tensor(device, {element_type::u32, 1}, 2, 1);
+  solve_in_one_launch(in_memory(a, device), in_memory(b, device), x,
+                      workspace_like(x, size, size, false), report);
+  return downloaded<std::uint32_t>(report).back() == 0 ? std::optional(std::move(x)) : std::nullopt;
+}
+
 PERCH_DECL procedure_call lu_solution(statement a, statement b) {
   require_square(value_of_statement(a).at, "solve, unlike least_squares,");
   return solution(std::move(a), std::move(b),
                   [](const statement& system, const statement& sides, device_context& device) {
+                    if (std::optional<tensor> x = quick_solution(system, sides, device)) {
+                      return *std::move(x);
+                    }
                     const lu_factors factors(system, device);
                     factors.require_solvable();
                     return factors.solved(sides, device);

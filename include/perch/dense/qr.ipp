@@ -8,6 +8,7 @@
 #include <perch/dense/solution.hpp>
 
 #include <memory>
+#include <optional>
 #include <utility>
 
 namespace perch::detail::dense {
@@ -44,8 +45,10 @@ PERCH_DECL procedure_call qr_solution(statement a, statement b) {
                       return qr_factors(working_copy(adjoint_statement(system), device, true))
                           .shortest(sides, device);
                     }
-                    const auto [matrix, right] = shortened(system, sides, device);
-                    return qr_factors(working_copy(matrix, device, true)).nearest(right, device);
+                    if (std::optional<tensor> x = tall_solution(system, sides, device)) {
+                      return *std::move(x);
+                    }
+                    return qr_factors(working_copy(system, device, true)).nearest(sides, device);
                   });
 }
 

@@ -194,6 +194,30 @@ inline void bisect_eigenvalues(const tensor& values, const tensor& band) {
   launch_bisection(placed(values), placed(band));
 }
 
+/// Whether `solve_in_one_launch` gives the same digits as a factorization and its substitutions.
+inline bool fits_one_launch(device_context& device, element_type type, std::size_t size,
+                            std::size_t sides) {
+  const capabilities& can = device.link.can;
+  if (can.is_cpu) {
+    return size != 0 && size <= most_factorized_whole(can) && sides != 0 && sides <= few_cpu_sides;
+  }
+  return size <= leaf && tiny_stack_launcher(device, type, size, sides).suits();
+}
+
+/// \param factors Row-major scratch of the shape of `a`.
+/// \param report Its second word gets whether the system needs more care.
+inline void solve_in_one_launch(const tensor& a, const tensor& b, const tensor& x,
+                                const tensor& factors, const tensor& report) {
+  device_context& device = x.device();
+  if (device.link.can.is_cpu) {
+    launch_small_solve(placed(a, device), placed(b, device), placed(x), placed(factors),
+                       placed(report));
+  } else {
+    tiny_stack_launcher(device, x.type.element, a.at.rows, b.at.cols)
+        .solve(placed(a, device), placed(b, device), false, true, placed(x), placed(report));
+  }
+}
+
 /// A stack that suits its launcher, and the room for its solutions.
 struct tiny_stack {
   tiny_stack_launcher launcher;
@@ -202,7 +226,7 @@ struct tiny_stack {
   tensor x;
 
   void solve(const tensor& report) const {
-    launcher.solve(placed(a, x.device()), placed(b, x.device()), definite, placed(x),
+    launcher.solve(placed(a, x.device()), placed(b, x.device()), definite, false, placed(x),
                    placed(report));
   }
 };

@@ -9,13 +9,10 @@ R"cl(
 #define SYSTEMS (GROUP / ORDER)
 #define ROW_LENGTH (ORDER + 2)
 
-INLINE bool is_sound(number sum, number unknown, real least_pivot) {
-  const real size = rough_size(unknown);
-  return size == 0 ? rough_size(sum) == 0 : size < INFINITY && size * least_pivot >= FAINT;
-}
-
-KERNEL solve_tiny_stack(ulong count, ulong size, ulong sides, ulong definite, MATRIX(a), MATRIX(b),
-                        MATRIX(x), ARRAY(uint, report)) {
+// A single system, which is `alone`, has its pivots checked as `solve` would, and needs no report
+// to be prepared.
+KERNEL solve_tiny_stack(ulong count, ulong size, ulong sides, ulong definite, ulong alone,
+                        MATRIX(a), MATRIX(b), MATRIX(x), ARRAY(uint, report)) {
   local number all_u[SYSTEMS][ORDER][ROW_LENGTH] __attribute__((aligned(16)));
   local real all_sizes[SYSTEMS][ORDER] __attribute__((aligned(16)));
   local number(*const u)[ROW_LENGTH] = all_u[ITEM / ORDER];
@@ -24,21 +21,28 @@ KERNEL solve_tiny_stack(ulong count, ulong size, ulong sides, ulong definite, MA
   const ulong system = get_group_id(0) * SYSTEMS + ITEM / ORDER,
               top = min(system, count - 1) * size;
 
+  if (alone && ITEM == 0) {
+    report_data[UNDERFLOWS] = 0;
+  }
+
   number row[ROW_LENGTH];
+  real largest = 0;
   UNROLLED for (int k = 0; k < ROW_LENGTH; ++k) {
     const bool is_mirrored = definite && k > line;
     if (k < n) {
       row[k] =
           conjugate_if(is_mirrored, AT(a, top + (is_mirrored ? k : line), is_mirrored ? line : k));
+      largest = alone ? fmax(largest, rough_size(row[k])) : 0;
     } else {
       row[k] = k < n + sides ? AT(b, top + line, k - n) : ZERO;
     }
   }
 
-  bool is_taken = i >= n, is_troubled = false;
+  int position = i;
+  bool is_troubled = false;
   real least_pivot = 1;
   ROLLED for (int j = 0; j < n; ++j) {
-    sizes[i] = is_taken ? -1 : candidate_at(row[0], i).size;
+    sizes[position] = position < j || i >= n ? -1 : candidate_at(row[0], i).size;
     SYNC;
     int chosen = definite ? j : 0;
     real best = sizes[0];
@@ -47,14 +51,14 @@ KERNEL solve_tiny_stack(ulong count, ulong size, ulong sides, ulong definite, MA
       chosen = next > best && !definite ? other : chosen;
       best = next > best ? next : best;
     }
-    if (i == chosen) {
-      is_taken = true;
+    position = position == chosen ? j : position == j ? chosen : position;
+    if (position == j) {
       row[0] = definite ? from_real(real_part(row[0])) : row[0];
       UNROLLED for (int k = 0; k < ROW_LENGTH; ++k) { u[j][k] = row[k]; }
     }
     SYNC;
     const real measure = measure_of(u[j][0], definite);
-    is_troubled |= !is_usable(measure) || measure < FAINT;
+    is_troubled |= !is_sound_pivot(measure, n * largest);
     least_pivot = fmin(least_pivot, measure);
     const number multiplier = over(row[0], u[j][0]);
     UNROLLED for (int k = 1; k < ROW_LENGTH; ++k) {
@@ -69,7 +73,7 @@ KERNEL solve_tiny_stack(ulong count, ulong size, ulong sides, ulong definite, MA
     ROLLED for (int j = n - 1; j >= 0; --j) {
       if (i == j) {
         const number unknown = divided(sum, pivot);
-        is_troubled |= !is_sound(sum, unknown, least_pivot);
+        is_troubled |= rough_size(sum) != 0 && !is_sound_unknown(rough_size(unknown), least_pivot);
         u[j][n - j + side] = sum = unknown;
       }
       SYNC;

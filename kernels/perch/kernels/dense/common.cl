@@ -41,6 +41,16 @@ INLINE real modulus(number a) { return MODULUS(a); }
 
 INLINE number conjugate_if(bool wanted, number a) { return wanted ? conjugate(a) : a; }
 
+// In the order of `dense::diagonal_kind`.
+enum { STORED_DIAGONAL, UNIT_DIAGONAL, HALVED_DIAGONAL };
+
+INLINE number divisor_of(number stored, ulong diagonal) {
+  if (diagonal == HALVED_DIAGONAL) {
+    return from_real(real_part(stored) / 2);
+  }
+  return diagonal == UNIT_DIAGONAL ? ONE : stored;
+}
+
 // A number by which several are divided in turn, each waiting for the one before. A moderate real
 // one has its inverse at hand, and one correction rounds that quotient as a division would.
 typedef struct {

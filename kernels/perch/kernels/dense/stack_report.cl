@@ -1,5 +1,5 @@
 R"cl(
-// What the solves of a stack of systems report.
+// What the solves of small systems report.
 
 // The elements of a report: the first row in the stack whose pivot cannot be used, and whether any
 // system shows signs of underflow, or has a solution that is not finite.
@@ -13,4 +13,14 @@ INLINE real measure_of(number pivot, bool definite) {
 }
 
 INLINE bool is_usable(real measure) { return measure > 0 && measure < INFINITY; }
+
+// Whether a pivot is far from the ends of the range, and from the rounding errors of a matrix whose
+// columns have at most this `norm`.
+INLINE bool is_sound_pivot(real measure, real norm) {
+  return measure >= 4 * FAINT && measure < 1 / SMALL && measure > 8 * sqrt(EPSILON) * norm;
+}
+
+INLINE bool is_sound_unknown(real size, real least_pivot) {
+  return size < INFINITY && size * least_pivot >= 8 * FAINT;
+}
 )cl"

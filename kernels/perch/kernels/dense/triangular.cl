@@ -2,20 +2,10 @@ R"cl(
 // Substitution with a small triangle. An upper one is read as a lower one, with its rows and
 // columns counted from the end.
 
-// In the order of `dense::diagonal_kind`.
-enum { STORED_DIAGONAL, UNIT_DIAGONAL, HALVED_DIAGONAL };
-
 #define TRIANGLE_PARAMETERS \
   ulong size, ulong sides, ulong upper, ulong conjugated, ulong diagonal, MATRIX(t), MATRIX(b)
 #define LINE(n) (upper ? (int)size - 1 - (n) : (n))
 #define TRIANGLE(i, k) conjugate_if(conjugated, AT(t, LINE(i), LINE(k)))
-
-INLINE number divisor_of(number stored, ulong diagonal) {
-  if (diagonal == HALVED_DIAGONAL) {
-    return from_real(real_part(stored) / 2);
-  }
-  return diagonal == UNIT_DIAGONAL ? ONE : stored;
-}
 
 // For up to LEAF rows and many right sides, of which a group takes `share`. A work-item holds one
 // in registers on a GPU, and STRIP at a time on a CPU.
@@ -93,19 +83,14 @@ KERNEL substitute_wide(TRIANGLE_PARAMETERS, ulong share) {
 
 // For up to TALL_ROWS rows and few right sides. A group takes one of those.
 KERNEL substitute_tall(TRIANGLE_PARAMETERS) {
-  local number x[TALL_ROWS];
   const ulong side = get_group_id(0);
 #if GROUP == 1
-  for (int i = 0; i < size; ++i) {
-    number sum = AT(b, LINE(i), side);
-    for (int k = 0; k < i; ++k) {
-      sum -= times(TRIANGLE(i, k), x[k]);
-    }
-    x[i] = over(sum, divisor_of(TRIANGLE(i, i), diagonal));
-    AT(b, LINE(i), side) = x[i];
-  }
+  number x[TALL_ROWS];
+  ROLLED for (int i = 0; i < size; ++i) { x[i] = AT(b, i, side); }
+  substitute_line(x, size, upper, conjugated, diagonal, t_data, t_at);
+  ROLLED for (int i = 0; i < size; ++i) { AT(b, i, side) = x[i]; }
 #elif GROUP > LEAF
-  local number corner[LEAF][LEAF + 1], shares[SHARERS][LEAF];
+  local number x[TALL_ROWS], corner[LEAF][LEAF + 1], shares[SHARERS][LEAF];
   WARP_SPARE(spare, GROUP);
   const int lane = ITEM % WARP;
   x[ITEM] = ITEM < size ? AT(b, LINE(ITEM), side) : ZERO;

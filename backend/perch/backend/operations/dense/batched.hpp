@@ -13,10 +13,6 @@
 namespace perch::detail::dense {
 
 // clang-format off
-inline constexpr const char* stack_report_source =
-#include <perch/kernels/dense/stack_report.cl>
-;
-
 inline constexpr kernel_family batched_family{
     "dense_batched",
     {"solve_stack", "scale_stack", "unscale_stack"},
@@ -52,7 +48,8 @@ class tiny_stack_launcher {
   [[nodiscard]] bool suits() const { return suits_; }
 
   /// Leaves `a` and `b` as they are.
-  void solve(const resident& a, const resident& b, bool definite, const resident& x,
+  /// \param alone As in the kernel.
+  void solve(const resident& a, const resident& b, bool definite, bool alone, const resident& x,
              const resident& report) const {
     const std::size_t count = a.at.rows / a.at.cols;
     const std::size_t order = kernels_.shape.order;
@@ -64,10 +61,11 @@ class tiny_stack_launcher {
                       a.at.cols,
                       b.at.cols,
                       definite,
+                      alone,
                       a,
                       b,
                       {x, access::overwrite},
-                      {report, access::update}});
+                      {report, alone ? access::overwrite : access::update}});
   }
 
  private:

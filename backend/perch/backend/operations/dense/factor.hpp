@@ -18,7 +18,7 @@ namespace perch::detail::dense {
 inline constexpr kernel_family factor_family{
     "dense_factor",
     {"copy_part", "measure_columns", "small_product", "substitute_wide", "substitute_tall"},
-    {common_source,
+    {common_source, lines_source,
 #include <perch/kernels/dense/copy.cl>
 ,
 #include <perch/kernels/dense/measure.cl>
@@ -107,10 +107,13 @@ struct triangle_form {
   bool conjugated = false;
 };
 
+/// The most right sides that a CPU takes one at a time.
+inline constexpr std::size_t few_cpu_sides = 2;
+
 /// The most rows that one launch can substitute for so many right sides.
 inline std::size_t most_substituted(device_context& device, element_type type, std::size_t sides) {
   const capabilities& can = device.link.can;
-  if (sides > (can.is_cpu ? 2 : can.compute_units)) {
+  if (sides > (can.is_cpu ? few_cpu_sides : can.compute_units)) {
     return leaf;
   }
   return std::max(dense_kernels(factor_family, {&device, nullptr, {}, type}).shape.tall_rows, leaf);
@@ -126,7 +129,7 @@ inline void launch_substitution(const resident& t, const triangle_form& form, co
                               static_cast<std::size_t>(form.diagonal),
                               t,
                               {b, access::update}};
-  if (b.at.rows > leaf) {
+  if (b.at.rows > leaf || (b.device->link.can.is_cpu && sides <= few_cpu_sides)) {
     kernels.enqueue("substitute_tall", {sides, true}, common);
     return;
   }

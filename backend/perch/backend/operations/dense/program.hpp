@@ -41,7 +41,9 @@ struct geometry {
                    (nvidia != 0 ? 1 : 7) * std::size_t{1024}) /
                   3 / facts(type).bytes),
         tile_rows((nvidia != 0 ? 1024 : 512) / facts(type).bytes),
-        tall_rows(can.is_cpu ? 256 : group),
+        tall_rows(!can.is_cpu  ? group
+                  : can.is_gpu ? 256
+                               : 1024),
         strip(can.is_cpu ? 4 * can.vector_bytes / facts(type).bytes : 1),
         defer_rows(can.is_cpu ? 512 : warp) {}
 
@@ -86,6 +88,12 @@ struct geometry {
 // clang-format off
 inline constexpr const char* common_source =
 #include <perch/kernels/dense/common.cl>
+;
+inline constexpr const char* lines_source =
+#include <perch/kernels/dense/lines_cpu.cl>
+;
+inline constexpr const char* stack_report_source =
+#include <perch/kernels/dense/stack_report.cl>
 ;
 // clang-format on
 

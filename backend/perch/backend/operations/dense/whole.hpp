@@ -9,10 +9,21 @@
 namespace perch::detail::dense {
 
 // clang-format off
+inline constexpr const char* eliminate_source =
+#include <perch/kernels/dense/eliminate_cpu.cl>
+;
+
+inline constexpr kernel_family solve_small_family{
+    "dense_solve_small",
+    {"solve_small"},
+    {common_source, lines_source, eliminate_source, stack_report_source,
+#include <perch/kernels/dense/solve_cpu.cl>
+    }};
+
 inline constexpr kernel_family whole_family{
     "dense_whole",
     {"whole_lu", "whole_cholesky", "whole_tridiagonalize"},
-    {common_source,
+    {common_source, lines_source, eliminate_source,
 #include <perch/kernels/dense/whole_cpu.cl>
     }};
 // clang-format on
@@ -29,6 +40,23 @@ inline void launch_whole_lu(const resident& a, const resident& exchanges, bool p
   dense_kernels(whole_family, a)
       .enqueue("whole_lu", {1},
                {a.at.rows, pivoting, {a, access::update}, {exchanges, access::overwrite}});
+}
+
+/// \param factors Row-major scratch of the shape of `a`.
+inline void launch_small_solve(const resident& a, const resident& b, const resident& x,
+                               const resident& factors, const resident& report) {
+  resident exchanges = scratch_on(*x.device, a.at.rows * sizeof(cl_uint));
+  exchanges.at.down = 1;
+  dense_kernels(solve_small_family, x)
+      .enqueue("solve_small", {1},
+               {a.at.rows,
+                b.at.cols,
+                a,
+                b,
+                {x, access::overwrite},
+                {factors, access::overwrite},
+                {exchanges, access::overwrite},
+                {report, access::overwrite}});
 }
 
 inline void launch_whole_cholesky(const resident& a) {
