@@ -3,6 +3,7 @@
 #include <perch/dense.hpp>
 #include <perch/porting.hpp>
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 
@@ -31,13 +32,19 @@ void expect_solution(device place, const table& a, Solver solver) {
   const table x = fractions(a.cols, 1, 2);
   expect("the solution",
          computed(place, solver(matrix_on<T>(place, a), vector_on<T>(place, times(a, x)))), x,
-         roundings<T>(2 * a.rows));
+         roundings<T>(2 * std::min(a.rows, 2 * a.cols + 40)));
 }
 
 template <class T>
 void by_lu(device place, size_t n) {
   expect_solution<T>(place, upside_down(n),
                      [](const auto& A, const auto& b) { return solve(A, b); });
+}
+
+void by_kept_lu(device place, size_t n) {
+  expect_solution<float>(place, upside_down(n), [](const auto& A, const auto& b) {
+    return perch::lu_factorization(A).solve(b);
+  });
 }
 
 void by_cholesky(device place, size_t n) {
@@ -51,8 +58,15 @@ void by_qr(device place, size_t n) {
                          [](const auto& A, const auto& b) { return least_squares(A, b); });
 }
 
+void tall_fit(device place, size_t rows) {
+  expect_solution<float>(place, fractions(rows, 9, 3),
+                         [](const auto& A, const auto& b) { return least_squares(A, b); });
+}
+
+/// A GPU has the rows of a system of up to 64 in registers.
+template <size_t Side>
 void batch_of_systems(device place, size_t count) {
-  constexpr size_t side = 7;
+  constexpr size_t side = Side;
   const table one = upside_down(side);
   const table noise = fractions(count * side, side, 4);
   const table x = fractions(count * side, 1, 5);
@@ -158,12 +172,15 @@ void general_eigenpairs(device place, size_t n) {
 }  // namespace
 
 std::vector<check_case> dense_cases() {
-  return {{"dense", "LU of float", by_lu<float>, 40, 1100},
+  return {{"dense", "LU of float", by_kept_lu, 40, 1100},
           {"dense", "LU of double", by_lu<double>, 0, 600, true},
+          {"dense", "LU in one launch", by_lu<float>, 7, 0},
           {"dense", "Cholesky", by_cholesky, 40, 1100},
           {"dense", "QR", by_qr, 20, 500},
           {"dense", "QR with pivoting", pivoted_columns, 20, 0},
-          {"dense", "batch", batch_of_systems, 11, 5001},
+          {"dense", "tall least squares", tall_fit, 0, 40'001},
+          {"dense", "batch", batch_of_systems<7>, 11, 5001},
+          {"dense", "batch of larger systems", batch_of_systems<67>, 0, 21},
           {"dense", "symmetric eigenvalues", symmetric_eigenpairs, 20, 400},
           {"dense", "SVD", singular_triples, 0, 200},
           {"dense", "bisection", bisection, 40, 2001},

@@ -1,5 +1,9 @@
 // Cases for products of dense matrices.
 #include <perch/expression.hpp>
+#include <perch/reductions.hpp>
+
+#include <algorithm>
+#include <cstdint>
 
 #include "cases.hpp"
 
@@ -69,6 +73,41 @@ void half_product(device place, size_t n) {
          of.product);
 }
 
+/// On tensor cores, a large one goes by residues.
+void split_double_product(device place, size_t n) {
+  const factors of(n, n, n);
+  expect("prod(A, B, split)",
+         computed(place, prod(matrix_on<double>(place, of.left), matrix_on<double>(place, of.right),
+                              perch::precision::split)),
+         of.product);
+}
+
+/// Its lines start anywhere, and it is too thin to repay a copy.
+void thin_byte_product(device place, size_t n) {
+  const factors of(11, 1001, n);
+  expect("widening_prod(A, B)",
+         computed(place, widening_prod(matrix_on<std::int8_t>(place, of.left),
+                                       matrix_on<std::int8_t>(place, of.right))),
+         of.product);
+}
+
+void shallow_product(device place, size_t n) {
+  const factors of(n, 3, 3);
+  expect("prod(A, B)", computed(place, prod(matrix_on(place, of.left), matrix_on(place, of.right))),
+         of.product);
+}
+
+void reduced_product(device place, size_t n) {
+  const factors of(n, 20, 300);
+  expect("max(prod(A, B), each_row)",
+         computed(place, max(prod(matrix_on(place, of.left), matrix_on(place, of.right)),
+                             perch::each_row)),
+         tabulate(n, 1, [&](size_t i, size_t) {
+           const double* const line = &of.product.values[i * of.product.cols];
+           return *std::max_element(line, line + of.product.cols);
+         }));
+}
+
 void batched_product(device place, size_t count) {
   constexpr size_t side = 5;
   const table a = whole_numbers(count * side, side, 5);
@@ -93,7 +132,11 @@ std::vector<check_case> product_cases() {
           {"product", "tiles of double", shrinking_products<double>, 0, 2048, true},
           {"product", "deep, with a transpose and a sum", deep_product, 0, 100'003},
           {"product", "split precision", split_product, 0, 1601},
+          {"product", "split precision of double", split_double_product, 0, 3100, true},
           {"product", "half", half_product, 0, 1601},
+          {"product", "bytes", thin_byte_product, 0, 5001},
+          {"product", "points and a tiny matrix", shallow_product, 0, 100'003},
+          {"product", "reduced", reduced_product, 0, 5001},
           {"product", "batch", batched_product, 0, 5001}};
 }
 
