@@ -11,11 +11,14 @@
 namespace perch::python {
 namespace {
 
+/// The one that `prod` takes in C++.
 const operation& product_for(dtype type, std::uint8_t rank, precision arithmetic) {
-  if (type.kind() == category::real && type.is_narrow()) {
-    return operations::product<default_method<half>()>;
+  if (type.bytes() == (type.kind() == category::integer ? 1 : 2)) {
+    return operations::product<launch_on_tensor_cores>;
   }
-  return product_in(type.real_part() == float32 && rank == 2 ? arithmetic : precision::ieee);
+  const bool has_choice = type.real_part() == float32 ||
+                          (type.real_part() == float64 && arithmetic == precision::split);
+  return product_in(has_choice && rank == 2 ? arithmetic : precision::ieee);
 }
 
 value_ptr matrix_product(nb::handle x, nb::handle y, precision arithmetic = precision::ieee) {
@@ -79,8 +82,9 @@ void bind_products(nb::module_& core, array_class& arrays) {
         return array(matrix_product(x, y, precision_named(arithmetic)));
       },
       "x"_a, "y"_a, nb::kw_only(), "precision"_a = "ieee",
-      "x @ y.\n\nFor matrices of float32 or complex64, the precision 'split' or 'tf32' uses tensor "
-      "cores where there are any. The first keeps the accuracy of float32.");
+      "x @ y.\n\nThe precisions 'split' and 'tf32' use tensor cores, where there are any. The "
+      "first "
+      "keeps the accuracy of the dtype. The second rounds float32 to 11 significant bits.");
 }
 
 }  // namespace perch::python

@@ -1,7 +1,8 @@
-"""The manual's examples, the docstrings and the type stubs."""
+"""The manual's examples, the docstrings, the type stubs and the version."""
 
 import ast
 import re
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -9,12 +10,13 @@ import pytest
 import perch
 from perch import _core
 
+ROOT = Path(__file__).parents[2]
 MODULES = [perch, perch.linalg, perch.fft, perch.random, perch.sparse, perch.sparse.linalg]
 
 
 def test_the_examples_of_the_manual_run(cpu):
     """They hold assertions, and each goes on from those before it."""
-    page = (Path(__file__).parents[2] / "docs/python.md").read_text()
+    page = (ROOT / "docs/python.md").read_text()
     examples = re.findall(r"^```python\n(.*?)^```", page, re.MULTILINE | re.DOTALL)
     assert examples
     names = {}
@@ -44,3 +46,8 @@ def test_the_stub_has_the_names_of_the_extension():
         if isinstance(node, ast.ClassDef):
             members = vars(getattr(_core, name))
             assert public(members) <= set(declared(node)) <= set(members)
+
+
+def test_the_package_has_the_version_of_the_library():
+    version = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
+    assert f"project(perch VERSION {version} " in (ROOT / "CMakeLists.txt").read_text()
