@@ -6,7 +6,7 @@ NB_MODULE(_core, core) {
   nb::set_leak_warnings(false);
   bind_errors();
   bind_devices(core);
-  array_class arrays(core, "Array", nb::is_final(), nb::is_weak_referenceable(),
+  array_class arrays(core, "Array", nb::is_final(),
                      "An array of at most two axes, on a device. `perch.asarray` makes one.");
   bind_array(arrays);
   bind_creation(core);
