@@ -133,7 +133,7 @@ TEST_CASE("a full cache drops what was used least recently, and no file that is 
     cache["wanted " + std::to_string(round)].mark_as_wanted();
   }
   CHECK(cache.files().size() <= 1 + limit / disk_quota::least_file_bytes);
-  CHECK(fs::exists(cache.path + "/notes.txt"));
+  CHECK(fs::exists(path_of(cache / "notes.txt")));
 }
 
 TEST_CASE("of those who want one program at once, one saves it") {
@@ -211,7 +211,7 @@ TEST_CASE("a folder or a file that others can write is not trusted") {
   cache["key"].save("again");
   CHECK(cache["key"].load() == "again");
 
-  let_everyone_write(cache.path);
+  let_everyone_write(path_of(cache.path));
   CHECK(cache["key"].load().empty());
   CHECK(!cache["new"].claim());
   cache["new"].mark_as_wanted();

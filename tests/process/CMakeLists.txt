@@ -13,8 +13,8 @@ foreach(scenario exit two_units plugin fork no_driver device_variable)
   add_test(NAME process_${scenario}
     COMMAND perch-process-tests ${scenario} $<TARGET_FILE:perch-test-plugin>)
 endforeach()
-foreach(way callback callback_while_main_returns several_callbacks worker worker_while_others_compile
-    other_thread endless_chain endless_callback slow_chain joined_worker)
+foreach(way callback callback_while_main_returns brief_callback several_callbacks worker
+    worker_while_others_compile other_thread endless_chain endless_callback slow_chain joined_worker)
   add_test(NAME process_exit_${way} COMMAND perch-process-tests exit_status ${way})
 endforeach()
 add_test(NAME process_trace COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:perch-process-tests>

@@ -59,6 +59,16 @@ inline int from_callback_while_main_returns() {
   return 1;
 }
 
+/// The status comes from a callback that is still running when `main` returns.
+inline int during_brief_callback() {
+  copies().start().then([] {
+    std::this_thread::sleep_for(std::chrono::milliseconds(200));
+    std::_Exit(status);
+  });
+  copies().release();
+  return 1;
+}
+
 inline int from_several_callbacks() {
   for (int time = 0; time < 4; ++time) {
     const perch::completion leaving = copies().start().then(leave);
@@ -144,6 +154,7 @@ inline bool ends_with_its_status(const char* name) {
   const std::map<std::string, int (*)()> mains{
       {"callback", from_callback},
       {"callback_while_main_returns", from_callback_while_main_returns},
+      {"brief_callback", during_brief_callback},
       {"several_callbacks", from_several_callbacks},
       {"worker", from_worker},
       {"worker_while_others_compile", from_worker_while_others_compile},

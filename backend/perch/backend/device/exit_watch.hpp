@@ -4,7 +4,8 @@
 /// `exit` runs handlers and the destructors of statics from the newest to the oldest. PoCL's
 /// compiler keeps creating statics, so a handler that was registered once would run too late. But
 /// `exit` first destroys its own thread's thread-locals, and one of them registers the handler
-/// anew.
+/// anew. On Windows that could block, and is not needed: a driver's statics end with its DLL, after
+/// all of the program's handlers.
 #pragma once
 
 #include <perch/backend/device/process.hpp>
@@ -21,7 +22,7 @@ namespace perch::detail {
 inline void renew_exit_handler(process& state) {
   constexpr std::size_t most_renewals = 10'000;
   void (*const handler)() = state.exit_handler;
-  if (handler != nullptr && !state.forked &&
+  if (handler != nullptr && !state.forked && !exit_holds_a_lock() &&
       (++state.exit_renewals <= most_renewals || state.main_thread == std::this_thread::get_id())) {
     std::atexit(handler);
   }

@@ -31,7 +31,8 @@ inline void drain_process() noexcept {
     return;
   }
   // While the main thread waits for callbacks, one of them may call `exit`, and its status counts.
-  const bool orderly = state.main_thread == std::this_thread::get_id();
+  // Where that call would block, the wait must have a limit.
+  const bool orderly = state.main_thread == std::this_thread::get_id() && !exit_holds_a_lock();
   if (orderly) {
     state.tasks.wait_at_exit(true);
     state.gate.claim();

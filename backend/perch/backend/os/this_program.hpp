@@ -20,6 +20,10 @@ PERCH_DECL void* first_offer_of_modules(void* offer);
 /// Keeps the calling module from being unloaded, on a system where no link flag does that.
 PERCH_DECL void keep_module_loaded() noexcept;
 
+/// Whether `exit` holds a lock while it runs the handlers, as on Windows. Another thread that then
+/// calls `exit` or `atexit` never returns.
+PERCH_DECL bool exit_holds_a_lock() noexcept;
+
 /// Whether the exit has already ended all other threads. Windows does so before it runs a DLL's
 /// exit handlers.
 PERCH_DECL bool other_threads_are_gone() noexcept;

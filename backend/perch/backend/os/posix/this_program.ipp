@@ -19,6 +19,8 @@ void* first_offer_of_modules(void* offer) { return offer; }
 
 void keep_module_loaded() noexcept {}
 
+bool exit_holds_a_lock() noexcept { return false; }
+
 bool other_threads_are_gone() noexcept { return false; }
 
 }  // namespace perch::detail

@@ -42,6 +42,8 @@ void keep_module_loaded() noexcept {
   GetModuleHandleExW(pin_by_address, &inside_module, &found);
 }
 
+bool exit_holds_a_lock() noexcept { return true; }
+
 bool other_threads_are_gone() noexcept {
   using query = windows::BOOLEAN_(BOOST_WINAPI_WINAPI_CC*)();
   const auto is_ending = windows::function_of<query>(L"ntdll.dll", "RtlDllShutdownInProgress");
