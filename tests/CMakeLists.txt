@@ -18,18 +18,31 @@ endif()
 add_library(perch_test_support STATIC main.cpp)
 target_link_libraries(perch_test_support PUBLIC perch_test_options)
 
-# A program of doctest suites, each in a file of its own name. They are compiled as one unit, since
-# each unit compiles Perch's headers, Eigen and doctest again.
+# Adds doctest suites, each in a file of its own name, to a program that several folders may share.
+# A program is one unit, since each unit compiles Perch's headers, Eigen and doctest again.
 function(perch_add_suites program)
+  if(NOT TARGET ${program})
+    add_executable(${program})
+    target_link_libraries(${program} PRIVATE perch_test_support perch_bodies)
+    set_target_properties(${program} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+    perch_report_skips(${program})
+  endif()
   list(TRANSFORM ARGN APPEND .cpp OUTPUT_VARIABLE sources)
-  add_executable(${program} ${sources})
-  target_link_libraries(${program} PRIVATE perch_test_support perch_bodies)
-  set_target_properties(${program} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-  perch_report_skips(${program})
+  target_sources(${program} PRIVATE ${sources})
   foreach(suite IN LISTS ARGN)
     add_test(NAME ${suite} COMMAND ${program} --test-suite=${suite})
     set_tests_properties(${suite} PROPERTIES SKIP_RETURN_CODE 77)
   endforeach()
+endfunction()
+
+# Suites that need another library have a program apart, so that installing one rebuilds no other.
+function(perch_add_optional_suite suite library package)
+  if(TARGET ${library})
+    perch_add_suites(perch-optional-tests ${suite})
+    target_link_libraries(perch-optional-tests PRIVATE ${library})
+  else()
+    perch_add_skip(${suite} ${package})
+  endif()
 endfunction()
 
 # For a program that spends its time on references, on the host.
@@ -86,11 +99,6 @@ foreach(module IN LISTS modules)
   add_subdirectory(${folder})
 endforeach()
 
-option(PERCH_TEST_EVERY_TYPE "Compile the iterative solvers' tests for every element type" OFF)
-if(PERCH_TEST_EVERY_TYPE)
-  set_property(DIRECTORY sparse APPEND PROPERTY COMPILE_DEFINITIONS PERCH_TEST_EVERY_TYPE)
-endif()
-
 set(includes "$<TARGET_PROPERTY:perch,INTERFACE_INCLUDE_DIRECTORIES>;${Boost_INCLUDE_DIRS}")
 add_test(NAME mistakes COMMAND ${CMAKE_COMMAND} -DCOMPILER=${CMAKE_CXX_COMPILER}
   "-DFLAGS=-I$<JOIN:${includes},;-I>" -P ${CMAKE_CURRENT_SOURCE_DIR}/check_mistakes.cmake)
@@ -115,6 +123,8 @@ foreach(root include backend)
     list(FILTER headers INCLUDE REGEX
       "^perch/(matrix|fuse|dense|sparse|solvers|eigensolvers|multi_device|io|mpi|eigen|ublas).hpp")
   endif()
+  # Each of these is already a unit of perch::compiled.
+  list(FILTER headers EXCLUDE REGEX "^perch/src/")
   if(NOT TARGET perch::mpi)
     list(FILTER headers EXCLUDE REGEX "^perch/(distributed/)?mpi")
   endif()

@@ -10,7 +10,7 @@ foreach(arguments
     "fft --only rows --size 60 --mib 1 --type float --no-peers"
     "jobs --network 9,8,3,4 --softmax 4,3 --grid 8" "gemm --random 1 --seed 3 --type float"
     "jobs --suite --only norms,scans,nearest,batches,sparse --size 5 --mib 1"
-    "factor --only lu --size 20 --no-peers")
+    "sparse-algebra --size 4 --no-peers" "factor --only lu --size 20 --no-peers")
   separate_arguments(arguments)
   execute_process(COMMAND ${BENCH} ${arguments} --rounds 1 --json bench.json COMMAND_ERROR_IS_FATAL ANY)
   file(READ bench.json saved)

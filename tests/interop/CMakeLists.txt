@@ -1,9 +1,5 @@
-perch_add_suites(perch-interop-tests matrix_market npy output_files host_types opencl_buffers manual)
-
-if(TARGET peer::CLBlast)
-  target_link_libraries(perch-interop-tests PRIVATE peer::CLBlast)
-  target_compile_definitions(perch-interop-tests PRIVATE PERCH_WITH_CLBLAST)
-endif()
+perch_add_suites(perch-data-tests matrix_market npy output_files host_types opencl_buffers manual)
+perch_add_optional_suite(beside_clblast peer::CLBlast "CLBlast")
 
 option(PERCH_BUILD_FUZZER "Build perch-fuzz-files, which needs clang's libFuzzer" OFF)
 if(PERCH_BUILD_FUZZER)

@@ -58,6 +58,50 @@ TEST_SUITE("manual") {
     CHECK((fast[0] == 0 && fast[1] == 1));
   }
 
+  TEST_CASE("containers and views") {
+    perch::matrix<float> A{{1, 2, 3}, {4, 5, 6}};
+    perch::vector<float> x(3);
+    perch::copy(std::vector<float>{7, 8, 9}, x);
+    row(A, 0) = x;
+    project(A, perch::range(0, 2), perch::range(1, 3)) *= 10;
+    CHECK(values_of(A) == std::vector<float>{7, 80, 90, 4, 50, 60});
+  }
+
+  TEST_CASE("expressions") {
+    const perch::vector<float> x{-1, 2, -3};
+    perch::vector<float> y = 2 * element_abs(x) + 1;
+    y = where(x > 0, y, 0.f);
+    const float product = inner_prod(x, y);
+    CHECK(values_of(y) == std::vector<float>{0, 5, 0});
+    CHECK(product == 10);
+  }
+
+  TEST_CASE("migration") {
+    const device gpu = discrete_device(0), cpu = discrete_device(1);
+    const auto before = gpu.stats().migrations;
+
+    const perch::vector<float> x({1, 2, 3}, cpu);
+    perch::vector<float> y(3, gpu);
+    y = 2 * x;
+    y += x;
+    CHECK(gpu.stats().migrations == before + 1);
+    CHECK((x.device() == cpu && values_of(y) == std::vector<float>{3, 6, 9}));
+  }
+
+  TEST_CASE("a long sum") {
+    const perch::vector<float> tenths = perch::scalar_vector<float>(1'000'000, 0.1f);
+    const float total = sum(tenths);
+    CHECK(std::abs(total - 1e6 * 0.1f) <= 10 * std::numeric_limits<float>::epsilon() * 1e5);
+  }
+
+  TEST_CASE("Eigen's matrices") {
+    Eigen::MatrixXf M{{1, 2}, {3, 4}};
+    perch::matrix<float> A;
+    perch::copy(M, A);
+    perch::copy(prod(A, A), M);
+    CHECK(M == Eigen::MatrixXf{{7, 10}, {15, 22}});
+  }
+
   TEST_CASE("files") {
     const scratch_folder folder;
     const std::string path = folder / "A.mtx", npy_path = folder / "B.npy";

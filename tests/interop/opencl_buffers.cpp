@@ -2,10 +2,6 @@
 
 #include "support.hpp"
 
-#ifdef PERCH_WITH_CLBLAST
-#include <clblast.h>
-#endif
-
 namespace test {
 namespace {
 
@@ -113,25 +109,6 @@ TEST_SUITE("opencl_buffers") {
     CHECK(throws<perch::error>([&] { (void)lent.buffer(); }, {"given back"}));
     CHECK_THROWS_AS((void)lend_read(vector<float>()), perch::error);
   }
-
-#ifdef PERCH_WITH_CLBLAST
-  TEST_CASE("CLBlast works on lent buffers between two statements") {
-    constexpr size_t n = 1 << 20;
-    vector<float> x = perch::scalar_vector<float>(n, 1);
-    vector<float> y(n);
-    x *= 2;
-    {
-      const perch::lent_buffer in = lend_read(x);
-      const perch::lent_buffer out = lend_write(y);
-      cl_command_queue queue = out.queue()();
-      clblast::Axpy(n, 3.F, in.buffer()(), 0, 1, out.buffer()(), 0, 1, &queue);
-    }
-    y *= 2;
-    CHECK(values_of(y) == floats(n, 12));
-  }
-#else
-  TEST_CASE("CLBlast works on lent buffers between two statements" * needs(false, "CLBlast")) {}
-#endif
 }
 
 }  // namespace test

@@ -1,2 +1,2 @@
-perch_add_suites(perch-multi-device-tests partition partition_sparse out_of_core ingest
+perch_add_suites(perch-data-tests partition partition_sparse out_of_core ingest
   multi_device_manual)

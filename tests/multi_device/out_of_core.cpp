@@ -40,18 +40,18 @@ void twice(const perch::matrix_view<const float>& in, const perch::matrix_view<f
 }
 
 /// A file in a folder of its own, which goes with this object.
-class scratch_file {
+class number_file {
  public:
-  explicit scratch_file(const std::vector<float>& numbers)
+  explicit number_file(const std::vector<float>& numbers)
       : folder_(std::filesystem::temp_directory_path() /
                 ("perch-rows-" + std::to_string(getpid()))) {
     std::filesystem::create_directory(folder_);
     std::ofstream(path(), std::ios::binary)
         .write(reinterpret_cast<const char*>(numbers.data()), std::ssize(numbers) * 4);
   }
-  scratch_file(const scratch_file&) = delete;
-  scratch_file& operator=(const scratch_file&) = delete;
-  ~scratch_file() { std::filesystem::remove_all(folder_); }
+  number_file(const number_file&) = delete;
+  number_file& operator=(const number_file&) = delete;
+  ~number_file() { std::filesystem::remove_all(folder_); }
 
   [[nodiscard]] std::string path() const { return folder_ / "rows"; }
 
@@ -114,7 +114,7 @@ TEST_CASE("rows ten times the budget stream through two devices") {
 
 TEST_CASE("a file streams onto itself, and little of it is mapped at once") {
   const std::vector<float> in = counting(10 * budget / sizeof(float));
-  const scratch_file file(in);
+  const number_file file(in);
   size_t most_mapped = 0;
   transform_chunks(source::file(file.path(), 4), sink::file(file.path(), 4), twice,
                    {.devices = {small_device()}, .progress = [&](const auto&) {
@@ -127,7 +127,7 @@ TEST_CASE("a file streams onto itself, and little of it is mapped at once") {
 
 TEST_CASE("a replaced file keeps its permissions and links, and is read anew") {
   namespace fs = std::filesystem;
-  const scratch_file file({1, 2});
+  const number_file file({1, 2});
   const std::string link = file.path() + "-link";
   fs::create_symlink(file.path(), link);
   fs::permissions(file.path(), fs::perms::owner_read | fs::perms::owner_write);
@@ -182,7 +182,7 @@ TEST_CASE("cancelling finishes the chunks under way, and leaves a file as it was
   expected.resize(in.size(), -1);
   CHECK(out == expected);
 
-  const scratch_file file({7});
+  const number_file file({7});
   CHECK(transform_chunks(source::memory(in, 1), sink::file(file.path(), 1), twice, options)
             .cancelled);
   CHECK((file.numbers() == std::vector{7.F} && file.is_alone()));
@@ -214,7 +214,7 @@ TEST_CASE("an exception in any stage reaches the caller") {
 TEST_CASE("rows that do not fit together are refused by cause") {
   std::vector<float> numbers = counting(12);
   std::vector<float> few(3);
-  const scratch_file file(numbers);
+  const number_file file(numbers);
   const auto run = [](const source& from, const sink& to) {
     transform_chunks(from, to, twice, {.devices = {small_device()}});
   };
@@ -245,7 +245,7 @@ TEST_CASE("a product is tiled to fit the budget") {
   const host<float> b = whole_numbers<float>(610, 470);
   const std::vector<float> left = by_rows(a);
   const std::vector<float> expected = by_rows(a * b);
-  const scratch_file right(by_rows(b));
+  const number_file right(by_rows(b));
   const device roomy = real_device(1);
   for (const std::vector<device>& devices : {std::vector{small_device()}, {roomy, roomy}}) {
     if (is_cpu(devices[0]) && context_of(devices[0]).link.can.compute_units > 2) {

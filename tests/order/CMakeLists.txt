@@ -1,2 +1,2 @@
-perch_add_suites(perch-order-tests sorting quantiles selection order_safety sorting_manual)
-perch_add_oclgrind(perch-order-tests order_safety)
+perch_add_suites(perch-array-tests sorting quantiles selection order_safety sorting_manual)
+perch_add_oclgrind(perch-array-tests order_safety)

@@ -1,3 +1,3 @@
-perch_add_suites(perch-solver-tests multigrid divided_multigrid approximate_inverses further_methods
+perch_add_suites(perch-sparse-tests multigrid divided_multigrid approximate_inverses further_methods
   eigenpairs preconditioner_safety)
-perch_add_oclgrind(perch-solver-tests preconditioner_safety)
+perch_add_oclgrind(perch-sparse-tests preconditioner_safety)

@@ -1,12 +1,10 @@
 perch_add_suites(perch-sparse-tests
   sparse_matrices sparse_products sparse_safety krylov preconditioners eigenvalue_iterations
-  iterative_scales solver_failures solver_steps)
-set(algebra_suites sparse_algebra sparse_assembly sparse_recording)
-if(TARGET perch::suitesparse)
-  perch_add_suites(perch-sparse-algebra-tests ${algebra_suites} sparse_direct)
-  target_link_libraries(perch-sparse-algebra-tests PRIVATE perch::suitesparse)
-else()
-  perch_add_suites(perch-sparse-algebra-tests ${algebra_suites})
-  perch_add_skip(sparse_direct "SuiteSparse")
-endif()
+  iterative_scales solver_failures solver_steps sparse_algebra sparse_assembly sparse_recording)
+perch_add_optional_suite(sparse_direct perch::suitesparse "SuiteSparse")
 perch_add_oclgrind(perch-sparse-tests sparse_safety)
+
+option(PERCH_TEST_EVERY_TYPE "Compile the iterative solvers' tests for every element type" OFF)
+if(PERCH_TEST_EVERY_TYPE)
+  target_compile_definitions(perch-sparse-tests PRIVATE PERCH_TEST_EVERY_TYPE)
+endif()

@@ -1,2 +1,2 @@
-perch_add_suites(perch-together-tests fused_statements recordings random_sequences together_safety)
-perch_add_oclgrind(perch-together-tests together_safety)
+perch_add_suites(perch-array-tests fused_statements recordings random_sequences together_safety)
+perch_add_oclgrind(perch-array-tests together_safety)
