@@ -293,7 +293,9 @@ TEST_SUITE("matrix_market") {
       try {
         csr_from(scratch_file(start).path());
       } catch (const perch::parse_error& refusal) {
-        const std::string message = refusal.what();
+        std::string message = refusal.what();
+        message.erase(message.find(refusal.file()),
+                      refusal.file().size());  // It need not be ASCII.
         CHECK((message == perch::detail::printable(message) &&
                message.find('?') == std::string::npos));
       }

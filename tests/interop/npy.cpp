@@ -48,7 +48,8 @@ TEST_SUITE("npy") {
   }
 
   TEST_CASE("vectors, scalars, views, empty arrays and the other byte order") {
-    const scratch_file file(npy_file("'>i2'", "False", "(2,)", std::vector<char>{1, 2, -1, -2}));
+    const scratch_file file(
+        npy_file("'>i2'", "False", "(2,)", std::vector<std::int8_t>{1, 2, -1, -2}));
     vector<std::int16_t> x(real_device(1));
     read_npy_file(x, file.path());
     CHECK((values_of(x) == std::vector<std::int16_t>{258, -2} && x.device() == real_device(1)));

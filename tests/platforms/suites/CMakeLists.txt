@@ -50,17 +50,18 @@ set_source_files_properties(${tests}/process/other_unit.cpp PROPERTIES
 foreach(scenario exit two_units plugin device_variable)
   add_test(NAME process_${scenario} COMMAND process-tests ${scenario} $<TARGET_FILE_NAME:plugin>)
 endforeach()
-function(add_exits status)
+# The status must match a pattern of the shell.
+function(add_exits statuses)
   foreach(way IN LISTS ARGN)
-    add_test(NAME process_exit_${way} COMMAND sh -c "\"$@\"; test $? = ${status}" -
+    add_test(NAME process_exit_${way} COMMAND sh -c "\"$@\"; case $? in ${statuses}) ;; *) false; esac" -
       ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:process-tests> exit_status ${way})
     set_tests_properties(process_exit_${way} PROPERTIES TIMEOUT 120)
   endforeach()
 endfunction()
+# `slow_chain` is not among these, since on Windows callbacks have only 2 s to end.
 add_exits(3 callback brief_callback worker worker_while_others_compile other_thread joined_worker)
-# Windows blocks a second call of `exit`, so the status of `main` counts. A failure prints its cause.
-add_exits(1 callback_while_main_returns)
-set_tests_properties(process_exit_callback_while_main_returns PROPERTIES FAIL_REGULAR_EXPRESSION ".")
+# Windows blocks a second `exit` until the first has run its handlers, and then either may win.
+add_exits([13] callback_while_main_returns)
 add_executable(plain-host ${tests}/platforms/plain_host.cpp)
 target_compile_features(plain-host PRIVATE cxx_std_20)
 add_test(NAME process_plain_host COMMAND plain-host $<TARGET_FILE_NAME:plugin>)

@@ -31,7 +31,7 @@ inline void drain_process() noexcept {
     return;
   }
   // While the main thread waits for callbacks, one of them may call `exit`, and its status counts.
-  // Where that call would block, the wait must have a limit.
+  // Where a callback could block instead, the wait must have a limit.
   const bool orderly = state.main_thread == std::this_thread::get_id() && !exit_holds_a_lock();
   if (orderly) {
     state.tasks.wait_at_exit(true);

@@ -21,7 +21,7 @@ PERCH_DECL void* first_offer_of_modules(void* offer);
 PERCH_DECL void keep_module_loaded() noexcept;
 
 /// Whether `exit` holds a lock while it runs the handlers, as on Windows. Another thread that then
-/// calls `exit` or `atexit` never returns.
+/// calls `atexit` or `exit` is blocked until they have ended.
 PERCH_DECL bool exit_holds_a_lock() noexcept;
 
 /// Whether the exit has already ended all other threads. Windows does so before it runs a DLL's

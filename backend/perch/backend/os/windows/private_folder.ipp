@@ -44,6 +44,22 @@ inline void create_private_folders(const std::wstring& path) {
   }
 }
 
+/// Such a file has stepped aside, to a name that `rename_in` starts with a dot. Wine still gives
+/// its old name, which now leads to another file.
+inline bool is_replaced(HANDLE_ file) {
+  const std::wstring path = text_from([&](wchar_t* buffer, DWORD_ room) {
+    return GetFinalPathNameByHandleW(file, buffer, room, 0);
+  });
+  const std::optional own = status_of(file);
+  if (!own || own->nNumberOfLinks == 0 || path[path.rfind(L'\\') + 1] == L'.') {
+    return true;
+  }
+  const descriptor named = open_file(path, GENERIC_READ_);
+  const auto other = named.is_open() ? status_of(handle_of(named)) : own;
+  return other && (other->nFileIndexLow != own->nFileIndexLow ||
+                   other->nFileIndexHigh != own->nFileIndexHigh);
+}
+
 }  // namespace windows
 
 private_file::private_file(const folder_handle& folder, const std::string& name) {
@@ -90,14 +106,7 @@ bool private_file::claim() const {
       windows::LockFileEx(handle_of(file_), exclusive_and_at_once, 0, 1, 0, &beyond_end) == 0 &&
       GetLastError() == ERROR_LOCK_VIOLATION_;
 
-  // A file that has been replaced has stepped aside, to a name that `rename_in` starts with a dot.
-  const std::wstring path = text_from([&](wchar_t* buffer, DWORD_ room) {
-    constexpr DWORD_ without_drive = 4;
-    return GetFinalPathNameByHandleW(handle_of(file_), buffer, room, without_drive);
-  });
-  const std::optional now = status_of(handle_of(file_));
-  const bool is_replaced = !now || now->nNumberOfLinks == 0 || path[path.rfind(L'\\') + 1] == L'.';
-  return !is_taken && !is_replaced;
+  return !is_taken && !is_replaced(handle_of(file_));
 }
 
 private_folder::private_folder(const std::string& path) : folder_(windows::native_path(path)) {
