@@ -1,16 +1,17 @@
 /// \file
-/// The base of the sparse matrices: construction, assignment, migration and single entries.
+/// The members that all kinds of sparse matrix have.
 #pragma once
 
 #include <perch/algorithms.hpp>
 #include <perch/copy.hpp>
 #include <perch/sparse/csr_arrays.hpp>
 #include <perch/sparse/dense.hpp>
-#include <perch/sparse/draft.hpp>
+#include <perch/sparse/entry_reference.hpp>
 #include <perch/sparse/expression.hpp>
 #include <perch/sparse/formats.hpp>
 #include <perch/sparse/plans.hpp>
 #include <perch/sparse/scopes.hpp>
+#include <perch/sparse/storage.hpp>
 #include <perch/view.hpp>
 
 #include <algorithm>
@@ -38,56 +39,22 @@ template <class X>
 concept sparse_source = sparse_operand<X> || matrix_operand<X>;
 
 template <solver_element T, sparse_format Format>
-class sparse_container {
-  static constexpr bool sliced = Format.layout == sparse_layout::sliced;
-  static constexpr bool in_blocks = Format.layout == sparse_layout::blocks;
+class sparse_container : protected sparse_storage<T, Format> {
+  using base = sparse_storage<T, Format>;
+  friend class entry_reference<sparse_container, T>;
 
  public:
   using perch_sparse_operand = void;
   using perch_sparse_matrix = void;
   using value_type = T;
   using size_type = std::size_t;
-
-  /// One entry. Each read or write waits, until one adds an entry. From then on they all work on
-  /// a copy on the host, which the next other use of the matrix uploads.
-  class reference {
-   public:
-    using perch_element = T;
-
-    /// \cond
-    reference(sparse_container& whole, size_type i, size_type j) : whole_(whole), i_(i), j_(j) {}
-    /// \endcond
-    reference(const reference&) = default;
-    ~reference() = default;
-
-    operator T() const { return std::as_const(whole_)(i_, j_); }
-
-    reference& operator=(T value) {
-      whole_.set_entry(i_, j_, value);
-      return *this;
-    }
-
-    reference& operator=(const reference& other) {  // NOLINT(*-self-assignment)
-      *this = static_cast<T>(other);
-      return *this;
-    }
-
-    reference& operator+=(T value) { return *this = static_cast<T>(*this) + value; }
-    reference& operator-=(T value) { return *this = static_cast<T>(*this) - value; }
-    reference& operator*=(T value) { return *this = static_cast<T>(*this) * value; }
-    reference& operator/=(T value) { return *this = static_cast<T>(*this) / value; }
-
-   private:
-    sparse_container& whole_;
-    size_type i_;
-    size_type j_;
-  };
+  using reference = entry_reference<sparse_container, T>;
 
   /// Unbound: takes the shape of what is first assigned, and the device of its leftmost matrix.
   sparse_container() = default;
 
   /// On `place`, with the shape of what is first assigned.
-  explicit sparse_container(perch::device place) : stored_{nullptr, vector<T>(place)} {}
+  explicit sparse_container(perch::device place) : base({nullptr, vector<T>(place)}) {}
 
   /// A matrix with no entries.
   sparse_container(size_type rows, size_type cols, perch::device place = default_device())
@@ -101,14 +68,14 @@ class sparse_container {
   /// From entries in any order. Those at one position are summed.
   sparse_container(size_type rows, size_type cols, const std::vector<triplet<T>>& entries,
                    perch::device place = default_device())
-      : stored_(finished(assemble_and_upload(rows, cols, entries, place, Format.uploaded_as()))) {}
+      : base(finished(assemble_and_upload(rows, cols, entries, place, Format.uploaded_as()))) {}
 
   /// From compressed rows. Columns may be in any order, and those that repeat are summed.
   /// \throws shape_error if the arrays describe no matrix.
   template <sparse_index Index>
   explicit sparse_container(const csr_arrays<T, Index>& host,
                             perch::device place = default_device())
-      : stored_(finished(check_and_upload(host, place, Format.uploaded_as()))) {}
+      : base(finished(check_and_upload(host, place, Format.uploaded_as()))) {}
 
   /// The value of a sparse expression or another kind of matrix, on its device.
   template <sparse_operand X>
@@ -131,7 +98,7 @@ class sparse_container {
   }
 
   /// A deep copy, on the device of `other`.
-  sparse_container(const sparse_container& other) { *this = other; }
+  sparse_container(const sparse_container& other) : base() { *this = other; }
 
   /// Takes the storage, shape and device of `other`, and leaves it unbound.
   sparse_container(sparse_container&& other) noexcept {
@@ -275,6 +242,8 @@ class sparse_container {
     return position ? std::as_const(stored_.values)(*position) : T();
   }
 
+  /// One entry. Each read or write waits, until one adds an entry. From then on they all work on
+  /// a copy on the host, which the next other use of the matrix uploads.
   reference operator()(size_type i, size_type j) { return {*this, i, j}; }
 
   /// Exchanges storage, shape and device. No entry moves.
@@ -316,6 +285,8 @@ class sparse_container {
   /// \endcond
 
  protected:
+  using base::current, base::pattern;
+
   /// An expression must have this matrix's shape, once it has one. Another matrix reshapes it.
   template <sparse_source X>
   void assign(const X& source) {
@@ -333,24 +304,6 @@ class sparse_container {
     }
   }
 
-  /// The storage, once the entries that were added one by one have joined it.
-  stored_rows<T>& current() const {  // NOLINT(modernize-use-nodiscard)
-    const std::lock_guard lock(mutex_);
-    if (draft_) {
-      const pattern_work at_once;
-      stored_ = finished(assemble_and_upload(stored_.pattern->rows, stored_.pattern->cols,
-                                             draft_->triplets(), stored_.values.device(),
-                                             Format.uploaded_as()));
-      draft_.reset();
-    }
-    return stored_;
-  }
-
-  [[nodiscard]] shared_pattern pattern() const {
-    const stored_rows<T>& own = current();
-    return has_shape() ? own.pattern : std::make_shared<sparse_pattern>();
-  }
-
   [[nodiscard]] vector_view<const std::uint32_t> indices(tensor sparse_pattern::* array) const {
     const shared_pattern own = pattern();
     own->require_narrow("a view of the indices");
@@ -358,29 +311,10 @@ class sparse_container {
   }
 
  private:
-  /// A recording that fails takes back the values which it gave to a matrix without any.
-  [[nodiscard]] bool has_shape() const noexcept {
-    return stored_.pattern && ownership_of(stored_.values).has_shape;
-  }
-
-  [[nodiscard]] bool has_pattern(const std::shared_ptr<pattern_identity>& identity) const {
-    return !draft_ && has_shape() && stored_.pattern->identity == identity;
-  }
-
-  [[nodiscard]] bool has_rows(const std::shared_ptr<pattern_identity>& identity) const {
-    return has_pattern(identity) ||
-           (!draft_ && has_shape() && stored_.pattern->rows_identity == identity);
-  }
-
-  [[nodiscard]] shared_pattern row_pattern() const {
-    if constexpr (in_blocks) {
-      return rows_of_blocks(*pattern());
-    } else if constexpr (sliced) {
-      return rows_of_slices(*pattern());
-    } else {
-      return pattern();
-    }
-  }
+  using base::arrays, base::row_pattern, base::shared_storage;
+  using base::draft_, base::mutex_, base::stored_;
+  using base::exchange, base::finished, base::keep_plan, base::replace, base::store_laid_out;
+  using base::has_pattern, base::has_rows, base::has_shape, base::in_blocks, base::sliced;
 
   /// Writes only the values if the pattern is the one that the matrix has.
   template <vector_operand Entries>
@@ -403,64 +337,10 @@ class sparse_container {
     keep_plan(rows.pattern);
   }
 
-  template <vector_operand Entries>
-  void store_laid_out(const sparse_expression<Entries>& value, perch::device place) {
-    if (has_pattern(value.pattern->identity)) {
-      stored_.values = value.entries;
-    } else {
-      replace({own_pattern(*value.pattern, Format.layout, place), {value.entries, place}});
-    }
-  }
-
-  /// Lets the same assignment find its plan again.
-  void keep_plan(const shared_pattern& plan) const {
-    if (plan->can_be_found) {
-      stored_.pattern->own_keeper->keep(plan);
-    }
-  }
-
-  // NOLINTNEXTLINE(performance-unnecessary-value-param): most formats return it as it is.
-  static stored_rows<T> finished(stored_rows<T> uploaded) {
-    if constexpr (in_blocks) {
-      const perch::device place = uploaded.values.device();
-      const shared_plan plan = plan_blocks(uploaded.pattern, Format.block_size, place);
-      return {own_pattern(*plan, Format.layout, place),
-              {entries_at(uploaded.values, plan->first), place}};
-    } else {
-      return uploaded;
-    }
-  }
-
-  void replace(stored_rows<T> fresh) {
-    if (has_shape()) {
-      before_new_pattern(tensor_of(stored_.values));
-    }
-    stored_ = std::move(fresh);
-    draft_.reset();
-  }
-
-  void exchange(sparse_container& other) noexcept {
-    stored_.pattern.swap(other.stored_.pattern);
-    stored_.values.swap(other.stored_.values);
-    draft_.swap(other.draft_);
-  }
-
-  [[nodiscard]] stored_rows<T> shared_storage() const {
-    return {stored_.pattern, as_vector<T>(tensor_of(stored_.values))};
-  }
-
   /// Its own device or, if it is unbound, that of `source`.
   template <sparse_source X>
   [[nodiscard]] perch::device device_beside(const X& source) const {
     return tensor_of(stored_.values).data ? device() : device_for(source);
-  }
-
-  [[nodiscard]] std::vector<tensor> arrays() const {
-    std::vector<tensor> all{tensor_of(current().values)};
-    if (const shared_pattern own = pattern(); own->nnz != 0) {
-      all.insert(all.end(), {own->starts, own->columns, sliced ? own->starts : own->tiles});
-    }
-    return all;
   }
 
   void set_entry(size_type i, size_type j, T value) {
@@ -477,11 +357,6 @@ class sparse_container {
       draft_ = std::move(begun);
     }
   }
-
-  // Threads that only read the matrix may all find a draft, which the first of them uploads.
-  mutable std::mutex mutex_;
-  mutable stored_rows<T> stored_;
-  mutable std::shared_ptr<sparse_draft<T>> draft_;  ///< If there is one, `stored_` is out of date.
 };
 
 }  // namespace detail

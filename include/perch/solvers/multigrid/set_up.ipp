@@ -137,20 +137,27 @@ struct finest_level {
 };
 
 template <solver_element T>
-std::shared_ptr<const multigrid> build_multigrid(const any_sparse& a,
-                                                 const multigrid_settings& settings) {
-  const std::size_t rows = a.pattern->rows;
-  check_nodes(settings, rows, type_of<T>);
-  const finest_level<T> finest(a);
-  const level_problem top{finest.a, settings.first_block(),
-                          first_candidates<T>(settings, range(0, rows), finest.a.home())};
-  const bool is_direct = settings.is_last(rows, 0) && rows <= largest_inverse;
-  const matrix_traits traits = is_direct ? matrix_traits{true, true} : survey(finest.a);
+std::shared_ptr<const multigrid> build_levels(const finest_level<T>& finest,
+                                              const matrix_traits& traits,
+                                              const multigrid_settings& settings) {
+  const level_problem top{
+      finest.a, settings.first_block(),
+      first_candidates<T>(settings, range(0, finest.a.rows()), finest.a.home())};
   return sound_levels(traits, [&](multigrid_method method) {
     auto made = finest.no_levels(traits.suited(settings), method);
     add_levels<T>(*made, top, 0);
     return made;
   });
+}
+
+template <solver_element T>
+std::shared_ptr<const multigrid> build_multigrid(const any_sparse& a,
+                                                 const multigrid_settings& settings) {
+  const std::size_t rows = a.pattern->rows;
+  check_nodes(settings, rows, type_of<T>);
+  const finest_level<T> finest(a);
+  const bool is_direct = settings.is_last(rows, 0) && rows <= largest_inverse;
+  return build_levels(finest, is_direct ? matrix_traits{true, true} : survey(finest.a), settings);
 }
 
 template <solver_element T>
@@ -162,7 +169,7 @@ std::shared_ptr<const multigrid> refresh_multigrid(const multigrid& earlier, con
   const finest_level<T> finest(a);
   const matrix_traits traits = survey(finest.a);
   if (traits.method() != earlier.method || a.home != earlier.levels.front().a.home()) {
-    return build_multigrid<T>(a, settings);
+    return build_levels(finest, traits, settings);
   }
   const auto made = finest.no_levels(settings, earlier.method);
   level_problem posed{finest.a, settings.first_block()};
@@ -178,7 +185,7 @@ std::shared_ptr<const multigrid> refresh_multigrid(const multigrid& earlier, con
                coarse_magnitudes(own, posed.magnitudes)};
     }
   }
-  return is_sound(traits, trial_of(*made)) ? made : build_multigrid<T>(a, settings);
+  return is_sound(traits, trial_of(*made)) ? made : build_levels(finest, traits, settings);
 }
 
 #ifdef PERCH_SEPARATE_COMPILATION
