@@ -98,8 +98,17 @@ TEST_SUITE("manual") {
     Eigen::MatrixXf M{{1, 2}, {3, 4}};
     perch::matrix<float> A;
     perch::copy(M, A);
-    perch::copy(prod(A, A), M);
+    A = prod(A, A);
+    perch::copy(A, M);
     CHECK(M == Eigen::MatrixXf{{7, 10}, {15, 22}});
+  }
+
+  TEST_CASE("a sparse matrix") {
+    const std::vector<perch::triplet<double>> entries{{0, 0, 2}, {1, 0, -1}, {1, 1, 3}};
+    const perch::compressed_matrix<double> A(2, 2, entries);
+    const perch::vector<double> x{1, 2};
+    const perch::vector<double> y = prod(A, x);
+    CHECK(values_of(y) == std::vector<double>{2, 5});
   }
 
   TEST_CASE("files") {
