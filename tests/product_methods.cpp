@@ -13,7 +13,10 @@ using perch::precision;
 namespace {
 
 device gpu_of(size_t units) {
-  return simulated(kernel_devices().back(), [=](auto& can) { can.compute_units = units; });
+  return simulated(kernel_devices().back(), [=](auto& can) {
+    can.compute_units = units;
+    can.uses_tensor_maps = can.is_hopper();
+  });
 }
 
 template <class Target, class X>
@@ -59,7 +62,7 @@ void check_where_they_lie(device place, std::array<size_t, 3> shape, size_t left
 
 /// A `product_method` that takes residues at any size, on any GPU.
 bool by_residues(perch::detail::command_list& out, const perch::detail::product_problem& problem) {
-  perch::detail::residue_product residues(out, problem);
+  perch::detail::residue_product residues(out, problem, out.can().is_hopper());
   REQUIRE(residues.fit(8));
   perch::detail::product_problem otherwise = problem;
   otherwise.turn = residues.launch();
@@ -86,17 +89,16 @@ TEST_CASE_TEMPLATE("factors are read where they lie, in any layout and from any 
   const device place = gpu_of(3);
   const bool has_tensor_cores = context_of(place).link.can.has_mma();
   check_where_they_lie<T, row_major, column_major>(place, {37, 45, 150}, 3, 0);
-  if (!has_tensor_cores && !(is_thorough() && std::is_same_v<T, float>)) {
-    return;
-  }
+  const bool tries_all = has_tensor_cores || (is_thorough() && std::is_same_v<T, float>);
   for (const auto& shape : {std::array<size_t, 3>{9, 700, 515}, {531, 394, 277}, {70, 11, 3001}}) {
-    for (const size_t before : {0, 5}) {
+    for (const size_t before : tries_all ? std::vector<size_t>{0, 5} : std::vector<size_t>()) {
       check_where_they_lie<T, row_major, row_major>(place, shape, before, before);
       check_where_they_lie<T, column_major, column_major>(place, shape, before, 5 - before);
     }
   }
   CHECK(!context_of(place).mma_failed);
   CHECK(!context_of(place).wgmma_failed);
+  CHECK(!context_of(place).tensor_maps_failed);
 }
 
 TEST_CASE("narrow factors with gaps are copied for the tensor cores") {

@@ -127,8 +127,8 @@ TEST_CASE("a rank-k update changes one triangle") {
 }
 
 TEST_CASE("each precision keeps to its error, in every layout, with a fused formula") {
-  const host<float> b = random_host<float>(300, 1001).cwiseAbs();
-  const host<float> c = random_host<float>(1001, 272).cwiseAbs();
+  const host<float> b = random_host<float>(500, 1001).cwiseAbs();
+  const host<float> c = random_host<float>(1001, 504).cwiseAbs();
   const host<double> exact = b.cast<double>() * c.cast<double>();
   const matrix<float> B = to_matrix(b, small_gpu());
   const matrix<float> C = to_matrix(c, small_gpu());
@@ -149,10 +149,13 @@ TEST_CASE("each precision keeps to its error, in every layout, with a fused form
 
 TEST_CASE("split products treat extreme values as plain ones do") {
   using limits = std::numeric_limits<float>;
-  const matrix<float> identity(perch::identity_matrix<float>(256), small_gpu());
+  const bool hopper = context_of(small_gpu()).link.can.is_hopper();
+  const size_t size = hopper ? 640 : 256;  // Large enough to be split.
+  const matrix<float> identity(perch::identity_matrix<float>(size), small_gpu());
+  CHECK(launches("pack_factors", identity, prod(identity, identity, precision::split)) == hopper);
   for (const float extreme :
        {limits::infinity(), limits::quiet_NaN(), limits::max(), limits::min() * 1.2345678F, 1.F}) {
-    host<float> b = whole_numbers<float>(256, 256);
+    host<float> b = whole_numbers<float>(size, size);
     b(200, 3) = extreme;
     const matrix<float> B = to_matrix(b, small_gpu());
     const host<float> plain = fetch(prod(B, identity));

@@ -2,7 +2,9 @@ R"cl(
 // Copies factors so that tensor cores can read them: along the depth, in aligned lines. A group
 // takes a block of 128 lines of 128 bytes, from the left factor or, after those, from the right.
 //
-// With TERMS of 2, each float becomes a TF32 number and, in a second matrix, its remainder.
+// For wgmma the copy is `in_stages`: it has 128 bytes of every line, swizzled, and then the next
+// 128. Floats are rounded to TF32. With TERMS of 2, each stage is followed by one of what that
+// lost.
 
 #define CHUNK (16 / SIZE)
 #define BLOCK_DEPTH (128 / SIZE)
@@ -43,7 +45,7 @@ INLINE void read_runs(chunk* chunks, factor from, long lines) {
   }
 }
 
-// Beyond the factor's edges, its last elements repeat. No product reads them.
+// Beyond the depth come zeros. Beyond the side, the last line repeats.
 INLINE void read_singly(chunk* chunks, factor from, long lines, const long depth,
                         bool along_depth) {
   UNROLLED for (uint n = 0; n < OWN_CHUNKS; ++n) {
@@ -51,8 +53,7 @@ INLINE void read_singly(chunk* chunks, factor from, long lines, const long depth
     const factor line = advanced(from, min((long)at.x, lines - 1), 0);
     UNROLLED for (uint e = 0; e < CHUNK; ++e) {
       const uint k = at.y * CHUNK + e;
-      chunks[n].each[e] =
-          *advanced(line, 0, depth == BLOCK_DEPTH ? k : min(k, (uint)depth - 1)).data;
+      chunks[n].each[e] = depth == BLOCK_DEPTH || k < depth ? *advanced(line, 0, k).data : 0;
     }
   }
 }
@@ -64,7 +65,7 @@ INLINE void read_singly(chunk* chunks, factor from, long lines, const long depth
 #define OF_OWN(member) (is_left ? left_##member : right_##member)
 
 KERNEL_OF(256)
-pack_factors(ulong depth, ulong chunks_in_line, global uint* verdict, ulong turn,
+pack_factors(ulong depth, ulong chunks_in_line, ulong in_stages, global uint* verdict, ulong turn,
              SOURCE_PARAMETERS(left), SOURCE_PARAMETERS(right)) {
   local uint4 block[TERMS][128 * 8];
   const uint blocks_deep = (depth + BLOCK_DEPTH - 1) / BLOCK_DEPTH,
@@ -92,17 +93,17 @@ pack_factors(ulong depth, ulong chunks_in_line, global uint* verdict, ulong turn
     }
     UNROLLED for (uint n = 0; n < OWN_CHUNKS; ++n) {
       const uint at = swizzled(chunk_place(n, along_depth));
-#if TERMS == 2
+#if SIZE == 4
       chunk low;
       UNROLLED for (uint e = 0; e < CHUNK; ++e) {
         const float value = chunks[n].each[e];
-        if (!can_split(value)) {
+        if (TERMS == 2 && !can_split(value)) {
           PASS_TURN_ON;
         }
         chunks[n].each[e] = to_tf32(value);
         low.each[e] = to_tf32(value - chunks[n].each[e]);
       }
-      block[1][at] = low.bits;
+      block[TERMS - 1][at] = low.bits;
 #endif
       block[0][at] = chunks[n].bits;
     }
@@ -112,9 +113,12 @@ pack_factors(ulong depth, ulong chunks_in_line, global uint* verdict, ulong turn
   UNROLLED for (uint term = 0; term < TERMS; ++term) {
     UNROLLED for (uint n = 0; n < OWN_CHUNKS; ++n) {
       const uint2 at = chunk_place(n, true);
-      const ulong line = (batch * TERMS + term) * OF_OWN(lines) + first + at.x;
+      const ulong line = first + at.x, stage = ((ulong)batch * blocks_deep + deep) * TERMS + term;
+      const ulong place = in_stages
+                              ? (stage * OF_OWN(lines) + first) * 8 + swizzled(at)
+                              : (batch * OF_OWN(lines) + line) * chunks_in_line + deep * 8 + at.y;
       if (has_turn && at.x < lines && deep * 8 + at.y < chunks_in_line) {
-        OF_OWN(copy)[line * chunks_in_line + deep * 8 + at.y] = block[term][swizzled(at)];
+        OF_OWN(copy)[place] = block[term][swizzled(at)];
       }
     }
   }

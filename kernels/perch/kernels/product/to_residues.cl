@@ -1,5 +1,6 @@
 R"cl(
-// Writes the residues of a factor, as one matrix of bytes for each modulus, along the depth.
+// Writes the residues of a factor, as one matrix of bytes for each modulus, along the depth. For
+// wgmma they are `in_stages`, as `pack.cl` would leave them.
 //
 // A further matrix has a lower bound on each element's size, in sixteenths of its line's root mean
 // square. Where the product of two such lines is less than the depth, the terms of the true sum are
@@ -22,8 +23,8 @@ INLINE uint residue(uint3 limbs, const uint factor, const uint modulus) {
 }
 
 KERNEL_OF(256)
-to_residues(ulong lines, ulong depth, ulong words_in_line, global uint* verdict, ulong turn,
-            global const NUMBER* norms, ulong first_line, global uint* planes,
+to_residues(ulong lines, ulong depth, ulong words_in_line, ulong in_stages, global uint* verdict,
+            ulong turn, global const NUMBER* norms, ulong first_line, global uint* planes,
             global const NUMBER* data, window at) {
   local NUMBER block[BLOCK_LINES][BLOCK_DEPTH + 1];
   const uint item = get_local_id(0), blocks_deep = (depth + BLOCK_DEPTH - 1) / BLOCK_DEPTH;
@@ -58,7 +59,9 @@ to_residues(ulong lines, ulong depth, ulong words_in_line, global uint* verdict,
       limbs[n] = convert_uint3((ulong3)(number, number >> 20, number >> 40)) & 0xfffffu;
       bytes[n] = norm == 0 ? 127 : (uint)fmin(fabs((float)scaled) * to_bound, 127.f);
     }
-    global uint* const own = planes + (top + y) * words_in_line + (first_k + k) / 4;
+    global uint* const own =
+        planes + (in_stages ? (first_k / BLOCK_DEPTH * lines + top + y) * 32 + (k / 4 ^ y % 8 * 4)
+                            : (top + y) * words_in_line + (first_k + k) / 4);
     own[MODULI * lines * words_in_line] = in_bytes(bytes);
     UNROLLED for (uint m = 0; m < MODULI; ++m) {
       UNROLLED for (uint n = 0; n < 4; ++n) {

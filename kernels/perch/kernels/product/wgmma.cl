@@ -159,21 +159,13 @@ KERNEL product_wgmma(DEALING_PARAMETERS, PRODUCT_PARAMETERS RESULT_PARAMETERS) {
   barrier(CLK_LOCAL_MEM_FENCE);
 
   global uint* const maps = all_maps + get_group_id(0) * 64;
-  if (warp == CONSUMER_WARPS) {
-    const uint draft = (uint)(size_t)drafts;
-    drafts[lane] = drafts[32 + lane] = 0;
-    SYNC_WARP;
-    if (lane == 0) {
-      describe_factor(draft, LEFT_FACTOR(0, true), rows, depth, batches * TERMS, left_step / TERMS,
-                      TILE_ROWS, LEFT_ALONG_DEPTH);
-      describe_factor(draft + 128, RIGHT_FACTOR(0, true), cols, depth, batches * TERMS,
-                      right_step / TERMS, TILE_COLS, RIGHT_ALONG_DEPTH);
-    }
-    SYNC_WARP;
-    publish_map(maps, draft);
-    publish_map(maps + 32, draft + 128);
-    acquire_map(maps);
-    acquire_map(maps + 32);
+  if (warp == CONSUMER_WARPS && !LEFT_PACKED) {
+    make_map(maps, drafts, LEFT_FACTOR(0, true), rows, depth, batches, left_step, TILE_ROWS,
+             LEFT_ALONG_DEPTH);
+  }
+  if (warp == CONSUMER_WARPS && !RIGHT_PACKED) {
+    make_map(maps + 32, drafts + 32, RIGHT_FACTOR(0, true), cols, depth, batches, right_step,
+             TILE_COLS, RIGHT_ALONG_DEPTH);
   }
 
   const uint pieces = whole + SPLIT_TILES * splits;
@@ -187,7 +179,9 @@ KERNEL product_wgmma(DEALING_PARAMETERS, PRODUCT_PARAMETERS RESULT_PARAMETERS) {
       at = multiply_piece(sums, at, ((uint)own.depth + DEPTH - 1) / DEPTH);
       emit_sums(sums, slabs[warp], own RESULT_ARGUMENTS);
     } else if (lane == 0) {
-      at = supply_piece(at, maps, own);
+      const origin left = {left_data + left_at.offset, maps, rows, own.top},
+                   right = {right_data + right_at.offset, maps + 32, cols, own.left};
+      at = supply_piece(at, left, right, own, ((uint)depth + DEPTH - 1) / DEPTH);
     }
   }
 }

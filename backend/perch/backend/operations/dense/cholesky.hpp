@@ -15,7 +15,7 @@ inline constexpr kernel_family cholesky_family{
     "dense_cholesky",
     {"cholesky_leaf"},
     {common_source,
-#include <perch/kernels/dense/cholesky.cl>
+#include <perch/kernels/dense/cholesky_cpu.cl>
     }};
 
 inline constexpr kernel_family cholesky_rows_family{

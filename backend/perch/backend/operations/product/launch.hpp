@@ -81,8 +81,10 @@ inline void launch_tiles(command_list& out, const product_problem& problem, cons
                     {"TERMS", terms},
                     {"LEFT_ALONG_DEPTH", left.along_depth},
                     {"LEFT_ALIGNED", left.aligned},
+                    {"LEFT_PACKED", shape.has_supplier && problem.packed[0]},
                     {"RIGHT_ALONG_DEPTH", right.along_depth},
-                    {"RIGHT_ALIGNED", right.aligned}},
+                    {"RIGHT_ALIGNED", right.aligned},
+                    {"RIGHT_PACKED", shape.has_supplier && problem.packed[1]}},
                    shape.registers};
 
   if (column_reduction* const reduction = problem.reduction) {

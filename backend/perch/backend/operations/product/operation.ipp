@@ -19,11 +19,13 @@
 namespace perch::detail {
 
 bool launch_on_tensor_cores(command_list& out, const product_problem& problem) {
-  return launch_narrow_product(out, problem);
+  launch_narrow_product(out, problem, {out, problem});
+  return true;
 }
 
 bool launch_split_on_tensor_cores(command_list& out, const product_problem& problem) {
-  return launch_accurate_product(out, problem);
+  launch_accurate_product(out, problem);
+  return true;
 }
 
 std::size_t packed_depth(device_context& device) { return tuning_of(device).packed.depth; }

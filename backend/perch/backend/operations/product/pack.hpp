@@ -53,12 +53,14 @@ inline product_turn passable_turn(command_list& out, const product_problem& prob
 /// Which factors of a product are copied, the left and the right.
 struct packing {
   std::array<bool, 2> copies{};
-  std::size_t terms = 1;  ///< 2 to split each float in two.
+  bool in_stages = false;  ///< As wgmma takes them.
+  std::size_t terms = 1;   ///< 2 to split each float in two.
 
   /// Of a line of a copy.
-  [[nodiscard]] static std::size_t pitch_bytes(const product_problem& problem) {
+  [[nodiscard]] std::size_t pitch_bytes(const product_problem& problem) const {
     const std::size_t bytes = problem.depth * facts(problem.type).bytes;
-    return round_up(bytes, std::clamp<std::size_t>(std::bit_ceil(bytes), 16, 128));
+    return round_up(bytes,
+                    std::clamp<std::size_t>(std::bit_ceil(bytes), in_stages ? 128 : 16, 128));
   }
 
   /// In one copy, of one product.
@@ -81,7 +83,7 @@ inline product_problem launch_packing(command_list& out, const product_problem& 
                                       const packing& how, job& packed) {
   packed = problem.work;
   const std::size_t element_bytes = facts(problem.type).bytes;
-  const std::size_t pitch = packing::pitch_bytes(problem) / element_bytes;
+  const std::size_t pitch = how.pitch_bytes(problem) / element_bytes;
   std::array<std::optional<std::size_t>, 2> copies;
   std::array steps{problem.left_step, problem.right_step};
   for (std::size_t factor = 0; factor < 2; ++factor) {
@@ -105,7 +107,7 @@ inline product_problem launch_packing(command_list& out, const product_problem& 
             {.groups = problem.batches * (panels[0] + panels[1]) *
                        divide_up(problem.depth * element_bytes, 128),
              .group_size = 256,
-             .parameters = {problem.depth, pitch * element_bytes / 16,
+             .parameters = {problem.depth, pitch * element_bytes / 16, how.in_stages,
                             buffer_in{problem.turn.verdict, access::update}, problem.turn.number,
                             buffer_in{sources[0].slot, access::read}, problem.left_at,
                             problem.left_step, problem.rows, panels[0],

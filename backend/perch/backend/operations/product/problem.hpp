@@ -46,7 +46,8 @@ struct factor_layout {
 /// The place of a method among several that are enqueued for one product. See `HAS_TURN` in
 /// `kernels/product/common.cl`.
 struct product_turn {
-  std::optional<std::size_t> verdict;  ///< Its slot, or none if there is only one method.
+  std::optional<std::size_t> verdict =
+      std::nullopt;  ///< Its slot, or none if there is only one method.
   std::size_t number = 0;
 
   [[nodiscard]] product_turn next() const { return {verdict, number + 1}; }

@@ -70,8 +70,9 @@ class residue_product {
  public:
   static constexpr std::size_t most_depth = 1 << 16;  ///< For which the sums fit 32 bits.
 
-  residue_product(command_list& out, const product_problem& problem)
+  residue_product(command_list& out, const product_problem& problem, bool by_wgmma)
       : out_(out),
+        by_wgmma_(by_wgmma),
         problem_(problem),
         moduli_(problem.type == element_type::f64 ? 15 : 8),
         pitch_(round_up(problem.depth, 128)),
@@ -160,7 +161,7 @@ class residue_product {
     own.lines = std::min(own.block, own.source.at.rows - first);
     add_conversion(side, {.groups = divide_up(own.lines, 32) * (pitch_ / 128),
                           .group_size = 256,
-                          .parameters = {own.lines, problem_.depth, pitch_ / 4,
+                          .parameters = {own.lines, problem_.depth, pitch_ / 4, by_wgmma_,
                                          buffer_in{problem_.turn.verdict, access::update},
                                          problem_.turn.number, buffer_in{own.norms, access::read},
                                          first, buffer_in{own.planes, access::overwrite},
@@ -190,8 +191,14 @@ class residue_product {
 
     product_problem part(bytes);
     part.turn = problem_.turn;
-    if (!launch_narrow_product(out_, part)) {
-      launch_on_gpu(out_, part);
+    if (by_wgmma_) {
+      part.packed = {true, true};
+      launch_tiles(out_, part, choose_tiling(part, tiles::wgmma, out_.can()),
+                   families::product_wgmma);
+    } else {
+      tensor_means means(out_, part);
+      means.wgmma = false;
+      launch_narrow_product(out_, part, means);
     }
   }
 
@@ -225,6 +232,7 @@ class residue_product {
   }
 
   command_list& out_;
+  bool by_wgmma_;
   product_problem problem_;
   std::size_t moduli_;
   std::size_t pitch_;
@@ -246,21 +254,22 @@ inline std::optional<std::size_t> least_for_residues(element_type type, const ca
 }
 
 /// `precision::split`: by residues if the product is large, and else by two TF32 numbers.
-inline bool launch_accurate_product(command_list& out, product_problem problem) {
+inline void launch_accurate_product(command_list& out, product_problem problem) {
   const std::optional<std::size_t> least = least_for_residues(problem.type, out.can());
   const auto share = [](std::size_t size) { return 1 / static_cast<double>(size); };
   const bool suits =
       least && problem.batches == 1 && problem.reduction == nullptr &&
       problem.depth <= residue_product::most_depth && problem.depth >= 256 &&
       share(problem.rows) + share(problem.cols) + share(problem.depth) <= 3 * share(*least);
-  if (residue_product residues(out, problem); suits && residues.fit(*least / 2)) {
-    problem.turn = residues.launch();
+  residue_product residues(out, problem, tensor_means(out, problem).wgmma);
+  const bool fails =
+      suits && residues.fit(*least / 2) && !out.trial([&] { problem.turn = residues.launch(); });
+  if (problem.type != element_type::f32 || !launch_split_product(out, problem)) {
+    launch_product(out, problem);
   }
-  if (problem.type == element_type::f32 && launch_split_product(out, problem)) {
-    return true;
+  if (fails) {
+    out.device().wgmma_failed = true;
   }
-  launch_product(out, problem);
-  return true;
 }
 
 }  // namespace perch::detail

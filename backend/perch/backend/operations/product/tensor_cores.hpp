@@ -11,6 +11,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -37,7 +38,7 @@ inline constexpr std::array<tile_shape, 6> wgmma{{
     {128,  64, 128, 16,  64,  55, 0, 8, true},
     { 64, 128, 128, 16, 128,  55, 0, 8, true},
     { 64,  64, 128, 16,  64,  40, 0, 8, true}}};
-inline constexpr std::array<tile_shape, 1> split_wgmma{{{128, 128, 128, 16, 128, 30, 0, 3, true}}};
+inline constexpr std::array<tile_shape, 1> split_wgmma{{{128, 128, 128, 16, 128, 33, 0, 3, true}}};
 // clang-format on
 
 template <std::size_t Count>
@@ -58,7 +59,7 @@ struct tensor_route {
   [[nodiscard]] double clocks(const product_problem& problem, const capabilities& can) const {
     const auto bytes = static_cast<double>(packed.bytes(problem));
     return dealt.clocks +
-           (bytes == 0 ? 0 : launch_clocks + bytes / 6 / static_cast<double>(can.compute_units));
+           (bytes == 0 ? 0 : launch_clocks + bytes / 9 / static_cast<double>(can.compute_units));
   }
 
   void launch(command_list& out, const product_problem& problem) const {
@@ -69,91 +70,109 @@ struct tensor_route {
   }
 };
 
+/// The instructions that a product may use.
+struct tensor_means {
+  tensor_means(const command_list& out, const product_problem& problem)
+      : mma(out.can().has_mma() && !out.device().mma_failed),
+        wgmma(out.can().is_hopper() && !out.device().wgmma_failed && problem.reduction == nullptr &&
+              std::max({problem.rows, problem.cols, problem.depth}) < INT32_MAX / 2),
+        tensor_maps(out.can().uses_tensor_maps && !out.device().tensor_maps_failed) {}
+
+  bool mma, wgmma, tensor_maps;
+
+  /// Gives up the newest that a route needs. \return The device's flag for it.
+  std::atomic<bool>& drop(const tensor_route& route, device_context& device) {
+    if (!route.dealt.shape.has_supplier) {
+      mma = false;
+      return device.mma_failed;
+    }
+    if (route.packed.copies[0] && route.packed.copies[1]) {
+      wgmma = false;
+      return device.wgmma_failed;
+    }
+    tensor_maps = false;
+    return device.tensor_maps_failed;
+  }
+};
+
 /// A tensor map takes aligned lines that do not overlap. Only 16-bit floats may run along the side.
-inline bool wgmma_can_read(const window& at, const factor_layout& layout, element_type type) {
-  return layout.aligned && (layout.along_depth || facts(type).bytes == 2) &&
-         (layout.along_depth ? at.down : at.across) != 0;
+inline packing packing_for_wgmma(const product_problem& problem, bool has_tensor_maps) {
+  const std::size_t bytes = facts(problem.type).bytes;
+  const auto can_read = [&](const window& at, const factor_layout& layout) {
+    return has_tensor_maps && layout.aligned && (layout.along_depth || bytes == 2) &&
+           (layout.along_depth ? at.down : at.across) != 0;
+  };
+  return {{!can_read(problem.left_at, problem.left(16 / bytes)),
+           !can_read(problem.right_at.transposed(), problem.right(16 / bytes))},
+          true};
 }
 
-inline packing packing_for_wgmma(const product_problem& problem) {
-  const std::size_t vector = 16 / facts(problem.type).bytes;
-  return {{!wgmma_can_read(problem.left_at, problem.left(vector), problem.type),
-           !wgmma_can_read(problem.right_at.transposed(), problem.right(vector), problem.type)}};
-}
-
-/// Lines of narrow elements may start anywhere, but must have no gaps.
-inline packing packing_for_mma(const product_problem& problem) {
-  const bool is_narrow = facts(problem.type).bytes < 4;
-  return {{is_narrow && !problem.left(1).unit, is_narrow && !problem.right(1).unit}};
-}
-
-inline bool can_use_wgmma(const command_list& out, const product_problem& problem) {
-  return out.can().is_hopper() && !out.device().wgmma_failed && problem.reduction == nullptr &&
-         std::max({problem.rows, problem.cols, problem.depth}) < INT32_MAX / 2;
-}
-
-/// The quickest route whose copies fit the budget. Its time is infinite if there is none.
-inline tensor_route choose_route(command_list& out, const product_problem& problem) {
+/// The quickest route whose copies fit the budget. It has no pieces if there is none.
+inline tensor_route choose_route(command_list& out, const product_problem& problem,
+                                 const tensor_means& means) {
   const capabilities& can = out.can();
+  const std::size_t vector = 16 / facts(problem.type).bytes;
   tensor_route best;
-  const auto consider = [&](const packing& packed, const auto& shapes) {
-    product_problem reading = problem;
-    reading.packed = packed.copies;
-    const tensor_route route{packed,
-                             choose_tiling(reading, tiles::in_elements(shapes, problem.type), can)};
+  const auto consider = [&](const packing& packed, const auto& shapes, bool shifts) {
+    tensor_route route{packed,
+                       choose_tiling(problem, tiles::in_elements(shapes, problem.type), can)};
+    route.dealt.clocks *= shifts ? 1.25 : 1;
     if (route.clocks(problem, can) < best.clocks(problem, can) &&
         out.has_room_for(packed.bytes(problem))) {
       best = route;
     }
   };
-  if (!out.device().mma_failed) {
-    consider(packing_for_mma(problem), tiles::mma);
+  // Lines of narrow elements may start anywhere, but must have no gaps.
+  const bool is_narrow = vector > 4;
+  const std::array unaligned{!problem.left(vector).aligned, !problem.right(vector).aligned};
+  if (means.mma) {
+    consider({{is_narrow && !problem.left(1).unit, is_narrow && !problem.right(1).unit}},
+             tiles::mma, unaligned[problem.rows >= problem.cols ? 0 : 1]);
   }
-  if (can_use_wgmma(out, problem)) {
-    consider(packing_for_wgmma(problem), tiles::wgmma);
-  } else if (!out.device().mma_failed) {
-    const std::size_t vector = 16 / facts(problem.type).bytes;
-    consider({{!problem.left(vector).aligned, !problem.right(vector).aligned}}, tiles::mma);
+  if (means.wgmma) {
+    consider(packing_for_wgmma(problem, means.tensor_maps), tiles::wgmma, false);
+  } else if (means.mma) {
+    consider({unaligned}, tiles::mma, false);
   }
   return best;
 }
 
-/// These kernels rely on more than the driver documents, so their build is a trial.
-inline void launch_route(command_list& out, const product_problem& problem,
-                         const tensor_route& route) {
-  if (!out.trial([&] { route.launch(out, problem); })) {
-    launch_on_gpu(out, problem);  // Throws if the fault was in the formula.
-    (route.dealt.shape.has_supplier ? out.device().wgmma_failed : out.device().mma_failed) = true;
+/// These kernels rely on more than the driver documents, so their build is a trial. If no other
+/// kernel builds either, the fault was in the formula, and the device keeps its means.
+inline void launch_narrow_product(command_list& out, const product_problem& problem,
+                                  tensor_means means) {
+  const tensor_route route = choose_route(out, problem, means);
+  if (route.dealt.pieces() == 0) {
+    launch_product(out, problem);
+  } else if (!out.trial([&] { route.launch(out, problem); })) {
+    std::atomic<bool>& failed = means.drop(route, out.device());
+    launch_narrow_product(out, problem, means);
+    failed = true;
   }
-}
-
-inline bool launch_narrow_product(command_list& out, const product_problem& problem) {
-  const tensor_route route = out.can().has_mma() ? choose_route(out, problem) : tensor_route();
-  if (route.dealt.pieces() != 0) {
-    launch_route(out, problem, route);
-  }
-  return route.dealt.pieces() != 0;
 }
 
 /// Splits each float in two, unless the usual kernel promises to be quicker. That kernel does the
 /// product instead if packing meets a value that cannot be split.
 inline bool launch_split_product(command_list& out, product_problem problem) {
   const capabilities& can = out.can();
-  if (!can_use_wgmma(out, problem)) {
+  if (!tensor_means(out, problem).wgmma) {
     return false;
   }
   const double plain = choose_tiling(problem, out.tuned().float_tiles, can).clocks;
   const tensor_route route{
-      {{true, true}, 2},
+      {{true, true}, true, 2},
       choose_tiling(problem, tiles::in_elements(tiles::split_wgmma, problem.type), can)};
-  if (route.clocks(problem, can) + 3 * launch_clocks > plain ||
+  if (route.clocks(problem, can) + 2 * launch_clocks > plain ||
       !out.has_room_for(route.packed.bytes(problem))) {
     return false;
   }
   problem.turn = passable_turn(out, problem);
-  launch_route(out, problem, route);
-  problem.turn = problem.turn.next();
+  const bool is_built = out.trial([&] { route.launch(out, problem); });
+  problem.turn = is_built ? problem.turn.next() : problem.turn;
   launch_on_gpu(out, problem);
+  if (!is_built) {
+    out.device().wgmma_failed = true;
+  }
   return true;
 }
 

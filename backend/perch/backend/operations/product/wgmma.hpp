@@ -30,7 +30,8 @@ inline cl::Program retarget_to_sm_90a(connection& link, const cl::Program& built
   }
   // Older assemblers take the strides of a tensor map in other units.
   constexpr std::string_view oldest = ".version 8.5";
-  if (ptx.compare(std::min(ptx.find(".version "), ptx.size()), oldest.size(), oldest) < 0) {
+  if (ptx.find("tensormap") != std::string::npos &&
+      ptx.compare(std::min(ptx.find(".version "), ptx.size()), oldest.size(), oldest) < 0) {
     throw build_error("cannot retarget a program for " + link.can.name, "its PTX is too old");
   }
   ptx.insert(target_at + target.size(), "a");
@@ -53,6 +54,9 @@ inline cl::Program retarget_to_sm_90a(connection& link, const cl::Program& built
 namespace sources {
 
 // clang-format off
+inline constexpr const char* product_tensor_maps =
+#include <perch/kernels/product/tensor_maps.cl>
+;
 inline constexpr const char* product_supply =
 #include <perch/kernels/product/supply.cl>
 ;
@@ -69,7 +73,8 @@ inline constexpr kernel_family product_wgmma{
     .name = "product_wgmma",
     .kernels = {"product_wgmma", "merge_splits"},
     .files = {sources::product_common, sources::product_gpu, sources::product_slabs,
-              sources::product_nvidia, sources::product_supply, sources::product_wgmma},
+              sources::product_nvidia, sources::product_tensor_maps, sources::product_supply,
+              sources::product_wgmma},
     .edit_ptx = retarget_to_sm_90a};
 
 }  // namespace families
