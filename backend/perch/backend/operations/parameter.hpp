@@ -28,7 +28,12 @@ struct resident {
 
 /// The buffer in a slot of the command list. Without a slot, the kernel gets a null pointer.
 struct buffer_in {
-  std::optional<std::size_t> slot;
+  static constexpr std::size_t none = SIZE_MAX;
+
+  constexpr buffer_in(const std::optional<std::size_t>& in_slot, access used)
+      : slot(in_slot.value_or(none)), mode(used) {}
+
+  std::size_t slot;
   access mode;
 };
 
@@ -63,9 +68,9 @@ class parameter {
   constexpr parameter(const window& at) : kind_(kind::window), window_(&at) {}
 
   constexpr parameter(const buffer_in& buffer)
-      : kind_(buffer.slot ? kind::buffer : kind::null),
+      : kind_(buffer.slot != buffer_in::none ? kind::buffer : kind::null),
         mode_(buffer.mode),
-        number_(buffer.slot.value_or(0)) {}
+        number_(buffer.slot) {}
 
   /// A use for which the kernel has no parameter.
   constexpr parameter(const use_of& used)

@@ -77,7 +77,8 @@ KERNEL substitute_wide(TRIANGLE_PARAMETERS, ulong share) {
 #define NEAR (SHARERS < 4 ? SHARERS : 4)
 #define OWN_ROW (ITEM / NEAR % LEAF)
 #define OWN_SHARE (ITEM % NEAR + ITEM / (NEAR * LEAF) * NEAR)
-#define FOR_HELD(n, k) UNROLLED for (int n = 0, k = OWN_SHARE; n < LEAF; ++n, k += SHARERS)
+#define IN_CORNER (LEAF / SHARERS)
+#define BEFORE_CORNER (LEAF - IN_CORNER)
 
 #endif
 
@@ -96,17 +97,23 @@ KERNEL substitute_tall(TRIANGLE_PARAMETERS) {
   x[ITEM] = ITEM < size ? AT(b, LINE(ITEM), side) : ZERO;
 
   // Each round loads the rows for the next, and the first does nothing else.
-  number held[LEAF];
+  number held[BEFORE_CORNER] = {ZERO}, of_corner[IN_CORNER] = {ZERO};
+  const long step = upper ? -t_at.across : t_at.across;
   ROLLED for (int top = -LEAF; top < (int)size; top += LEAF) {
-    const int height = ONLY_IF(top >= 0, min((int)size - top, LEAF)), next = top + LEAF + OWN_ROW;
+    const int height = ONLY_IF(top >= 0, min((int)size - top, LEAF));
+    const int next = min(top + LEAF + OWN_ROW, (int)size - 1);
+    const int next_top = ONLY_IF(top + LEAF < (int)size, top + LEAF);
+    global const number* const row = &AT(t, LINE(next), LINE(0)) + OWN_SHARE * step;
     number sums[2] = {ZERO, ZERO};
-    FOR_HELD(n, k) {
-      if (k < top) {
-        sums[n % 2] += times(held[n], x[k]);
-      } else if (k < top + LEAF) {
-        corner[OWN_ROW][k - top] = held[n];
-      }
-      held[n] = k <= next && next < size ? TRIANGLE(next, k) : ZERO;
+    UNROLLED for (int n = 0; n < BEFORE_CORNER; ++n) {
+      const number term = times(conjugate_if(conjugated, held[n]), x[OWN_SHARE + n * SHARERS]);
+      sums[n % 2] += n * SHARERS < top ? term : ZERO;
+      held[n] = n * SHARERS < next_top ? row[n * SHARERS * step] : ZERO;
+    }
+    UNROLLED for (int n = 0; n < IN_CORNER; ++n) {
+      const int k = next_top + n * SHARERS;
+      corner[OWN_ROW][OWN_SHARE + n * SHARERS] = conjugate_if(conjugated, of_corner[n]);
+      of_corner[n] = k + OWN_SHARE <= next ? row[k * step] : ZERO;
     }
     shares[OWN_SHARE][OWN_ROW] = sums[0] + sums[1];
     SYNC;

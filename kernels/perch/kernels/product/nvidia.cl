@@ -3,10 +3,14 @@ R"cl(
 
 #define SYNC_WARP asm volatile("bar.warp.sync -1;" ::: "memory")
 
-INLINE float to_tf32(float value) {
+INLINE float one_to_tf32(float value) {
   uint bits;
   asm("cvt.rna.tf32.f32 %0, %1;" : "=r"(bits) : "f"(value));
   return as_float(bits);
+}
+
+INLINE float4 to_tf32(float4 a) {
+  return (float4)(one_to_tf32(a.x), one_to_tf32(a.y), one_to_tf32(a.z), one_to_tf32(a.w));
 }
 
 INLINE uint word_across(uint low, uint high, uint shift) {

@@ -10,15 +10,16 @@ R"cl(
 #define BLOCK_DEPTH (128 / SIZE)
 #define OWN_CHUNKS 4
 
-typedef union {
-  uint4 bits;
-  stored each[CHUNK];
-} chunk;
+#if SIZE == 4
+#define BITS_OF(x) as_uint(x)
+#else
+#define BITS_OF(x) ((uint)(x) & ((1u << 8 * SIZE) - 1))
+#endif
 
 // Splitting would turn an infinity into NaN, round the largest values up to infinity, and lose the
 // remainders of the smallest.
-INLINE bool can_split(float value) {
-  return value == 0 || (fabs(value) >= 0x1p-100f && fabs(value) < 0x1p127f);
+INLINE bool can_split(float4 values) {
+  return all(values == 0 || (fabs(values) >= 0x1p-100f && fabs(values) < 0x1p127f));
 }
 
 // The line and column of this work-item's chunk `n`, such that neighbours take neighbours.
@@ -30,7 +31,7 @@ INLINE uint2 chunk_place(uint n, bool along_depth) {
 INLINE uint swizzled(uint2 place) { return place.x * 8 + (place.y ^ place.x % 8); }
 
 // Reads the aligned vectors that hold a chunk's elements, and no others.
-INLINE void read_runs(chunk* chunks, factor from, long lines) {
+INLINE void read_runs(uint4* chunks, factor from, long lines) {
   uint4 first[OWN_CHUNKS], second[OWN_CHUNKS];
   uint shifts[OWN_CHUNKS];
   UNROLLED for (uint n = 0; n < OWN_CHUNKS; ++n) {
@@ -41,20 +42,24 @@ INLINE void read_runs(chunk* chunks, factor from, long lines) {
     second[n] = *(global const uint4*)((address + 15) & -16L);
   }
   UNROLLED for (uint n = 0; n < OWN_CHUNKS; ++n) {
-    chunks[n].bits = shifted(first[n], second[n], shifts[n]);
+    chunks[n] = shifted(first[n], second[n], shifts[n]);
   }
 }
 
 // Beyond the depth come zeros. Beyond the side, the last line repeats.
-INLINE void read_singly(chunk* chunks, factor from, long lines, const long depth,
+INLINE void read_singly(uint4* chunks, factor from, long lines, const long depth,
                         bool along_depth) {
   UNROLLED for (uint n = 0; n < OWN_CHUNKS; ++n) {
     const uint2 at = chunk_place(n, along_depth);
     const factor line = advanced(from, min((long)at.x, lines - 1), 0);
+    uint words[4] = {0, 0, 0, 0};
     UNROLLED for (uint e = 0; e < CHUNK; ++e) {
       const uint k = at.y * CHUNK + e;
-      chunks[n].each[e] = depth == BLOCK_DEPTH || k < depth ? *advanced(line, 0, k).data : 0;
+      const stored read =
+          depth == BLOCK_DEPTH || k < depth ? *advanced(line, 0, k).data : (stored)0;
+      words[e * SIZE / 4] |= BITS_OF(read) << e * SIZE % 4 * 8;
     }
+    chunks[n] = (uint4)(words[0], words[1], words[2], words[3]);
   }
 }
 
@@ -82,7 +87,7 @@ pack_factors(ulong depth, ulong chunks_in_line, ulong in_stages, global uint* ve
 
   // The turn can pass on meanwhile, so some work-items may have it and others not.
   const bool has_turn = HAS_TURN;
-  chunk chunks[OWN_CHUNKS];
+  uint4 chunks[OWN_CHUNKS];
   if (has_turn) {
     if (depth_left < BLOCK_DEPTH) {
       read_singly(chunks, from, lines, depth_left, along_depth);
@@ -93,19 +98,14 @@ pack_factors(ulong depth, ulong chunks_in_line, ulong in_stages, global uint* ve
     }
     UNROLLED for (uint n = 0; n < OWN_CHUNKS; ++n) {
       const uint at = swizzled(chunk_place(n, along_depth));
-#if SIZE == 4
-      chunk low;
-      UNROLLED for (uint e = 0; e < CHUNK; ++e) {
-        const float value = chunks[n].each[e];
-        if (TERMS == 2 && !can_split(value)) {
+      const float4 values = as_float4(chunks[n]);
+      if (TERMS == 2) {
+        block[TERMS - 1][at] = as_uint4(to_tf32(values - to_tf32(values)));
+        if (!can_split(values)) {
           PASS_TURN_ON;
         }
-        chunks[n].each[e] = to_tf32(value);
-        low.each[e] = to_tf32(value - chunks[n].each[e]);
       }
-      block[TERMS - 1][at] = low.bits;
-#endif
-      block[0][at] = chunks[n].bits;
+      block[0][at] = SIZE == 4 ? as_uint4(to_tf32(values)) : chunks[n];
     }
   }
   barrier(CLK_LOCAL_MEM_FENCE);

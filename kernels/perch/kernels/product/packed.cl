@@ -148,8 +148,13 @@ INLINE void reduce_block(global const element* block, global state* states, bool
     const uint lanes = min(cols - c, (uint)LANES);
     state total = nothing();
     ROLLED for (uint r = 0; r < rows; ++r) {
-      total = merge(total, from(result_compute(FUSED(block + r * BLOCK_COLS + c), top + r, left + c,
-                                               lanes RESULT_ARGUMENTS)));
+      const state own = from(result_compute(FUSED(block + r * BLOCK_COLS + c), top + r, left + c,
+                                            lanes RESULT_ARGUMENTS));
+      if (r == 0) {
+        total = own;
+      } else {
+        total = MERGE_IN_ORDER(total, own);
+      }
     }
     global state* const kept = states + (left + c) / LANES;
     *kept = is_first ? total : merge(*kept, total);

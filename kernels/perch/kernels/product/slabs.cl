@@ -9,6 +9,15 @@ typedef struct {
   uint pitch, top, step, rows, left, cols;
 } slab;
 
+// Those of its rows that the result has.
+INLINE uint rows_in(const slab part, tile own) {
+  return min((own.rows - min(own.rows, part.top) + part.step - 1) / part.step, part.rows);
+}
+
+// A rolled loop picks the sums of slab `number` from an unrolled one. Told that the two are equal,
+// a compiler would index the sums by `number`, and could not keep them in registers.
+#define IS_SLAB(unrolled, number) ((1u << (number) & 1u << (unrolled)) != 0)
+
 // A `team` of work-items stands side by side on a slab's columns, and in ranks if it is wider.
 #define FILE_OF(member, team, width) ((member) % min(team, width))
 #define RANK_OF(member, team, width) ((member) / min(team, width))
@@ -28,28 +37,19 @@ INLINE void keep_partial_sums(const slab part, uint member, const uint team, til
   }
 }
 
-// Stores some elements of the slab's column `x`, from its row `first` on and `ranks` apart. All are
+// Stores `count` elements of the slab's column `x`, from its row `y` on and `ranks` apart. All are
 // computed before any is stored, since a load may not pass a store.
-INLINE void emit_elements(const slab part, uint x, uint first, const uint ranks,
+INLINE void emit_elements(const slab part, uint x, uint y, const uint ranks, const uint count,
                           tile own RESULT_PARAMETERS) {
-  const uint count = min((part.rows + ranks - 1) / ranks, (uint)SLAB_UNROLL);
-  const uint row = part.top + first * part.step;
-  const int rows_left = min(own.rows, part.top + part.rows * part.step) - row;
-  const ulong i = own.result_top + row, j = own.result_left + (part.left + x) / PARTS;
+  const ulong i = own.result_top + (part.top + y * part.step);
+  const ulong j = own.result_left + (part.left + x) / PARTS;
   result_values values[SLAB_UNROLL];
-  UNROLLED for (uint storing = 0; storing < 2; ++storing) {
-    UNROLLED for (uint n = 0; n < count; ++n) {
-      const int below = n * ranks * part.step;
-      if (below >= rows_left) {
-        continue;
-      }
-      if (storing) {
-        result_store(values[n], i + below, j, 1 RESULT_ARGUMENTS);
-      } else {
-        values[n] = result_compute(FUSED(part.sums + (first + n * ranks) * part.pitch + x),
-                                   i + below, j, 1 RESULT_ARGUMENTS);
-      }
-    }
+  UNROLLED for (uint n = 0; n < count; ++n) {
+    values[n] = result_compute(FUSED(part.sums + (y + n * ranks) * part.pitch + x),
+                               i + n * ranks * part.step, j, 1 RESULT_ARGUMENTS);
+  }
+  UNROLLED for (uint n = 0; n < count; ++n) {
+    result_store(values[n], i + n * ranks * part.step, j, 1 RESULT_ARGUMENTS);
   }
 }
 
@@ -59,10 +59,16 @@ INLINE void emit_slab(const slab part, uint member, const uint team, tile own RE
     return;
   }
   const uint width = part.cols / PARTS, ranks = RANKS(team, width);
+  const uint at_once = min((part.rows + ranks - 1) / ranks, (uint)SLAB_UNROLL);
+  const uint rows = rows_in(part, own);
   ROLLED for (uint x = FILE_OF(member, team, width) * PARTS;
               x < part.cols && part.left + x < own.cols; x += team * PARTS) {
-    ROLLED for (uint y = RANK_OF(member, team, width); y < part.rows; y += SLAB_UNROLL * ranks) {
-      emit_elements(part, x, y, ranks, own RESULT_ARGUMENTS);
+    uint y = RANK_OF(member, team, width);
+    ROLLED for (; y + (at_once - 1) * ranks < rows; y += at_once * ranks) {
+      emit_elements(part, x, y, ranks, at_once, own RESULT_ARGUMENTS);
+    }
+    ROLLED for (; y < rows; y += ranks) {
+      emit_elements(part, x, y, ranks, 1, own RESULT_ARGUMENTS);
     }
   }
 }
@@ -81,16 +87,26 @@ INLINE void emit_slab(const slab part, uint member, const uint team, tile own RE
 #define OWN_RANK RANK_OF((uint)get_local_id(0), (uint)GROUP, (uint)TILE_COLS)
 #define GROUP_RANKS RANKS((uint)GROUP, (uint)TILE_COLS)
 
+INLINE state state_at(const slab part, uint y, uint below, uint x, tile own RESULT_PARAMETERS) {
+  return from(result_compute(part.sums[(y + below) * part.pitch + x],
+                             own.top + (part.top + y * part.step) + below * part.step, own.left + x,
+                             1 RESULT_ARGUMENTS));
+}
+
 INLINE void reduce_slab(state* totals, const slab part, tile own RESULT_PARAMETERS) {
+  const uint at_once = min((part.rows + GROUP_RANKS - 1) / GROUP_RANKS, (uint)SLAB_UNROLL);
   UNROLLED for (uint n = 0; n < OWN_COLUMNS; ++n) {
-    const uint x = OWN_FILE + n * GROUP;
-    _Pragma("unroll 8") for (uint passed = 0; passed < part.rows; passed += GROUP_RANKS) {
-      const uint y = OWN_RANK + passed, row = part.top + y * part.step;
-      if (y < part.rows && row < own.rows && x < own.cols) {
-        totals[n] =
-            merge(totals[n], from(result_compute(part.sums[y * part.pitch + x], own.top + row,
-                                                 own.left + x, 1 RESULT_ARGUMENTS)));
+    const uint x = OWN_FILE + n * GROUP, rows = x < own.cols ? rows_in(part, own) : 0;
+    uint y = OWN_RANK;
+    ROLLED for (; y + (at_once - 1) * GROUP_RANKS < rows; y += at_once * GROUP_RANKS) {
+      state run = state_at(part, y, 0, x, own RESULT_ARGUMENTS);
+      UNROLLED for (uint next = 1; next < at_once; ++next) {
+        run = MERGE_IN_ORDER(run, state_at(part, y, next * GROUP_RANKS, x, own RESULT_ARGUMENTS));
       }
+      totals[n] = merge(totals[n], run);
+    }
+    ROLLED for (; y < rows; y += GROUP_RANKS) {
+      totals[n] = merge(totals[n], state_at(part, y, 0, x, own RESULT_ARGUMENTS));
     }
   }
 }

@@ -65,7 +65,7 @@ INLINE block read_block(local const stored* at, const uint side, const bool alon
 #if SIZE == 4
   const float4 read = along_depth ? as_float4((uint4)(a, b, c, d))
                                   : (float4)(AT(0, 0), AT(8, 0), AT(0, 4), AT(8, 4));
-  return as_uint4((float4)(to_tf32(read.x), to_tf32(read.y), to_tf32(read.z), to_tf32(read.w)));
+  return as_uint4(to_tf32(read));
 #else
   return SIZE == 2 || along_depth ? (uint4)(a, b, c, d)
                                   : (uint4)(bytes_of(a, b, 0x6420), bytes_of(a, b, 0x7531),
@@ -193,7 +193,7 @@ KERNEL product_tensor(DEALING_PARAMETERS, PRODUCT_PARAMETERS RESULT_PARAMETERS) 
   ROLLED for (uint number = 0; number < BLOCKS_DOWN; ++number) {
     UNROLLED for (uint r = 0; r < BLOCKS_DOWN; ++r) {
       UNROLLED for (uint c = 0; c < BLOCKS_ACROSS; ++c) {
-        if (r == number) {
+        if (IS_SLAB(r, number)) {
           write_square(slab_sums + first_row * SLAB_PITCH + first_col + c * 16, sums[r][c]);
         }
       }

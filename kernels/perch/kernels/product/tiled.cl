@@ -218,7 +218,7 @@ KERNEL product_tiled(DEALING_PARAMETERS, PRODUCT_PARAMETERS RESULT_PARAMETERS) {
   ROLLED for (uint number = 0; number < PART_ROWS; ++number) {
     UNROLLED for (uint r = 0; r < PART_ROWS; ++r) {
       UNROLLED for (uint c = 0; c < PART_COLS / 4; ++c) {
-        if (r == number) {
+        if (IS_SLAB(r, number)) {
           memory[y * (TILE_COLS / 4) + c * ITEMS_ACROSS + x] = sums[r][c];
         }
       }

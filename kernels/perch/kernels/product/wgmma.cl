@@ -123,11 +123,11 @@ INLINE void emit_sums(const element* sums, local element* own_slab, tile own RES
   local element* const own_pair = own_slab + lane / 4 * SLAB_PITCH + lane % 4 * 2;
   ROLLED for (uint left = 0; left < own.cols && top < own.rows; left += 32) {
     UNROLLED for (uint first = 0; first < TILE_COLS; first += 32) {
-      if (first == left) {
+      if (IS_SLAB(first / 32, left / 32)) {
         UNROLLED for (uint c = 0; c < 32; c += 8) {
           const element* const four = sums + (first + c) / 2;
-          *(local volatile pair*)(own_pair + c) = (pair)(four[0], four[1]);
-          *(local volatile pair*)(own_pair + c + 8 * SLAB_PITCH) = (pair)(four[2], four[3]);
+          *(local pair*)(own_pair + c) = (pair)(four[0], four[1]);
+          *(local pair*)(own_pair + c + 8 * SLAB_PITCH) = (pair)(four[2], four[3]);
         }
       }
     }

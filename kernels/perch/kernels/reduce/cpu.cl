@@ -4,10 +4,6 @@ R"cl(
 // Additions that are made plainly, one after another, before their sum enters a tally.
 #define RUN 32
 
-#ifndef MERGE_IN_ORDER
-#define MERGE_IN_ORDER merge
-#endif
-
 #if KEEP == KEEP_COLUMNS
 #define OUTPUT_LANES LANES
 #else

@@ -4,9 +4,11 @@ R"cl(
 #if LEAST
 #define WORST HIGHEST(BODY)
 #define BEATS(a, b) ((a) < (b))
+#define MATCHES_OR_BEATS(a, b) ((a) <= (b))
 #else
 #define WORST LOWEST(BODY)
 #define BEATS(a, b) ((a) > (b))
+#define MATCHES_OR_BEATS(a, b) ((a) >= (b))
 #endif
 
 #if HAS_COUNTER
@@ -32,25 +34,40 @@ INLINE state from(body_values values) {
   return s;
 }
 
-// NaN beats every number. Of equals, the lower index wins, whatever the order of merging.
+#if HAS_COUNTER
+
+// NaN beats every number.
+#define IS_BETTER(a, b) (!MATCHES_OR_BEATS(b, a) && (b) == (b))
+
+INLINE state merge_in_order(state a, state b) {
+  const BODY x = a.part[0], y = b.part[0];
+  const u64 first = a.counter, second = b.counter;
+  const state better =
+      STATE(IS_BETTER(y, x) ? y : x, WIDE(convert_long)(IS_BETTER(y, x)) ? second : first);
+  return better;
+}
+
+#undef MERGE_IN_ORDER
+#define MERGE_IN_ORDER merge_in_order
+
+// Of equals, the lower index wins, whatever the order of merging.
+INLINE state merge(state a, state b) {
+  const BODY x = a.part[0], y = b.part[0];
+  const u64 lower = min(a.counter, b.counter);
+  state better = merge_in_order(a, b);
+  const u64 of_better = better.counter;
+  better.counter = WIDE(convert_long)(IS_BETTER(x, y) || IS_BETTER(y, x)) ? of_better : lower;
+  return better;
+}
+
+#else
+
+// NaN beats every number.
 INLINE state merge(state a, state b) {
   const BODY x = a.part[0], y = b.part[0];
   a.part[0] = BEATS(y, x) || y != y ? y : x;
-#if HAS_COUNTER
-  const u64 unless_beaten =
-      WIDE(convert_long)(BEATS(y, x) || (y != y && x == x)) ? b.counter : min(a.counter, b.counter);
-  a.counter = WIDE(convert_long)(BEATS(x, y) || (x != x && y == y)) ? a.counter : unless_beaten;
-#endif
   return a;
 }
 
-#if HAS_COUNTER
-#define MERGE_IN_ORDER merge_in_order
-INLINE state merge_in_order(state a, state b) {
-  const BODY x = a.part[0], y = b.part[0];
-  a.counter = WIDE(convert_long)(BEATS(y, x) || (y != y && x == x)) ? b.counter : a.counter;
-  a.part[0] = BEATS(y, x) || y != y ? y : x;
-  return a;
-}
 #endif
 )cl"

@@ -40,7 +40,7 @@ INLINE state merge_in_bunches(state total, const body_values* values) {
   UNROLLED for (uint n = 0; n < UNROLL; ++n) { states[n] = from(values[n]); }
   UNROLLED for (uint reach = 1; reach < BUNCH; reach *= 2) {
     UNROLLED for (uint n = 0; n < UNROLL; n += 2 * reach) {
-      states[n] = merge(states[n], states[n + reach]);
+      states[n] = MERGE_IN_ORDER(states[n], states[n + reach]);
     }
   }
   UNROLLED for (uint n = 0; n < UNROLL; n += BUNCH) { total = merge(total, states[n]); }

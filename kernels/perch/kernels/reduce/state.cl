@@ -1,8 +1,10 @@
 R"cl(
 // What a reduction keeps while it runs. Each lane is a reduction of its own. A reducer's file
 // follows this one, and defines nothing(), from(values), merge(a, b) and conclude(state, n). It
-// may name a quicker MERGE_IN_ORDER(a, b), for an `a` that is not empty and comes before `b`.
+// may redefine MERGE_IN_ORDER(a, b) as a quicker way, for an `a` that is not empty and comes before
+// `b`.
 
+#define MERGE_IN_ORDER merge
 #define STATE_PARTS (PARTS_EACH * BODY_COUNT)
 
 typedef struct {

@@ -103,7 +103,7 @@ void product_operation::launch_feeding(command_list& out, job& work, const reduc
   problem.reduction = &reduction;
   launch_by_method(out, problem);
   work.arrays.clear();
-  launch_merging(out, work, how, reduction.states.value_or(0), reduction.layers);
+  launch_merging(out, work, how, reduction.states, reduction.layers);
 }
 
 index_ranges product_operation::needed(const linked_node& value, std::size_t n,

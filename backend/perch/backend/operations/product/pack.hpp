@@ -41,7 +41,7 @@ inline constexpr kernel_family product_verdict{
 
 /// The turn of a method that may pass it on. If no other came before, this opens the verdict.
 inline product_turn passable_turn(command_list& out, const product_problem& problem) {
-  if (problem.turn.verdict) {
+  if (problem.turn.is_shared()) {
     return problem.turn;
   }
   const std::size_t verdict = out.add_scratch(sizeof(cl_uint));

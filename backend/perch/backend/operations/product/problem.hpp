@@ -11,7 +11,6 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
-#include <optional>
 
 namespace perch::detail {
 namespace sources {
@@ -46,10 +45,10 @@ struct factor_layout {
 /// The place of a method among several that are enqueued for one product. See `HAS_TURN` in
 /// `kernels/product/common.cl`.
 struct product_turn {
-  std::optional<std::size_t> verdict =
-      std::nullopt;  ///< Its slot, or none if there is only one method.
+  std::size_t verdict = buffer_in::none;  ///< Its slot, unless there is only one method.
   std::size_t number = 0;
 
+  [[nodiscard]] bool is_shared() const { return verdict != buffer_in::none; }
   [[nodiscard]] product_turn next() const { return {verdict, number + 1}; }
 };
 
@@ -60,7 +59,7 @@ struct column_reduction {
   std::size_t lanes;
   std::size_t layer_bytes;
   std::size_t layers = 0;
-  std::optional<std::size_t> states = {};
+  std::size_t states = buffer_in::none;
 };
 
 /// The sizes of one product of a batch, and the steps to the next.
@@ -105,7 +104,7 @@ struct product_problem {
 
   /// Those of `PRODUCT_PARAMETERS` before `scratch`.
   [[nodiscard]] std::array<parameter, 11> parameters() const {
-    const buffer_in states{reduction != nullptr ? reduction->states : std::nullopt,
+    const buffer_in states{reduction != nullptr ? reduction->states : buffer_in::none,
                            access::overwrite};
     return {rows,        cols,      depth,
             batches,     left_step, right_step,

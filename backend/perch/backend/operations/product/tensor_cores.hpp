@@ -22,7 +22,7 @@ namespace tiles {
 // Their depths are in bytes. Those for mma.sync fit the 99 KB of local memory that a GeForce has.
 // clang-format off
 inline constexpr std::array<tile_shape, 9> mma{{
-    {128, 128,  64, 64, 32, 100, 128, 4},
+    {128, 128,  64, 64, 64, 100,   0, 4},
     {128,  64, 128, 32, 32,  80, 128, 3},
     { 64, 128, 128, 32, 32,  80, 128, 3},
     { 64,  64, 128, 32, 32,  60,   0, 3},

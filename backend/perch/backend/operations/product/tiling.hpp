@@ -95,7 +95,7 @@ inline double clocks_for(const product_problem& problem, const tiling& dealt, st
 inline tiling choose_tiling(const product_problem& problem, std::span<const tile_shape> shapes,
                             const capabilities& can) {
   const std::size_t units = can.compute_units;
-  const bool may_split = !problem.turn.verdict && problem.reduction == nullptr;
+  const bool may_split = !problem.turn.is_shared() && problem.reduction == nullptr;
   tiling best;
   for (const tile_shape& shape : shapes) {
     const std::size_t left_over = problem.tiles(shape.rows, shape.cols) % units;
