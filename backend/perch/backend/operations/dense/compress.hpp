@@ -42,7 +42,9 @@ inline std::size_t triangles_for(device_context& device, element_type type, cons
   }
   const std::size_t at_once =
       can.compute_units * std::min<std::size_t>(512 / std::bit_ceil(width), 8);
-  return std::min(at_once, a.rows / std::max<std::size_t>(4 * a.cols, 64));
+  const std::size_t least =
+      can.has_watchdog ? a.size() >> 19 : 0;  // A launch cannot be cut within a group.
+  return std::min(std::max(at_once, least), a.rows / std::max<std::size_t>(4 * a.cols, 64));
 }
 
 /// \param r Gets the triangles, one below the other, each with its right sides beside it.

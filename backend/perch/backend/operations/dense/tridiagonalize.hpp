@@ -111,7 +111,9 @@ inline void launch_tridiagonalize_rest(const resident& a, std::size_t last, cons
                                        const resident& scratch, const resident& zero) {
   const dense_kernels kernels(tridiagonalize_rest_family, a);
   const std::size_t size = a.at.rows - last;
-  const std::size_t groups = std::min(divide_up(size, 16), a.device->link.can.compute_units);
+  // A single group would take all the steps in one launch, however long.
+  const std::size_t groups =
+      std::min(divide_up(size, 16), std::max<std::size_t>(a.device->link.can.compute_units, 2));
   step_launcher(zero).run(
       kernels, "tridiagonalize_rest", {groups, true, kernels.shape.lone_group}, 1, size,
       {last, size, {a, access::update}, {band, access::update}, {scratch, access::update}});
