@@ -19,6 +19,12 @@ device gpu_of(size_t units) {
   });
 }
 
+/// Each new device builds its programs anew.
+device three_unit_gpu() {
+  static const device place = gpu_of(3);
+  return place;
+}
+
 template <class Target, class X>
 size_t launches_of(const char* kernel, const Target& target, const X& source) {
   const auto kernels = explain(target, source).kernels;
@@ -86,7 +92,7 @@ bool is_same_or_both_nan(const host<T>& a, const host<T>& b) {
 // Without tensor cores these are the usual kernel, whose many forms take long to compile.
 TEST_CASE_TEMPLATE("factors are read where they lie, in any layout and from any offset", T, float,
                    double, perch::half, perch::bfloat16, std::int8_t, std::uint8_t) {
-  const device place = gpu_of(3);
+  const device place = three_unit_gpu();
   const bool has_tensor_cores = context_of(place).link.can.has_mma();
   check_where_they_lie<T, row_major, column_major>(place, {37, 45, 150}, 3, 0);
   const bool tries_all = has_tensor_cores || (is_thorough() && std::is_same_v<T, float>);
@@ -102,7 +108,7 @@ TEST_CASE_TEMPLATE("factors are read where they lie, in any layout and from any 
 }
 
 TEST_CASE("narrow factors with gaps are copied for the tensor cores") {
-  const device place = gpu_of(3);
+  const device place = three_unit_gpu();
   const host<float> b = whole_numbers<float>(80, 600);
   const matrix<perch::half> B = element_cast<perch::half>(to_matrix(b, place));
   const auto thinned = project(B, slice(0, 2, 40), slice(1, 3, 200));
