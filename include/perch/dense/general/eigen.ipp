@@ -99,8 +99,15 @@ class eigenproblem {
   }
 
   [[nodiscard]] tensor unscaled(numbers values, const tensor& like) const {
+    // They are rounded as the form's diagonal was, which shows where they are subnormal.
+    const element_type type = like.type.element;
+    const auto stored = [&](double part) {
+      return needs_double(type) ? part : shifted<double>(shifted<float>(part, 0), 0);
+    };
     for (wide& value : values) {
-      value = shifted<wide>(value, -balancing_.scale);
+      const wide rounded(stored(value.real()),
+                         is_complex(type) ? stored(value.imag()) : value.imag());
+      value = shifted<wide>(rounded, -balancing_.scale);
     }
     return uploaded_numbers(values, complex_type_of(like.type.element), like.device());
   }
