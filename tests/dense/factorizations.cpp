@@ -251,6 +251,43 @@ TEST_CASE("a small system is solved in one launch, with the digits that its fact
   });
 }
 
+TEST_CASE("a small pivot costs no second attempt, unless it is only rounding error") {
+  for_each_setting([]<class T>(T, device place) {
+    const auto epsilon = std::numeric_limits<decltype(std::abs(T()))>::epsilon();
+    const matrix<T> A = to_matrix(host<T>{{T(1), T(1)}, {T(1), T(1 + 64 * epsilon)}}, place);
+    const vector<T> b = to_vector(host<T>{{T(0)}, {T(64 * epsilon)}}, place);
+    vector<T> x(2, place);
+    const counter solving(place);
+    x = solve(A, b);
+    CHECK(solving.launches() <= 2);
+    CHECK(values_of(x) == std::vector{T(-1), T(1)});
+
+    const matrix<T> S = to_matrix(host<T>{{T(1.5), T(1.5)}, {T(1.5), T(1.5F + epsilon)}}, place);
+    CHECK(throws<perch::numerical_error>([&] { x = solve(S, b); }, {"rounding error"}));
+  });
+}
+
+TEST_CASE("kept factors solve for a few right sides in one launch") {
+  for_each_setting([]<class T>(T, device place) {
+    for (const size_t n : {1, 8, 37, is_cpu(place) ? 300 : 64}) {
+      INFO(n, " rows");
+      const host<T> root = random_host<T>(n, n);
+      const host<T> a = root * root.adjoint() + host<T>::Identity(root.rows(), root.rows());
+      const matrix<T> A = to_matrix(a, place);
+      const matrix<T> B = to_matrix(random_host<T>(n, 2), place);
+      const auto check_again = [&](const auto& factors) {
+        matrix<T> X(n, 2, place);
+        const counter solving(place);
+        X = factors.solve(B);
+        CHECK(solving.launches() <= 2);  // The other assigns the result.
+        CHECK(solution_residual(on_host(A), on_host(X), on_host(B), facts_of<T>) < most_residual);
+      };
+      check_again(perch::lu_factorization(A));
+      check_again(perch::cholesky_factorization(A));
+    }
+  });
+}
+
 TEST_CASE("a GPU solves a sound batch of tiny systems in one kernel") {
   const device place = solver_gpu();
   using T = std::complex<float>;

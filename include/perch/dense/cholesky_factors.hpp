@@ -73,11 +73,8 @@ class cholesky_factors {
   /// A solution in a new workspace on `device`.
   [[nodiscard]] tensor solved(const statement& b, device_context& device) const {
     const auto run = [&](const statement& sides) {
-      tensor x = working_copy(sides, device, false);
-      rescale(x, scales, {});
-      substitute(lower, form_of<lower_tag>, x);
-      substitute_adjoint(lower, form_of<lower_tag>, x);
-      return x;
+      return substitute_twice(lower, form_of<lower_tag>, second_triangle::adjoint, sides,
+                              {.row_exponents = scales}, device);
     };
     return substitution{run, least_pivot_, scales}.solve(b, device);
   }

@@ -51,8 +51,7 @@ inline std::optional<tensor> quick_solution(const statement& a, const statement&
   }
   tensor x = workspace(device, sides.type, size, sides.at.cols, false);
   const tensor report = allocate_tensor(device, {element_type::u32, 1}, 2, 1);
-  solve_in_one_launch(in_memory(a, device), in_memory(b, device), x,
-                      workspace_like(x, size, size, false), report);
+  solve_in_one_launch(in_memory(a, device), in_memory(b, device), x, report);
   return downloaded<std::uint32_t>(report).back() == 0 ? std::optional(std::move(x)) : std::nullopt;
 }
 

@@ -16,12 +16,6 @@
 
 namespace perch::detail::dense {
 
-/// Overwrites `x` with the solution for the product of the two triangles in `packed`.
-inline void substitute_lu(const tensor& packed, const tensor& x) {
-  substitute(packed, form_of<unit_lower_tag>, x);
-  substitute(packed, form_of<upper_tag>, x);
-}
-
 /// The factors, with partial pivoting, of a matrix that may be singular.
 class pivoted_lu : public elimination {
  public:
@@ -79,12 +73,9 @@ class pivoted_lu : public elimination {
     for (std::size_t i = 0; i < in_order.size(); ++i) {
       in_order[i] = row_scales[rows_[i]];
     }
-    const auto run = [&](const statement& given) {
-      const tensor sides = in_memory(given, device);
-      tensor x = workspace(device, packed.type.element, sides.at.rows, sides.at.cols, false);
-      copy_part(x, sides, {.order = &order, .row_exponents = in_order});
-      substitute_lu(packed, x);
-      return x;
+    const auto run = [&](const statement& sides) {
+      return substitute_twice(packed, form_of<unit_lower_tag>, second_triangle::upper, sides,
+                              {.order = &order, .row_exponents = in_order}, device);
     };
     return substitution{run, pivot_sizes.least, scales}.solve(b, device);
   }
@@ -161,7 +152,8 @@ class pivoted_lu : public elimination {
         substitute_adjoint(packed, form_of<unit_lower_tag>, x);
         return downloaded_numbers(x);
       }
-      substitute_lu(packed, x);
+      substitute(packed, form_of<unit_lower_tag>, x);
+      substitute(packed, form_of<upper_tag>, x);
       values = downloaded_numbers(x);
       for (std::size_t i = 0; i < values.size(); ++i) {
         values[i] = shifted<wide>(values[i], exponent_at(scales, i) + exponent - level);

@@ -7,12 +7,14 @@
 
 #include <perch/dense/operands.hpp>
 #include <perch/dense/scaling.hpp>
+#include <perch/dense/substitute.hpp>
 #include <perch/evaluation/procedure.hpp>
 
 #include <algorithm>
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <utility>
 
 namespace perch::detail::dense {
@@ -29,21 +31,59 @@ inline void require_finite_solution(const tensor& x) {
   }
 }
 
+/// A solution in a new workspace.
+struct unknowns {
+  /// \param measured The `measure::largest_part` of each column, if that came at no cost.
+  unknowns(tensor found, std::optional<tensor> measured = std::nullopt)
+      : x(std::move(found)), sizes(std::move(measured)) {}
+
+  /// The range of `column_exponents`. It waits.
+  [[nodiscard]] exponent_range range() const {
+    return sizes ? range_of(exponents_of(downloaded_numbers(*sizes))) : range_of_columns(x);
+  }
+
+  tensor x;
+  std::optional<tensor> sizes;
+};
+
+/// Solves with the `lower` triangle of `t`, and then with a `second` one.
+/// \param reading Only its `order` and `row_exponents`, which say how the right sides are read.
+inline unknowns substitute_twice(const tensor& t, const triangle_form& lower,
+                                 second_triangle second, const statement& sides,
+                                 const copy_options& reading, device_context& device) {
+  const element_type type = t.type.element;
+  const tensor given = in_memory(sides, device);
+  tensor x = workspace(device, type, given.at.rows, given.at.cols, false);
+  if (reading.row_exponents.empty() && is_small_for_pair(x)) {
+    tensor sizes = allocate_tensor(device, {real_type_of(type), 1}, x.at.cols, 1);
+    substitute_pair(t, lower, second, given, reading.order, x, sizes);
+    return {std::move(x), std::move(sizes)};
+  }
+  copy_part(x, given, reading);
+  substitute(t, lower, x);
+  if (second == second_triangle::adjoint) {
+    substitute_adjoint(t, lower, x);
+  } else {
+    substitute(t, form_of<upper_tag>, x);
+  }
+  return x;
+}
+
 /// How to solve with a matrix whose factors are at hand.
 struct substitution {
-  /// Takes right sides, and gives their unknowns in a new workspace.
-  std::function<tensor(const statement&)> run;
+  std::function<unknowns(const statement&)> run;  ///< Takes the right sides.
   int least_pivot = 0;            ///< The exponent of the smallest divisor on the way.
   exponents unknown_scales = {};  ///< What takes each row of those unknowns to the solution's.
 
   /// \throws numerical_error if the solution is not finite.
   [[nodiscard]] tensor solve(const statement& sides, device_context& device) const {
-    tensor x = run(sides);
+    unknowns first = run(sides);
+    tensor& x = first.x;
     if (x.at.empty()) {
-      return x;
+      return std::move(x);
     }
     const exponent_marks marks(x.type.element);
-    const exponent_range sizes = range_of_columns(x);
+    const exponent_range sizes = first.range();
     const bool is_sound =
         sizes.greatest != exponent_of_non_finite && sizes.least >= least_sound(marks);
     const exponents side_scales = is_sound ? exponents() : solve_scaled(x, sides, device);
@@ -52,7 +92,7 @@ struct substitution {
         sizes.greatest + range_of(unknown_scales).greatest > marks.greatest) {
       require_finite_solution(x);
     }
-    return x;
+    return std::move(x);
   }
 
  private:
@@ -95,7 +135,7 @@ struct substitution {
         const tensor scaled =
             workspace(device, x.type.element, given.at.rows, given.at.cols, false);
         copy_part(scaled, given, {.col_exponents = scales});
-        x = run(loaded(scaled));
+        x = run(loaded(scaled)).x;
         sizes = column_exponents(x);
       }
       if (range_of(sizes).greatest != exponent_of_non_finite) {
@@ -122,9 +162,8 @@ class lazy_solution final : public procedure {
   solution_steps steps_;
 };
 
-/// \param unknowns The rows of the solution.
-inline procedure_call solution(statement a, statement b, std::size_t unknowns,
-                               solution_steps steps) {
+/// \param rows Of the solution.
+inline procedure_call solution(statement a, statement b, std::size_t rows, solution_steps steps) {
   const node system = value_of_statement(a);
   const node sides = value_of_statement(b);
   if (sides.at.rows != system.at.rows) {
@@ -132,13 +171,13 @@ inline procedure_call solution(statement a, statement b, std::size_t unknowns,
   }
   return {std::make_shared<const lazy_solution>(std::move(a), std::move(b), std::move(steps)),
           {sides.type, sides.rank},
-          {0, unknowns, sides.at.cols}};
+          {0, rows, sides.at.cols}};
 }
 
 /// The same with an unknown for each column of `a`.
 inline procedure_call solution(statement a, statement b, solution_steps steps) {
-  const std::size_t unknowns = value_of_statement(a).at.cols;
-  return solution(std::move(a), std::move(b), unknowns, std::move(steps));
+  const std::size_t rows = value_of_statement(a).at.cols;
+  return solution(std::move(a), std::move(b), rows, std::move(steps));
 }
 
 }  // namespace perch::detail::dense

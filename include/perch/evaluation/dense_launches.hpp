@@ -16,6 +16,7 @@
 #include <perch/backend/operations/dense/whole.hpp>
 #include <perch/evaluation/tensor.hpp>
 
+#include <algorithm>
 #include <cstddef>
 
 namespace perch::detail::dense {
@@ -31,6 +32,11 @@ inline resident placed(const tensor& elements, device_context& device) {
 
 inline resident placed(const tensor& elements) { return placed(elements, elements.device()); }
 
+/// The same for a list that may be null.
+inline resident placed(const tensor* list, device_context& device) {
+  return list != nullptr ? placed(*list, device) : resident();
+}
+
 /// Makes a replica of all of `elements` now, unless `device` has them.
 inline void replicate(const tensor& elements, device_context& device) { placed(elements, device); }
 
@@ -44,12 +50,9 @@ struct scaling_lists {
 inline void copy_scaled(const tensor& to, const tensor& from, part taken, const tensor* order,
                         scaling_lists rows, scaling_lists cols) {
   device_context& device = to.device();
-  const auto given = [&](const tensor* list) {
-    return list != nullptr ? placed(*list, device) : resident();
-  };
-  launch_copy(placed(to), placed(from, device), taken, given(order),
-              {given(rows.factors), given(rows.exponents)},
-              {given(cols.factors), given(cols.exponents)});
+  launch_copy(placed(to), placed(from, device), taken, placed(order, device),
+              {placed(rows.factors, device), placed(rows.exponents, device)},
+              {placed(cols.factors, device), placed(cols.exponents, device)});
 }
 
 /// For a product that `is_small_product`.
@@ -65,11 +68,26 @@ inline void measure_small(const tensor& sizes, const tensor& a, measure kind) {
 }
 
 inline bool is_small_to_substitute(const tensor& b) {
-  return b.at.rows <= most_substituted(b.device(), b.type.element, b.at.cols);
+  return b.at.rows <= std::max(most_tall_rows(b.device(), b.type.element, b.at.cols), leaf);
 }
 
 inline void substitute_small(const tensor& t, const triangle_form& form, const tensor& b) {
   launch_substitution(placed(t, b.device()), form, placed(b));
+}
+
+/// Whether `substitute_pair` can give these unknowns.
+inline bool is_small_for_pair(const tensor& x) {
+  return !x.at.empty() && x.at.rows <= most_tall_rows(x.device(), x.type.element, x.at.cols);
+}
+
+/// Solves with a lower triangle and then a `second` one. The rest is as in `tall_substitution`.
+inline void substitute_pair(const tensor& t, const triangle_form& lower, second_triangle second,
+                            const tensor& given, const tensor* order, const tensor& x,
+                            const tensor& sizes) {
+  device_context& device = x.device();
+  tall_substitution{placed(t, device),     lower,        placed(given, device), second,
+                    placed(order, device), placed(sizes)}
+      .launch(placed(x));
 }
 
 /// The columns that a factorization of `size` columns finishes before it updates the rest.
@@ -204,14 +222,12 @@ inline bool fits_one_launch(device_context& device, element_type type, std::size
   return size <= leaf && tiny_stack_launcher(device, type, size, sides).suits();
 }
 
-/// \param factors Row-major scratch of the shape of `a`.
 /// \param report Its second word gets whether the system needs more care.
 inline void solve_in_one_launch(const tensor& a, const tensor& b, const tensor& x,
-                                const tensor& factors, const tensor& report) {
+                                const tensor& report) {
   device_context& device = x.device();
   if (device.link.can.is_cpu) {
-    launch_small_solve(placed(a, device), placed(b, device), placed(x), placed(factors),
-                       placed(report));
+    launch_small_solve(placed(a, device), placed(b, device), placed(x), placed(report));
   } else {
     tiny_stack_launcher(device, x.type.element, a.at.rows, b.at.cols)
         .solve(placed(a, device), placed(b, device), false, true, placed(x), placed(report));

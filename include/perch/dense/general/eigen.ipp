@@ -12,6 +12,7 @@
 #include <perch/dense/operands.hpp>
 #include <perch/dense/scaling.hpp>
 
+#include <array>
 #include <complex>
 #include <cstddef>
 #include <cstdint>
@@ -102,7 +103,9 @@ class eigenproblem {
     // They are rounded as the form's diagonal was, which shows where they are subnormal.
     const element_type type = like.type.element;
     const auto stored = [&](double part) {
-      return needs_double(type) ? part : shifted<double>(shifted<float>(part, 0), 0);
+      std::array<std::byte, sizeof(double)> bytes{};
+      write_real(bytes.data(), type, part);
+      return read_real(bytes.data(), type);
     };
     for (wide& value : values) {
       const wide rounded(stored(value.real()),

@@ -26,16 +26,19 @@ KERNEL solve_tiny_stack(ulong count, ulong size, ulong sides, ulong definite, ul
   }
 
   number row[ROW_LENGTH];
-  real largest = 0;
   UNROLLED for (int k = 0; k < ROW_LENGTH; ++k) {
     const bool is_mirrored = definite && k > line;
     if (k < n) {
       row[k] =
           conjugate_if(is_mirrored, AT(a, top + (is_mirrored ? k : line), is_mirrored ? line : k));
-      largest = alone ? fmax(largest, rough_size(row[k])) : 0;
     } else {
       row[k] = k < n + sides ? AT(b, top + line, k - n) : ZERO;
     }
+  }
+
+  real largest = 0;
+  UNROLLED for (int k = 0; k < ORDER; ++k) {
+    largest = alone && k < n ? fmax(largest, rough_size(row[k])) : largest;
   }
 
   int position = i;
@@ -65,6 +68,10 @@ KERNEL solve_tiny_stack(ulong count, ulong size, ulong sides, ulong definite, ul
       row[k - 1] = row[k] - times(multiplier, u[j][k]);
     }
   }
+
+  real above = 0;
+  ROLLED for (int k = 0; k < ONLY_IF(alone, line); ++k) { above += rough_size(u[k][line - k]); }
+  is_troubled |= !is_significant(measure_of(u[line][0], definite), above);
 
   const divisor pivot = as_divisor(u[line][0]);
   ROLLED for (int side = 0; side < sides; ++side) {

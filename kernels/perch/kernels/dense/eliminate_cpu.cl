@@ -1,9 +1,6 @@
 R"cl(
 // Gaussian elimination in one work-item of a CPU.
 
-// The lines whose multiples are subtracted in one pass over another.
-#define AT_ONCE 8
-
 // Subtracts from a row, from column `start` on, the multiples of `count` rows that lie `pitch`
 // apart.
 INLINE void subtract_rows(global number* row, global const number* others, ulong pitch,

@@ -27,43 +27,68 @@ INLINE number sum_of_piece(piece a) { return dot(a.lo + a.hi, (JOIN(WORKING(NUMB
   for (long k = (size) - PIECE; k >= 0 && k + PIECE > (start); k -= PIECE)
 #define FOR_REST(k, start, size) for (int k = start; k < (size) % PIECE; ++k)
 
-// The sum of the products of two lines, from element `from` up to `end`.
-INLINE number inner_product(global const number* line, bool conjugated, const number* x, int from,
-                            int end) {
-  piece sums[2] = {(piece)(0), (piece)(0)};
-  int k = from;
-  for (; k + 2 * PIECE <= end; k += 2 * PIECE) {
-    UNROLLED for (int n = 0; n < 2; ++n) {
-      const piece part = PIECE_AT(line, k + n * PIECE);
-      sums[n] += TIMES(conjugated ? CONJUGATED(part) : part, *(const piece*)(x + k + n * PIECE));
+// The lines that one pass takes together. A multiple of PIECE.
+#define AT_ONCE 8
+
+// Subtracts from `count` elements of `x`, from `top` on, their rows of `t` times the `known`
+// elements from `first` on, which are whole pieces.
+INLINE void subtract_along_rows(number* x, int top, int count, int first, int known,
+                                bool conjugated, MATRIX(t)) {
+  piece sums[AT_ONCE] = {(piece)(0)};
+  ROLLED for (long k = first; k < first + known; k += PIECE) {
+    const piece factors = *(const piece*)(x + k);
+    UNROLLED for (int n = 0; n < AT_ONCE; ++n) {
+      const piece part = PIECE_AT(&AT(t, top + min(n, count - 1), 0), k);
+      sums[n] += TIMES(conjugated ? CONJUGATED(part) : part, factors);
     }
   }
-  number sum = ZERO;
-  ROLLED for (; k < end; ++k) { sum += times(conjugate_if(conjugated, line[k]), x[k]); }
-  return sum + sum_of_piece(sums[0] + sums[1]);
+  UNROLLED for (int n = 0; n < AT_ONCE; ++n) {
+    x[top + min(n, count - 1)] -= n < count ? sum_of_piece(sums[n]) : ZERO;
+  }
+}
+
+// Subtracts from `x`, from `first` up to `end`, AT_ONCE columns of `t` from `left` on, each times
+// its own element of `x`.
+INLINE void subtract_columns(number* x, int left, int first, int end, bool conjugated, MATRIX(t)) {
+  int i = first;
+  ROLLED for (; t_at.down == 1 && i + PIECE <= end; i += PIECE) {
+    piece sum = (piece)(0);
+    UNROLLED for (int n = 0; n < AT_ONCE; ++n) {
+      const piece part = PIECE_AT(&AT(t, 0, left + n), i);
+      sum += TIMES(conjugated ? CONJUGATED(part) : part, x[left + n]);
+    }
+    *(piece*)(x + i) -= sum;
+  }
+  ROLLED for (; i < end; ++i) {
+    number sum = ZERO;
+    UNROLLED for (int n = 0; n < AT_ONCE; ++n) {
+      sum += times(conjugate_if(conjugated, AT(t, i, left + n)), x[left + n]);
+    }
+    x[i] -= sum;
+  }
 }
 
 // Overwrites `x` with the solution for a triangle, which is read along memory.
 INLINE void substitute_line(number* x, int size, bool upper, bool conjugated, ulong diagonal,
                             MATRIX(t)) {
   const bool by_rows = t_at.across == 1;
-  for (int step = 0; step < size; ++step) {
-    const int i = upper ? size - 1 - step : step;
+  ROLLED for (int known = 0; known < size; known += AT_ONCE) {
+    const int count = min(size - known, AT_ONCE);
+    const int top = upper ? size - known - count : known, end = top + count;
     if (by_rows) {
-      x[i] -= inner_product(&AT(t, i, 0), conjugated, x, upper ? i + 1 : 0, upper ? size : i);
+      subtract_along_rows(x, top, count, upper ? end : 0, known, conjugated, t_data, t_at);
     }
-    const number known = x[i] =
-        over(x[i], divisor_of(conjugate_if(conjugated, AT(t, i, i)), diagonal));
-    global const number* const column = &AT(t, 0, i);
-    const int first = upper ? 0 : i + 1, end = ONLY_IF(!by_rows, upper ? i : size);
-    if (t_at.down == 1) {
-      STREAMING for (int k = first; k < end; ++k) {
-        x[k] -= times(conjugate_if(conjugated, column[k]), known);
+    ROLLED for (int step = 0; step < count; ++step) {
+      const int k = upper ? end - 1 - step : top + step;
+      if (diagonal != UNIT_DIAGONAL) {
+        x[k] = over(x[k], divisor_of(conjugate_if(conjugated, AT(t, k, k)), diagonal));
       }
-    } else {
-      ROLLED for (int k = first; k < end; ++k) {
-        x[k] -= times(conjugate_if(conjugated, column[k * t_at.down]), known);
+      ROLLED for (int i = upper ? top : k + 1; i < (upper ? k : end); ++i) {
+        x[i] -= times(conjugate_if(conjugated, AT(t, i, k)), x[k]);
       }
+    }
+    if (!by_rows) {
+      subtract_columns(x, top, upper ? 0 : end, upper ? top : size, conjugated, t_data, t_at);
     }
   }
 }

@@ -18,15 +18,15 @@ INLINE real merged_over_group(real own, bool adds, local real* spare) {
   return spare[0];
 }
 
-// A group takes a column. One that is not finite measures infinity.
+// Infinity, unless the number is finite.
+INLINE real size_of(number a) { return isnan(rough_size(a)) ? INFINITY : larger_part(a); }
+
+// A group takes a column.
 KERNEL measure_columns(ulong rows, ulong kind, MATRIX(a), ARRAY(real, sizes)) {
   local real maxima[GROUP], sums[GROUP];
   const ulong j = get_group_id(0);
   real largest = 0;
-  ROLLED FOR_ITEMS(i, 0, rows) {
-    const number value = AT(a, i, j);
-    largest = max(largest, isnan(rough_size(value)) ? INFINITY : larger_part(value));
-  }
+  ROLLED FOR_ITEMS(i, 0, rows) { largest = max(largest, size_of(AT(a, i, j))); }
   largest = merged_over_group(largest, false, maxima);
 
   // With the largest element near one, no square overflows, and none that counts underflows.

@@ -13,9 +13,15 @@ KERNEL solve_small(ulong size, ulong sides, MATRIX(given), MATRIX(b), MATRIX(x),
   }
   eliminate(size, true, a_data, a_at, exchanges_data, exchanges_at);
   bool is_troubled = false;
+  real above[TALL_ROWS];
+  ROLLED for (int j = 0; j < size; ++j) { above[j] = 0; }
   for (int j = 0; j < size; ++j) {
-    is_troubled |= !is_sound_pivot(rough_size(AT(a, j, j)), size * largest);
-    least_pivot = fmin(least_pivot, rough_size(AT(a, j, j)));
+    const real pivot = rough_size(AT(a, j, j));
+    is_troubled |= !is_sound_pivot(pivot, size * largest) || !is_significant(pivot, above[j]);
+    least_pivot = fmin(least_pivot, pivot);
+    for (int k = j + 1; k < size; ++k) {
+      above[k] += rough_size(AT(a, j, k));
+    }
   }
 
   for (int side = 0; side < sides; ++side) {

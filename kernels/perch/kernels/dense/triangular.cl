@@ -80,19 +80,14 @@ KERNEL substitute_wide(TRIANGLE_PARAMETERS, ulong share) {
 #define IN_CORNER (LEAF / SHARERS)
 #define BEFORE_CORNER (LEAF - IN_CORNER)
 
-#endif
+typedef struct {
+  number x[TALL_ROWS], corner[LEAF][LEAF + 1], shares[SHARERS][LEAF];
+} tall_scratch;
 
-// For up to TALL_ROWS rows and few right sides. A group takes one of those.
-KERNEL substitute_tall(TRIANGLE_PARAMETERS) {
-  const ulong side = get_group_id(0);
-#if GROUP == 1
-  number x[TALL_ROWS];
-  ROLLED for (int i = 0; i < size; ++i) { x[i] = AT(b, i, side); }
-  substitute_line(x, size, upper, conjugated, diagonal, t_data, t_at);
-  ROLLED for (int i = 0; i < size; ++i) { AT(b, i, side) = x[i]; }
-#elif GROUP > LEAF
-  local number x[TALL_ROWS], corner[LEAF][LEAF + 1], shares[SHARERS][LEAF];
-  WARP_SPARE(spare, GROUP);
+// Overwrites a column of `b` with its solution. The whole group must call this.
+INLINE void substitute_column(TRIANGLE_PARAMETERS, ulong side, local tall_scratch* shared,
+                              local number* spare) {
+  local number* const x = shared->x;
   const int lane = ITEM % WARP;
   x[ITEM] = ITEM < size ? AT(b, LINE(ITEM), side) : ZERO;
 
@@ -112,19 +107,20 @@ KERNEL substitute_tall(TRIANGLE_PARAMETERS) {
     }
     UNROLLED for (int n = 0; n < IN_CORNER; ++n) {
       const int k = next_top + n * SHARERS;
-      corner[OWN_ROW][OWN_SHARE + n * SHARERS] = conjugate_if(conjugated, of_corner[n]);
+      shared->corner[OWN_ROW][OWN_SHARE + n * SHARERS] = conjugate_if(conjugated, of_corner[n]);
       of_corner[n] = k + OWN_SHARE <= next ? row[k * step] : ZERO;
     }
-    shares[OWN_SHARE][OWN_ROW] = sums[0] + sums[1];
+    shared->shares[OWN_SHARE][OWN_ROW] = sums[0] + sums[1];
     SYNC;
 
     // Every warp solves the block on the diagonal, a lane for each row.
+    local const number* const own = shared->corner[lane];
     number sum = lane < height ? x[top + lane] : ZERO;
-    UNROLLED for (int share = 0; share < SHARERS; ++share) { sum -= shares[share][lane]; }
-    const divisor by = as_divisor(lane < height ? divisor_of(corner[lane][lane], diagonal) : ONE);
+    UNROLLED for (int share = 0; share < SHARERS; ++share) { sum -= shared->shares[share][lane]; }
+    const divisor by = as_divisor(lane < height ? divisor_of(own[lane], diagonal) : ONE);
     UNROLLED_ON_GPU(4) for (int k = 0; k < height; ++k) {
       const number known = of_lane(diagonal == UNIT_DIAGONAL ? sum : divided(sum, by), k, spare);
-      const number rest = sum - times(corner[lane][k], known);
+      const number rest = sum - times(own[k], known);
       sum = lane > k ? rest : lane == k ? known : sum;
     }
     SYNC;
@@ -132,6 +128,53 @@ KERNEL substitute_tall(TRIANGLE_PARAMETERS) {
       x[top + ITEM] = AT(b, LINE(top + ITEM), side) = sum;
     }
     SYNC;
+  }
+}
+
+#endif
+
+// In the order of `dense::second_triangle`.
+enum { NO_SECOND, UPPER_SECOND, ADJOINT_SECOND };
+
+// For up to TALL_ROWS rows and few right sides. A group takes one of those.
+//
+// The sides come from `given`, which may be `b` itself unless there is an `order` of its rows.
+// A `second` triangle follows the first. `sizes`, unless null, gets each column's largest part.
+KERNEL substitute_tall(TRIANGLE_PARAMETERS, ulong second, MATRIX(given), ARRAY(uint, order),
+                       ARRAY(real, sizes)) {
+#if GROUP == 1 || GROUP > LEAF
+  const ulong side = get_group_id(0);
+  local real maxima[GROUP];
+#if GROUP == 1
+  number x[TALL_ROWS];
+#define UNKNOWN(i) x[i]
+#else
+  local tall_scratch shared;
+  WARP_SPARE(spare, GROUP);
+#define UNKNOWN(i) AT(b, i, side)
+#endif
+  ROLLED FOR_ITEMS(i, 0, size) { UNKNOWN(i) = AT(given, order_data ? AT(order, i, 0) : i, side); }
+  SYNC;
+
+  ROLLED for (int turn = 0; turn < (second == NO_SECOND ? 1 : 2); ++turn) {
+#if GROUP == 1
+    substitute_line(x, size, upper, conjugated, diagonal, t_data, t_at);
+#else
+    substitute_column(size, sides, upper, conjugated, diagonal, t_data, t_at, b_data, b_at, side,
+                      &shared, spare);
+#endif
+    upper = true;
+    diagonal = STORED_DIAGONAL;
+    conjugated = second == ADJOINT_SECOND;
+    const window turned = {t_at.offset, t_at.across, t_at.down};
+    t_at = conjugated ? turned : t_at;
+  }
+
+  real largest = 0;
+  ROLLED FOR_ITEMS(i, 0, size) { largest = max(largest, size_of(AT(b, i, side) = UNKNOWN(i))); }
+  largest = merged_over_group(largest, false, maxima);
+  if (sizes_data && ITEM == 0) {
+    AT(sizes, side, 0) = largest;
   }
 #endif
 }

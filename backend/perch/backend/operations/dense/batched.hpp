@@ -40,9 +40,7 @@ class tiny_stack_launcher {
     kernels_.shape.group = group;
     kernels_.shape.order = order;
     suits_ = !can.is_cpu && size != 0 && sides != 0 && order <= group &&
-             group * (order + 3) * facts(type).bytes <=
-                 std::min<std::size_t>(can.local_bytes, 48 << 10) &&
-             kernels_.fit();
+             group * (order + 3) * facts(type).bytes <= usable_local_bytes(can) && kernels_.fit();
   }
 
   [[nodiscard]] bool suits() const { return suits_; }

@@ -110,34 +110,67 @@ struct triangle_form {
 /// The most right sides that a CPU takes one at a time.
 inline constexpr std::size_t few_cpu_sides = 2;
 
-/// The most rows that one launch can substitute for so many right sides.
-inline std::size_t most_substituted(device_context& device, element_type type, std::size_t sides) {
+/// The most rows of a `tall_substitution` of so many right sides. It may be zero.
+inline std::size_t most_tall_rows(device_context& device, element_type type, std::size_t sides) {
   const capabilities& can = device.link.can;
   if (sides > (can.is_cpu ? few_cpu_sides : can.compute_units)) {
-    return leaf;
+    return 0;
   }
-  return std::max(dense_kernels(factor_family, {&device, nullptr, {}, type}).shape.tall_rows, leaf);
+  const std::size_t rows =
+      dense_kernels(factor_family, {&device, nullptr, {}, type}).shape.tall_rows;
+  return rows > leaf ? rows : 0;
 }
 
+/// What follows a lower triangle: the upper one of the same matrix, or its own adjoint.
+enum class second_triangle : std::uint8_t { none, upper, adjoint };
+
+/// A substitution of a few right sides, each by one group.
+struct tall_substitution {
+  resident t;
+  triangle_form form;
+  resident given;  ///< The right sides.
+  second_triangle second = second_triangle::none;
+  resident order = {};  ///< For each row of the triangle, that of the right sides. May be absent.
+  resident sizes = {};  ///< Gets the `measure::largest_part` of each solution. May be absent.
+
+  /// \param x May be `given`, if there is no `order`.
+  void launch(const resident& x) const {
+    dense_kernels(factor_family, x)
+        .enqueue("substitute_tall", {x.at.cols, true},
+                 {x.at.rows,
+                  x.at.cols,
+                  form.upper,
+                  form.conjugated,
+                  static_cast<std::size_t>(form.diagonal),
+                  t,
+                  {x, x.held == given.held ? access::update : access::overwrite},
+                  static_cast<std::size_t>(second),
+                  given,
+                  order,
+                  {sizes, access::overwrite}});
+  }
+};
+
 inline void launch_substitution(const resident& t, const triangle_form& form, const resident& b) {
-  const dense_kernels kernels(factor_family, b);
   const std::size_t sides = b.at.cols;
-  const parameter_list common{b.at.rows,
-                              sides,
-                              form.upper,
-                              form.conjugated,
-                              static_cast<std::size_t>(form.diagonal),
-                              t,
-                              {b, access::update}};
   if (b.at.rows > leaf || (b.device->link.can.is_cpu && sides <= few_cpu_sides)) {
-    kernels.enqueue("substitute_tall", {sides, true}, common);
+    tall_substitution{t, form, b}.launch(b);
     return;
   }
+  const dense_kernels kernels(factor_family, b);
   // A GPU's work-items compete for local memory, so a group takes few until all units are busy.
   const capabilities& can = b.device->link.can;
   const std::size_t even_share = round_up(divide_up(sides, can.compute_units), kernels.shape.warp);
   const std::size_t share = can.is_cpu ? 128 : std::min(even_share, kernels.shape.group);
-  kernels.enqueue("substitute_wide", {divide_up(sides, share), sides <= 1 << 16}, common, {share});
+  kernels.enqueue("substitute_wide", {divide_up(sides, share), sides <= 1 << 16},
+                  {b.at.rows,
+                   sides,
+                   form.upper,
+                   form.conjugated,
+                   static_cast<std::size_t>(form.diagonal),
+                   t,
+                   {b, access::update},
+                   share});
 }
 
 }  // namespace perch::detail::dense

@@ -7,7 +7,6 @@
 #include <perch/backend/sizes.hpp>
 
 #include <algorithm>
-#include <bit>
 #include <cstddef>
 
 namespace perch::detail::dense {
@@ -52,10 +51,7 @@ inline bool goes_by_rows(const dense_kernels& kernels, const capabilities& can, 
 /// The elements, all zeros at first, through which the groups of a panel of so many rows tell each
 /// other of their progress. Each group has two messages, of twice a row's size.
 inline std::size_t mailbox_elements(const capabilities& can, std::size_t rows) {
-  return 4 + (can.groups_may_wait
-                  ? 4 * leaf *
-                        divide_up(rows, std::min<std::size_t>(std::bit_floor(can.group_size), 256))
-                  : 0);
+  return 4 + (can.groups_may_wait ? 4 * leaf * divide_up(rows, group_on(can)) : 0);
 }
 
 /// Launches the panels of one factorization.

@@ -29,21 +29,30 @@ inline resident scratch_on(device_context& device, std::size_t bytes) {
   return {&device, device.memory.allocate(bytes), {}};
 }
 
+/// The work-items in a group of most kernels.
+inline std::size_t group_on(const capabilities& can) {
+  return can.is_cpu ? 1 : std::min<std::size_t>(std::bit_floor(can.group_size), 256);
+}
+
+/// More local memory than this would leave a GPU too few groups at a time.
+inline std::size_t usable_local_bytes(const capabilities& can) {
+  return std::min<std::size_t>(can.local_bytes, 48 << 10);
+}
+
 /// How the kernels cut up their work on a device.
 struct geometry {
   geometry(const capabilities& can, element_type type)
-      : group(can.is_cpu ? 1 : std::min<std::size_t>(std::bit_floor(can.group_size), 256)),
+      : group(group_on(can)),
         warp(std::min<std::size_t>(group, 32)),
         nvidia(can.has_warp_ptx() && warp == 32 ? can.nvidia_sm : 0),
         lone_group(nvidia != 0 && can.group_size >= 1024 ? 1024 : group),
         row_group(lone_group > group && facts(type).bytes <= 8 ? 512 : group),
-        rest_rows((std::min<std::size_t>(can.local_bytes, 48 << 10) -
-                   (nvidia != 0 ? 1 : 7) * std::size_t{1024}) /
-                  3 / facts(type).bytes),
+        rest_rows((usable_local_bytes(can) - (nvidia != 0 ? 1 : 7) * std::size_t{1024}) / 3 /
+                  facts(type).bytes),
         tile_rows((nvidia != 0 ? 1024 : 512) / facts(type).bytes),
         tall_rows(!can.is_cpu  ? group
                   : can.is_gpu ? 256
-                               : 1024),
+                               : 2048),
         strip(can.is_cpu ? 4 * can.vector_bytes / facts(type).bytes : 1),
         defer_rows(can.is_cpu ? 512 : warp) {}
 

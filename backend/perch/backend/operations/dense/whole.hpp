@@ -3,6 +3,7 @@
 #pragma once
 
 #include <perch/backend/operations/dense/program.hpp>
+#include <perch/backend/sizes.hpp>
 
 #include <cstddef>
 
@@ -42,9 +43,13 @@ inline void launch_whole_lu(const resident& a, const resident& exchanges, bool p
                {a.at.rows, pivoting, {a, access::update}, {exchanges, access::overwrite}});
 }
 
-/// \param factors Row-major scratch of the shape of `a`.
 inline void launch_small_solve(const resident& a, const resident& b, const resident& x,
-                               const resident& factors, const resident& report) {
+                               const resident& report) {
+  // An odd number of cache lines between rows spreads a column over the cache's sets.
+  const std::size_t bytes = facts(x.type).bytes;
+  const std::size_t pitch = (divide_up(a.at.cols * bytes, 64) | 1) * 64 / bytes;
+  resident factors = scratch_on(*x.device, a.at.rows * pitch * bytes);
+  factors.at = {0, a.at.rows, a.at.cols, pitch, 1};
   resident exchanges = scratch_on(*x.device, a.at.rows * sizeof(cl_uint));
   exchanges.at.down = 1;
   dense_kernels(solve_small_family, x)
