@@ -67,13 +67,12 @@ void check_where_they_lie(device place, std::array<size_t, 3> shape, size_t left
 }
 
 /// A `product_method` that takes residues at any size, on any GPU.
-bool by_residues(perch::detail::command_list& out, const perch::detail::product_problem& problem) {
+void by_residues(perch::detail::command_list& out, const perch::detail::product_problem& problem) {
   perch::detail::residue_product residues(out, problem, out.can().is_hopper());
   REQUIRE(residues.fit(8));
   perch::detail::product_problem otherwise = problem;
   otherwise.turn = residues.launch();
   launch_on_gpu(out, otherwise);
-  return true;
 }
 
 template <class X, class Y>
@@ -103,6 +102,7 @@ TEST_CASE_TEMPLATE("factors are read where they lie, in any layout and from any 
     }
   }
   CHECK(!context_of(place).mma_failed);
+  CHECK(!context_of(place).residues_failed);
   CHECK(!context_of(place).wgmma_failed);
   CHECK(!context_of(place).tensor_maps_failed);
 }

@@ -16,9 +16,8 @@ const operation& product_for(dtype type, std::uint8_t rank, precision arithmetic
   if (type.bytes() == (type.kind() == category::integer ? 1 : 2)) {
     return operations::product<launch_on_tensor_cores>;
   }
-  const bool has_choice = type.real_part() == float32 ||
-                          (type.real_part() == float64 && arithmetic == precision::split);
-  return product_in(has_choice && rank == 2 ? arithmetic : precision::ieee);
+  const bool has_choice = rank == 2 && (type.real_part() == float32 || type.real_part() == float64);
+  return product_in(has_choice ? arithmetic : precision::ieee, type.element);
 }
 
 value_ptr matrix_product(nb::handle x, nb::handle y, precision arithmetic = precision::ieee) {

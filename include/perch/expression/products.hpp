@@ -38,14 +38,17 @@ constexpr product_method default_method() {
   }
 }
 
-/// A template, so that only programs that ask for a precision compile its kernels' launchers.
+/// The product of floats or doubles, real or complex. It is a template, so that only programs that
+/// ask for a precision compile its kernels' launchers.
 template <std::same_as<precision> Precision>
-const operation& product_in(Precision arithmetic) {
+const operation& product_in(Precision arithmetic, element_type type) {
   if (arithmetic == precision::split) {
     return operations::product<launch_split_on_tensor_cores>;
   }
-  return arithmetic == precision::tf32 ? operations::product<launch_on_tensor_cores>
-                                       : operations::product<>;
+  if (arithmetic == precision::tf32 && !needs_double(type)) {
+    return operations::product<launch_on_tensor_cores>;
+  }
+  return operations::product<>;
 }
 
 }  // namespace detail
@@ -84,10 +87,8 @@ template <array_operand X, array_operand Y>
 [[nodiscard]] auto prod(const X& x, const Y& y, precision arithmetic) {
   using T = detail::value_of<X>;
   if constexpr (std::floating_point<detail::real_of<T>> && matrix_operand<X> && matrix_operand<Y>) {
-    const bool is_plain =
-        sizeof(detail::real_of<T>) > sizeof(float) && arithmetic == precision::tf32;
-    return detail::make_node<T, 2>({&detail::product_in(is_plain ? precision::ieee : arithmetic)},
-                                   x, detail::as_argument<T>(y));
+    return detail::make_node<T, 2>({&detail::product_in(arithmetic, detail::type_of<T>)}, x,
+                                   detail::as_argument<T>(y));
   } else {
     return prod(x, y);
   }

@@ -30,6 +30,7 @@ class device_context {
   std::atomic<bool> mma_failed{false};
   std::atomic<bool> wgmma_failed{false};
   std::atomic<bool> tensor_maps_failed{false};
+  std::atomic<bool> residues_failed{false};
   std::atomic<bool> streaming_loads_failed{false};
 
   connection link;

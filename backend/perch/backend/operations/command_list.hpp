@@ -15,6 +15,7 @@
 #include <perch/backend/operations/tuning_file.hpp>
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
 #include <chrono>
 #include <concepts>
@@ -166,18 +167,23 @@ class command_list {
     }
   }
 
-  /// Runs `attempt`, and takes back the launches that it added if a program does not build.
-  template <class Attempt>
-  bool trial(const Attempt& attempt) {
+  /// Adds the launches of `attempt`, whose programs rely on more than drivers promise. If one does
+  /// not build, it adds those of `instead`. If those do, the fault was not in the user's formula,
+  /// so the device's flag `has_failed` is set, and `attempt` is skipped from then on.
+  template <std::invocable Attempt, std::invocable Instead>
+  void trial(std::atomic<bool>& has_failed, const Attempt& attempt, const Instead& instead) {
     const std::size_t launches = made_.launches.size();
     const std::size_t slots = made_.slots.size();
     try {
-      attempt();
-      return true;
+      if (!has_failed) {
+        attempt();
+        return;
+      }
     } catch (const build_error&) {
       take_back(launches, slots);
-      return false;
     }
+    instead();
+    has_failed = true;
   }
 
   /// Waits while the device's backlog is full, and enqueues the launches. They take no hold on what

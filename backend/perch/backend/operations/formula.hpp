@@ -10,8 +10,10 @@
 #include <perch/backend/text.hpp>
 
 #include <array>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -77,6 +79,14 @@ struct term {
 
   [[nodiscard]] PERCH_DECL bool walks() const;
 };
+
+/// \param value Has the bytes of the working form of `type`.
+template <std::integral Number>
+term constant_term(element_type type, Number value) {
+  term made{term_kind::constant, {0, {}, type}};
+  std::memcpy(made.value.bytes.data(), &value, sizeof value);
+  return made;
+}
 
 /// A value that is stored once for each row, after the row's totals are known.
 struct row_output {

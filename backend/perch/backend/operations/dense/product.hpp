@@ -4,6 +4,7 @@
 
 #include <perch/backend/operations/command_list.hpp>
 #include <perch/backend/operations/product/cpu.hpp>
+#include <perch/backend/operations/product/launch.hpp>
 #include <perch/backend/operations/product/operation.hpp>
 #include <perch/backend/operations/product/problem.hpp>
 
@@ -17,9 +18,10 @@ inline constexpr std::size_t cpu_depth = 128;
 
 /// A `product_method`. With many cores, a CPU's usual tiles would pack more than the matrix holds,
 /// so these are as shallow as the updates, and small enough to pack a fraction of it.
-inline bool launch_lean_product(command_list& out, const product_problem& problem) {
+inline void launch_lean_product(command_list& out, const product_problem& problem) {
   if (!out.can().is_cpu) {
-    return false;
+    launch_on_gpu(out, problem);
+    return;
   }
   packed_shape shape = out.tuned().packed;
   shape.panel_bytes = divide_up(shape.panel_bytes * cpu_depth, shape.depth);
@@ -29,7 +31,6 @@ inline bool launch_lean_product(command_list& out, const product_problem& proble
       std::max<std::size_t>(elements / (16 * out.can().compute_units * cpu_depth), 256);
   shape.tile = std::min(shape.tile, problem.work.wanted == triangle::both ? side : 4 * side);
   launch_packed(out, problem, shape);
-  return true;
 }
 
 inline constexpr const operation& lean_product = operations::product<launch_lean_product>;

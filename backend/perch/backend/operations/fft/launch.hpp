@@ -246,12 +246,10 @@ inline void launch_fourier(command_list& out, const job& work, const fourier_for
     fourier_launcher(out, fourier_limits_for(out.can(), whole.type, large))
         .launch(whole, form.is_real());
   };
-  const bool tried = out.can().is_hopper() && !out.device().large_tiles_failed;
-  if (!tried || !out.trial([&] { launch(true); })) {
+  if (out.can().is_hopper()) {
+    out.trial(out.device().large_tiles_failed, [&] { launch(true); }, [&] { launch(false); });
+  } else {
     launch(false);
-    if (tried) {
-      out.device().large_tiles_failed = true;
-    }
   }
 }
 

@@ -6,7 +6,6 @@
 #include <perch/backend/operations/map/function.hpp>
 
 #include <cstdint>
-#include <cstring>
 
 namespace perch::detail {
 
@@ -38,9 +37,7 @@ term_index pick_operation::emit(const emission& wanted) const {
   array_ref source = wanted.planner.in_memory(self.child[0], working_type(self.type));
   const array_ref typed{0, {}, element_type::u64};
   const auto number = [&](std::uint64_t stride) {
-    term made{term_kind::constant, typed};
-    std::memcpy(made.value.bytes.data(), &stride, sizeof stride);
-    return wanted.to.add(made);
+    return wanted.to.add(constant_term(typed.type, stride));
   };
   const auto index = [&](node_index child) {
     return wanted.planner.emit(wanted.to, child, wanted.walk, nullptr);

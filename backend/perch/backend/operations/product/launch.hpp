@@ -99,7 +99,7 @@ inline void launch_tiles(command_list& out, const product_problem& problem, cons
   if (split_sums != 0) {
     partials = out.add_scratch(dealt.splits * split_sums * problem.element_bytes);
   }
-  if (shape.has_supplier) {
+  if (shape.has_supplier && !(problem.packed[0] && problem.packed[1])) {
     maps = out.add_scratch(2 * groups * tensor_map_bytes);
   }
   const bool is_short = problem.multiplications() <= 1 << 28 && !problem.work.result.is_costly();
@@ -113,9 +113,11 @@ inline void launch_tiles(command_list& out, const product_problem& problem, cons
                 .completes = problem.turn.number != 0,
                 .effort = effort::of_multiplications(problem.multiplications(), problem.type)});
   if (partials) {
+    // A group of this size has room for all the registers that a formula can take.
+    const std::size_t merging_group = std::min<std::size_t>(shape.group(), 256);
     out.add(how, {.kernel = "merge_splits",
-                  .groups = divide_up(split_sums / problem.parts, shape.group()),
-                  .group_size = shape.group(),
+                  .groups = divide_up(split_sums / problem.parts, merging_group),
+                  .group_size = merging_group,
                   .parameters = {buffer_in{std::nullopt, access::read}, dealt.whole, dealt.splits,
                                  dealt.depth_each, parameter::each_of(problem.parameters()),
                                  buffer_in{partials, access::read}},
@@ -132,19 +134,21 @@ inline void launch_best_tiles(command_list& out, const product_problem& problem,
 }
 
 /// Hopper's shapes need inline PTX, or more local memory than the device admits to, so their build
-/// is a trial. If the portable kernel fails as well, the fault was in the formula.
+/// is a trial.
 inline void launch_on_gpu(command_list& out, const product_problem& problem) {
   const tuning& tuned = out.tuned();
   const bool narrow = problem.element_bytes <= 4;
   const std::span<const tile_shape> large = problem.type == element_type::f64 ? tuned.double_tiles
                                             : narrow                          ? tuned.float_tiles
                                                      : std::span<const tile_shape>();
-  const bool tried = !large.empty() && !out.device().large_tiles_failed;
-  if (!tried || !out.trial([&] { launch_best_tiles(out, problem, large); })) {
+  const auto portably = [&] {
     launch_best_tiles(out, problem, narrow ? tuned.narrow_tiles : tuned.wide_tiles);
-    if (tried) {
-      out.device().large_tiles_failed = true;
-    }
+  };
+  if (large.empty()) {
+    portably();
+  } else {
+    out.trial(
+        out.device().large_tiles_failed, [&] { launch_best_tiles(out, problem, large); }, portably);
   }
 }
 

@@ -23,15 +23,15 @@ inline constexpr function times_i = cheap("OP(times_i)(a)");
 
 struct product_problem;
 
-/// Launches a product of matrices in a way of its own, or returns false to leave it to the usual
-/// kernels. Only programs that ask for such a way compile it.
-using product_method = bool (*)(command_list&, const product_problem&);
+/// Launches a product of matrices in a way of its own. Only programs that ask for such a way
+/// compile it.
+using product_method = void (*)(command_list&, const product_problem&);
 
 /// The product of 8-bit integers, 16-bit floats, or floats rounded to TF32, on tensor cores.
-PERCH_DECL bool launch_on_tensor_cores(command_list& out, const product_problem& problem);
+PERCH_DECL void launch_on_tensor_cores(command_list& out, const product_problem& problem);
 
 /// The product of floats or doubles that are split into narrower numbers, on tensor cores.
-PERCH_DECL bool launch_split_on_tensor_cores(command_list& out, const product_problem& problem);
+PERCH_DECL void launch_split_on_tensor_cores(command_list& out, const product_problem& problem);
 
 /// How deep the panels are that a CPU packs of the factors.
 PERCH_DECL std::size_t packed_depth(device_context& device);

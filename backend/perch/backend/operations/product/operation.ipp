@@ -18,14 +18,12 @@
 
 namespace perch::detail {
 
-bool launch_on_tensor_cores(command_list& out, const product_problem& problem) {
+void launch_on_tensor_cores(command_list& out, const product_problem& problem) {
   launch_narrow_product(out, problem, {out, problem});
-  return true;
 }
 
-bool launch_split_on_tensor_cores(command_list& out, const product_problem& problem) {
+void launch_split_on_tensor_cores(command_list& out, const product_problem& problem) {
   launch_accurate_product(out, problem);
-  return true;
 }
 
 std::size_t packed_depth(device_context& device) { return tuning_of(device).packed.depth; }
@@ -76,9 +74,7 @@ void product_operation::launch(command_list& out, job& work) const {
 }
 
 void product_operation::launch_by_method(command_list& out, const product_problem& problem) const {
-  if (method_ == nullptr || !method_(out, problem)) {
-    launch_product(out, problem);
-  }
+  (method_ != nullptr ? method_ : launch_product)(out, problem);
 }
 
 /// The kernels reduce columns, so they compute the transpose of the body.

@@ -16,7 +16,6 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <optional>
 #include <utility>
 
@@ -180,9 +179,7 @@ class residue_product {
     result.rows = factors_[0].lines;
     result.cols = factors_[1].lines;
     const array_ref whole_number{0, {}, element_type::i32};
-    term given{term_kind::constant, whole_number};
-    const auto value = static_cast<std::int32_t>(number);
-    std::memcpy(given.value.bytes.data(), &value, sizeof value);
+    const term given = constant_term(element_type::i32, static_cast<std::int32_t>(number));
     const term_index sum = result.add({term_kind::fused, whole_number});
     result.values = {
         result.add({term_kind::apply, whole_number, {}, &of.source, 2, {sum, result.add(given)}})};
@@ -253,23 +250,32 @@ inline std::optional<std::size_t> least_for_residues(element_type type, const ca
   return can.is_hopper() ? 3072 : 1536;
 }
 
-/// `precision::split`: by residues if the product is large, and else by two TF32 numbers.
-inline void launch_accurate_product(command_list& out, product_problem problem) {
-  const std::optional<std::size_t> least = least_for_residues(problem.type, out.can());
+/// Whether a product is of a kind that residues take, and its sides have a harmonic mean of
+/// `least`.
+inline bool suits_residues(const product_problem& problem, std::size_t least) {
   const auto share = [](std::size_t size) { return 1 / static_cast<double>(size); };
-  const bool suits =
-      least && problem.batches == 1 && problem.reduction == nullptr &&
-      problem.depth <= residue_product::most_depth && problem.depth >= 256 &&
-      share(problem.rows) + share(problem.cols) + share(problem.depth) <= 3 * share(*least);
-  residue_product residues(out, problem, tensor_means(out, problem).wgmma);
-  const bool fails =
-      suits && residues.fit(*least / 2) && !out.trial([&] { problem.turn = residues.launch(); });
-  if (problem.type != element_type::f32 || !launch_split_product(out, problem)) {
-    launch_product(out, problem);
+  return problem.batches == 1 && problem.reduction == nullptr &&
+         problem.depth <= residue_product::most_depth && problem.depth >= 256 &&
+         share(problem.rows) + share(problem.cols) + share(problem.depth) <= 3 * share(least);
+}
+
+/// `precision::split`: by residues if the product is large, and else by two TF32 numbers.
+inline void launch_accurate_product(command_list& out, const product_problem& problem) {
+  const std::optional<std::size_t> least = least_for_residues(problem.type, out.can());
+  const auto without_residues = [&] { launch_split_product(out, problem); };
+  if (!least || !suits_residues(problem, *least)) {
+    without_residues();
+    return;
   }
-  if (fails) {
-    out.device().wgmma_failed = true;
-  }
+  const auto by_residues = [&] {
+    residue_product residues(out, problem, tensor_means(out, problem).wgmma);
+    product_problem rest = problem;
+    if (residues.fit(*least / 2)) {
+      rest.turn = residues.launch();
+    }
+    launch_split_product(out, rest);
+  };
+  out.trial(out.device().residues_failed, by_residues, without_residues);
 }
 
 }  // namespace perch::detail

@@ -14,7 +14,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
-#include <span>
+#include <optional>
 
 namespace perch::detail {
 namespace tiles {
@@ -137,43 +137,52 @@ inline tensor_route choose_route(command_list& out, const product_problem& probl
   return best;
 }
 
-/// These kernels rely on more than the driver documents, so their build is a trial. If no other
-/// kernel builds either, the fault was in the formula, and the device keeps its means.
+/// These kernels rely on more than the driver documents, so their build is a trial.
 inline void launch_narrow_product(command_list& out, const product_problem& problem,
                                   tensor_means means) {
   const tensor_route route = choose_route(out, problem, means);
   if (route.dealt.pieces() == 0) {
     launch_product(out, problem);
-  } else if (!out.trial([&] { route.launch(out, problem); })) {
-    std::atomic<bool>& failed = means.drop(route, out.device());
-    launch_narrow_product(out, problem, means);
-    failed = true;
+    return;
   }
+  std::atomic<bool>& has_failed = means.drop(route, out.device());
+  out.trial(
+      has_failed, [&] { route.launch(out, problem); },
+      [&] { launch_narrow_product(out, problem, means); });
 }
 
-/// Splits each float in two, unless the usual kernel promises to be quicker. That kernel does the
-/// product instead if packing meets a value that cannot be split.
-inline bool launch_split_product(command_list& out, product_problem problem) {
+/// The route that splits each float in two, unless the usual kernel promises to be quicker.
+inline std::optional<tensor_route> route_in_halves(command_list& out,
+                                                   const product_problem& problem) {
   const capabilities& can = out.can();
-  if (!tensor_means(out, problem).wgmma) {
-    return false;
+  if (problem.type != element_type::f32 || !tensor_means(out, problem).wgmma) {
+    return {};
   }
   const double plain = choose_tiling(problem, out.tuned().float_tiles, can).clocks;
   const tensor_route route{
       {{true, true}, true, 2},
       choose_tiling(problem, tiles::in_elements(tiles::split_wgmma, problem.type), can)};
-  if (route.clocks(problem, can) + 2 * launch_clocks > plain ||
-      !out.has_room_for(route.packed.bytes(problem))) {
-    return false;
+  const bool pays = route.clocks(problem, can) + 2 * launch_clocks <= plain;
+  return pays && out.has_room_for(route.packed.bytes(problem)) ? std::optional(route)
+                                                               : std::nullopt;
+}
+
+/// Takes that route if there is one. The usual kernel does the product instead if packing meets a
+/// value that cannot be split.
+inline void launch_split_product(command_list& out, const product_problem& problem) {
+  const std::optional<tensor_route> route = route_in_halves(out, problem);
+  if (!route) {
+    launch_product(out, problem);
+    return;
   }
-  problem.turn = passable_turn(out, problem);
-  const bool is_built = out.trial([&] { route.launch(out, problem); });
-  problem.turn = is_built ? problem.turn.next() : problem.turn;
-  launch_on_gpu(out, problem);
-  if (!is_built) {
-    out.device().wgmma_failed = true;
-  }
-  return true;
+  const auto in_halves = [&] {
+    product_problem shared = problem;
+    shared.turn = passable_turn(out, problem);
+    route->launch(out, shared);
+    shared.turn = shared.turn.next();
+    launch_product(out, shared);
+  };
+  out.trial(out.device().wgmma_failed, in_halves, [&] { launch_product(out, problem); });
 }
 
 }  // namespace perch::detail

@@ -29,7 +29,7 @@ inline cl::Program retarget_to_sm_90a(connection& link, const cl::Program& built
                       "its binary is not the expected PTX");
   }
   // Older assemblers take the strides of a tensor map in other units.
-  constexpr std::string_view oldest = ".version 8.5";
+  constexpr std::string_view oldest = ".version 8.6";
   if (ptx.find("tensormap") != std::string::npos &&
       ptx.compare(std::min(ptx.find(".version "), ptx.size()), oldest.size(), oldest) < 0) {
     throw build_error("cannot retarget a program for " + link.can.name, "its PTX is too old");

@@ -6,7 +6,6 @@
 #include <perch/backend/operations/reduce/operation.hpp>
 
 #include <cstddef>
-#include <cstring>
 #include <optional>
 
 namespace perch::detail {
@@ -68,8 +67,7 @@ term_index reduce_operation::emit_for_empty(const emission& wanted) const {
   if (how_->of_nothing == 0) {
     return wanted.zero();
   }
-  term number{term_kind::constant, {0, {}, element_type::i32}};
-  std::memcpy(number.value.bytes.data(), &how_->of_nothing, sizeof how_->of_nothing);
+  const term number = constant_term(element_type::i32, how_->of_nothing);
   const element_type type = wanted.value.type;
   const function& cast =
       is_complex(type) ? functions::complex_from_whole_number : functions::from_whole_number;

@@ -79,16 +79,16 @@ struct sparse_launch {
   std::size_t block = 1;  ///< The rows of the result for each one of the pattern.
   std::size_t products_each = 1;  ///< That a work-item takes of blocks at a time.
 
-  /// NVIDIA's streaming loads came with PTX 7.4, so their build is a trial. If the plain kernel
-  /// fails as well, the fault was in the formula.
+  /// NVIDIA's streaming loads came with PTX 7.4, so their build is a trial.
   void add(command_list& out, const job& work, std::size_t groups, std::size_t pieces,
            parameter_list sizes) const {
-    const bool tried = out.can().has_warp_ptx() && !out.device().streaming_loads_failed;
-    if (!tried || !out.trial([&] { add_kernels(out, work, groups, pieces, sizes, true); })) {
-      add_kernels(out, work, groups, pieces, sizes, false);
-      if (tried) {
-        out.device().streaming_loads_failed = true;
-      }
+    const auto plainly = [&] { add_kernels(out, work, groups, pieces, sizes, false); };
+    if (out.can().has_warp_ptx()) {
+      out.trial(
+          out.device().streaming_loads_failed,
+          [&] { add_kernels(out, work, groups, pieces, sizes, true); }, plainly);
+    } else {
+      plainly();
     }
   }
 
