@@ -11,25 +11,26 @@ R"cl(
 #define NEXT_WORKER LINES
 #define LINE_IN_GROUP (ITEM % LINES)
 #define AT(position) position, own.line
+#define TOTAL(number) totals[(own.line / LINES * chunks + (number)) * LINES + LINE_IN_GROUP]
 #else
 #define WORKER (ITEM % WORKERS)
 #define NEXT_WORKER 1
 #define LINE_IN_GROUP (ITEM / WORKERS)
 #define AT(position) own.line, position
+#define TOTAL(number) totals[own.line * chunks + (number)]
 #endif
 
 typedef struct {
   ulong line, start, end;
   ulong own_end;  // Which is `start` for a line that does not exist.
-  ulong first_total, total;
+  uint number;    // Of the chunk.
 } share;
 
 INLINE share own_share(ulong lines, ulong length, ulong chunk, uint chunks) {
   const uint band = (uint)get_group_id(0) / chunks, number = (uint)get_group_id(0) % chunks;
   const ulong line = (ulong)band * LINES + LINE_IN_GROUP;
   const ulong start = number * chunk, end = min(start + chunk, length);
-  const share own = {
-      line, start, end, line < lines ? end : start, line * chunks, line * chunks + number};
+  const share own = {line, start, end, line < lines ? end : start, number};
   return own;
 }
 
@@ -69,7 +70,7 @@ KERNEL scan_totals(ulong lines, ulong length, ulong band, ulong chunk, ulong chu
   }
   sum_before(sums, sum, &total);
   if (WORKER == 0) {
-    totals[own.total] = total;
+    TOTAL(own.number) = total;
   }
 }
 
@@ -78,8 +79,8 @@ KERNEL scan(ulong lines, ulong length, ulong band, ulong chunk, ulong chunks,
   local BODY sums[GROUP];
   const share own = own_share(lines, length, chunk, chunks);
   BODY earlier = ZERO, earlier_chunks, carried = ZERO;
-  for (ulong n = own.first_total + WORKER; n < own.total; n += WORKERS) {
-    earlier += totals[n];
+  for (uint n = WORKER; n < own.number; n += WORKERS) {
+    earlier += TOTAL(n);
   }
   sum_before(sums, earlier, &earlier_chunks);
 
