@@ -78,7 +78,7 @@ TEST_CASE_TEMPLATE("short rows of other types broadcast too" * needs_thorough(),
 
 TEST_CASE("rows of every short length reduce") {
   for (const device place : kernel_devices()) {
-    for (const size_t cols : {1, 2, 3, 9, 16, 17, 100, 512, 513}) {
+    for (const size_t cols : {1, 2, 3, 9, 16, 17, 31, 33, 100, 512, 513}) {
       INFO(cols, " columns");
       const host<float> a = whole_numbers<float>(cols == 3 ? 40 * many : many, cols);
       const matrix<float> A = to_matrix(a, place);
@@ -94,7 +94,7 @@ TEST_CASE("rows of every short length reduce") {
 
 TEST_CASE("a norm keeps its range, whatever the rows beside it hold") {
   for (const device place : kernel_devices()) {
-    for (const size_t cols : {3, 20}) {
+    for (const size_t cols : {3, 20, 37}) {
       host<float> a = host<float>::Zero(many, static_cast<Eigen::Index>(cols));
       host<float> scales = host<float>::Ones(many, 1);
       scales(100) = 0x1p100F;
@@ -109,7 +109,7 @@ TEST_CASE("a norm keeps its range, whatever the rows beside it hold") {
 
 TEST_CASE("statements on short rows fuse with the sums of their results") {
   for (const device place : kernel_devices()) {
-    for (const size_t cols : {3, 20}) {
+    for (const size_t cols : {3, 20, 37}) {
       const host<float> a = whole_numbers<float>(many, cols);
       const host<float> x = whole_numbers<float>(cols);
       const matrix<float> A = to_matrix(a, place);

@@ -27,6 +27,13 @@ R"cl(
 #define MODULUS(a) fabs(a)
 #endif
 
+// Starts to bring an address into a CPU's cache. Any address will do.
+#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+#define PREFETCH(p) __builtin_prefetch((const void*)(size_t)(p), 0, 2)
+#else
+#define PREFETCH(p)
+#endif
+
 // Transposes a square of N vectors. Each round separates the even lanes from the odd ones.
 #define TRANSPOSE(type, square, N)                                          \
   UNROLLED for (uint round = 1; round < N; round *= 2) {                    \

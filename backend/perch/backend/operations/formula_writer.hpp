@@ -24,6 +24,7 @@ inline constexpr const char* definitions = R"(
 #define ${NAME}_PARAMETERS ${parameters}
 #define ${NAME}_ARGUMENTS ${arguments}
 #define ${NAME}_COPIED_LOADS(EACH) ${copied}
+#define ${NAME}_MOVING_LOADS(EACH) ${moving}
 typedef struct { ${NAME} value[${NAME}_COUNT];${members} } ${name}_values;
 )";
 
@@ -97,10 +98,15 @@ class formula_writer {
                  std::string_view macro)
       : out_(out), work_(work), name_(name), macro_(macro) {
     std::string copied;
+    std::string moving;
     for (std::size_t index = 0; index < work.terms.size(); ++index) {
       declare_term(index);
       if (work.terms[index].is_copied) {
         append(copied, {"EACH(", type_of(index), ", ", variable(index), ") "});
+      }
+      if (work.terms[index].kind == term_kind::load &&
+          stride_class(work.terms[index].source.walked()) != 0) {
+        append(moving, {"EACH(", variable(index), ") "});
       }
     }
     std::size_t outputs = 0;
@@ -122,6 +128,7 @@ class formula_writer {
           {"parameters", parameters_},
           {"arguments", arguments_},
           {"copied", copied},
+          {"moving", moving},
           {"members", members}});
   }
 

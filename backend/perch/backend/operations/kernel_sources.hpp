@@ -15,6 +15,9 @@ inline constexpr const char* elements =
 inline constexpr const char* prelude =
 #include <perch/kernels/prelude.cl>
 ;
+inline constexpr const char* read_ahead =
+#include <perch/kernels/read_ahead.cl>
+;
 inline constexpr const char* sub_groups =
 #include <perch/kernels/sub_groups.cl>
 ;

@@ -3,9 +3,9 @@ R"cl(
 
 // A CPU does not foresee the steps between a panel's rows.
 INLINE void prefetch_row(global const number* row) {
-#if ON_CPU && defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+#if ON_CPU
   UNROLLED for (int byte = 0; byte <= LEAF * sizeof(number); byte += 64) {
-    __builtin_prefetch((const void*)((size_t)row + byte), 1, 2);
+    PREFETCH((size_t)row + byte);
   }
 #endif
 }

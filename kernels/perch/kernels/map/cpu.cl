@@ -82,12 +82,6 @@ kernel void map(ulong rows, ulong cols, ulong tile_rows, ulong tile_cols RESULT_
 #define TURN(type, square) TRANSPOSE(type, square, LANES)
 #endif
 
-#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
-#define PREFETCH(p) __builtin_prefetch((const void*)(size_t)(p), 0, 2)
-#else
-#define PREFETCH(p)
-#endif
-
 // Walking across an operand's columns in place would defeat the prefetcher, and with a stride of a
 // power of two the caches too. So its tile is transposed into scratch memory, reading LANES columns
 // side by side and asking for later ones, and the formula is pointed at the copy.

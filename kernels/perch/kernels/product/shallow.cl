@@ -2,13 +2,19 @@ R"cl(
 // A product of so little DEPTH that memory limits it, as of many points and a rotation. A work-item
 // keeps LANES columns of the right factor in registers, and goes down its tile with them.
 
+#define AHEAD 256  // The lines by which a CPU prefetches the long factor.
+
 INLINE void multiply_columns(factor left, factor right, ulong top, ulong bottom, ulong j,
                              uint lanes RESULT_PARAMETERS) {
   FACTOR lines[DEPTH];
   UNROLLED for (uint k = 0; k < DEPTH; ++k) {
     lines[k] = OF(FACTOR, load)(advanced(right, j, k).data, right.side_stride, lanes);
+    PREFETCH(advanced(right, j + AHEAD, k).data);
   }
   ROLLED for (ulong i = top; i < bottom; ++i) {
+    if (bottom > AHEAD) {
+      PREFETCH(advanced(left, i + AHEAD, 0).data);
+    }
     FACTOR sums = (FACTOR)(0);
     UNROLLED for (uint k = 0; k < DEPTH; ++k) { sums += element_at(left, i, k) * lines[k]; }
     result_store(result_compute(sums, i, j, lanes RESULT_ARGUMENTS), i, j, lanes RESULT_ARGUMENTS);

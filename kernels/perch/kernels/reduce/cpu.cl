@@ -10,6 +10,12 @@ R"cl(
 #define OUTPUT_LANES 1
 #endif
 
+// As `read_state`, and asks for a later element.
+INLINE state read_leading(ulong i, ulong j, uint lanes, lead by BODY_PARAMETERS) {
+  read_ahead(i, j, by BODY_ARGUMENTS);
+  return read_state(i, j, lanes BODY_ARGUMENTS);
+}
+
 // Hands on the result for the `lanes` outputs from `output` on, which is the same in every split.
 INLINE void deliver(state total, ulong output, uint lanes, global state* partials,
                     ulong first_of_split, result_values* sums RESULT_PARAMETERS) {
@@ -23,42 +29,43 @@ INLINE void deliver(state total, ulong output, uint lanes, global state* partial
 #if KEEP == KEEP_COLUMNS && SHORT_LINES
 
 // The tile has whole columns, which are so short that their totals stay in registers.
-INLINE void reduce_columns(ulong rows, ulong j, uint lanes,
+INLINE void reduce_columns(ulong rows, ulong j, uint lanes, lead by,
                            result_values* sums BODY_PARAMETERS RESULT_PARAMETERS) {
-  state total = read_state(0, j, lanes BODY_ARGUMENTS);
+  state total = read_leading(0, j, lanes, by BODY_ARGUMENTS);
   ROLLED for (ulong i = 1; i < rows; ++i) {
-    total = MERGE_IN_ORDER(total, read_state(i, j, lanes BODY_ARGUMENTS));
+    total = MERGE_IN_ORDER(total, read_leading(i, j, lanes, by BODY_ARGUMENTS));
   }
   emit(total, j, lanes, sums RESULT_ARGUMENTS);
 }
 
 INLINE void reduce_tile(tile own, global state* partials, ulong first_of_split,
                         result_values* sums BODY_PARAMETERS RESULT_PARAMETERS) {
+  const lead by = lead_for(own.bottom, own.right - own.left, max(own.bottom, 2UL));
   ulong j = own.left;
   for (; j + LANES <= own.right; j += LANES) {
-    reduce_columns(own.bottom, j, LANES, sums BODY_ARGUMENTS RESULT_ARGUMENTS);
+    reduce_columns(own.bottom, j, LANES, by, sums BODY_ARGUMENTS RESULT_ARGUMENTS);
   }
   if (LANES > 1 && j < own.right) {
-    reduce_columns(own.bottom, j, own.right - j, sums BODY_ARGUMENTS RESULT_ARGUMENTS);
+    reduce_columns(own.bottom, j, own.right - j, by, sums BODY_ARGUMENTS RESULT_ARGUMENTS);
   }
 }
 
 #elif KEEP == KEEP_COLUMNS
 
 // Adds `count` rows at once, so that a strip's totals are loaded and stored less often.
-INLINE void add_rows(state* totals, tile own, ulong i, const uint count BODY_PARAMETERS) {
+INLINE void add_rows(state* totals, tile own, ulong i, const uint count, lead by BODY_PARAMETERS) {
   ulong j = own.left;
   for (; j + LANES <= own.right; j += LANES, ++totals) {
-    state total = read_state(i, j, LANES BODY_ARGUMENTS);
+    state total = read_leading(i, j, LANES, by BODY_ARGUMENTS);
     UNROLLED for (uint n = 1; n < count; ++n) {
-      total = MERGE_IN_ORDER(total, read_state(i + n, j, LANES BODY_ARGUMENTS));
+      total = MERGE_IN_ORDER(total, read_leading(i + n, j, LANES, by BODY_ARGUMENTS));
     }
     *totals = merge(*totals, total);
   }
   if (j < own.right) {
     state total = nothing();
     ROLLED for (uint n = 0; n < count; ++n) {
-      total = merge(total, read_state(i + n, j, own.right - j BODY_ARGUMENTS));
+      total = merge(total, read_leading(i + n, j, own.right - j, by BODY_ARGUMENTS));
     }
     *totals = merge(*totals, total);
   }
@@ -66,6 +73,7 @@ INLINE void add_rows(state* totals, tile own, ulong i, const uint count BODY_PAR
 
 INLINE void reduce_tile(tile own, global state* partials, ulong first_of_split,
                         result_values* sums BODY_PARAMETERS RESULT_PARAMETERS) {
+  const lead by = lead_for(own.bottom - own.top, own.right - own.left, UNROLL);
   state runs[STRIP];
   tally totals[STRIP];
   const uint count = (own.right - own.left + LANES - 1) / LANES;
@@ -76,10 +84,10 @@ INLINE void reduce_tile(tile own, global state* partials, ulong first_of_split,
   for (ulong i = own.top; i < own.bottom;) {
     const ulong end = min(i + RUN * UNROLL, own.bottom);
     for (; i + UNROLL <= end; i += UNROLL) {
-      add_rows(runs, own, i, UNROLL BODY_ARGUMENTS);
+      add_rows(runs, own, i, UNROLL, by BODY_ARGUMENTS);
     }
     for (; i < end; ++i) {
-      add_rows(runs, own, i, 1 BODY_ARGUMENTS);
+      add_rows(runs, own, i, 1, by BODY_ARGUMENTS);
     }
     for (uint n = 0; n < count; ++n) {
       totals[n] = added(totals[n], runs[n]);
@@ -132,18 +140,18 @@ INLINE state merge_lanes(state s) {
 }
 
 // Keeps UNROLL totals, so that an addition never waits for the one before.
-INLINE state reduce_run(ulong i, ulong j, ulong end BODY_PARAMETERS) {
+INLINE state reduce_run(ulong i, ulong j, ulong end, lead by BODY_PARAMETERS) {
   state totals[UNROLL];
   UNROLLED for (uint n = 0; n < UNROLL; ++n) { totals[n] = nothing(); }
   ROLLED for (; j + UNROLL * LANES <= end; j += UNROLL * LANES) {
     UNROLLED for (uint n = 0; n < UNROLL; ++n) {
-      totals[n] = merge(totals[n], read_state(i, j + n * LANES, LANES BODY_ARGUMENTS));
+      totals[n] = merge(totals[n], read_leading(i, j + n * LANES, LANES, by BODY_ARGUMENTS));
     }
   }
   UNROLLED for (uint n = 1; n < UNROLL; ++n) { totals[0] = merge(totals[0], totals[n]); }
   ROLLED for (; j < end; j += LANES) {
     const uint lanes = min(end - j, (ulong)LANES);
-    totals[0] = merge(totals[0], first_lanes(read_state(i, j, lanes BODY_ARGUMENTS), lanes));
+    totals[0] = merge(totals[0], first_lanes(read_leading(i, j, lanes, by BODY_ARGUMENTS), lanes));
   }
   return totals[0];
 }
@@ -151,14 +159,15 @@ INLINE state reduce_run(ulong i, ulong j, ulong end BODY_PARAMETERS) {
 #if SHORT_LINES
 
 // The row has at least LANES elements.
-INLINE state reduce_short_row(ulong i, ulong cols BODY_PARAMETERS) {
-  state total = read_state(i, 0, LANES BODY_ARGUMENTS);
+INLINE state reduce_short_row(ulong i, ulong cols, lead by BODY_PARAMETERS) {
+  state total = read_leading(i, 0, LANES, by BODY_ARGUMENTS);
   ulong j = LANES;
   ROLLED for (; j + LANES <= cols; j += LANES) {
-    total = MERGE_IN_ORDER(total, read_state(i, j, LANES BODY_ARGUMENTS));
+    total = MERGE_IN_ORDER(total, read_leading(i, j, LANES, by BODY_ARGUMENTS));
   }
   if (j < cols) {
-    total = MERGE_IN_ORDER(total, first_lanes(read_state(i, j, cols - j BODY_ARGUMENTS), cols - j));
+    total = MERGE_IN_ORDER(total,
+                           first_lanes(read_leading(i, j, cols - j, by BODY_ARGUMENTS), cols - j));
   }
   return total;
 }
@@ -167,11 +176,12 @@ INLINE state reduce_short_row(ulong i, ulong cols BODY_PARAMETERS) {
 // each has one lane of a single state.
 INLINE void reduce_tile(tile own, global state* partials, ulong first_of_split,
                         result_values* sums BODY_PARAMETERS RESULT_PARAMETERS) {
+  const lead by = lead_for(own.bottom - own.top, own.right - own.left, 1);
   for (ulong i = own.top; i < own.bottom; i += LANES) {
     const uint lanes = min(own.bottom - i, (ulong)LANES);
     state rows[LANES];
     ROLLED for (uint n = 0; n < LANES; ++n) {
-      rows[n] = reduce_short_row(i + min(n, lanes - 1), own.right BODY_ARGUMENTS);
+      rows[n] = reduce_short_row(i + min(n, lanes - 1), own.right, by BODY_ARGUMENTS);
     }
     ROLLED for (uint count = LANES / 2; count > 0; count /= 2) {
       ROLLED for (uint n = 0; n < count; ++n) {
@@ -186,11 +196,12 @@ INLINE void reduce_tile(tile own, global state* partials, ulong first_of_split,
 
 INLINE void reduce_tile(tile own, global state* partials, ulong first_of_split,
                         result_values* sums BODY_PARAMETERS RESULT_PARAMETERS) {
+  const lead by = lead_for(own.bottom - own.top, own.right - own.left, 1);
   const ulong step = RUN * UNROLL * LANES;
   tally total = empty_tally();
   for (ulong i = own.top; i < own.bottom; ++i) {
     ROLLED for (ulong j = own.left; j < own.right; j += step) {
-      total = added(total, reduce_run(i, j, min(j + step, own.right) BODY_ARGUMENTS));
+      total = added(total, reduce_run(i, j, min(j + step, own.right), by BODY_ARGUMENTS));
     }
     if (KEEP == KEEP_ROWS) {
       deliver(merge_lanes(total_of(total)), i, 1, partials, first_of_split, sums RESULT_ARGUMENTS);

@@ -30,9 +30,10 @@ INLINE void store_sums(BODY sums, ulong i, ulong j, uint lanes RESULT_PARAMETERS
 
 #if DOWNWARDS
 
-INLINE running_sum go_down(running_sum sum, ulong top, ulong bottom, ulong j, uint lanes,
+INLINE running_sum go_down(running_sum sum, ulong top, ulong bottom, ulong j, uint lanes, lead by,
                            const bool stores BODY_PARAMETERS RESULT_PARAMETERS) {
   ROLLED for (ulong i = top; i < bottom; ++i) {
+    read_ahead(i, j, by BODY_ARGUMENTS);
     const BODY before = sum.recent;
     sum.recent += body_compute(i, j, lanes BODY_ARGUMENTS).value[0];
     if (stores) {
@@ -45,6 +46,7 @@ INLINE running_sum go_down(running_sum sum, ulong top, ulong bottom, ulong j, ui
 // Each LANES columns have a total for each chunk. A band has at most STRIP of those.
 INLINE void scan_tile(ulong left, ulong right, ulong start, ulong end, ulong number, ulong chunks,
                       global BODY* totals, const bool stores BODY_PARAMETERS RESULT_PARAMETERS) {
+  const lead by = lead_for(end - start, right - left, RUN);
   running_sum sums[STRIP];
   const uint count = (right - left + LANES - 1) / LANES, whole = (right - left) / LANES;
   for (uint n = 0; n < count; ++n) {
@@ -53,11 +55,11 @@ INLINE void scan_tile(ulong left, ulong right, ulong start, ulong end, ulong num
   for (ulong top = start; top < end; top += RUN) {
     const ulong bottom = min(top + RUN, end);
     for (uint n = 0; n < whole; ++n) {
-      sums[n] = go_down(sums[n], top, bottom, left + n * LANES, LANES,
+      sums[n] = go_down(sums[n], top, bottom, left + n * LANES, LANES, by,
                         stores BODY_ARGUMENTS RESULT_ARGUMENTS);
     }
     if (whole < count) {
-      sums[whole] = go_down(sums[whole], top, bottom, left + whole * LANES, right % LANES,
+      sums[whole] = go_down(sums[whole], top, bottom, left + whole * LANES, right % LANES, by,
                             stores BODY_ARGUMENTS RESULT_ARGUMENTS);
     }
   }
@@ -93,8 +95,9 @@ INLINE BODY sums_in_lanes(BODY value) {
 }
 
 // Without stores, each lane keeps a sum of its own.
-INLINE running_sum go_along(running_sum sum, ulong i, ulong j, uint lanes,
+INLINE running_sum go_along(running_sum sum, ulong i, ulong j, uint lanes, lead by,
                             const bool stores BODY_PARAMETERS RESULT_PARAMETERS) {
+  read_ahead(i, j, by BODY_ARGUMENTS);
   BODY terms = body_compute(i, j, lanes BODY_ARGUMENTS).value[0];
   if (stores) {
     const BODY sums = sums_in_lanes(terms);
@@ -109,11 +112,12 @@ INLINE running_sum go_along(running_sum sum, ulong i, ulong j, uint lanes,
 // Only a row's last chunk can end within a vector, and nothing reads that one's total.
 INLINE void scan_tile(ulong top, ulong bottom, ulong start, ulong end, ulong number, ulong chunks,
                       global BODY* totals, const bool stores BODY_PARAMETERS RESULT_PARAMETERS) {
+  const lead by = lead_for(bottom - top, end - start, 1);
   for (ulong i = top; i < bottom; ++i) {
     running_sum sum = sum_of(totals + i * chunks, stores ? number : 0);
     ulong j = start;
     for (uint done = 1; j + LANES <= end; j += LANES, ++done) {
-      sum = go_along(sum, i, j, LANES, stores BODY_ARGUMENTS RESULT_ARGUMENTS);
+      sum = go_along(sum, i, j, LANES, by, stores BODY_ARGUMENTS RESULT_ARGUMENTS);
       if (done % RUN == 0) {
         sum = settled(sum);
       }
@@ -121,7 +125,7 @@ INLINE void scan_tile(ulong top, ulong bottom, ulong start, ulong end, ulong num
     if (!stores) {
       totals[i * chunks + number] = last_lane(sums_in_lanes(sum.settled + sum.recent));
     } else if (LANES > 1 && j < end) {
-      go_along(sum, i, j, end - j, true BODY_ARGUMENTS RESULT_ARGUMENTS);
+      go_along(sum, i, j, end - j, by, true BODY_ARGUMENTS RESULT_ARGUMENTS);
     }
   }
 }

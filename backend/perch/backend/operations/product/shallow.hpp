@@ -37,11 +37,12 @@ inline bool is_shallow(const product_problem& problem, const capabilities& can) 
          longer >= many_lines;
 }
 
-/// On a GPU the long side must run across, where it has the work-items.
+/// On a GPU the long side must run across, where it has the work-items. On a CPU that is quicker
+/// only than rows which would leave nearly all lanes idle.
 inline void launch_shallow_product(command_list& out, job& work) {
   constexpr std::size_t cpu_tile_side = 4096;
   const bool cpu = out.can().is_cpu;
-  if (!cpu && work.result.rows > work.result.cols) {
+  if ((!cpu || work.result.cols <= 2) && work.result.rows > work.result.cols) {
     work.result.transpose();
     std::swap(work.arrays[0], work.arrays[1]);
     for (array_ref& factor : work.arrays) {

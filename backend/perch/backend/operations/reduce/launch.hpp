@@ -6,6 +6,7 @@
 
 #include <perch/backend/operations/command_list.hpp>
 #include <perch/backend/operations/job.hpp>
+#include <perch/backend/operations/kernel_sources.hpp>
 #include <perch/backend/operations/map/sums.hpp>
 #include <perch/backend/operations/reduce/reducers.hpp>
 #include <perch/backend/sizes.hpp>
@@ -47,7 +48,7 @@ struct reduction_tiles {
 /// once.
 inline bool has_short_lines(const formula& body, kept keep, std::size_t lanes) {
   if (keep == kept::columns) {
-    return body.cols >= many_lines && body.rows <= 16;
+    return body.cols >= many_lines && body.rows <= (body.loads_running(true) > 0 ? 32U : 16U);
   }
   return keep == kept::rows && body.rows >= many_lines && body.cols <= 32 * lanes;
 }
@@ -152,8 +153,11 @@ inline kept orient_reduction(job& work, bool whole) {
 /// reduces a whole one.
 inline kept orient_for_kernel(job& work, bool whole, const capabilities& can) {
   const kept keep = orient_reduction(work, whole);
-  if (keep != kept::rows || work.body.rows < many_lines ||
-      work.body.cols > (can.is_cpu ? 15U : 8U)) {
+  const std::size_t lanes = lanes_for(work, can);
+  const std::size_t longest = can.is_cpu ? std::max<std::size_t>(2 * lanes - 1, 15) : 8;
+  const bool fills_lanes = lanes > 1 && work.body.cols % lanes == 0;
+  if (keep != kept::rows || work.body.rows < many_lines || work.body.cols > longest ||
+      fills_lanes) {
     return keep;
   }
   work.body.transpose();
@@ -184,7 +188,8 @@ inline kernel_family reduction_family(const reducer& how, const job& work,
   return {.name = how.name,
           .kernels = {"reduce", "merge_partials", work.result.sums != 0 ? "finish_sums" : ""},
           .files = {sources::totals, sources::sums, sources::reduce_state, how.settings, how.source,
-                    sources::reduce_common, can.is_cpu ? sources::reduce_cpu : sources::reduce_gpu},
+                    sources::reduce_common, can.is_cpu ? sources::read_ahead : nullptr,
+                    can.is_cpu ? sources::reduce_cpu : sources::reduce_gpu},
           .id = fingerprint(how.name, reductions)};
 }
 

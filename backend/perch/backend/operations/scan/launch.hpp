@@ -4,6 +4,7 @@
 
 #include <perch/backend/operations/command_list.hpp>
 #include <perch/backend/operations/job.hpp>
+#include <perch/backend/operations/kernel_sources.hpp>
 #include <perch/backend/sizes.hpp>
 
 #include <algorithm>
@@ -28,7 +29,8 @@ inline constexpr const char* scan_gpu =
 
 namespace families {
 
-inline constexpr kernel_family scan_cpu{"scan_cpu", {"scan", "scan_totals"}, {sources::scan_cpu}};
+inline constexpr kernel_family scan_cpu{
+    "scan_cpu", {"scan", "scan_totals"}, {sources::read_ahead, sources::scan_cpu}};
 inline constexpr kernel_family scan_gpu{"scan_gpu", {"scan", "scan_totals"}, {sources::scan_gpu}};
 
 }  // namespace families
