@@ -148,8 +148,7 @@ std::optional<comparison> race_if_long(const setting& bench, const workload& wor
   std::vector<solver> solvers =
       bench.chosen.no_peers ? std::vector<solver>() : vendor_solvers(bench.raw, posed);
   solvers.insert(solvers.begin(), ours);
-  const comparison trial = race({}, {solvers.back().runner}, {.rounds = 1});
-  if (median_of(trial.contenders.front()) < (bench.device.is_gpu() ? 20 : 1000)) {
+  if (rough_seconds(solvers.back().runner) < (bench.device.is_gpu() ? 20e-6 : 1e-3)) {
     return std::nullopt;
   }
   comparison result = race(work, admitted(solvers, posed, work.name), bench.rules);

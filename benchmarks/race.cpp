@@ -20,14 +20,17 @@ double seconds_per_run(const contender& runner, int repeats) {
   return seconds / repeats;
 }
 
-int repeats_for(const contender& runner) {
-  constexpr double sample_seconds = 0.05;
+int repeats_for(const contender& runner, double sample_seconds) {
   seconds_per_run(runner, 1);
   return runner.prepare ? 1
                         : static_cast<int>(std::ceil(sample_seconds / seconds_per_run(runner, 1)));
 }
 
 }  // namespace
+
+double rough_seconds(const contender& runner) {
+  return seconds_per_run(runner, repeats_for(runner, 0.003));
+}
 
 comparison race(const workload& work, const std::vector<contender>& contenders,
                 const race_rules& rules) {
@@ -36,7 +39,7 @@ comparison race(const workload& work, const std::vector<contender>& contenders,
   std::vector<int> repeats;
   for (const contender& runner : contenders) {
     result.contenders.push_back({runner.name, {}, runner.error});
-    repeats.push_back(repeats_for(runner));
+    repeats.push_back(repeats_for(runner, 0.05));
   }
   for (int round = 0; round < rules.rounds; ++round) {
     for (std::size_t index = 0; index < contenders.size(); ++index) {

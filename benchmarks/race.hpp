@@ -42,6 +42,9 @@ double seconds_of(const Action& action) {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
+/// The time of one run, from a sample of a few milliseconds.
+double rough_seconds(const contender& runner);
+
 /// Warms each contender up, and takes one sample of each in every round. A sample repeats the run
 /// until it lasts about 50 ms.
 comparison race(const workload& work, const std::vector<contender>& contenders,

@@ -32,6 +32,7 @@ struct solve_options {
   double tolerance = 1e-8;
   std::size_t max_iterations = 5000;
   std::size_t krylov_dim = 0;  ///< Or 0 for one that suits the size.
+  std::size_t jacobi_iterations = perch::chow_patel_tag().jacobi_iters();
   std::string right_side;
   std::string output;
   std::string problem = "poisson";
@@ -48,6 +49,8 @@ solve_options solving;
 template <class T, class Use>
 void with_preconditioner(const std::string& name, const perch::compressed_matrix<T>& a,
                          const perch::amg_tag& multigrid, bool is_hermitian, const Use& use) {
+  perch::chow_patel_tag sweeps;
+  sweeps.jacobi_iters(solving.jacobi_iterations);
   if (name == "jacobi") {
     use(perch::jacobi_precond(a));
   } else if (name == "ichol0") {
@@ -57,9 +60,9 @@ void with_preconditioner(const std::string& name, const perch::compressed_matrix
   } else if (name == "ilut") {
     use(perch::ilut_precond(a));
   } else if (name == "chow-patel" && is_hermitian) {
-    use(perch::chow_patel_icc_precond(a));
+    use(perch::chow_patel_icc_precond(a, sweeps));
   } else if (name == "chow-patel") {
-    use(perch::chow_patel_ilu_precond(a));
+    use(perch::chow_patel_ilu_precond(a, sweeps));
   } else if (name == "spai" && is_hermitian) {
     use(perch::fspai_precond(a));
   } else if (name == "spai") {
@@ -369,6 +372,11 @@ void add_solve_options(CLI::App& command, options& chosen) {
       .add_option("--krylov-dim", solving.krylov_dim,
                   "GMRES's iterations between restarts; by default 100, or 30 above 100000 rows")
       ->check(CLI::Range(1, 10000));
+  command
+      .add_option("--jacobi-iterations", solving.jacobi_iterations,
+                  "With each factor of chow-patel")
+      ->check(CLI::Range(0, 100))
+      ->capture_default_str();
   command.add_option("--rhs", solving.right_side,
                      "A Matrix Market file with the right side; by default, ones");
   command.add_option("-o,--output", solving.output, "Save the solution to this Matrix Market file");

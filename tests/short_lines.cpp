@@ -92,6 +92,19 @@ TEST_CASE("rows of every short length reduce") {
   }
 }
 
+TEST_CASE("a line that has nothing but the worst value gives its first index") {
+  for (const device place : kernel_devices()) {
+    for (const size_t cols : {3, 20, 700}) {
+      INFO(cols, " columns");
+      matrix<float> A(perch::scalar_matrix<float>(many, cols, -INFINITY), place);
+      A(7, cols - 1) = 0;
+      host<std::uint64_t> expected = host<std::uint64_t>::Zero(many, 1);
+      expected(7) = cols - 1;
+      CHECK(equals(index_max(A, perch::each_row), expected));
+    }
+  }
+}
+
 TEST_CASE("a norm keeps its range, whatever the rows beside it hold") {
   for (const device place : kernel_devices()) {
     for (const size_t cols : {3, 20, 37}) {
@@ -168,7 +181,7 @@ TEST_CASE("a long scan loses little to rounding, and keeps an infinity") {
 
 TEST_CASE("points times a tiny matrix take a kernel without tiles") {
   for (const device place : kernel_devices()) {
-    for (const auto& [depth, cols] : {std::pair<size_t, size_t>{3, 3}, {3, 2}, {8, 7}}) {
+    for (const auto& [depth, cols] : {std::pair<size_t, size_t>{3, 3}, {3, 2}, {8, 7}, {16, 13}}) {
       const host<float> points = whole_numbers<float>(3 * many, depth);
       const host<float> turn = whole_numbers<float>(depth, cols);
       const host<float> shift = whole_numbers<float>(cols);

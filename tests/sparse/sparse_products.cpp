@@ -160,6 +160,14 @@ TEST_SUITE("sparse_products") {
     CHECK(rows_of(trans(compressed_matrix<double>(very_wide))) == transposed(very_wide));
   }
 
+  TEST_CASE("a GPU transposes millions of entries by its general sort") {
+    const auto rows = stencil<double>({500, 460});
+    REQUIRE(rows.values.size() > 1 << 20);
+    const compressed_matrix<double> a(rows, kernel_devices().back());
+    const compressed_matrix<double> lopsided = a + triu(a, 1);
+    CHECK(rows_of(trans(lopsided)) == transposed(rows_of(lopsided)));
+  }
+
   TEST_CASE("an adjoint conjugates, and a factor scales") {
     using complex = std::complex<double>;
     const auto rows = random_rows<complex>(lengths_up_to(4, 20), 9);

@@ -5,11 +5,13 @@
 #include <perch/backend/operations/scan/operation.hpp>
 #include <perch/backend/operations/sparse/routines.hpp>
 #include <perch/backend/operations/sparse/tiles.hpp>
+#include <perch/order/keys.hpp>
 #include <perch/sparse/operand.hpp>
 #include <perch/sparse/pattern.hpp>
 #include <perch/sparse/scopes.hpp>
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 namespace perch::detail {
@@ -193,14 +195,14 @@ tensor rows_of_entries(const sparse_pattern& a, const tensor& positions) {
   return found;
 }
 
-grouped_indices group_by_key(tensor keys, std::size_t bound, device place) {
+/// A sort that needs no program of its own, for keys too few to repay the builds of `sort_keys`.
+inline sorted_keys sort_in_chunks(tensor keys, std::size_t bits, device place) {
   const std::size_t size = keys.at.rows;
   const sparse_kernels sort(place, families::sparse_pattern);
-  const std::size_t gpu_chunk = size <= 1 << 22 ? 1 << 8 : 1 << 10;
-  const std::size_t chunks = divide_up(size, sort.can().is_cpu ? 1 << 16 : gpu_chunk);
+  const std::size_t chunks = divide_up(size, sort.can().is_cpu ? 1 << 16 : 1 << 8);
   const grid over = grid_for(chunks, sort.can(), 1);
   tensor order = no_indices();
-  for (std::size_t shift = 0; shift == 0 || bound > std::size_t{1} << shift; shift += 8) {
+  for (std::size_t shift = 0; shift < bits; shift += 8) {
     const tensor counts = new_indices(256 * chunks, place);
     sort.run("count_digits", over, chunks, size, shift, keys, output{counts});
     tensor new_keys = new_indices(size, place);
@@ -210,9 +212,19 @@ grouped_indices group_by_key(tensor keys, std::size_t bound, device place) {
     keys = std::move(new_keys);
     order = std::move(new_order);
   }
+  return {std::move(keys), std::move(order)};
+}
+
+grouped_indices group_by_key(tensor keys, std::size_t bound, device place) {
+  const std::size_t size = keys.at.rows;
+  const std::size_t bits = exponent(std::bit_ceil(std::max<std::size_t>(bound, 2)));
+  const sparse_kernels kernels(place, families::sparse_pattern);
+  const bool is_large = !kernels.can().is_cpu && size >= 1 << 20 && device(keys.device()) == place;
+  sorted_keys sorted =
+      is_large ? sort_keys(keys, bits) : sort_in_chunks(std::move(keys), bits, place);
   tensor starts = new_indices(bound + 1, place);
-  sort.for_each("find_starts", bound + 1, size, keys, output{starts});
-  return {std::move(starts), std::move(order)};
+  kernels.for_each("find_starts", bound + 1, size, sorted.keys, output{starts});
+  return {std::move(starts), std::move(sorted.positions)};
 }
 
 inline void transpose_into(sparse_pattern& made, const sparse_pattern& a, device place) {

@@ -77,7 +77,7 @@ capabilities describe(const cl::Device& device) {
     can.nvidia_sm = 10 * device_info<cl_uint>(device, nvidia_major_query) +
                     device_info<cl_uint>(device, nvidia_minor_query);
   }
-  can.uses_tensor_maps = can.is_hopper() && environment_variable("PERCH_TENSOR_MAPS") == "1";
+  can.uses_tensor_maps = can.is_hopper() && environment_variable("PERCH_TENSOR_MAPS") != "0";
   can.compute_units = device_info<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS);
   const std::string version = device.getInfo<CL_DEVICE_VERSION>();
   can.opencl_major = version.starts_with("OpenCL 1.")   ? 1

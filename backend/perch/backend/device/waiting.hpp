@@ -20,8 +20,8 @@ inline cl_int status_of(const cl::Event& event) {
   return query == CL_SUCCESS ? status : query;
 }
 
-/// Spins briefly, and then sleeps between polls. Sleeps grow with the time waited, so that they
-/// add about 1% to it.
+/// Spins at first, since even the shortest sleep takes about 0.1 ms. Then it sleeps between polls,
+/// for longer as the wait goes on, which adds about 1% to it.
 inline void poll(const cl::Event& event, cl_int until = CL_COMPLETE,
                  std::chrono::nanoseconds patience = std::chrono::nanoseconds::max()) {
   using namespace std::chrono_literals;
@@ -31,7 +31,7 @@ inline void poll(const cl::Event& event, cl_int until = CL_COMPLETE,
     if (waited > patience) {
       return;
     }
-    if (waited > 500us) {
+    if (waited > 4ms) {
       std::this_thread::sleep_for(std::min<std::chrono::nanoseconds>(waited / 100, 1ms));
     }
   }

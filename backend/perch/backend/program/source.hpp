@@ -2,7 +2,6 @@
 /// What a program is built from.
 #pragma once
 
-#include <perch/backend/device/connection.hpp>
 #include <perch/backend/opencl.hpp>
 
 #include <cstddef>
@@ -11,6 +10,8 @@
 #include <vector>
 
 namespace perch::detail {
+
+class connection;
 
 /// Gives a new, unbuilt program for one that has been built.
 using ptx_editor = cl::Program (*)(connection&, const cl::Program&);

@@ -93,14 +93,14 @@ approximate_inverse inverse_by<T>::chow_patel(const any_sparse& a, const sweep_s
   const kept_matrix factors = swept_factors<T>(whole, diagonal, settings);
   const vector<T> inverse_pivots(
       element_div(T(1), picked(as_operand<T>(factors.values), as_operand(diagonal))), a.home);
-  const kept_matrix scaled(scale_rows(factors.as<T>(), inverse_pivots), a.home);
-  made.times = [lower = kept_matrix(tril(scaled.as<T>(), -1), a.home),
-                upper = kept_matrix(triu(scaled.as<T>(), 1), a.home),
+  // The factors are (I + L inverse(D)) D (I + inverse(D) U), so the division joins a product.
+  made.times = [lower =
+                    kept_matrix(tril(scale_columns(factors.as<T>(), inverse_pivots), -1), a.home),
+                upper = kept_matrix(triu(scale_rows(factors.as<T>(), inverse_pivots), 1), a.home),
                 inverse = untyped(inverse_pivots), iterations = settings.jacobi_iterations](
                    const any_array& b, device_context& place) {
-    const any_array divided = evaluated(element_prod(inverse, b), &place);
-    return iterate_triangle(upper, evaluated(iterate_triangle(lower, divided, iterations), &place),
-                            iterations);
+    const any_expression divided = element_prod(inverse, iterate_triangle(lower, b, iterations));
+    return iterate_triangle(upper, evaluated(divided, &place), iterations);
   };
   return made;
 }

@@ -55,6 +55,8 @@ INLINE tile tile_at(uint number, ulong rows, ulong cols, ulong row_step, ulong c
 
 INLINE bool is_wanted(tile own) { return !is_unwanted(own.top, own.left, own.rows, own.cols); }
 
+#define SPLITS_AT_ONCE 8  // Whose loads are in flight together.
+
 // Adds the splits of each element in their order, so that the result is the same on every run.
 kernel void merge_splits(DEALING_PARAMETERS, PRODUCT_PARAMETERS RESULT_PARAMETERS) {
 #if !REDUCED
@@ -63,9 +65,14 @@ kernel void merge_splits(DEALING_PARAMETERS, PRODUCT_PARAMETERS RESULT_PARAMETER
   const tile own = tile_at(whole + first / TILE_SIZE, rows, cols, row_step, col_step);
   if (own.batch < batches && row < own.rows && col < own.cols && is_wanted(own) && HAS_TURN) {
     element sums[2] = {0, 0};
-    _Pragma("unroll 16") for (uint split = 0; split < splits; ++split) {
-      UNROLLED for (uint part = 0; part < PARTS; ++part) {
-        sums[part] += scratch[split * SPLIT_TILES * TILE_SIZE + first + part];
+    ROLLED for (uint done = 0; done < splits; done += SPLITS_AT_ONCE) {
+      element terms[SPLITS_AT_ONCE * PARTS];
+      UNROLLED for (uint n = 0; n < SPLITS_AT_ONCE * PARTS; ++n) {
+        const uint split = min(done + n / PARTS, (uint)splits - 1);
+        terms[n] = scratch[split * SPLIT_TILES * TILE_SIZE + first + n % PARTS];
+      }
+      UNROLLED for (uint n = 0; n < SPLITS_AT_ONCE * PARTS; ++n) {
+        sums[n % PARTS] += done + n / PARTS < splits ? terms[n] : 0;
       }
     }
     const ulong i = own.result_top + row, j = own.result_left + col / PARTS;

@@ -4,6 +4,10 @@ R"cl(
 
 #define AHEAD 256  // The lines by which a CPU prefetches the long factor.
 
+// A group has ACROSS work-items side by side, and as many ranks of those as fit.
+#define RANKS (GROUP / ACROSS)
+#define ROWS_AT_ONCE (RANKS > 1 ? 4 : 1)
+
 INLINE void multiply_columns(factor left, factor right, ulong top, ulong bottom, ulong j,
                              uint lanes RESULT_PARAMETERS) {
   FACTOR lines[DEPTH];
@@ -11,25 +15,36 @@ INLINE void multiply_columns(factor left, factor right, ulong top, ulong bottom,
     lines[k] = OF(FACTOR, load)(advanced(right, j, k).data, right.side_stride, lanes);
     PREFETCH(advanced(right, j + AHEAD, k).data);
   }
-  ROLLED for (ulong i = top; i < bottom; ++i) {
+  ROLLED for (ulong first = top; first < bottom; first += ROWS_AT_ONCE * RANKS) {
     if (bottom > AHEAD) {
-      PREFETCH(advanced(left, i + AHEAD, 0).data);
+      PREFETCH(advanced(left, first + AHEAD, 0).data);
     }
-    FACTOR sums = (FACTOR)(0);
-    UNROLLED for (uint k = 0; k < DEPTH; ++k) { sums += element_at(left, i, k) * lines[k]; }
-    result_store(result_compute(sums, i, j, lanes RESULT_ARGUMENTS), i, j, lanes RESULT_ARGUMENTS);
+    result_values values[ROWS_AT_ONCE];
+    UNROLLED for (uint n = 0; n < ROWS_AT_ONCE; ++n) {
+      const ulong i = min(first + n * RANKS, bottom - 1);
+      FACTOR sums = (FACTOR)(0);
+      UNROLLED for (uint k = 0; k < DEPTH; ++k) { sums += element_at(left, i, k) * lines[k]; }
+      values[n] = result_compute(sums, i, j, lanes RESULT_ARGUMENTS);
+    }
+    UNROLLED for (uint n = 0; n < ROWS_AT_ONCE; ++n) {
+      if (first + n * RANKS < bottom) {
+        result_store(values[n], first + n * RANKS, j, lanes RESULT_ARGUMENTS);
+      }
+    }
   }
 }
 
 KERNEL product_shallow(ulong tile_rows, ulong tile_cols, ulong tiles_across,
                        PRODUCT_PARAMETERS RESULT_PARAMETERS) {
-  const factor left = LEFT_FACTOR(0, false), right = RIGHT_FACTOR(0, RIGHT_UNIT);
+  const factor left = LEFT_FACTOR(0, LEFT_UNIT), right = RIGHT_FACTOR(0, RIGHT_UNIT);
   const uint down = (uint)get_group_id(0) / (uint)tiles_across;
   const uint across = (uint)get_group_id(0) - down * (uint)tiles_across;
-  const ulong top = down * tile_rows, bottom = min(top + tile_rows, rows);
+  const uint rank = (uint)get_local_id(0) / ACROSS, file = (uint)get_local_id(0) % ACROSS;
+  const ulong top = down * tile_rows + rank;
+  const ulong bottom = rank < RANKS ? min((down + 1) * tile_rows, rows) : 0;
   const ulong end = min((across + 1) * tile_cols, cols);
-  ulong j = across * tile_cols + get_local_id(0) * LANES;
-  ROLLED for (; j + LANES <= end; j += GROUP * LANES) {
+  ulong j = across * tile_cols + file * LANES;
+  ROLLED for (; j + LANES <= end; j += ACROSS * LANES) {
     multiply_columns(left, right, top, bottom, j, LANES RESULT_ARGUMENTS);
   }
   if (LANES > 1 && j < end) {

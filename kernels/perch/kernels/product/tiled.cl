@@ -91,12 +91,13 @@ INLINE void fetch_quads(element4* to, factor from, const uint side, const bool a
   }
 }
 
+// For a panel of the whole DEPTH.
 INLINE void fetch_at_edge(element4* to, factor from, const uint side, const bool along_depth,
-                          const bool aligned, int sides, int depth) {
-  if (aligned && depth == DEPTH && (along_depth || sides % 4 == 0)) {
+                          const bool aligned, int sides) {
+  if (quads_run_deep(along_depth, aligned) || (aligned && sides % 4 == 0)) {
     fetch_quads(to, from, side, along_depth, aligned, LEAVES_OUT, sides, DEPTH);
   } else {
-    fetch_quads(to, from, side, along_depth, aligned, CUTS, sides, depth);
+    fetch_quads(to, from, side, along_depth, aligned, CUTS, sides, DEPTH);
   }
 }
 
@@ -129,10 +130,12 @@ INLINE void fetch_panels(panels_in_flight* to, factor left, factor right, tile o
   if (own.rows == TILE_ROWS && own.cols == TILE_COLS && depth_left >= DEPTH) {
     fetch_quads(to->left, left, LEFT_PANEL_FORM, NO_EDGE, 0, 0);
     fetch_quads(to->right, right, RIGHT_PANEL_FORM, NO_EDGE, 0, 0);
+  } else if (depth_left >= DEPTH) {
+    fetch_at_edge(to->left, left, LEFT_PANEL_FORM, own.rows);
+    fetch_at_edge(to->right, right, RIGHT_PANEL_FORM, own.cols);
   } else {
-    const int depth = min(depth_left, (long)DEPTH);
-    fetch_at_edge(to->left, left, LEFT_PANEL_FORM, own.rows, depth);
-    fetch_at_edge(to->right, right, RIGHT_PANEL_FORM, own.cols, depth);
+    fetch_quads(to->left, left, LEFT_PANEL_FORM, CUTS, own.rows, depth_left);
+    fetch_quads(to->right, right, RIGHT_PANEL_FORM, CUTS, own.cols, depth_left);
   }
 }
 

@@ -217,7 +217,7 @@ INLINE void reduce_tile(tile own, global state* partials, ulong first_of_split,
 #endif
 
 kernel void reduce(ulong rows, ulong cols, ulong tile_rows, ulong tile_cols, ulong tiles_across,
-                   ulong width_exponent, ulong pitch, global state* partials,
+                   ulong width, ulong pitch, global state* partials,
                    global summand* partial_sums BODY_PARAMETERS RESULT_PARAMETERS) {
   SHARED_SUMS(shared);
   result_values sums = no_sums();

@@ -50,6 +50,15 @@ INLINE state merge_in_order(state a, state b) {
 #undef MERGE_IN_ORDER
 #define MERGE_IN_ORDER merge_in_order
 
+// Its index stands if no value is better than the worst.
+INLINE state nothing_before(state first) {
+  const state empty = STATE(WORST, first.counter);
+  return empty;
+}
+
+#undef NOTHING_BEFORE
+#define NOTHING_BEFORE nothing_before
+
 // Of equals, the lower index wins, whatever the order of merging.
 INLINE state merge(state a, state b) {
   const BODY x = a.part[0], y = b.part[0];

@@ -21,12 +21,12 @@ INLINE state merge_in_group(local state* states, state own, uint rank, uint coun
     FOR_LATER_SUB_GROUPS(other) { own = merge(own, states[other]); }
   }
 #else
-  for (uint partner = count / 2; partner > 0; partner /= 2) {
+  for (uint partner = 1u << (31 - clz(2 * count - 1)) >> 1; partner > 0; partner /= 2) {
     if (rank >= partner && rank < 2 * partner) {
       states[item] = own;
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-    if (rank < partner) {
+    if (rank < partner && rank + partner < count) {
       own = merge(own, states[item + partner * step]);
     }
   }
@@ -34,64 +34,97 @@ INLINE state merge_in_group(local state* states, state own, uint rank, uint coun
   return own;
 }
 
-// Merges UNROLL values into `total`, each BUNCH of them first among themselves, in pairs.
-INLINE state merge_in_bunches(state total, const body_values* values) {
-  state states[UNROLL];
-  UNROLLED for (uint n = 0; n < UNROLL; ++n) { states[n] = from(values[n]); }
+// Merges UNROLL states into `total`, each BUNCH of them first among themselves, in pairs.
+INLINE state merge_in_bunches(state total, state* states) {
   UNROLLED for (uint reach = 1; reach < BUNCH; reach *= 2) {
     UNROLLED for (uint n = 0; n < UNROLL; n += 2 * reach) {
       states[n] = MERGE_IN_ORDER(states[n], states[n + reach]);
     }
   }
-  UNROLLED for (uint n = 0; n < UNROLL; n += BUNCH) { total = merge(total, states[n]); }
+  UNROLLED for (uint n = 0; n < UNROLL; n += BUNCH) { total = MERGE_IN_ORDER(total, states[n]); }
   return total;
 }
 
-// Adds elements from (i, j) on, `step` apart along the reduced direction, and short of `end`.
-INLINE state reduce_line(state total, ulong i, ulong j, uint step, ulong end BODY_PARAMETERS) {
 #if KEEP == KEEP_COLUMNS
-#define AT(position) position, j
-  ulong next = i;
+#define AT(position) position, line
 #else
-#define AT(position) i, position
-  ulong next = j;
+#define AT(position) line, position
 #endif
-  ROLLED for (; next + (UNROLL - 1) * step < end; next += UNROLL * step) {
-    body_values values[UNROLL];
-    UNROLLED for (uint n = 0; n < UNROLL; ++n) {
-      values[n] = body_compute(AT(next + n * step), 1 BODY_ARGUMENTS);
-    }
-    total = merge_in_bunches(total, values);
+
+// Reduces the elements of a line from `next` on, `step` apart and short of `end`. Even the last few
+// are loaded together, since a short line has no others.
+INLINE state reduce_line(ulong line, ulong next, uint step, ulong end BODY_PARAMETERS) {
+  if (next >= end) {
+    return nothing();
   }
-  ROLLED for (; next < end; next += step) {
-    total = merge(total, read_state(AT(next), 1 BODY_ARGUMENTS));
+  state total = NOTHING_BEFORE(read_state(AT(next), 1 BODY_ARGUMENTS)), states[UNROLL];
+  ROLLED for (; next + (UNROLL - 1) * step < end; next += UNROLL * step) {
+    UNROLLED for (uint n = 0; n < UNROLL; ++n) {
+      states[n] = read_state(AT(next + n * step), 1 BODY_ARGUMENTS);
+    }
+    total = merge_in_bunches(total, states);
+  }
+  if (next < end) {
+    const uint rest = end - next;
+    UNROLLED for (uint n = 0; n < UNROLL - 1; ++n) {
+      states[n] = read_state(AT(next + (n * step < rest ? n * step : 0)), 1 BODY_ARGUMENTS);
+    }
+    UNROLLED for (uint n = 0; n < UNROLL - 1; ++n) {
+      total = n * step < rest ? MERGE_IN_ORDER(total, states[n]) : total;
+    }
   }
   return total;
 }
 
-KERNEL reduce(ulong rows, ulong cols, ulong tile_rows, ulong tile_cols, ulong tiles_across,
-              ulong width_exponent, ulong outputs, global state* partials,
-              global summand* partial_sums BODY_PARAMETERS RESULT_PARAMETERS) {
-  local state states[GROUP];
-  SHARED_SUMS(shared);
-  result_values sums = no_sums();
-  const uint shift = width_exponent, width = 1u << shift, height = GROUP >> shift;
-  const uint item = get_local_id(0), x = item & (width - 1), y = item >> shift;
-  const tile own = own_tile(rows, cols, tile_rows, tile_cols, tiles_across);
+#if SHORT_LINES
 
-  state total = nothing();
+// The columns are so short that a work-item takes UNROLL whole ones, a group apart.
+INLINE void reduce_tile(tile own, uint width, ulong outputs, global state* partials,
+                        local state* states,
+                        result_values* sums BODY_PARAMETERS RESULT_PARAMETERS) {
+#define OWN_COLUMN(n) (own.left + (get_local_id(0) + (n) * GROUP))
+  state totals[UNROLL];
+  UNROLLED for (uint n = 0; n < UNROLL; ++n) {
+    totals[n] = read_state(0, min(OWN_COLUMN(n), outputs - 1), 1 BODY_ARGUMENTS);
+  }
+  ROLLED for (uint i = 1; i < (uint)own.bottom; ++i) {
+    UNROLLED for (uint n = 0; n < UNROLL; ++n) {
+      const state next = read_state(i, min(OWN_COLUMN(n), outputs - 1), 1 BODY_ARGUMENTS);
+      totals[n] = MERGE_IN_ORDER(totals[n], next);
+    }
+  }
+  UNROLLED for (uint n = 0; n < UNROLL; ++n) {
+    if (OWN_COLUMN(n) < outputs) {
+      emit(totals[n], OWN_COLUMN(n), 1, sums RESULT_ARGUMENTS);
+    }
+  }
+}
+
+#else
+
+INLINE void reduce_tile(tile own, uint width, ulong outputs, global state* partials,
+                        local state* states,
+                        result_values* sums BODY_PARAMETERS RESULT_PARAMETERS) {
+  // Only columns may have a width that is no power of two. It leaves a few work-items idle.
+  const uint item = get_local_id(0), shift = 31 - clz(width);
+  const uint height = KEEP == KEEP_COLUMNS ? GROUP / width : GROUP >> shift;
+  const uint y = KEEP == KEEP_COLUMNS ? item / width : item >> shift, x = item - y * width;
 #if KEEP == KEEP_COLUMNS
   const ulong output = own.left + x;
   const uint rank = y, sharers = height, step = width;
-  if (output < cols) {
-    total = reduce_line(total, own.top + y, output, height, own.bottom BODY_ARGUMENTS);
-  }
+  const ulong end = output < outputs && y < height ? own.bottom : 0;
+  state total = reduce_line(output, own.top + y, height, end BODY_ARGUMENTS);
+#elif KEEP == KEEP_ROWS
+  const ulong output = own.top + y;
+  const uint rank = x, sharers = width, step = 1;
+  state total =
+      reduce_line(output, own.left + x, width, output < outputs ? own.right : 0 BODY_ARGUMENTS);
 #else
-  const ulong output = KEEP == KEEP_ROWS ? own.top + y : 0;
-  const uint rank = KEEP == KEEP_ROWS ? x : item, sharers = KEEP == KEEP_ROWS ? width : GROUP,
-             step = 1;
-  for (ulong i = own.top + y; i < own.bottom; i += height) {
-    total = reduce_line(total, i, own.left + x, width, own.right BODY_ARGUMENTS);
+  const ulong output = 0;
+  const uint rank = item, sharers = GROUP, step = 1;
+  state total = nothing();
+  ROLLED for (ulong i = own.top + y; i < own.bottom; i += height) {
+    total = merge(total, reduce_line(i, own.left + x, width, own.right BODY_ARGUMENTS));
   }
 #endif
   total = merge_in_group(states, total, rank, sharers, step);
@@ -100,9 +133,21 @@ KERNEL reduce(ulong rows, ulong cols, ulong tile_rows, ulong tile_cols, ulong ti
     if (partials) {
       partials[own.split * outputs + output] = total;
     } else {
-      emit(total, output, 1, &sums RESULT_ARGUMENTS);
+      emit(total, output, 1, sums RESULT_ARGUMENTS);
     }
   }
+}
+
+#endif
+
+KERNEL reduce(ulong rows, ulong cols, ulong tile_rows, ulong tile_cols, ulong tiles_across,
+              ulong width, ulong outputs, global state* partials,
+              global summand* partial_sums BODY_PARAMETERS RESULT_PARAMETERS) {
+  local state states[GROUP];
+  SHARED_SUMS(shared);
+  result_values sums = no_sums();
+  reduce_tile(own_tile(rows, cols, tile_rows, tile_cols, tiles_across), width, outputs, partials,
+              states, &sums BODY_ARGUMENTS RESULT_ARGUMENTS);
 #if SUMS_IN_FIRST_PASS  // PoCL would miscompile its barriers under an `if`.
   deliver_sums(sums, shared, partial_sums RESULT_ARGUMENTS);
 #endif

@@ -1,10 +1,11 @@
 R"cl(
 // What a reduction keeps while it runs. Each lane is a reduction of its own. A reducer's file
 // follows this one, and defines nothing(), from(values), merge(a, b) and conclude(state, n). It
-// may redefine MERGE_IN_ORDER(a, b) as a quicker way, for an `a` that is not empty and comes before
-// `b`.
+// may redefine MERGE_IN_ORDER(a, b) as a quicker way, for an `a` that comes before `b`. That `a` is
+// not empty, unless it is NOTHING_BEFORE the first state, which is then redefined too.
 
 #define MERGE_IN_ORDER merge
+#define NOTHING_BEFORE(first) nothing()
 #define STATE_PARTS (PARTS_EACH * BODY_COUNT)
 
 typedef struct {

@@ -44,21 +44,28 @@ INLINE BODY sum_before(local BODY* sums, BODY own, BODY* total) {
   *total = own;
   return ZERO;
 #else
-  for (uint reach = 1; reach <= WORKERS; reach *= 2) {
+  // The two halves of `sums` take turns, which spares each round a second barrier.
+  uint in_use = 0;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  sums[ITEM] = own;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  UNROLLED for (uint reach = 1; reach < WORKERS; reach *= 4) {
+    UNROLLED for (uint back = reach; back < 4 * reach && back < WORKERS; back += reach) {
+      own += WORKER >= back ? sums[in_use + ITEM - back * NEXT_WORKER] : ZERO;
+    }
+    in_use = GROUP - in_use;
+    sums[in_use + ITEM] = own;
     barrier(CLK_LOCAL_MEM_FENCE);
-    sums[ITEM] = own;
-    barrier(CLK_LOCAL_MEM_FENCE);
-    own += WORKER >= reach ? sums[ITEM - reach * NEXT_WORKER] : ZERO;
   }
-  *total = sums[ITEM + (WORKERS - 1 - WORKER) * NEXT_WORKER];
-  return WORKER > 0 ? sums[ITEM - NEXT_WORKER] : ZERO;
+  *total = sums[in_use + ITEM + (WORKERS - 1 - WORKER) * NEXT_WORKER];
+  return WORKER > 0 ? sums[in_use + ITEM - NEXT_WORKER] : ZERO;
 #endif
 }
 
 // `totals` has room for every line of every group.
 KERNEL scan_totals(ulong lines, ulong length, ulong band, ulong chunk, ulong chunks,
                    global BODY* totals BODY_PARAMETERS RESULT_PARAMETERS) {
-  local BODY sums[GROUP];
+  local BODY sums[2 * GROUP];
   const share own = own_share(lines, length, chunk, chunks);
   BODY sum = ZERO, total;
   for (ulong first = own.start + WORKER; first < own.own_end; first += WORKERS * RUN) {
@@ -76,7 +83,7 @@ KERNEL scan_totals(ulong lines, ulong length, ulong band, ulong chunk, ulong chu
 
 KERNEL scan(ulong lines, ulong length, ulong band, ulong chunk, ulong chunks,
             global const BODY* totals BODY_PARAMETERS RESULT_PARAMETERS) {
-  local BODY sums[GROUP];
+  local BODY sums[2 * GROUP];
   const share own = own_share(lines, length, chunk, chunks);
   BODY earlier = ZERO, earlier_chunks, carried = ZERO;
   for (uint n = WORKER; n < own.number; n += WORKERS) {

@@ -66,7 +66,7 @@ void product_operation::describe(const emission& wanted, job& host) const {
 void product_operation::launch(command_list& out, job& work) const {
   if (work.arrays.empty()) {
     launch_reduction(out, work, reducers::sum, false);
-  } else if (is_shallow(product_problem(work), out.can())) {
+  } else if (is_shallow(product_problem(work))) {
     launch_shallow_product(out, work);
   } else {
     launch_by_method(out, product_problem(work));

@@ -30,19 +30,18 @@ inline constexpr kernel_family product_shallow{
 }  // namespace families
 
 /// Whether the usual kernels' tiles would be nearly all padding.
-inline bool is_shallow(const product_problem& problem, const capabilities& can) {
-  const std::size_t tiny = can.is_cpu ? 16 : 8;
+inline bool is_shallow(const product_problem& problem) {
+  constexpr std::size_t tiny = 16;
   const auto [shorter, longer] = std::minmax(problem.rows, problem.cols);
   return problem.batches == 1 && problem.parts == 1 && problem.depth <= tiny && shorter <= tiny &&
          longer >= many_lines;
 }
 
-/// On a GPU the long side must run across, where it has the work-items. On a CPU that is quicker
-/// only than rows which would leave nearly all lanes idle.
+/// The kernel's lanes or work-items lie along the result's rows, so that its stores are adjacent.
+/// Only rows of one or two elements are quicker if the result is turned.
 inline void launch_shallow_product(command_list& out, job& work) {
-  constexpr std::size_t cpu_tile_side = 4096;
   const bool cpu = out.can().is_cpu;
-  if ((!cpu || work.result.cols <= 2) && work.result.rows > work.result.cols) {
+  if (work.result.cols <= 2 && work.result.rows > work.result.cols) {
     work.result.transpose();
     std::swap(work.arrays[0], work.arrays[1]);
     for (array_ref& factor : work.arrays) {
@@ -51,25 +50,31 @@ inline void launch_shallow_product(command_list& out, job& work) {
   }
   const product_problem problem(work);
   const std::size_t group = cpu ? 1 : out.tuned().group;
-  const std::size_t tile_cols = cpu ? cpu_tile_side : group;
+  const bool is_tall = problem.rows > problem.cols;
+  const std::size_t across = is_tall ? std::min(problem.cols, group) : group;
+  const std::size_t tile_rows = cpu || !is_tall ? 4096 : group / across * 16;
+  const std::size_t tile_cols = cpu ? 4096 : std::max<std::size_t>(8 / problem.depth, 1) * group;
+  const factor_layout left = problem.left(1);
   const std::size_t tiles_across = divide_up(problem.cols, tile_cols);
   const factor_layout right = problem.right(1);
-  out.add({families::product_shallow,
-           work,
-           lanes_for(work, out.can()),
-           {{"PARTS", 1},
-            {"TRIANGLE", 0},
-            {"GROUP", group},
-            {"DEPTH", problem.depth},
-            {"LEFT_ALONG_DEPTH", true},
-            {"RIGHT_ALONG_DEPTH", right.along_depth},
-            {"RIGHT_UNIT", right.unit}}},
-          {.groups = problem.tiles(cpu_tile_side, tile_cols),
-           .group_size = group,
-           .parameters = {cpu_tile_side, tile_cols, tiles_across,
-                          parameter::each_of(problem.parameters()),
-                          buffer_in{std::nullopt, access::read}},
-           .is_short = problem.rows * problem.cols <= 1 << 16 && !work.result.is_costly()});
+  out.add(
+      {families::product_shallow,
+       work,
+       lanes_for(work, out.can()),
+       {{"PARTS", 1},
+        {"TRIANGLE", 0},
+        {"GROUP", group},
+        {"DEPTH", problem.depth},
+        {"ACROSS", across},
+        {"LEFT_ALONG_DEPTH", left.along_depth},
+        {"LEFT_UNIT", left.unit},
+        {"RIGHT_ALONG_DEPTH", right.along_depth},
+        {"RIGHT_UNIT", right.unit}}},
+      {.groups = problem.tiles(tile_rows, tile_cols),
+       .group_size = group,
+       .parameters = {tile_rows, tile_cols, tiles_across, parameter::each_of(problem.parameters()),
+                      buffer_in{std::nullopt, access::read}},
+       .is_short = problem.rows * problem.cols <= 1 << 16 && !work.result.is_costly()});
 }
 
 }  // namespace perch::detail

@@ -23,22 +23,22 @@ namespace tiles {
 // clang-format off
 inline constexpr std::array<tile_shape, 9> mma{{
     {128, 128,  64, 64, 64, 100,   0, 4},
-    {128,  64, 128, 32, 32,  80, 128, 3},
-    { 64, 128, 128, 32, 32,  80, 128, 3},
+    {128,  64, 128, 32, 32,  72, 128, 3},
+    { 64, 128, 128, 32, 32,  78, 128, 3},
     { 64,  64, 128, 32, 32,  60,   0, 3},
-    {128,  32, 128, 16, 32,  45,   0, 3},
-    { 32, 128, 128, 32, 16,  45,   0, 3},
-    {128,  16, 128, 16, 16,  25,   0, 3},
-    { 16, 128, 128, 16, 16,  25,   0, 3},
+    {128,  32, 128, 16, 32,  48,   0, 3},
+    { 32, 128, 128, 32, 16,  47,   0, 3},
+    {128,  16, 128, 16, 16,  30,   0, 3},
+    { 16, 128, 128, 16, 16,  29,   0, 3},
     { 32,  32, 128, 16, 16,  30,   0, 4}}};
 inline constexpr std::array<tile_shape, 6> wgmma{{
-    {128, 256, 128, 16, 256, 100, 0, 4, true},
-    {128, 192, 128, 16, 192,  95, 0, 4, true},
-    {128, 128, 128, 16, 128,  85, 0, 6, true},
-    {128,  64, 128, 16,  64,  55, 0, 8, true},
-    { 64, 128, 128, 16, 128,  55, 0, 8, true},
-    { 64,  64, 128, 16,  64,  40, 0, 8, true}}};
-inline constexpr std::array<tile_shape, 1> split_wgmma{{{128, 128, 128, 16, 128, 33, 0, 3, true}}};
+    {128, 256, 128, 16, 256,  85, 0, 4, true},
+    {128, 192, 128, 16, 192, 100, 0, 4, true},
+    {128, 128, 128, 16, 128, 100, 0, 6, true},
+    {128,  64, 128, 16,  64,  62, 0, 8, true},
+    { 64, 128, 128, 16, 128, 100, 0, 8, true},
+    { 64,  64, 128, 16,  64,  42, 0, 8, true}}};
+inline constexpr std::array<tile_shape, 1> split_wgmma{{{128, 128, 128, 16, 128, 12, 0, 3, true}}};
 // clang-format on
 
 template <std::size_t Count>
@@ -59,7 +59,7 @@ struct tensor_route {
   [[nodiscard]] double clocks(const product_problem& problem, const capabilities& can) const {
     const auto bytes = static_cast<double>(packed.bytes(problem));
     return dealt.clocks +
-           (bytes == 0 ? 0 : launch_clocks + bytes / 9 / static_cast<double>(can.compute_units));
+           (bytes == 0 ? 0 : launch_clocks + bytes / 7.7 / static_cast<double>(can.compute_units));
   }
 
   void launch(command_list& out, const product_problem& problem) const {
@@ -113,10 +113,11 @@ inline tensor_route choose_route(command_list& out, const product_problem& probl
   const capabilities& can = out.can();
   const std::size_t vector = 16 / facts(problem.type).bytes;
   tensor_route best;
-  const auto consider = [&](const packing& packed, const auto& shapes, bool shifts) {
-    tensor_route route{packed,
-                       choose_tiling(problem, tiles::in_elements(shapes, problem.type), can)};
-    route.dealt.clocks *= shifts ? 1.25 : 1;
+  const auto consider = [&](const packing& packed, const auto& shapes) {
+    product_problem reading = problem;
+    reading.packed = packed.copies;
+    const tensor_route route{packed,
+                             choose_tiling(reading, tiles::in_elements(shapes, problem.type), can)};
     if (route.clocks(problem, can) < best.clocks(problem, can) &&
         out.has_room_for(packed.bytes(problem))) {
       best = route;
@@ -127,12 +128,12 @@ inline tensor_route choose_route(command_list& out, const product_problem& probl
   const std::array unaligned{!problem.left(vector).aligned, !problem.right(vector).aligned};
   if (means.mma) {
     consider({{is_narrow && !problem.left(1).unit, is_narrow && !problem.right(1).unit}},
-             tiles::mma, unaligned[problem.rows >= problem.cols ? 0 : 1]);
+             tiles::mma);
   }
   if (means.wgmma) {
-    consider(packing_for_wgmma(problem, means.tensor_maps), tiles::wgmma, false);
+    consider(packing_for_wgmma(problem, means.tensor_maps), tiles::wgmma);
   } else if (means.mma) {
-    consider({unaligned}, tiles::mma, false);
+    consider({unaligned}, tiles::mma);
   }
   return best;
 }

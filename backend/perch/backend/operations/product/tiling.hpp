@@ -8,6 +8,7 @@
 #include <perch/backend/sizes.hpp>
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <limits>
 #include <span>
@@ -15,7 +16,7 @@
 
 namespace perch::detail {
 
-inline constexpr double launch_clocks = 6000;
+inline constexpr double launch_clocks = 5500;
 
 /// `DEALING_PARAMETERS` in `kernels/product/gpu.cl`.
 struct tiling {
@@ -29,14 +30,14 @@ struct tiling {
   [[nodiscard]] std::size_t pieces() const { return whole + split * splits; }
 };
 
-/// Splits the tiles that are left over when every compute unit has had as many, up to so many ways.
+/// Splits the tiles that are left over after whole rounds of so many, up to so many ways.
 inline tiling deal_tiles(const product_problem& problem, const tile_shape& shape,
-                         std::size_t splits, std::size_t units) {
+                         std::size_t splits, std::size_t round) {
   const std::size_t tiles = problem.tiles(shape.rows, shape.cols);
   tiling dealt{.shape = shape,
                .depth_each = round_up(divide_up(problem.depth, splits), shape.depth)};
   dealt.splits = divide_up(problem.depth, dealt.depth_each);
-  dealt.split = dealt.splits > 1 ? tiles % units : 0;
+  dealt.split = dealt.splits > 1 ? tiles % round : 0;
   dealt.whole = tiles - dealt.split;
   return dealt;
 }
@@ -45,49 +46,76 @@ inline tiling deal_tiles(const product_problem& problem, const tile_shape& shape
 inline double multiplications_per_clock(const tile_shape& shape, element_type type) {
   const auto bytes = static_cast<double>(facts(type).bytes);
   if (shape.has_supplier) {
-    return 3400 / bytes;
+    return 8192 / bytes;
   }
-  return shape.on_tensor_cores() && bytes < 8 ? 1800 / bytes : 115;
+  if (shape.on_tensor_cores()) {
+    return bytes < 8 ? 1390 / bytes : 165;
+  }
+  return 123;
 }
 
-/// The time of the busiest compute unit, with figures from an H100. Its arithmetic, its reads and
-/// its waits for them overlap, so the slowest of those counts most.
-inline double clocks_for(const product_problem& problem, const tiling& dealt, std::size_t units) {
-  constexpr double cache_bytes = 28;   // That reach a compute unit in one clock from L2,
-  constexpr double memory_bytes = 12;  // and from memory, if all units read.
-  constexpr double latency = 1000;
-  constexpr std::size_t least_items = 256;  // That keep a compute unit busy.
-  const auto real = [](std::size_t count) { return static_cast<double>(count); };
-  const tile_shape& shape = dealt.shape;
-  const std::size_t area = shape.rows * shape.cols;
-  const std::size_t bytes = facts(problem.type).bytes;
-  const std::size_t whole = divide_up(dealt.whole, units);
-  const std::size_t split = divide_up(dealt.split * dealt.splits, units);
-  const double depth =
-      real(whole * round_up(problem.depth, shape.depth) + split * dealt.depth_each);
-  const std::size_t together =
-      shape.has_supplier ? 1 : std::min(whole + split, std::clamp<std::size_t>(24576 / area, 1, 4));
-  const std::size_t idle =
-      shape.has_supplier ? 0 : least_items - std::min((whole + split) * shape.group(), least_items);
+/// Narrow elements whose lines do not start on vectors must be shifted into place, which takes as
+/// long as multiplying them.
+inline bool is_shifted(const product_problem& problem, const tile_shape& shape) {
+  const std::size_t vector = 16 / facts(problem.type).bytes;
+  if (!shape.on_tensor_cores() || shape.has_supplier || vector <= 4) {
+    return false;
+  }
+  return problem.rows >= problem.cols ? !problem.packed[0] && !problem.left(vector).aligned
+                                      : !problem.packed[1] && !problem.right(vector).aligned;
+}
 
-  const double arithmetic = depth * real(area) * 100 / real(shape.speed) /
-                            multiplications_per_clock(shape, problem.type) *
-                            (1 + 2 * real(idle) / least_items);
+/// The groups that a compute unit runs at once.
+inline std::size_t resident_groups(const product_problem& problem, const tile_shape& shape) {
+  const std::size_t sum_bytes = shape.rows * shape.cols * problem.element_bytes;
+  return shape.has_supplier ? 1 : std::clamp<std::size_t>((128 << 10) / sum_bytes, 1, 4);
+}
+
+/// The time of one compute unit for `count` pieces of one depth. Its arithmetic, its reads and its
+/// waits for them overlap, so the slowest of those counts most. The figures, here and in
+/// `clocks_for`, are fitted to the times of every shape and split for random products on an H100.
+inline double clocks_of_pieces(const product_problem& problem, const tile_shape& shape,
+                               std::size_t count, std::size_t depth_each) {
+  constexpr double cache_bytes = 56;   // That a compute unit reads in one clock,
+  constexpr double stored_bytes = 13;  // and that it stores.
+  constexpr double latency = 790;
+  constexpr std::size_t least_items = 256;  // That keep a compute unit busy.
+  const auto real = [](std::size_t number) { return static_cast<double>(number); };
+  const std::size_t area = shape.rows * shape.cols;
+  const std::size_t together = std::clamp<std::size_t>(count, 1, resident_groups(problem, shape));
+  const std::size_t idle =
+      shape.has_supplier ? 0 : least_items - std::min(together * shape.group(), least_items);
+
+  const double arithmetic =
+      real(area) * 100 / real(shape.speed) / multiplications_per_clock(shape, problem.type) *
+      (is_shifted(problem, shape) ? 2 : 1) * (1 + 0.4 * real(idle) / least_items);
   const std::size_t sides = std::min(shape.rows, problem.rows) + std::min(shape.cols, problem.cols);
-  const double all_bytes =
-      real(problem.batches * (problem.rows + problem.cols) * bytes) * real(problem.depth);
-  const double reading =
-      std::max(depth * real(sides * bytes) / cache_bytes, all_bytes / real(units) / memory_bytes);
+  const double reading = real(sides * facts(problem.type).bytes) / cache_bytes;
   const double waiting =
-      latency * depth / real(shape.depth * together * (std::max<std::size_t>(shape.stages, 2) - 1));
-  const double ends =
-      real(whole + split) * (latency / real(together) + real(area * problem.element_bytes) / 24);
-  const double merging = dealt.split == 0
-                             ? 0
-                             : launch_clocks + 40 * real(dealt.splits) +
-                                   real(split * area * problem.element_bytes) / memory_bytes;
-  return 0.9 * std::max({arithmetic, reading, waiting}) + 0.1 * (arithmetic + reading + waiting) +
-         ends + merging;
+      latency / real(shape.depth * together * (std::max<std::size_t>(shape.stages, 2) - 1));
+  const double ends = (latency / 2 + real(area * problem.element_bytes) / stored_bytes) /
+                      (0.92 + 0.08 * real(together));
+  return real(count) * (real(depth_each) * std::hypot(arithmetic, reading, waiting) + ends);
+}
+
+/// The time of the busiest compute unit.
+inline double clocks_for(const product_problem& problem, const tiling& dealt, std::size_t units) {
+  constexpr double memory_bytes = 14.5;  // That reach a compute unit in one clock, if all read.
+  constexpr double split_clocks = 70;
+  const auto real = [](std::size_t number) { return static_cast<double>(number); };
+  const tile_shape& shape = dealt.shape;
+  const std::size_t pieces_each = divide_up(dealt.split * dealt.splits, units);
+  const double multiplying = clocks_of_pieces(problem, shape, divide_up(dealt.whole, units),
+                                              round_up(problem.depth, shape.depth)) +
+                             clocks_of_pieces(problem, shape, pieces_each, dealt.depth_each);
+  const double factor_bytes =
+      real(problem.batches * (problem.rows + problem.cols) * facts(problem.type).bytes) *
+      real(problem.depth);
+  const double merging =
+      launch_clocks + split_clocks * real(dealt.splits) +
+      real(pieces_each * shape.rows * shape.cols * problem.element_bytes) / memory_bytes;
+  return std::hypot(multiplying, factor_bytes / real(units) / memory_bytes) +
+         (dealt.split == 0 ? 0 : merging);
 }
 
 /// The shape and the split that promise to end first. They depend on sizes alone, so a product is
@@ -98,17 +126,19 @@ inline tiling choose_tiling(const product_problem& problem, std::span<const tile
   const bool may_split = !problem.turn.is_shared() && problem.reduction == nullptr;
   tiling best;
   for (const tile_shape& shape : shapes) {
-    const std::size_t left_over = problem.tiles(shape.rows, shape.cols) % units;
-    std::size_t tried = 0;
-    // The pieces are to give each compute unit so many quarters of one.
-    for (const std::size_t quarters : {0U, 1U, 2U, 4U, 8U, 12U, 16U}) {
-      const std::size_t filling =
-          may_split && left_over != 0 ? quarters * units / 4 / left_over : 1;
-      const std::size_t splits = std::max<std::size_t>(std::min(filling, problem.depth / 64), 1);
-      if (std::exchange(tried, splits) != splits) {
-        tiling dealt = deal_tiles(problem, shape, splits, units);
-        dealt.clocks = clocks_for(problem, dealt, units);
-        best = dealt.clocks < best.clocks ? dealt : best;
+    for (const std::size_t round : {units, units * resident_groups(problem, shape)}) {
+      const std::size_t left_over = problem.tiles(shape.rows, shape.cols) % round;
+      std::size_t tried = 0;
+      // The pieces are to give each compute unit so many quarters of one.
+      for (const std::size_t quarters : {0U, 1U, 2U, 4U, 8U, 12U, 16U}) {
+        const std::size_t filling =
+            may_split && left_over != 0 ? quarters * units / 4 / left_over : 1;
+        const std::size_t splits = std::max<std::size_t>(std::min(filling, problem.depth / 64), 1);
+        if (std::exchange(tried, splits) != splits) {
+          tiling dealt = deal_tiles(problem, shape, splits, round);
+          dealt.clocks = clocks_for(problem, dealt, units);
+          best = dealt.clocks < best.clocks ? dealt : best;
+        }
       }
     }
   }

@@ -44,20 +44,22 @@ struct reduction_tiles {
   std::size_t width = 1;  ///< Of a GPU's work-group.
 };
 
-/// Whether a CPU takes a kernel for many short lines, which finishes a result in every lane at
-/// once.
-inline bool has_short_lines(const formula& body, kept keep, std::size_t lanes) {
+/// Whether the kernel is one for many short lines, which finishes several results at once.
+inline bool has_short_lines(const formula& body, kept keep, std::size_t lanes,
+                            const capabilities& can) {
   if (keep == kept::columns) {
-    return body.cols >= many_lines && body.rows <= (body.loads_running(true) > 0 ? 32U : 16U);
+    const std::size_t on_cpu = body.loads_running(true) > 0 ? 32 : 16;
+    return can.is_cpu ? body.cols >= many_lines && body.rows <= on_cpu
+                      : body.cols >= 1024 * can.compute_units && body.rows <= 8;
   }
-  return keep == kept::rows && body.rows >= many_lines && body.cols <= 32 * lanes;
+  return can.is_cpu && keep == kept::rows && body.rows >= many_lines && body.cols <= 32 * lanes;
 }
 
 /// Tiles are large enough to repay their launch, and small enough to even out between the cores.
 inline reduction_tiles cpu_reduction_tiles(const formula& body, kept keep, std::size_t strip,
                                            std::size_t lanes, const capabilities& can) {
   constexpr std::size_t tile_elements = 1 << 16;
-  if (has_short_lines(body, keep, lanes)) {
+  if (has_short_lines(body, keep, lanes, can)) {
     return keep == kept::rows
                ? reduction_tiles{round_up(tile_elements / body.cols, lanes), body.cols}
                : reduction_tiles{body.rows, round_up(tile_elements / body.rows, lanes)};
@@ -82,6 +84,9 @@ inline std::size_t gpu_bunch(const formula& body, kept keep, const tuning& tuned
 /// chain of additions so short that its rounding errors stay small.
 inline reduction_tiles gpu_reduction_tiles(const formula& body, kept keep, const tuning& tuned,
                                            const capabilities& can) {
+  if (has_short_lines(body, keep, 1, can)) {
+    return {body.rows, tuned.group * tuned.reduce_unroll, tuned.group};
+  }
   constexpr std::size_t most_additions = 32;
   const std::size_t most_terms = most_additions * gpu_bunch(body, keep, tuned);
   const std::size_t wanted_groups = can.compute_units * tuned.reduce_groups_each;
@@ -93,7 +98,9 @@ inline reduction_tiles gpu_reduction_tiles(const formula& body, kept keep, const
   };
   std::size_t width = std::min(std::bit_ceil(body.cols), tuned.group);
   if (keep == kept::columns) {
-    width = std::min(width, tuned.column_width);
+    // A few columns are taken whole, since a power of two would leave up to half of a group idle.
+    const bool are_few = body.cols <= std::min(2 * tuned.column_width, tuned.group);
+    width = are_few ? body.cols : std::min(width, tuned.column_width);
     // Short columns give a group too little to do, unless it takes more of them side by side.
     const std::size_t widest = std::min(
         {tuned.group, most_additions * tuned.group / body.rows, 4 * body.cols / wanted_groups});
@@ -103,9 +110,12 @@ inline reduction_tiles gpu_reduction_tiles(const formula& body, kept keep, const
     return {share(body.rows, tuned.group / width, divide_up(body.cols, width)), width, width};
   }
   const std::size_t for_whole_row = std::bit_ceil(divide_up(body.cols, most_terms));
-  const std::size_t narrowest = body.loads_running(true) > 0
-                                    ? tuned.crossing_width
-                                    : std::max(tuned.row_width, for_whole_row);
+  // A work-item needs several elements of a row to repay its share of the merging.
+  const std::size_t for_short_row = std::bit_floor(std::max<std::size_t>(body.cols / 12, 1));
+  const std::size_t narrowest =
+      std::min(body.loads_running(true) > 0 ? tuned.crossing_width
+                                            : std::max(tuned.row_width, for_whole_row),
+               for_short_row);
   while (width > narrowest && body.rows * width / 2 >= wanted_groups * tuned.group / 4) {
     width /= 2;
   }
@@ -211,7 +221,7 @@ void with_reduction_program(const command_list& out, const job& work, const redu
               {"UNROLL", cpu ? 4 : out.tuned().reduce_unroll},
               {"BUNCH", cpu ? 1 : gpu_bunch(work.body, keep, out.tuned())},
               {"STRIP", strip_states(work.body, merging, lanes, out.can())},
-              {"SHORT_LINES", cpu && has_short_lines(work.body, keep, lanes)},
+              {"SHORT_LINES", has_short_lines(work.body, keep, lanes, out.can())},
               {"SUMS_IN_FIRST_PASS", work.result.sums != 0 && !is_split},
               {"LAST_GROUP_MERGES", last_group_merges(out.can())}}});
 }
@@ -276,13 +286,13 @@ inline void launch_reduction(command_list& out, job& work, const reducer& mergin
   const bool is_short = body.rows * body.cols <= 1 << 18 && !body.is_costly();
   with_reduction_program(out, work, merging, keep, splits > 1, [&](const recipe& how) {
     const auto add_first_pass = [&](const parameter& sums) {
-      out.add(how, {.groups = tiles_down * tiles_across,
-                    .group_size = group,
-                    .parameters = {body.rows, body.cols, tile.rows, tile.cols, tiles_across,
-                                   exponent(tile.width), states,
-                                   buffer_in{partials, access::overwrite}, sums},
-                    .is_short = is_short,
-                    .stores = !partials});
+      out.add(how,
+              {.groups = tiles_down * tiles_across,
+               .group_size = group,
+               .parameters = {body.rows, body.cols, tile.rows, tile.cols, tiles_across, tile.width,
+                              states, buffer_in{partials, access::overwrite}, sums},
+               .is_short = is_short,
+               .stores = !partials});
     };
     if (partials) {
       add_first_pass(buffer_in{std::nullopt, access::read});

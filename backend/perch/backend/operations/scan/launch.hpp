@@ -110,16 +110,20 @@ inline void launch_scan_on_cpu(command_list& out, job& work, scan_tiles tiles, b
 
 inline void launch_scan_on_gpu(command_list& out, const job& work, scan_tiles tiles,
                                bool exclusive) {
-  constexpr std::size_t run = 4;
+  const std::size_t run = tiles.downwards && tiles.length >= 16 ? 8 : 4;
   constexpr std::size_t wanted_groups = 1024;
   const std::size_t group = out.tuned().group;
   const std::size_t for_whole_line = std::min(std::bit_ceil(divide_up(tiles.length, run)), group);
   const std::size_t side_by_side =
       std::min({std::bit_ceil(tiles.lines), out.tuned().column_width, group});
   std::size_t workers = std::min(for_whole_line, tiles.downwards ? group / side_by_side : group);
+  // With so many columns, each work-item can have its own, and then needs no barrier.
+  workers = tiles.downwards && tiles.lines >= 512 * out.can().compute_units ? 1 : workers;
   workers = tiles.lines == 1 ? group : workers;  // Vectors of all sizes share one program.
   tiles.band = group / workers;
-  tiles.cut_for(wanted_groups, workers * run);
+  if (tiles.bands() < 3 * out.can().compute_units) {
+    tiles.cut_for(wanted_groups, workers * run);
+  }
   add_scan_launches(out,
                     {families::scan_gpu,
                      work,
