@@ -13,10 +13,7 @@ using perch::precision;
 namespace {
 
 device gpu_of(size_t units) {
-  return simulated(kernel_devices().back(), [=](auto& can) {
-    can.compute_units = units;
-    can.uses_tensor_maps = can.is_hopper();
-  });
+  return simulated(kernel_devices().back(), [=](auto& can) { can.compute_units = units; });
 }
 
 /// Each new device builds its programs anew.
@@ -203,7 +200,8 @@ TEST_CASE("a reduction over a product's rows happens in the product's kernel") {
         static_cast<std::uint64_t>(std::min_element(line.begin(), line.end()) - line.begin());
   }
   for (const device hardware : kernel_devices()) {
-    const device place = simulated(hardware, [](auto&) {});
+    // Each core of a CPU has scratch of its own.
+    const device place = simulated(hardware, [](auto& can) { can.compute_units = 2; });
     const matrix<float> P = to_matrix(points, place);
     const matrix<float> C = to_matrix(centres, place);
     const vector<float> S = row_sum(element_prod(C, C));

@@ -6,6 +6,7 @@
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <type_traits>
@@ -20,8 +21,8 @@ namespace {
 /// cuBLAS is column-major, so it sees every matrix transposed. A split product meets its plain
 /// one.
 template <class T>
-void multiply(cublasHandle_t handle, const problem<T>& posed, const void* a, const void* b,
-              void* result) {
+cublasStatus_t multiply(cublasHandle_t handle, const problem<T>& posed, const void* a,
+                        const void* b, void* result) {
   const product_form& form = posed.form;
   const auto m = static_cast<int>(posed.rows);
   const auto n = static_cast<int>(posed.cols);
@@ -40,19 +41,20 @@ void multiply(cublasHandle_t handle, const problem<T>& posed, const void* a, con
                                    : of_bytes                       ? CUBLAS_COMPUTE_32I
                                    : sizeof(T) == 4                 ? CUBLAS_COMPUTE_32F
                                                                     : CUBLAS_COMPUTE_64F;
-  require(cublasGemmStridedBatchedEx(
+  return cublasGemmStridedBatchedEx(
       handle, form.right_transposed ? CUBLAS_OP_T : CUBLAS_OP_N,
       form.left_transposed ? CUBLAS_OP_T : CUBLAS_OP_N, n, m, k,
       of_bytes ? static_cast<const void*>(&whole_one) : one.data(), b, type,
       static_cast<int>(posed.right_pitch()), std::int64_t{k} * n, a, type,
       static_cast<int>(posed.left_pitch()), std::int64_t{m} * k, zero.data(), result,
       of_bytes ? CUDA_R_32I : type, n, std::int64_t{m} * n, static_cast<int>(form.batches), sums,
-      CUBLAS_GEMM_DEFAULT));
+      CUBLAS_GEMM_DEFAULT);
 }
 
 /// \tparam Stored The type on the card.
+/// \return Nothing for a product that cuBLAS refuses, as it does some layouts of bytes.
 template <class Stored, class T>
-solver solve_as(const problem<T>& posed) {
+std::optional<solver> solve_as(const problem<T>& posed) {
   using Result = std::conditional_t<sizeof(Stored) == 1, std::int32_t, Stored>;
   cublasHandle_t created = nullptr;
   require(cublasCreate(&created));
@@ -67,9 +69,13 @@ solver solve_as(const problem<T>& posed) {
   const auto a = upload(posed.inputs[0]);
   const auto b = upload(posed.inputs[1]);
   const auto result = allocate<Result>(posed.result_size);
+  if (posed.kind == task::gemm && multiply(handle.get(), posed, a.get(), b.get(), result.get()) ==
+                                      CUBLAS_STATUS_NOT_SUPPORTED) {
+    return std::nullopt;
+  }
   const auto run = [=] {
     if (posed.kind == task::gemm) {
-      multiply(handle.get(), posed, a.get(), b.get(), result.get());
+      require(multiply(handle.get(), posed, a.get(), b.get(), result.get()));
     } else if constexpr (std::is_same_v<Stored, T>) {
       const auto n = static_cast<int>(posed.cols);
       const T one = 1;
@@ -79,13 +85,13 @@ solver solve_as(const problem<T>& posed) {
                    a.get(), n, b.get(), 1, &zero, result.get(), 1));
     }
   };
-  return {{"cuBLAS", run, [] { require(cudaDeviceSynchronize()); }}, [=](void* to) {
-            std::vector<Result> values(posed.result_size);
-            require(cudaMemcpy(values.data(), result.get(), values.size() * sizeof(Result),
-                               cudaMemcpyDeviceToHost));
-            std::ranges::transform(values, static_cast<T*>(to),
-                                   [](Result value) { return static_cast<T>(value); });
-          }};
+  return solver{{"cuBLAS", run, [] { require(cudaDeviceSynchronize()); }}, [=](void* to) {
+                  std::vector<Result> values(posed.result_size);
+                  require(cudaMemcpy(values.data(), result.get(), values.size() * sizeof(Result),
+                                     cudaMemcpyDeviceToHost));
+                  std::ranges::transform(values, static_cast<T*>(to),
+                                         [](Result value) { return static_cast<T>(value); });
+                }};
 }
 
 template <class T>

@@ -58,19 +58,25 @@ INLINE state reduce_line(ulong line, ulong next, uint step, ulong end BODY_PARAM
     return nothing();
   }
   state total = NOTHING_BEFORE(read_state(AT(next), 1 BODY_ARGUMENTS)), states[UNROLL];
-  ROLLED for (; next + (UNROLL - 1) * step < end; next += UNROLL * step) {
+  // Counting down in 32 bits lets the compiler step its addresses, and not compute each anew.
+  int rest = end - next;
+  ROLLED for (; rest > (int)((UNROLL - 1) * step); rest -= UNROLL * step) {
+    body_values values[UNROLL];
     UNROLLED for (uint n = 0; n < UNROLL; ++n) {
-      states[n] = read_state(AT(next + n * step), 1 BODY_ARGUMENTS);
+      values[n] = body_compute(AT(next + n * (ulong)step), 1 BODY_ARGUMENTS);
     }
+    UNROLLED for (uint n = 0; n < UNROLL; ++n) { states[n] = from(values[n]); }
     total = merge_in_bunches(total, states);
+    next += UNROLL * (ulong)step;
   }
-  if (next < end) {
-    const uint rest = end - next;
+  if (rest > 0) {
     UNROLLED for (uint n = 0; n < UNROLL - 1; ++n) {
       states[n] = read_state(AT(next + (n * step < rest ? n * step : 0)), 1 BODY_ARGUMENTS);
     }
     UNROLLED for (uint n = 0; n < UNROLL - 1; ++n) {
-      total = n * step < rest ? MERGE_IN_ORDER(total, states[n]) : total;
+      if (n * step < rest) {
+        total = MERGE_IN_ORDER(total, states[n]);
+      }
     }
   }
   return total;

@@ -8,8 +8,12 @@ R"cl(
 #define NOTHING_BEFORE(first) nothing()
 #define STATE_PARTS (PARTS_EACH * BODY_COUNT)
 
+// A spare part fills the gap before a counter, for which NVIDIA's compiler would copy every state
+// through memory.
+#define SPARE_PARTS (HAS_COUNTER && sizeof(BODY) * STATE_PARTS % 8 != 0)
+
 typedef struct {
-  BODY part[STATE_PARTS];
+  BODY part[STATE_PARTS + SPARE_PARTS];
 #if HAS_COUNTER
   u64 counter;
 #endif

@@ -38,7 +38,7 @@ inline constexpr std::array<tile_shape, 6> wgmma{{
     {128,  64, 128, 16,  64,  62, 0, 8, true},
     { 64, 128, 128, 16, 128, 100, 0, 8, true},
     { 64,  64, 128, 16,  64,  42, 0, 8, true}}};
-inline constexpr std::array<tile_shape, 1> split_wgmma{{{128, 128, 128, 16, 128, 12, 0, 3, true}}};
+inline constexpr std::array<tile_shape, 1> split_wgmma{{{128, 128, 128, 16, 128, 14, 0, 3, true}}};
 // clang-format on
 
 template <std::size_t Count>

@@ -16,7 +16,7 @@
 
 namespace perch::detail {
 
-inline constexpr double launch_clocks = 5500;
+inline constexpr double launch_clocks = 5000;
 
 /// `DEALING_PARAMETERS` in `kernels/product/gpu.cl`.
 struct tiling {
@@ -49,65 +49,79 @@ inline double multiplications_per_clock(const tile_shape& shape, element_type ty
     return 8192 / bytes;
   }
   if (shape.on_tensor_cores()) {
-    return bytes < 8 ? 1390 / bytes : 165;
+    return bytes < 8 ? 1390 / bytes : 159;
   }
   return 123;
 }
 
-/// Narrow elements whose lines do not start on vectors must be shifted into place, which takes as
-/// long as multiplying them.
-inline bool is_shifted(const product_problem& problem, const tile_shape& shape) {
+/// How much longer the multiplications take if the larger factor's lines do not start on vectors.
+/// Narrow elements must then be shifted into place.
+inline double misalignment_cost(const product_problem& problem, const tile_shape& shape) {
   const std::size_t vector = 16 / facts(problem.type).bytes;
-  if (!shape.on_tensor_cores() || shape.has_supplier || vector <= 4) {
-    return false;
+  const bool is_aligned = problem.rows >= problem.cols
+                              ? problem.packed[0] || problem.left(vector).aligned
+                              : problem.packed[1] || problem.right(vector).aligned;
+  if (is_aligned || shape.has_supplier) {
+    return 1;
   }
-  return problem.rows >= problem.cols ? !problem.packed[0] && !problem.left(vector).aligned
-                                      : !problem.packed[1] && !problem.right(vector).aligned;
+  return shape.on_tensor_cores() && vector > 4 ? 2 : 1.14;
 }
 
-/// The groups that a compute unit runs at once.
+/// The groups for which a compute unit has registers.
 inline std::size_t resident_groups(const product_problem& problem, const tile_shape& shape) {
-  const std::size_t sum_bytes = shape.rows * shape.cols * problem.element_bytes;
-  return shape.has_supplier ? 1 : std::clamp<std::size_t>((128 << 10) / sum_bytes, 1, 4);
+  const std::size_t of_sums = shape.rows * shape.cols * problem.element_bytes / 4 / shape.group();
+  const std::size_t registers =
+      shape.registers != 0 ? shape.registers : std::clamp<std::size_t>(of_sums + 96, 128, 255);
+  return shape.has_supplier ? 1 : std::clamp<std::size_t>(65536 / shape.group() / registers, 1, 4);
 }
 
-/// The time of one compute unit for `count` pieces of one depth. Its arithmetic, its reads and its
+/// The time of one compute unit for pieces that run `together`. Its arithmetic, its reads and its
 /// waits for them overlap, so the slowest of those counts most. The figures, here and in
 /// `clocks_for`, are fitted to the times of every shape and split for random products on an H100.
-inline double clocks_of_pieces(const product_problem& problem, const tile_shape& shape,
-                               std::size_t count, std::size_t depth_each) {
-  constexpr double cache_bytes = 56;   // That a compute unit reads in one clock,
+inline double clocks_of_wave(const product_problem& problem, const tile_shape& shape,
+                             std::size_t together, std::size_t depth_each) {
+  if (together == 0) {
+    return 0;
+  }
+  constexpr double cache_bytes = 58;   // That a compute unit reads in one clock,
   constexpr double stored_bytes = 13;  // and that it stores.
-  constexpr double latency = 790;
+  constexpr double latency = 750;
   constexpr std::size_t least_items = 256;  // That keep a compute unit busy.
   const auto real = [](std::size_t number) { return static_cast<double>(number); };
   const std::size_t area = shape.rows * shape.cols;
-  const std::size_t together = std::clamp<std::size_t>(count, 1, resident_groups(problem, shape));
   const std::size_t idle =
       shape.has_supplier ? 0 : least_items - std::min(together * shape.group(), least_items);
 
   const double arithmetic =
       real(area) * 100 / real(shape.speed) / multiplications_per_clock(shape, problem.type) *
-      (is_shifted(problem, shape) ? 2 : 1) * (1 + 0.4 * real(idle) / least_items);
+      misalignment_cost(problem, shape) * (1 + 0.35 * real(idle) / least_items);
   const std::size_t sides = std::min(shape.rows, problem.rows) + std::min(shape.cols, problem.cols);
   const double reading = real(sides * facts(problem.type).bytes) / cache_bytes;
   const double waiting =
       latency / real(shape.depth * together * (std::max<std::size_t>(shape.stages, 2) - 1));
-  const double ends = (latency / 2 + real(area * problem.element_bytes) / stored_bytes) /
-                      (0.92 + 0.08 * real(together));
-  return real(count) * (real(depth_each) * std::hypot(arithmetic, reading, waiting) + ends);
+  const double ends = (0.7 * latency + real(area * problem.element_bytes) / stored_bytes) /
+                      (0.82 + 0.18 * real(together));
+  return real(together) * (real(depth_each) * std::hypot(arithmetic, reading, waiting) + ends);
 }
 
 /// The time of the busiest compute unit.
 inline double clocks_for(const product_problem& problem, const tiling& dealt, std::size_t units) {
-  constexpr double memory_bytes = 14.5;  // That reach a compute unit in one clock, if all read.
-  constexpr double split_clocks = 70;
+  constexpr double memory_bytes = 15;  // That reach a compute unit in one clock, if all read.
+  constexpr double split_clocks = 50;
   const auto real = [](std::size_t number) { return static_cast<double>(number); };
   const tile_shape& shape = dealt.shape;
   const std::size_t pieces_each = divide_up(dealt.split * dealt.splits, units);
-  const double multiplying = clocks_of_pieces(problem, shape, divide_up(dealt.whole, units),
-                                              round_up(problem.depth, shape.depth)) +
-                             clocks_of_pieces(problem, shape, pieces_each, dealt.depth_each);
+  const std::size_t whole_each = divide_up(dealt.whole, units);
+  const std::size_t at_once = resident_groups(problem, shape);
+  const auto in_waves = [&](std::size_t count, std::size_t depth) {
+    return real(count / at_once) * clocks_of_wave(problem, shape, at_once, depth) +
+           clocks_of_wave(problem, shape, count % at_once, depth);
+  };
+  // Where the pieces overfill the last wave of whole tiles, those are not dealt out evenly.
+  const bool is_crowded = whole_each % at_once != 0 && whole_each % at_once + pieces_each > at_once;
+  const std::size_t depth = round_up(problem.depth, shape.depth);
+  const double multiplying = in_waves(whole_each, depth) + in_waves(pieces_each, dealt.depth_each) +
+                             (is_crowded ? 0.13 * in_waves(1, depth) : 0);
   const double factor_bytes =
       real(problem.batches * (problem.rows + problem.cols) * facts(problem.type).bytes) *
       real(problem.depth);

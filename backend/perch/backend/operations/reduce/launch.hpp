@@ -111,7 +111,7 @@ inline reduction_tiles gpu_reduction_tiles(const formula& body, kept keep, const
   }
   const std::size_t for_whole_row = std::bit_ceil(divide_up(body.cols, most_terms));
   // A work-item needs several elements of a row to repay its share of the merging.
-  const std::size_t for_short_row = std::bit_floor(std::max<std::size_t>(body.cols / 12, 1));
+  const std::size_t for_short_row = std::bit_floor(std::max<std::size_t>(body.cols / 16, 1));
   const std::size_t narrowest =
       std::min(body.loads_running(true) > 0 ? tuned.crossing_width
                                             : std::max(tuned.row_width, for_whole_row),

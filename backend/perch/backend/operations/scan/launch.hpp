@@ -108,9 +108,18 @@ inline void launch_scan_on_cpu(command_list& out, job& work, scan_tiles tiles, b
                     tiles, 1, tiles.downwards ? divide_up(tiles.lines, lanes) : tiles.lines);
 }
 
+/// The elements that a work-item takes at a time. A longer run saves barriers, but along a row it
+/// spreads a warp's loads over more lines of the cache.
+inline std::size_t gpu_scan_run(const scan_tiles& tiles) {
+  if (tiles.downwards) {
+    return tiles.length >= 16 ? 8 : 4;
+  }
+  return tiles.length >= (tiles.lines == 1 ? 1U << 22 : 2048U) ? 2 : 4;
+}
+
 inline void launch_scan_on_gpu(command_list& out, const job& work, scan_tiles tiles,
                                bool exclusive) {
-  const std::size_t run = tiles.downwards && tiles.length >= 16 ? 8 : 4;
+  const std::size_t run = gpu_scan_run(tiles);
   constexpr std::size_t wanted_groups = 1024;
   const std::size_t group = out.tuned().group;
   const std::size_t for_whole_line = std::min(std::bit_ceil(divide_up(tiles.length, run)), group);
@@ -119,7 +128,7 @@ inline void launch_scan_on_gpu(command_list& out, const job& work, scan_tiles ti
   std::size_t workers = std::min(for_whole_line, tiles.downwards ? group / side_by_side : group);
   // With so many columns, each work-item can have its own, and then needs no barrier.
   workers = tiles.downwards && tiles.lines >= 512 * out.can().compute_units ? 1 : workers;
-  workers = tiles.lines == 1 ? group : workers;  // Vectors of all sizes share one program.
+  workers = tiles.lines == 1 ? group : workers;  // Vectors of most sizes share one program.
   tiles.band = group / workers;
   if (tiles.bands() < 3 * out.can().compute_units) {
     tiles.cut_for(wanted_groups, workers * run);
