@@ -51,6 +51,11 @@ INLINE state merge_in_bunches(state total, state* states) {
 #define AT(position) line, position
 #endif
 
+// Counting down lets NVIDIA's compiler step its addresses, and not compute each anew. It then has
+// fewer loads in flight, though, which costs sums down columns more than it saves.
+#define COUNTS_DOWN (KEEP == KEEP_ROWS || HAS_COUNTER)
+#define STEPS(n) (COUNTS_DOWN ? (n) * (ulong)step : (n) * step)
+
 // Reduces the elements of a line from `next` on, `step` apart and short of `end`. Even the last few
 // are loaded together, since a short line has no others.
 INLINE state reduce_line(ulong line, ulong next, uint step, ulong end BODY_PARAMETERS) {
@@ -58,16 +63,16 @@ INLINE state reduce_line(ulong line, ulong next, uint step, ulong end BODY_PARAM
     return nothing();
   }
   state total = NOTHING_BEFORE(read_state(AT(next), 1 BODY_ARGUMENTS)), states[UNROLL];
-  // Counting down in 32 bits lets the compiler step its addresses, and not compute each anew.
   int rest = end - next;
-  ROLLED for (; rest > (int)((UNROLL - 1) * step); rest -= UNROLL * step) {
+  ROLLED for (; COUNTS_DOWN ? rest > (int)((UNROLL - 1) * step) : next + (UNROLL - 1) * step < end;
+              rest -= UNROLL * step) {
     body_values values[UNROLL];
     UNROLLED for (uint n = 0; n < UNROLL; ++n) {
-      values[n] = body_compute(AT(next + n * (ulong)step), 1 BODY_ARGUMENTS);
+      values[n] = body_compute(AT(next + STEPS(n)), 1 BODY_ARGUMENTS);
     }
     UNROLLED for (uint n = 0; n < UNROLL; ++n) { states[n] = from(values[n]); }
     total = merge_in_bunches(total, states);
-    next += UNROLL * (ulong)step;
+    next += STEPS(UNROLL);
   }
   if (rest > 0) {
     UNROLLED for (uint n = 0; n < UNROLL - 1; ++n) {
