@@ -157,17 +157,18 @@ KERNEL substitute_tall(TRIANGLE_PARAMETERS, ulong second, MATRIX(given), ARRAY(u
   SYNC;
 
   ROLLED for (int turn = 0; turn < (second == NO_SECOND ? 1 : 2); ++turn) {
+    // PoCL's work-items share a kernel's struct arguments, so none of those may be changed.
+    const bool is_adjoint = turn == 1 && second == ADJOINT_SECOND;
+    const bool is_upper = turn == 1 || upper, conjugates = turn == 1 ? is_adjoint : conjugated;
+    const ulong kind = turn == 1 ? STORED_DIAGONAL : diagonal;
+    const window at = {t_at.offset, is_adjoint ? t_at.across : t_at.down,
+                       is_adjoint ? t_at.down : t_at.across};
 #if GROUP == 1
-    substitute_line(x, size, upper, conjugated, diagonal, t_data, t_at);
+    substitute_line(x, size, is_upper, conjugates, kind, t_data, at);
 #else
-    substitute_column(size, sides, upper, conjugated, diagonal, t_data, t_at, b_data, b_at, side,
+    substitute_column(size, sides, is_upper, conjugates, kind, t_data, at, b_data, b_at, side,
                       &shared, spare);
 #endif
-    upper = true;
-    diagonal = STORED_DIAGONAL;
-    conjugated = second == ADJOINT_SECOND;
-    const window turned = {t_at.offset, t_at.across, t_at.down};
-    t_at = conjugated ? turned : t_at;
   }
 
   real largest = 0;
