@@ -155,6 +155,27 @@ TEST_CASE("scans run along rows and columns of any length") {
   }
 }
 
+TEST_CASE("groups that may wait for each other scan in one pass") {
+  const device place = waiting_gpu();
+  for (const auto& [rows, cols] :
+       {std::pair<size_t, size_t>{9001, 70}, {3, 600'001}, {130, 1100}}) {
+    INFO(rows, " by ", cols);
+    check_scans<int, row_major>(place, rows, cols);
+  }
+  check_scans<std::complex<float>, row_major>(place, 40'001, 3);
+}
+
+TEST_CASE("a scan gives the same bits every time") {
+  const vector<float> x(perch::random_normal<float>(3'000'001, 1), waiting_gpu());
+  vector<float> first(x.device());
+  inclusive_scan(x, first);
+  for (int round = 0; round < 5; ++round) {
+    vector<float> again(x.device());
+    inclusive_scan(x, again);
+    CHECK(values_of(again) == values_of(first));
+  }
+}
+
 TEST_CASE_TEMPLATE("scans of matrices take other types" * needs_thorough(), T, double,
                    std::complex<float>) {
   for (const device place : kernel_devices()) {
@@ -164,7 +185,7 @@ TEST_CASE_TEMPLATE("scans of matrices take other types" * needs_thorough(), T, d
 }
 
 TEST_CASE("a long scan loses little to rounding, and keeps an infinity") {
-  for (const device place : kernel_devices()) {
+  for (const device place : {kernel_devices().front(), kernel_devices().back(), waiting_gpu()}) {
     constexpr size_t rows = 1 << 20;
     matrix<float> A(perch::scalar_matrix<float>(rows, 2, 0.1F), place);
     A(5, 1) = INFINITY;

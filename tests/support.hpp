@@ -84,6 +84,15 @@ inline const std::vector<device>& kernel_devices() {
   return all;
 }
 
+/// The GPU's kernels whose groups wait for those that have started, which PoCL's threads allow too.
+inline device waiting_gpu() {
+  static const device chosen = simulated(kernel_devices().back(), [](auto& can) {
+    can.groups_may_wait = can.groups_may_wait || !can.is_gpu;
+    can.group_size = can.is_gpu ? can.group_size : 64;
+  });
+  return chosen;
+}
+
 /// Whether to run the tests that compile too many kernels for every run.
 inline bool is_thorough() { return std::getenv("PERCH_TEST_THOROUGH") != nullptr; }
 

@@ -1,65 +1,16 @@
 R"cl(
-// Running sums on a GPU, along the rows or DOWNWARDS. A group takes one chunk of some lines, with
-// WORKERS work-items for each. A worker takes RUN elements at a time.
+// Running sums on a GPU, by groups that go along their chunks round by round. If a line has
+// several, their totals take a pass of their own.
 
-#define LINES (GROUP / WORKERS)
-#define ITEM ((uint)get_local_id(0))
-
-// Neighbouring work-items take neighbours in memory.
 #if DOWNWARDS
-#define WORKER (ITEM / LINES)
-#define NEXT_WORKER LINES
-#define LINE_IN_GROUP (ITEM % LINES)
-#define AT(position) position, own.line
 #define TOTAL(number) totals[(own.line / LINES * chunks + (number)) * LINES + LINE_IN_GROUP]
 #else
-#define WORKER (ITEM % WORKERS)
-#define NEXT_WORKER 1
-#define LINE_IN_GROUP (ITEM / WORKERS)
-#define AT(position) own.line, position
 #define TOTAL(number) totals[own.line * chunks + (number)]
 #endif
 
-typedef struct {
-  ulong line, start, end;
-  ulong own_end;  // Which is `start` for a line that does not exist.
-  uint number;    // Of the chunk.
-} share;
-
 INLINE share own_share(ulong lines, ulong length, ulong chunk, uint chunks) {
-  const uint band = (uint)get_group_id(0) / chunks, number = (uint)get_group_id(0) % chunks;
-  const ulong line = (ulong)band * LINES + LINE_IN_GROUP;
-  const ulong start = number * chunk, end = min(start + chunk, length);
-  const share own = {line, start, end, line < lines ? end : start, number};
-  return own;
-}
-
-INLINE BODY value_at(share own, ulong position BODY_PARAMETERS) {
-  return position < own.own_end ? body_compute(AT(position), 1 BODY_ARGUMENTS).value[0] : ZERO;
-}
-
-// The sum of `own` over the line's workers before this one. `total` gets the sum over them all.
-INLINE BODY sum_before(local BODY* sums, BODY own, BODY* total) {
-#if WORKERS == 1
-  *total = own;
-  return ZERO;
-#else
-  // The two halves of `sums` take turns, which spares each round a second barrier.
-  uint in_use = 0;
-  barrier(CLK_LOCAL_MEM_FENCE);
-  sums[ITEM] = own;
-  barrier(CLK_LOCAL_MEM_FENCE);
-  UNROLLED for (uint reach = 1; reach < WORKERS; reach *= 4) {
-    UNROLLED for (uint back = reach; back < 4 * reach && back < WORKERS; back += reach) {
-      own += WORKER >= back ? sums[in_use + ITEM - back * NEXT_WORKER] : ZERO;
-    }
-    in_use = GROUP - in_use;
-    sums[in_use + ITEM] = own;
-    barrier(CLK_LOCAL_MEM_FENCE);
-  }
-  *total = sums[in_use + ITEM + (WORKERS - 1 - WORKER) * NEXT_WORKER];
-  return WORKER > 0 ? sums[in_use + ITEM - NEXT_WORKER] : ZERO;
-#endif
+  const uint group = get_group_id(0);
+  return share_of(group / chunks, group % chunks, lines, length, chunk);
 }
 
 // `totals` has room for every line of every group.

@@ -1,5 +1,5 @@
 /// \file
-/// Launches running sums: the total of each chunk first, if there are several, and then the scan.
+/// Launches running sums.
 #pragma once
 
 #include <perch/backend/operations/command_list.hpp>
@@ -23,6 +23,12 @@ inline constexpr const char* scan_cpu =
 inline constexpr const char* scan_gpu =
 #include <perch/kernels/scan/gpu.cl>
 ;
+inline constexpr const char* scan_groups =
+#include <perch/kernels/scan/groups.cl>
+;
+inline constexpr const char* scan_one_pass =
+#include <perch/kernels/scan/one_pass.cl>
+;
 // clang-format on
 
 }  // namespace sources
@@ -31,7 +37,11 @@ namespace families {
 
 inline constexpr kernel_family scan_cpu{
     "scan_cpu", {"scan", "scan_totals"}, {sources::read_ahead, sources::scan_cpu}};
-inline constexpr kernel_family scan_gpu{"scan_gpu", {"scan", "scan_totals"}, {sources::scan_gpu}};
+inline constexpr kernel_family scan_gpu{
+    "scan_gpu", {"scan", "scan_totals"}, {sources::scan_groups, sources::scan_gpu}};
+inline constexpr kernel_family scan_one_pass{"scan_one_pass",
+                                             {"scan_in_one_pass", "clear_posts"},
+                                             {sources::scan_groups, sources::scan_one_pass}};
 
 }  // namespace families
 
@@ -145,12 +155,57 @@ inline void launch_scan_on_gpu(command_list& out, const job& work, scan_tiles ti
                     tiles, group, tiles.bands() * tiles.band);
 }
 
+/// A group holds its whole chunk in local memory, and gets the totals before it from other groups.
+inline void launch_scan_in_one_pass(command_list& out, const job& work, scan_tiles tiles,
+                                    bool exclusive) {
+  const std::size_t words = divide_up(facts(work.body.type()).working_bytes, sizeof(cl_uint));
+  const std::size_t run = 32 / words;
+  // Wide bands write whole lines of the cache. A few are made equal, to leave no work-item idle.
+  const std::size_t most_items = std::min<std::size_t>(out.tuned().group, 256);
+  const std::size_t widest = tiles.downwards ? most_items / 2 : 1;
+  const std::size_t bands = divide_up(tiles.lines, widest);
+  tiles.band = bands > 8 ? widest : divide_up(tiles.lines, bands);
+  const std::size_t workers = most_items / tiles.band;
+  const std::size_t group = workers * tiles.band;
+  tiles.chunk = workers * run;
+  const recipe how{families::scan_one_pass,
+                   work,
+                   1,
+                   {{"GROUP", group},
+                    {"WORKERS", workers},
+                    {"RUN", run},
+                    {"DOWNWARDS", tiles.downwards},
+                    {"EXCLUSIVE", exclusive}}};
+  const std::size_t groups = tiles.bands() * tiles.chunks();
+  std::optional<std::size_t> posts;
+  if (tiles.chunks() > 1) {
+    const std::size_t count = 1 + groups * tiles.band * words;
+    posts = out.add_scratch(count * sizeof(cl_ulong));
+    out.add(how, {.kernel = "clear_posts",
+                  .groups = divide_up(count, group),
+                  .group_size = group,
+                  .parameters = {count, buffer_in{posts, access::overwrite}},
+                  .stores = false});
+  }
+  out.add(how, {.groups = groups,
+                .group_size = group,
+                .parameters = {tiles.lines, tiles.length, tiles.chunks(),
+                               buffer_in{posts, access::update}}});
+}
+
+/// Shorter lines would leave much of a chunk empty.
+inline bool suits_one_pass(const scan_tiles& tiles, const capabilities& can) {
+  return can.groups_may_wait && tiles.length >= (tiles.downwards ? 128U : 16384U);
+}
+
 inline void launch_scan(command_list& out, job& work, bool exclusive) {
   const formula& body = work.body;
   const scan_tiles lines = work.rank == 2 && work.turned ? scan_tiles{true, body.cols, body.rows}
                                                          : scan_tiles{false, body.rows, body.cols};
   if (out.can().is_cpu) {
     launch_scan_on_cpu(out, work, lines, exclusive);
+  } else if (suits_one_pass(lines, out.can())) {
+    launch_scan_in_one_pass(out, work, lines, exclusive);
   } else {
     launch_scan_on_gpu(out, work, lines, exclusive);
   }
