@@ -51,9 +51,11 @@ inline void launch_shallow_product(command_list& out, job& work) {
   const product_problem problem(work);
   const std::size_t group = cpu ? 1 : out.tuned().group;
   const bool is_tall = problem.rows > problem.cols;
-  const std::size_t across = is_tall ? std::min(problem.cols, group) : group;
+  const std::size_t span = cpu ? 1 : problem.depth > 10 && problem.element_bytes <= 4 ? 4 : 2;
+  const std::size_t across = is_tall ? std::min(divide_up(problem.cols, span), group) : group;
   const std::size_t tile_rows = cpu || !is_tall ? 4096 : group / across * 16;
-  const std::size_t tile_cols = cpu ? 4096 : std::max<std::size_t>(8 / problem.depth, 1) * group;
+  const std::size_t tile_cols =
+      cpu ? 4096 : std::max<std::size_t>(8 / problem.depth, 1) * span * group;
   const factor_layout left = problem.left(1);
   const std::size_t tiles_across = divide_up(problem.cols, tile_cols);
   const factor_layout right = problem.right(1);
@@ -66,6 +68,7 @@ inline void launch_shallow_product(command_list& out, job& work) {
         {"GROUP", group},
         {"DEPTH", problem.depth},
         {"ACROSS", across},
+        {"SPAN", span},
         {"LEFT_ALONG_DEPTH", left.along_depth},
         {"LEFT_UNIT", left.unit},
         {"RIGHT_ALONG_DEPTH", right.along_depth},

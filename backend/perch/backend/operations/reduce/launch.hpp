@@ -98,9 +98,11 @@ inline reduction_tiles gpu_reduction_tiles(const formula& body, kept keep, const
   };
   std::size_t width = std::min(std::bit_ceil(body.cols), tuned.group);
   if (keep == kept::columns) {
-    // A few columns are taken whole, since a power of two would leave up to half of a group idle.
+    // A few columns are taken whole, and more in equal bands, so that few work-items are idle.
     const bool are_few = body.cols <= std::min(2 * tuned.column_width, tuned.group);
-    width = are_few ? body.cols : std::min(width, tuned.column_width);
+    width = are_few
+                ? body.cols
+                : divide_up(body.cols, divide_up(body.cols, std::min(width, tuned.column_width)));
     // Short columns give a group too little to do, unless it takes more of them side by side.
     const std::size_t widest = std::min(
         {tuned.group, most_additions * tuned.group / body.rows, 4 * body.cols / wanted_groups});
@@ -110,8 +112,10 @@ inline reduction_tiles gpu_reduction_tiles(const formula& body, kept keep, const
     return {share(body.rows, tuned.group / width, divide_up(body.cols, width)), width, width};
   }
   const std::size_t for_whole_row = std::bit_ceil(divide_up(body.cols, most_terms));
-  // A work-item needs several elements of a row to repay its share of the merging.
-  const std::size_t for_short_row = std::bit_floor(std::max<std::size_t>(body.cols / 16, 1));
+  // A work-item needs several elements of a row to repay its share of the merging. But a warp's
+  // loads collide in the cache if it has many rows that start on whole lines.
+  const std::size_t against_collisions = body.cols < 16 ? 1 : body.cols % 32 == 0 ? 4 : 2;
+  const std::size_t for_short_row = std::max(std::bit_floor(body.cols / 16), against_collisions);
   const std::size_t narrowest =
       std::min(body.loads_running(true) > 0 ? tuned.crossing_width
                                             : std::max(tuned.row_width, for_whole_row),
