@@ -186,6 +186,13 @@ class command_list {
     has_failed = true;
   }
 
+  /// The same, if the device is one on which `attempt` `may_work`.
+  template <std::invocable Attempt, std::invocable Instead>
+  void trial(bool may_work, std::atomic<bool>& has_failed, const Attempt& attempt,
+             const Instead& instead) {
+    may_work ? trial(has_failed, attempt, instead) : instead();
+  }
+
   /// Waits while the device's backlog is full, and enqueues the launches. They take no hold on what
   /// they write, so that must be memory which no other thread can see, and which has no replica.
   void submit() {

@@ -246,11 +246,9 @@ inline void launch_fourier(command_list& out, const job& work, const fourier_for
     fourier_launcher(out, fourier_limits_for(out.can(), whole.type, large))
         .launch(whole, form.is_real());
   };
-  if (out.can().is_hopper()) {
-    out.trial(out.device().large_tiles_failed, [&] { launch(true); }, [&] { launch(false); });
-  } else {
-    launch(false);
-  }
+  out.trial(
+      out.can().is_hopper(), out.device().large_tiles_failed, [&] { launch(true); },
+      [&] { launch(false); });
 }
 
 }  // namespace perch::detail

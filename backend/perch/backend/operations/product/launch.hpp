@@ -144,12 +144,9 @@ inline void launch_on_gpu(command_list& out, const product_problem& problem) {
   const auto portably = [&] {
     launch_best_tiles(out, problem, narrow ? tuned.narrow_tiles : tuned.wide_tiles);
   };
-  if (large.empty()) {
-    portably();
-  } else {
-    out.trial(
-        out.device().large_tiles_failed, [&] { launch_best_tiles(out, problem, large); }, portably);
-  }
+  out.trial(
+      !large.empty(), out.device().large_tiles_failed,
+      [&] { launch_best_tiles(out, problem, large); }, portably);
 }
 
 inline void launch_product(command_list& out, const product_problem& problem) {

@@ -82,14 +82,12 @@ struct sparse_launch {
   /// NVIDIA's streaming loads came with PTX 7.4, so their build is a trial.
   void add(command_list& out, const job& work, std::size_t groups, std::size_t pieces,
            parameter_list sizes) const {
-    const auto plainly = [&] { add_kernels(out, work, groups, pieces, sizes, false); };
-    if (out.can().has_warp_ptx()) {
-      out.trial(
-          out.device().streaming_loads_failed,
-          [&] { add_kernels(out, work, groups, pieces, sizes, true); }, plainly);
-    } else {
-      plainly();
-    }
+    const auto add_with = [&](bool streaming) {
+      add_kernels(out, work, groups, pieces, sizes, streaming);
+    };
+    out.trial(
+        out.can().has_warp_ptx(), out.device().streaming_loads_failed, [&] { add_with(true); },
+        [&] { add_with(false); });
   }
 
   /// Adds the family's kernel, and a second one if that leaves pieces or partial sums.
