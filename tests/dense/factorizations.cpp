@@ -100,6 +100,29 @@ TEST_CASE("a CPU goes over to panels where one kernel would be too slow") {
   });
 }
 
+TEST_CASE("groups that may wait for each other factorize and substitute in one launch") {
+  for_each_setting([]<class T>(T, device place) {
+    if (is_cpu(place)) {
+      return;
+    }
+    place = waiting_gpu();
+    for (const Index n : {20, 64, 65, 301}) {
+      CAPTURE(n);
+      check_cholesky<T>(test_matrix(kind::random, n, n, facts_of<T>, true), place);
+    }
+    for (const Index sides : {1, 3}) {
+      CAPTURE(sides);
+      check_triangle<T>(301, sides, place, perch::lower_tag());
+      check_triangle<T>(288, sides, place, perch::unit_upper_tag());
+    }
+    exact indefinite = identity(200);
+    indefinite(100, 100) = -1;
+    CHECK(throws<perch::numerical_error>(
+        [&] { perch::cholesky_factorization(on_device<T>(indefinite, place)); },
+        {"pivot 100 is negative"}));
+  });
+}
+
 TEST_CASE("factorizations are backward stable on hard matrices") {
   for_each_setting([]<class T>(T, device place) {
     for (const kind wanted : regular_kinds) {
@@ -224,6 +247,7 @@ TEST_CASE("each system of a batch is solved stably, whatever its neighbours' sca
                                             {4, 50, 1},
                                             {3, 7, 3},
                                             {16, 5, 2},
+                                            {17, 16, 1},
                                             {32, 5, 3},
                                             {64, 2, 1},
                                             {45, 5, 40},

@@ -36,7 +36,7 @@ stack_report attempt(const Stack& stack, device_context& device) {
 inline tensor solve_stack(const statement& a, const statement& b, device_context& device,
                           bool definite) {
   const node& system = a[a.root()];
-  const tiny_stack_launcher tiny(device, system.type, system.at.cols, b[b.root()].at.cols);
+  const tiny_stack_launcher tiny(device, system.type, system.at.cols, b[b.root()].at.cols, false);
   if (tiny.suits() && !system.at.empty()) {
     const tensor sides = in_memory(b, device);
     const tiny_stack stack{tiny, in_memory(a, device), sides, definite,

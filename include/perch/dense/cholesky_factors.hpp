@@ -13,37 +13,48 @@
 
 namespace perch::detail::dense {
 
-/// Overwrites the upper triangle of a row-major matrix with its factor U, and spoils the lower one.
+/// Takes the products of a block of finished rows from the rest of the matrix.
+inline void subtract_finished_rows(const tensor& a, span block) {
+  const span rest{block.end};
+  const tensor rows = block_of(a, block, rest);
+  subtract_product(block_of(a, rest, rest), adjoint_of(rows), rows, triangle::upper);
+}
+
+inline void factorize_cholesky_by_tiles(const tensor& a) {
+  const std::size_t size = a.at.rows;
+  cholesky_launcher launcher = cholesky_launcher_of(a, zeros_like(a, tile_counter_elements(size)));
+  for (span block{0, 0}; block.end < size;) {
+    block = {block.end, block.end + launcher.height_for(size - block.end)};
+    launcher.finish_rows(block.first, block.end);
+    subtract_finished_rows(a, block);
+  }
+}
+
 /// Within a block, rows are updated only when their turn comes.
+inline void factorize_cholesky_by_products(const tensor& a) {
+  const std::size_t size = a.at.rows;
+  const std::size_t height = block_width(a.device(), size);
+  for (std::size_t start = 0; start < size; start += height) {
+    for (std::size_t j = start; j < std::min(start + height, size); j += leaf) {
+      const span done{start, j};
+      const span own{j, j + leaf};
+      subtract_product(block_of(a, own, {j}), adjoint_of(block_of(a, done, own)),
+                       block_of(a, done, {j}));
+      factorize_small_cholesky(block_of(a, own, own));
+      substitute_adjoint(block_of(a, own, own), form_of<upper_tag>, block_of(a, own, {own.end}));
+    }
+    subtract_finished_rows(a, {start, start + height});
+  }
+}
+
+/// Overwrites the upper triangle of a row-major matrix with its factor U, and spoils the lower one.
 inline void factorize_cholesky(const tensor& a) {
   if (is_small_to_factorize(a)) {
     factorize_whole_cholesky(a);
-    return;
-  }
-  const std::size_t size = a.at.rows;
-  cholesky_launcher launcher = cholesky_launcher_of(a);
-  // A GPU's kernel makes the updates within a few steps itself.
-  const std::size_t step = !launcher.suits_device() ? leaf
-                           : size <= 10 * leaf      ? 10 * leaf
-                                                    : 4 * leaf;
-  const std::size_t height = std::max(block_width(a.device(), size), step);
-  for (std::size_t start = 0; start < size; start += height) {
-    const span block{start, start + height};
-    for (std::size_t j = start; j < std::min(block.end, size); j += step) {
-      const span done{start, j};
-      const span own{j, j + step};
-      subtract_product(block_of(a, own, {j}), adjoint_of(block_of(a, done, own)),
-                       block_of(a, done, {j}));
-      if (launcher.suits_device()) {
-        launcher.finish_rows(own.first, own.end);
-      } else {
-        factorize_small_cholesky(block_of(a, own, own));
-        substitute_adjoint(block_of(a, own, own), form_of<upper_tag>, block_of(a, own, {own.end}));
-      }
-    }
-    const span rest{block.end};
-    const tensor rows = block_of(a, block, rest);
-    subtract_product(block_of(a, rest, rest), adjoint_of(rows), rows, triangle::upper);
+  } else if (!a.at.empty() && goes_by_tiles(a)) {
+    factorize_cholesky_by_tiles(a);
+  } else {
+    factorize_cholesky_by_products(a);
   }
 }
 

@@ -20,6 +20,10 @@ inline void substitute(const tensor& t, const triangle_form& form, const tensor&
     substitute_small(t, form, b);
     return;
   }
+  if (suits_relay(b)) {
+    substitute_in_relay(t, form, b, zeros_like(b, relay_elements(b.at)));
+    return;
+  }
   const std::size_t middle = std::bit_floor(b.at.rows - 1);
   const span first = form.upper ? span{middle} : span{0, middle};
   const span second = form.upper ? span{0, middle} : span{middle};

@@ -12,6 +12,7 @@
 #include <perch/backend/operations/dense/merge.hpp>
 #include <perch/backend/operations/dense/panel.hpp>
 #include <perch/backend/operations/dense/pivot_columns.hpp>
+#include <perch/backend/operations/dense/relay.hpp>
 #include <perch/backend/operations/dense/tridiagonalize.hpp>
 #include <perch/backend/operations/dense/whole.hpp>
 #include <perch/evaluation/tensor.hpp>
@@ -75,6 +76,14 @@ inline void substitute_small(const tensor& t, const triangle_form& form, const t
   launch_substitution(placed(t, b.device()), form, placed(b));
 }
 
+inline bool suits_relay(const tensor& b) { return suits_relay(b.device().link.can, b.at); }
+
+/// \param zeros Has the `relay_elements` of `b`.
+inline void substitute_in_relay(const tensor& t, const triangle_form& form, const tensor& b,
+                                const tensor& zeros) {
+  launch_relay(placed(t, b.device()), form, placed(b), placed(zeros));
+}
+
 /// Whether `substitute_pair` can give these unknowns.
 inline bool is_small_for_pair(const tensor& x) {
   return !x.at.empty() && x.at.rows <= most_tall_rows(x.device(), x.type.element, x.at.cols);
@@ -98,8 +107,10 @@ inline std::size_t block_width(const device_context& device, std::size_t size) {
 /// Overwrites the upper triangle of a block no wider than a panel with its Cholesky factor.
 inline void factorize_small_cholesky(const tensor& a) { launch_cholesky_leaf(placed(a)); }
 
-inline cholesky_launcher cholesky_launcher_of(const tensor& a) {
-  return cholesky_launcher(placed(a));
+inline bool goes_by_tiles(const tensor& a) { return goes_by_tiles(placed(a)); }
+
+inline cholesky_launcher cholesky_launcher_of(const tensor& a, const tensor& zeros) {
+  return {placed(a), placed(zeros)};
 }
 
 /// Whether `factorize_whole_lu` and `factorize_whole_cholesky` are the quickest way.
@@ -191,9 +202,10 @@ class merge_level {
   merge_level(const tensor& plan, const tensor& roots, const tensor& mixture, bool singular)
       : launcher_{placed(plan), placed(roots), placed(mixture), singular} {}
 
-  /// On a CPU a work-item walks down a column of the mixture, and on a GPU neighbours share a row.
+  /// A CPU's work-item or NVIDIA's warp walks down a column of the mixture. Elsewhere, neighbours
+  /// share a row.
   static bool wants_column_major_mixture(const device_context& device) {
-    return device.link.can.is_cpu;
+    return device.link.can.is_cpu || device.link.can.has_warp_ptx();
   }
 
   void find_roots() const { launcher_.find_roots(); }
@@ -219,7 +231,7 @@ inline bool fits_one_launch(device_context& device, element_type type, std::size
   if (can.is_cpu) {
     return size != 0 && size <= most_factorized_whole(can) && sides != 0 && sides <= few_cpu_sides;
   }
-  return size <= leaf && tiny_stack_launcher(device, type, size, sides).suits();
+  return size <= leaf && tiny_stack_launcher(device, type, size, sides, true).suits();
 }
 
 /// \param report Its second word gets whether the system needs more care.
@@ -229,8 +241,8 @@ inline void solve_in_one_launch(const tensor& a, const tensor& b, const tensor& 
   if (device.link.can.is_cpu) {
     launch_small_solve(placed(a, device), placed(b, device), placed(x), placed(report));
   } else {
-    tiny_stack_launcher(device, x.type.element, a.at.rows, b.at.cols)
-        .solve(placed(a, device), placed(b, device), false, true, placed(x), placed(report));
+    tiny_stack_launcher(device, x.type.element, a.at.rows, b.at.cols, true)
+        .solve(placed(a, device), placed(b, device), false, placed(x), placed(report));
   }
 }
 
@@ -242,7 +254,7 @@ struct tiny_stack {
   tensor x;
 
   void solve(const tensor& report) const {
-    launcher.solve(placed(a, x.device()), placed(b, x.device()), definite, false, placed(x),
+    launcher.solve(placed(a, x.device()), placed(b, x.device()), definite, placed(x),
                    placed(report));
   }
 };

@@ -117,6 +117,12 @@ INLINE number shifted(number a, int power) {
 #define SYNC barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #endif
 
+#if NVIDIA
+#define SYNC_WARP asm volatile("bar.warp.sync -1;" ::: "memory")
+#else
+#define SYNC_WARP SYNC
+#endif
+
 // For a loop along adjacent elements. On a CPU it may add in any order.
 #if ON_CPU
 #define STREAMING _Pragma("clang loop vectorize(enable) interleave_count(4)")

@@ -5,14 +5,7 @@ R"cl(
 // move up a register at each step, and the multiplier comes in last, so the loop needs no
 // unrolling. Several groups must be able to wait for each other.
 
-#define ROW_WARPS (ROW_GROUP / WARP)
 #define NO_POSITION 0xffffff
-
-// Rows pass through local memory, so many columns at a time, to be read and written along memory.
-#define PIECE (64 / (int)sizeof(number))
-#define FOR_PIECE(n) UNROLLED for (int n = 0; n < PIECE; ++n)
-#define PIECE_ROW(n) (ITEM / PIECE + (n) * (ROW_GROUP / PIECE))
-#define IN_PIECE(row, k) pieces[(row) * (PIECE + 1) + (k)]
 
 // The best row of each warp, or of some of the groups.
 typedef struct {
@@ -35,44 +28,21 @@ INLINE candidate best_of_list(local const shortlist* list, local candidate* spar
 
 #if NVIDIA
 
-// Groups tell each other their best rows in words of 64 bits. Each has 32 bits of a row, its
-// position, and a tag that differs from that of the word before it, so no fence is needed.
-#define WORDS ((int)sizeof(number) / 4)
-#define MESSAGE(group) (mailboxes + (tag % 2 * GROUPS + (group)) * WORDS * LEAF + ITEM % WARP)
-
-typedef union {
-  number whole;
-  uint words[WORDS];
-} in_words;
-
-INLINE void send_row(global volatile ulong* mailboxes, uint tag, number element, int position) {
-  const in_words sent = {element};
-  UNROLLED for (int n = 0; n < WORDS; ++n) {
-    MESSAGE(get_group_id(0))[n * LEAF] = upsample((uint)position << 8 | tag, sent.words[n]);
-  }
-}
+// Groups send each other their best rows. A header has the row's position, and then a tag.
+#define TAGS 256
 
 // Each warp waits for some of the groups, and lists the best of them.
-INLINE void receive_rows(global volatile ulong* mailboxes, uint tag, local shortlist* list) {
+INLINE void receive_rows(global ulong* mailboxes_data, uint tag, local shortlist* list) {
   number best = ZERO;
   int best_position = NO_POSITION;
   ROLLED FOR_EVERY(ROW_WARPS, group, ITEM / WARP, GROUPS) {
-    in_words received;
     uint header;
-    for (bool is_stale = true; is_stale;) {
-      is_stale = false;
-      UNROLLED for (int n = 0; n < WORDS; ++n) {
-        const ulong word = MESSAGE(group)[n * LEAF];
-        header = word >> 32;
-        received.words[n] = word;
-        is_stale |= header % 256 != tag;
-      }
-    }
-    const int position = header >> 8;
-    if (group < ROW_WARPS || better(candidate_of(of_lane(received.whole, 0, 0), position),
+    const number received = receive(MAILBOX(tag, group, GROUPS), tag, TAGS - 1, &header);
+    const int position = header / TAGS;
+    if (group < ROW_WARPS || better(candidate_of(of_lane(received, 0, 0), position),
                                     candidate_of(of_lane(best, 0, 0), best_position))
                                      .row == position) {
-      best = received.whole;
+      best = received;
       best_position = position;
     }
   }
@@ -83,33 +53,20 @@ INLINE void receive_rows(global volatile ulong* mailboxes, uint tag, local short
 #endif
 
 // `exchanges` gets the row, counted from the panel's first, that was exchanged with each.
-// `mailboxes` must start as zeros. Its first two words are the other kernel's, and `steps_before`
-// counts the steps that have used them.
+// `steps_before` counts the steps that have used the `mailboxes`.
 KERNEL_OF(ROW_GROUP)
 lu_panel_by_rows(ulong rows, ulong cols, ulong pivoting, ulong steps_before,
                  ARRAY(ulong, mailboxes), MATRIX(a), ARRAY(uint, exchanges)) {
   local union {
-    number pieces[ROW_GROUP * (PIECE + 1)];
+    number pieces[ALL_PIECES];
     shortlist lists[2];
   } shared __attribute__((aligned(16)));
   local int destinations[ROW_GROUP];
   local candidate spare[NVIDIA ? 1 : ROW_GROUP];
-  local number* const pieces = shared.pieces;
   const int top = get_group_id(0) * ROW_GROUP, height = min((int)rows - top, ROW_GROUP);
 
   number x[LEAF];
-  UNROLLED for (int first = 0; first < LEAF; first += PIECE) {
-    FOR_PIECE(n) {
-      const int k = first + ITEM % PIECE;
-      x[first + n] = PIECE_ROW(n) < height && k < cols ? AT(a, top + PIECE_ROW(n), k) : ZERO;
-    }
-  }
-  UNROLLED for (int first = 0; first < LEAF; first += PIECE) {
-    FOR_PIECE(n) { IN_PIECE(PIECE_ROW(n), ITEM % PIECE) = x[first + n]; }
-    SYNC;
-    FOR_PIECE(n) { x[first + n] = IN_PIECE(ITEM, n); }
-    SYNC;
-  }
+  LOAD_LINES(x, shared.pieces, AT(a, top + line, k), line < height && k < cols)
 
   int position = top + ITEM;
   const bool has_row = ITEM < height;
@@ -119,13 +76,9 @@ lu_panel_by_rows(ulong rows, ulong cols, ulong pivoting, ulong steps_before,
     const candidate of_warp =
         best_of_warp(candidate_of(x[0], is_eligible ? position : NO_POSITION), spare);
     if (of_warp.row == position) {
-      UNROLLED for (int k = 0; k < LEAF; ++k) { list->rows[ITEM / WARP][k] = x[k]; }
+      FOR_LINE(k) { list->rows[ITEM / WARP][k] = x[k]; }
     }
-#if NVIDIA
-    asm volatile("bar.warp.sync -1;" ::: "memory");
-#else
-    SYNC;
-#endif
+    SYNC_WARP;
     if (ITEM % WARP >= LEAF - j) {
       list->rows[ITEM / WARP][ITEM % WARP] = ZERO;  // The multipliers change no other row.
     }
@@ -135,12 +88,13 @@ lu_panel_by_rows(ulong rows, ulong cols, ulong pivoting, ulong steps_before,
     SYNC;
 #if NVIDIA
     if (GROUPS > 1) {
-      const uint tag = (steps_before + j + 1) % 256;
+      const uint tag = (steps_before + j + 1) % TAGS;
       if (ITEM < WARP) {
         const int own = best_of_list(list, spare).row;
-        send_row(mailboxes_data + 2, tag, list->rows[own % ROW_WARPS][ITEM], own / ROW_WARPS);
+        send(MAILBOX(tag, get_group_id(0), GROUPS), (uint)(own / ROW_WARPS) * TAGS + tag,
+             list->rows[own % ROW_WARPS][ITEM]);
       }
-      receive_rows(mailboxes_data + 2, tag, ++list);
+      receive_rows(mailboxes_data, tag, ++list);
       SYNC;
     }
 #endif
@@ -161,18 +115,8 @@ lu_panel_by_rows(ulong rows, ulong cols, ulong pivoting, ulong steps_before,
     }
   }
 
-  SYNC;
   destinations[ITEM] = position;
-  UNROLLED for (int first = 0; first < LEAF; first += PIECE) {
-    FOR_PIECE(n) { IN_PIECE(ITEM, n) = x[first + n]; }
-    SYNC;
-    const int k = first + ITEM % PIECE - (LEAF - (int)cols);
-    FOR_PIECE(n) {
-      if (PIECE_ROW(n) < height && k >= 0) {
-        AT(a, destinations[PIECE_ROW(n)], k) = IN_PIECE(PIECE_ROW(n), ITEM % PIECE);
-      }
-    }
-    SYNC;
-  }
+  const int unused = LEAF - cols;
+  STORE_LINES(x, shared.pieces, AT(a, destinations[line], k - unused), line < height && k >= unused)
 }
 )cl"

@@ -3,7 +3,8 @@ R"cl(
 //
 // Each block merges two solved halves. Its new values are the roots of the secular equation
 // 1 + sum of weight^2 / (pole - x) = 0, where for singular values the poles and x are squared. A
-// work-item has one position in its block: a root, or after those a value that was deflated.
+// team has one position in its block: a root, or after those a value that was deflated. It is a
+// warp where that runs in step, and else one work-item.
 
 // These two are `dense::merge_entry` and `dense::merge_root`.
 typedef struct {
@@ -16,11 +17,28 @@ typedef struct {
   int origin;
 } root;
 
+#define TEAM (NVIDIA ? WARP : 1)
+#define MEMBER (ITEM % TEAM)
+#define FOR_MEMBERS(n, from, to) UNROLLED_ON_GPU(4) FOR_EVERY(TEAM, n, (from) + MEMBER, to)
+
+// Every member gets the same bits.
+INLINE real merged_over_team(real own, bool multiplies) {
+#if NVIDIA
+  UNROLLED for (int distance = TEAM / 2; distance > 0; distance /= 2) {
+    const real other = shuffle_xor(own, distance);
+    own = multiplies ? own * other : own + other;
+  }
+#endif
+  return own;
+}
+
+INLINE real sum_of_team(real own) { return merged_over_team(own, false); }
+
 #define MERGE_PARAMETERS ulong size, ulong singular, ARRAY(entry, plan), ARRAY(root, roots)
 #define TAKE_OWN_POSITION                     \
   global const entry* const plan = plan_data; \
   global root* const roots = roots_data;      \
-  const int at = get_global_id(0);            \
+  const int at = get_global_id(0) / TEAM;     \
   if (at >= size) {                           \
     return;                                   \
   }                                           \
@@ -40,13 +58,14 @@ typedef struct {
 INLINE terms terms_of(global const entry* farthest, int count, int step, real origin, real offset,
                       real nearest, bool singular) {
   terms total = {0, 0};
-  UNROLLED_ON_GPU(4) for (int n = 0; n < count; ++n) {
+  FOR_MEMBERS(n, 0, count) {
     const real weight = farthest[n * step].weight;
     const real ratio = weight / (gap(farthest[n * step].pole, origin, singular) - offset);
     total.sum += weight * ratio;
     total.weight += (ratio * nearest) * (ratio * nearest);
   }
-  return total;
+  const terms merged = {sum_of_team(total.sum), sum_of_team(total.weight)};
+  return merged;
 }
 
 // The root of level - near / x + far / (width - x) between 0 and `width`.
@@ -64,10 +83,9 @@ KERNEL find_roots(MERGE_PARAMETERS) {
     return;
   }
   const bool last = at + 1 == own.poles_end;
-  real width = last ? 0 : gap(plan[at + 1].pole, own.pole, singular);
-  for (int n = own.first; last && n <= at; ++n) {
-    width += 2 * plan[n].weight * plan[n].weight;
-  }
+  real squares = 0;
+  FOR_MEMBERS(n, own.first, ONLY_IF(last, at + 1)) { squares += plan[n].weight * plan[n].weight; }
+  const real width = last ? 2 * sum_of_team(squares) : gap(plan[at + 1].pole, own.pole, singular);
 
   int origin = at;
   real low = 0, high = width, offset = width / 2;
@@ -115,11 +133,11 @@ KERNEL refit_weights(MERGE_PARAMETERS) {
   TAKE_OWN_POSITION;
   if (at < own.poles_end) {
     real product = 1;
-    UNROLLED_ON_GPU(4) for (int n = own.first; n < own.poles_end; ++n) {
+    FOR_MEMBERS(n, own.first, own.poles_end) {
       const real distance = gap(plan[roots[n].origin].pole, own.pole, singular) + roots[n].offset;
       product *= distance / (n == at ? 1 : gap(plan[n].pole, own.pole, singular));
     }
-    roots[at].weight = copysign(sqrt(fabs(product)), own.weight);
+    roots[at].weight = copysign(sqrt(fabs(merged_over_team(product, true))), own.weight);
   }
 }
 
@@ -129,9 +147,7 @@ KERNEL mix_vectors(MERGE_PARAMETERS, ulong left, MATRIX(mixture)) {
   TAKE_OWN_POSITION;
   const bool deflated = at >= own.poles_end;
   const int first_fixed = deflated ? own.first : own.poles_end;
-  UNROLLED_ON_GPU(4) for (int n = first_fixed; n < own.end; ++n) {
-    AT(mixture, plan[n].source, at) = n == at;
-  }
+  FOR_MEMBERS(n, first_fixed, own.end) { AT(mixture, plan[n].source, at) = n == at; }
   if (!deflated) {
     const int origin = roots[at].origin;
     const real from = plan[origin].pole;
@@ -140,8 +156,8 @@ KERNEL mix_vectors(MERGE_PARAMETERS, ulong left, MATRIX(mixture)) {
     const real unit = left && origin == own.first ? 1 : fabs(offset);
     real squares = 0;
     for (int storing = 0; storing < 2; ++storing) {
-      const real scale = storing ? 1 / sqrt(squares) : 1;
-      UNROLLED_ON_GPU(4) for (int n = own.first; n < own.poles_end; ++n) {
+      const real scale = storing ? 1 / sqrt(sum_of_team(squares)) : 1;
+      FOR_MEMBERS(n, own.first, own.poles_end) {
         const real pole = plan[n].pole;
         const real right = roots[n].weight * (unit / (gap(pole, from, singular) - offset));
         const real of_left = n == own.first ? -unit : pole * right;
@@ -155,7 +171,10 @@ KERNEL mix_vectors(MERGE_PARAMETERS, ulong left, MATRIX(mixture)) {
   }
 
   // Undoes deflation's rotations, latest first. The last position's joins two right null vectors.
-  for (int n = own.poles_end; n < own.end - (int)left; ++n) {
+#if NVIDIA
+  SYNC_WARP;
+#endif
+  for (int n = own.poles_end; n < ONLY_IF(MEMBER == 0, own.end - (int)left); ++n) {
     const entry turn = plan[n];
     if (turn.partner != turn.source) {
       const real a = AT(mixture, turn.source, at), b = AT(mixture, turn.partner, at);

@@ -48,7 +48,10 @@ tridiagonalize_rest(STEP_PARAMETERS, ulong skipped, ulong size, MATRIX(a), MATRI
       squares += i > j + 1 ? squared(u[i]) : 0;
     }
     squares = sum_of_group(squares, spare, LONE_GROUP);
-    const reflector h = reflector_for(j + 1 < size ? u[j + 1] : ZERO, squares);
+    reflector h = {ZERO, ZERO, 0};
+    if (ITEM < size - j) {
+      h = reflector_for(j + 1 < size ? u[j + 1] : ZERO, squares);
+    }
     if (get_global_id(0) == 0) {
       AT(band, 2 * (skipped + j), 0) = from_real(real_part(u[j]));
       AT(band, 2 * (skipped + j) + 1, 0) = h.image;

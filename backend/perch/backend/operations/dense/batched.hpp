@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <concepts>
 #include <cstddef>
 #include <string_view>
 
@@ -28,46 +29,75 @@ inline constexpr kernel_family tiny_stack_family{
     }};
 // clang-format on
 
+/// A stack has a program for its own size. A single system, which is `alone`, would not repay one.
+struct tiny_geometry : geometry {
+  tiny_geometry(const capabilities& can, element_type type, std::size_t size, std::size_t sides,
+                bool is_alone)
+      : geometry(can, type),
+        alone(is_alone),
+        order(alone ? std::bit_ceil(std::max({size + sides, size + 2, std::size_t{6}}) - 2) : size),
+        row_length(alone ? order + 2 : round_up(size + sides, 2)) {
+    group = 2 * most_order;
+    if (alone || group > group_on(can) || local_bytes(type) > usable_local_bytes(can)) {
+      group = most_order;
+    }
+  }
+
+  static constexpr std::size_t most_order = 64;
+
+  bool alone;
+  std::size_t order;       ///< The work-items for a system, and the most rows that it may have.
+  std::size_t row_length;  ///< Of a system with its right sides.
+
+  [[nodiscard]] std::size_t local_bytes(element_type type) const {
+    return group * (row_length * facts(type).bytes + 2 * sizeof(cl_ulong));
+  }
+
+  template <std::invocable<const recipe&> Use>
+  [[nodiscard]] auto with_recipe(const kernel_family& family, element_type type,
+                                 const Use& use) const {
+    return geometry::with_recipe(family, type, use, setting("ALONE", alone),
+                                 setting("ORDER", order), setting("ROW_LENGTH", row_length));
+  }
+};
+
 /// Solves stacks of one shape in a GPU's registers.
 class tiny_stack_launcher {
  public:
+  /// \param alone As in the kernel.
   tiny_stack_launcher(device_context& device, element_type type, std::size_t size,
-                      std::size_t sides)
-      : kernels_(tiny_stack_family, device, type, {device.link.can, type}) {
-    constexpr std::size_t group = 64;
+                      std::size_t sides, bool alone)
+      : kernels_(tiny_stack_family, device, type, {device.link.can, type, size, sides, alone}) {
     const capabilities& can = device.link.can;
-    const std::size_t order = std::bit_ceil(std::max({size + sides, size + 2, std::size_t{6}}) - 2);
-    kernels_.shape.group = group;
-    kernels_.shape.order = order;
-    suits_ = !can.is_cpu && size != 0 && sides != 0 && order <= group &&
-             group * (order + 3) * facts(type).bytes <= usable_local_bytes(can) && kernels_.fit();
+    const tiny_geometry& shape = kernels_.shape;
+    suits_ = !can.is_cpu && size != 0 && sides != 0 && shape.order <= tiny_geometry::most_order &&
+             shape.row_length <= tiny_geometry::most_order + 2 &&
+             shape.local_bytes(type) <= usable_local_bytes(can) && kernels_.fit();
   }
 
   [[nodiscard]] bool suits() const { return suits_; }
 
   /// Leaves `a` and `b` as they are.
-  /// \param alone As in the kernel.
-  void solve(const resident& a, const resident& b, bool definite, bool alone, const resident& x,
+  void solve(const resident& a, const resident& b, bool definite, const resident& x,
              const resident& report) const {
+    const tiny_geometry& shape = kernels_.shape;
     const std::size_t count = a.at.rows / a.at.cols;
-    const std::size_t order = kernels_.shape.order;
     kernels_.enqueue("solve_tiny_stack",
-                     {.groups = divide_up(count * order, kernels_.shape.group),
+                     {.groups = divide_up(count, shape.group / shape.order),
                       .effort = effort::of_multiplications(
-                          static_cast<double>(8 * a.at.size() * order), x.type)},
+                          static_cast<double>(8 * a.at.size() * shape.row_length), x.type)},
                      {count,
                       a.at.cols,
                       b.at.cols,
                       definite,
-                      alone,
                       a,
                       b,
                       {x, access::overwrite},
-                      {report, alone ? access::overwrite : access::update}});
+                      {report, shape.alone ? access::overwrite : access::update}});
   }
 
  private:
-  dense_kernels kernels_;
+  family_kernels<tiny_geometry> kernels_;
   bool suits_ = false;
 };
 

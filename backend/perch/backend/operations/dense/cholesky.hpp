@@ -2,11 +2,13 @@
 /// Launches the parts of a Cholesky factorization that are not products.
 #pragma once
 
+#include <perch/backend/operations/dense/factor.hpp>
 #include <perch/backend/operations/dense/program.hpp>
 #include <perch/backend/sizes.hpp>
 
 #include <algorithm>
 #include <cstddef>
+#include <utility>
 
 namespace perch::detail::dense {
 
@@ -18,9 +20,9 @@ inline constexpr kernel_family cholesky_family{
 #include <perch/kernels/dense/cholesky_cpu.cl>
     }};
 
-inline constexpr kernel_family cholesky_rows_family{
-    "dense_cholesky_rows",
-    {"cholesky_rows"},
+inline constexpr kernel_family cholesky_tiles_family{
+    "dense_cholesky_tiles",
+    {"cholesky_tiles"},
     {common_source,
 #include <perch/kernels/dense/cholesky_gpu.cl>
     }};
@@ -31,45 +33,68 @@ inline void launch_cholesky_leaf(const resident& a) {
       .enqueue("cholesky_leaf", {1, true}, {a.at.rows, {a, access::update}});
 }
 
-/// Finishes the rows of a factor, `leaf` of them in each launch.
+/// The elements, all zeros at first, with which the tiles of a matrix of so many rows are counted.
+inline std::size_t tile_counter_elements(std::size_t rows) { return round_up(rows, leaf) + leaf; }
+
+inline bool goes_by_tiles(const resident& a) {
+  return dense_kernels(cholesky_tiles_family, a).shape.has_whole_warps();
+}
+
+/// Finishes blocks of rows of a factor, on a device that `goes_by_tiles`.
 class cholesky_launcher {
  public:
   /// \param a The whole matrix.
-  explicit cholesky_launcher(const resident& a) : kernels_(cholesky_rows_family, a), a_(a) {}
+  /// \param zeros Has its `tile_counter_elements`.
+  cholesky_launcher(const resident& a, const resident& zeros)
+      : kernels_(cholesky_tiles_family, a), a_(a), counters_(zeros) {}
 
-  [[nodiscard]] bool suits_device() const { return kernels_.shape.has_whole_warps(); }
+  /// The rows of the next block, when so many are left. Groups that can wait overlap the rows of a
+  /// block, and products are quicker only where there are many.
+  [[nodiscard]] std::size_t height_for(std::size_t rows) const {
+    const capabilities& can = a_.device->link.can;
+    if (!can.groups_may_wait) {
+      return block_for(can, a_.at.rows);
+    }
+    return rows <= 3072 ? round_up(rows, leaf) : 512;
+  }
 
   /// Takes the rows from `first` up to `end`, from which the products of all earlier ones have been
   /// subtracted. Every row must have its turn, in order.
   void finish_rows(std::size_t first, std::size_t end) {
-    if (!corners_.held) {
-      corners_ = scratch_on(*a_.device, 2 * leaf * leaf * facts(a_.type).bytes);
-      corners_.at = dense_window(2 * leaf, leaf, false);
+    const std::size_t size = a_.at.rows;
+    end = std::min(end, size);
+    const std::size_t height = round_up(end - first, leaf);
+    resident corners = scratch_on(*a_.device, height * leaf * facts(a_.type).bytes);
+    corners.at = dense_window(height, leaf, false);
+
+    const std::size_t first_task = launched_;
+    const auto launch = [&](std::size_t tasks) {
+      const auto terms = static_cast<double>(tasks * leaf * leaf * height);
+      kernels_.enqueue("cholesky_tiles",
+                       {.groups = tasks, .effort = effort::of_multiplications(4 * terms, a_.type)},
+                       {size,
+                        first / leaf,
+                        first_task,
+                        {a_, access::update},
+                        {corners, launched_ == first_task ? access::overwrite : access::update},
+                        {counters_, access::update}});
+      launched_ += tasks;
+    };
+    std::size_t tasks = 1;  // The first corner.
+    for (std::size_t top = first; top < end; top += leaf) {
+      if (!a_.device->link.can.groups_may_wait) {
+        launch(std::exchange(tasks, 0));
+      }
+      tasks += divide_up(size - top, leaf) + (top + leaf < end ? 1 : 0);
     }
-    for (std::size_t j = first; j < std::min(end, a_.at.rows); j += leaf) {
-      const std::size_t cols = a_.at.cols - j;
-      const resident rows = from(first, j);
-      const resident earlier = j == 0 ? resident() : from(j - leaf, j - leaf);
-      kernels_.enqueue("cholesky_rows", {std::max<std::size_t>(divide_up(cols, leaf) - 1, 1), true},
-                       {j - first,
-                        cols,
-                        j / leaf % 2,
-                        {rows, access::update},
-                        {corners_, j == 0 ? access::overwrite : access::update},
-                        {earlier, access::update}});
-    }
+    launch(tasks);
   }
 
  private:
-  [[nodiscard]] resident from(std::size_t top, std::size_t left) const {
-    resident part = a_;
-    part.at.offset += top * a_.at.down + left * a_.at.across;
-    return part;
-  }
-
   dense_kernels kernels_;
   resident a_;
-  resident corners_;
+  resident counters_;
+  std::size_t launched_ = 0;  ///< Tasks.
 };
 
 }  // namespace perch::detail::dense

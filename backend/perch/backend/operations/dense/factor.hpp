@@ -7,6 +7,7 @@
 #include <perch/backend/sizes.hpp>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -107,6 +108,13 @@ struct triangle_form {
   bool conjugated = false;
 };
 
+/// What each kernel of a substitution takes first.
+inline std::array<parameter, 5> substitution_parameters(const triangle_form& form,
+                                                        const window& sides) {
+  return {sides.rows, sides.cols, form.upper, form.conjugated,
+          static_cast<std::size_t>(form.diagonal)};
+}
+
 /// The most right sides that a CPU takes one at a time.
 inline constexpr std::size_t few_cpu_sides = 2;
 
@@ -137,11 +145,7 @@ struct tall_substitution {
   void launch(const resident& x) const {
     dense_kernels(factor_family, x)
         .enqueue("substitute_tall", {x.at.cols, true},
-                 {x.at.rows,
-                  x.at.cols,
-                  form.upper,
-                  form.conjugated,
-                  static_cast<std::size_t>(form.diagonal),
+                 {parameter::each_of(substitution_parameters(form, x.at)),
                   t,
                   {x, x.held == given.held ? access::update : access::overwrite},
                   static_cast<std::size_t>(second),
@@ -162,15 +166,9 @@ inline void launch_substitution(const resident& t, const triangle_form& form, co
   const capabilities& can = b.device->link.can;
   const std::size_t even_share = round_up(divide_up(sides, can.compute_units), kernels.shape.warp);
   const std::size_t share = can.is_cpu ? 128 : std::min(even_share, kernels.shape.group);
-  kernels.enqueue("substitute_wide", {divide_up(sides, share), sides <= 1 << 16},
-                  {b.at.rows,
-                   sides,
-                   form.upper,
-                   form.conjugated,
-                   static_cast<std::size_t>(form.diagonal),
-                   t,
-                   {b, access::update},
-                   share});
+  kernels.enqueue(
+      "substitute_wide", {divide_up(sides, share), sides <= 1 << 16},
+      {parameter::each_of(substitution_parameters(form, b.at)), t, {b, access::update}, share});
 }
 
 }  // namespace perch::detail::dense

@@ -91,7 +91,8 @@ struct merge_launcher {
   }
 
   void for_each_position(std::string_view name, parameter_list own) const {
-    enqueue(name, divide_up(mixture.at.rows, kernels().shape.group), own);
+    const geometry shape = kernels().shape;
+    enqueue(name, divide_up(mixture.at.rows, shape.nvidia != 0 ? 1 : shape.group), own);
   }
 };
 

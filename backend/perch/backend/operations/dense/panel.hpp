@@ -20,6 +20,10 @@ inline constexpr const char* exchange_source =
 #include <perch/kernels/dense/exchange.cl>
 ;
 
+inline constexpr const char* in_registers_source =
+#include <perch/kernels/dense/in_registers.cl>
+;
+
 inline constexpr kernel_family lu_family{
     "dense_lu",
     {"lu_panel", "exchange_rows"},
@@ -30,7 +34,7 @@ inline constexpr kernel_family lu_family{
 inline constexpr kernel_family lu_by_rows_family{
     "dense_lu_by_rows",
     {"lu_panel_by_rows", "exchange_rows"},
-    {common_source, exchange_source, steps_source,
+    {common_source, exchange_source, steps_source, messages_source, in_registers_source,
 #include <perch/kernels/dense/lu_gpu.cl>
     }};
 
@@ -40,33 +44,51 @@ inline constexpr kernel_family qr_family{
     {common_source, steps_source, panel_source,
 #include <perch/kernels/dense/qr.cl>
     }};
+
+inline constexpr kernel_family qr_in_registers_family{
+    "dense_qr_in_registers",
+    {"qr_panel_in_registers"},
+    {common_source, steps_source, messages_source, in_registers_source,
+#include <perch/kernels/dense/qr_gpu.cl>
+    }};
 // clang-format on
 
-/// Whether the rows of an LU factorization's panel fit the registers of groups that can all run.
-inline bool goes_by_rows(const dense_kernels& kernels, const capabilities& can, std::size_t rows) {
+/// Whether the rows of a panel fit the registers of groups that can all run.
+inline bool fits_registers(const kernel_family& family, const resident& like, std::size_t rows) {
+  const dense_kernels kernels(family, like);
   const std::size_t groups = divide_up(rows, kernels.shape.row_group);
-  return kernels.shape.has_whole_warps() && (groups == 1 || can_wait(kernels, can, groups));
+  return kernels.shape.has_whole_warps() &&
+         (groups == 1 || can_wait(kernels, like.device->link.can, groups));
 }
 
+inline const kernel_family& lu_family_for(const resident& panel) {
+  return fits_registers(lu_by_rows_family, panel, panel.at.rows) ? lu_by_rows_family : lu_family;
+}
+
+/// The fewest rows that a group takes of a panel, if there are several.
+inline constexpr std::size_t least_share = 64;
+
 /// The elements, all zeros at first, through which the groups of a panel of so many rows tell each
-/// other of their progress. Each group has two messages, of twice a row's size.
+/// other of their progress. A group has two messages, of twice a row's size, and QR has one pair
+/// more.
 inline std::size_t mailbox_elements(const capabilities& can, std::size_t rows) {
-  return 4 + (can.groups_may_wait ? 4 * leaf * divide_up(rows, group_on(can)) : 0);
+  const std::size_t groups = std::min(divide_up(rows, least_share), can.compute_units);
+  return 4 + (can.groups_may_wait ? 4 * leaf * (groups + 1) : 0);
 }
 
 /// Launches the panels of one factorization.
 class panel_launcher {
  public:
-  /// \param zeros Has the `mailbox_elements` of the longest panel for LU, and one for QR.
+  /// \param zeros Has the `mailbox_elements` of the longest panel.
   explicit panel_launcher(const resident& zeros) : steps_(zeros), mailboxes_(zeros) {}
 
   void lu(const resident& panel, const resident& exchanges, bool pivoting) {
-    const dense_kernels kernels(lu_by_rows_family, panel);
-    if (!goes_by_rows(kernels, panel.device->link.can, panel.at.rows)) {
+    if (&lu_family_for(panel) == &lu_family) {
       run(lu_family, panel, panel.at.rows, false,
           {pivoting, {panel, access::update}, {exchanges, access::update}});
       return;
     }
+    const dense_kernels kernels(lu_by_rows_family, panel);
     const std::size_t group = kernels.shape.row_group;
     kernels.enqueue("lu_panel_by_rows", {divide_up(panel.at.rows, group), true, group},
                     {panel.at.rows,
@@ -82,8 +104,30 @@ class panel_launcher {
   /// \param columns The panel, and `above` rows over it.
   /// \param r Gets what R has in those columns.
   void qr(const resident& columns, std::size_t above, const resident& r) {
-    run(qr_family, columns, columns.at.rows - above, true,
-        {above, {columns, access::update}, {r, access::update}});
+    const capabilities& can = columns.device->link.can;
+    const std::size_t rows = columns.at.rows - above;
+    if (!fits_registers(qr_in_registers_family, columns, rows)) {
+      run(qr_family, columns, rows, true, {above, {columns, access::update}, {r, access::update}});
+      return;
+    }
+    const dense_kernels kernels(qr_in_registers_family, columns);
+    // Smaller shares are quicker, as long as each warp has only one message to wait for.
+    const std::size_t group = kernels.shape.row_group;
+    const std::size_t most_groups = std::min(group / leaf - 1, can.compute_units);
+    const std::size_t share =
+        rows <= group
+            ? group
+            : std::clamp(round_up(divide_up(rows, most_groups), leaf), least_share, group);
+    kernels.enqueue("qr_panel_in_registers", {divide_up(rows, share), true, group},
+                    {rows,
+                     columns.at.cols,
+                     share,
+                     above,
+                     sent_,
+                     {mailboxes_, access::update},
+                     {columns, access::update},
+                     {r, access::update}});
+    sent_ += columns.at.cols;
   }
 
  private:
@@ -124,17 +168,15 @@ class panel_launcher {
   resident mailboxes_;
   resident partials_;
   resident tiles_;
-  std::size_t sent_ = 0;  ///< Steps of `lu_panel_by_rows`.
+  std::size_t sent_ = 0;  ///< Steps of the panels in registers.
 };
 
 /// Makes a panel's exchanges in the other columns.
 /// \param rows All columns of the matrix, from the panel's first row on.
 inline void launch_exchanges(const resident& rows, std::size_t panel_left,
                              const resident& exchanges) {
-  const bool by_rows =
-      goes_by_rows(dense_kernels(lu_by_rows_family, rows), rows.device->link.can, rows.at.rows);
-  const dense_kernels kernels(by_rows ? lu_by_rows_family : lu_family,
-                              rows);  // The panel's program.
+  const dense_kernels kernels(lu_family_for(rows),
+                              rows);  // The panel's program has this kernel too.
   const std::size_t width = kernels.shape.group == 1 ? 512 : kernels.shape.warp;
   kernels.enqueue(
       "exchange_rows", {divide_up(rows.at.cols, width), true},

@@ -17,10 +17,15 @@ namespace perch::detail::dense {
 inline constexpr std::size_t cpu_depth = 128;
 
 /// A `product_method`. With many cores, a CPU's usual tiles would pack more than the matrix holds,
-/// so these are as shallow as the updates, and small enough to pack a fraction of it.
+/// so these are as shallow as the updates, and small enough to pack a fraction of it. A GPU splits
+/// tiles only as far as their partial sums are a fraction of the factors.
 inline void launch_lean_product(command_list& out, const product_problem& problem) {
   if (!out.can().is_cpu) {
-    launch_on_gpu(out, problem);
+    const std::size_t factor_bytes =
+        (problem.rows + problem.cols) * problem.depth * problem.element_bytes;
+    product_problem lean = problem;
+    lean.most_split_bytes = std::max(factor_bytes / 4, problem.element_bytes << 18);
+    launch_on_gpu(out, lean);
     return;
   }
   packed_shape shape = out.tuned().packed;

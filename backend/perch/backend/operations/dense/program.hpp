@@ -56,9 +56,10 @@ struct geometry {
         strip(can.is_cpu ? 4 * can.vector_bytes / facts(type).bytes : 1),
         defer_rows(can.is_cpu ? 512 : warp) {}
 
-  template <std::invocable<const recipe&> Use>
-  [[nodiscard]] auto with_recipe(const kernel_family& family, element_type type,
-                                 const Use& use) const {
+  /// \param own Further settings, of a geometry that is derived from this one.
+  template <std::invocable<const recipe&> Use, std::same_as<setting>... Own>
+  [[nodiscard]] auto with_recipe(const kernel_family& family, element_type type, const Use& use,
+                                 const Own&... own) const {
     return use({family,
                 type,
                 1,
@@ -70,11 +71,11 @@ struct geometry {
                  {"LONE_GROUP", lone_group},
                  {"ROW_GROUP", row_group},
                  {"REST_ROWS", rest_rows},
-                 {"ORDER", order},
                  {"TILE_ROWS", tile_rows},
                  {"TALL_ROWS", tall_rows},
                  {"STRIP", strip},
-                 {"DEFER_ROWS", defer_rows}}});
+                 {"DEFER_ROWS", defer_rows},
+                 own...}});
   }
 
   std::size_t group;
@@ -88,7 +89,6 @@ struct geometry {
   std::size_t tall_rows;   ///< Of a triangle with few right sides.
   std::size_t strip;       ///< Right sides that a work-item substitutes at once.
   std::size_t defer_rows;  ///< Of a group in `defer_update`.
-  std::size_t order = 0;   ///< The most rows of a system in `solve_tiny_stack`.
 
   /// Whether a warp has a work-item for each column of a `leaf`, as the kernels for GPUs need.
   [[nodiscard]] bool has_whole_warps() const { return warp == leaf; }

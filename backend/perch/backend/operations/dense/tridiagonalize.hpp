@@ -109,11 +109,13 @@ inline std::size_t most_rest_rows(const resident& a) {
 /// \param zero Becomes scratch.
 inline void launch_tridiagonalize_rest(const resident& a, std::size_t last, const resident& band,
                                        const resident& scratch, const resident& zero) {
-  const dense_kernels kernels(tridiagonalize_rest_family, a);
+  dense_kernels kernels(tridiagonalize_rest_family, a);
+  kernels.shape.lone_group =
+      std::min<std::size_t>(kernels.shape.lone_group, 512);  // Its barriers are quicker.
   const std::size_t size = a.at.rows - last;
   // A single group would take all the steps in one launch, however long.
   const std::size_t groups =
-      std::min(divide_up(size, 16), std::max<std::size_t>(a.device->link.can.compute_units, 2));
+      std::min(divide_up(size, 8), std::max<std::size_t>(a.device->link.can.compute_units, 2));
   step_launcher(zero).run(
       kernels, "tridiagonalize_rest", {groups, true, kernels.shape.lone_group}, 1, size,
       {last, size, {a, access::update}, {band, access::update}, {scratch, access::update}});

@@ -140,13 +140,16 @@ inline tiling choose_tiling(const product_problem& problem, std::span<const tile
   const bool may_split = !problem.turn.is_shared() && problem.reduction == nullptr;
   tiling best;
   for (const tile_shape& shape : shapes) {
+    const std::size_t most_pieces =
+        problem.most_split_bytes / (shape.rows * shape.cols * problem.element_bytes);
     for (const std::size_t round : {units, units * resident_groups(problem, shape)}) {
       const std::size_t left_over = problem.tiles(shape.rows, shape.cols) % round;
       std::size_t tried = 0;
       // The pieces are to give each compute unit so many quarters of one.
       for (const std::size_t quarters : {0U, 1U, 2U, 4U, 8U, 12U, 16U}) {
-        const std::size_t filling =
-            may_split && left_over != 0 ? quarters * units / 4 / left_over : 1;
+        const std::size_t filling = may_split && left_over != 0
+                                        ? std::min(quarters * units / 4, most_pieces) / left_over
+                                        : 1;
         const std::size_t splits = std::max<std::size_t>(std::min(filling, problem.depth / 64), 1);
         if (std::exchange(tried, splits) != splits) {
           tiling dealt = deal_tiles(problem, shape, splits, round);

@@ -53,22 +53,12 @@ struct schur_geometry : geometry {
   template <std::invocable<const recipe&> Use>
   [[nodiscard]] auto with_recipe(const kernel_family& family, element_type type,
                                  const Use& use) const {
-    return use({family,
-                type,
-                1,
-                {{"DOUBLE", needs_double(type)},
-                 {"NVIDIA", nvidia},
-                 {"LEAF", leaf},
-                 {"GROUP", group},
-                 {"WARP", warp},
-                 {"LONE_GROUP", lone_group},
-                 {"CHASE_GROUP", chase_group},
-                 {"CHASE_WINDOW", chase_window},
-                 {"BULGES", bulges},
-                 {"MOST_EXTENT", most_extent},
-                 {"PACK_LINES", pack_lines},
-                 {"PACK_REALS", pack_lines * (is_complex(type) ? 2 : 1)},
-                 {"VECTOR_BLOCK", vector_block}}});
+    return geometry::with_recipe(family, type, use, setting("CHASE_GROUP", chase_group),
+                                 setting("CHASE_WINDOW", chase_window), setting("BULGES", bulges),
+                                 setting("MOST_EXTENT", most_extent),
+                                 setting("PACK_LINES", pack_lines),
+                                 setting("PACK_REALS", pack_lines * (is_complex(type) ? 2 : 1)),
+                                 setting("VECTOR_BLOCK", vector_block));
   }
 
   /// The rows by which a chain advances in a round.
