@@ -141,8 +141,10 @@ std::shared_ptr<const multigrid> build_levels(const finest_level<T>& finest,
                                               const matrix_traits& traits,
                                               const multigrid_settings& settings) {
   const level_problem top{
-      finest.a, settings.first_block(),
-      first_candidates<T>(settings, range(0, finest.a.rows()), finest.a.home())};
+      .a = finest.a,
+      .block = settings.first_block(),
+      .candidates = first_candidates<T>(settings, range(0, finest.a.rows()), finest.a.home()),
+      .is_dominant = traits.is_dominant};
   return sound_levels(traits, [&](multigrid_method method) {
     auto made = finest.no_levels(traits.suited(settings), method);
     add_levels<T>(*made, top, 0);
@@ -172,7 +174,8 @@ std::shared_ptr<const multigrid> refresh_multigrid(const multigrid& earlier, con
     return build_levels(finest, traits, settings);
   }
   const auto made = finest.no_levels(settings, earlier.method);
-  level_problem posed{finest.a, settings.first_block()};
+  level_problem posed{
+      .a = finest.a, .block = settings.first_block(), .is_dominant = traits.is_dominant};
   for (const level& old : earlier.levels) {
     level& own = made->levels.emplace_back(level{posed.a, {}, old.prolongation, old.restriction});
     if (old.inverse.pattern) {

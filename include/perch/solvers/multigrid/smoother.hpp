@@ -31,6 +31,8 @@ struct level_problem {
   /// their rounding belongs to a null space. The finest level has none.
   tensor magnitudes = no_indices();
 
+  bool is_dominant = false;  ///< As in `matrix_traits`. Only the finest level knows.
+
   [[nodiscard]] bool has_nodes() const { return block != 0; }
 };
 
@@ -95,11 +97,16 @@ inline sweep_weights weights_for(multigrid_method method, bool has_nodes, double
 
 /// Estimates a spectral radius by power iteration, with a margin for having stopped early.
 /// \param step Replaces a vector by its product over its norm, and gives the norm of that.
+/// \param bound Above the radius. It is taken if the first steps come close to it.
 template <std::invocable Step>
-double radius_by_powers(const Step& step) {
+double radius_by_powers(const Step& step, std::optional<double> bound = std::nullopt) {
+  constexpr int first_steps = 5;
   constexpr int steps = 12;
   for (int done = 1; done < steps; ++done) {
-    step();
+    const auto so_far = step();
+    if (bound && done == first_steps && real_value(so_far) >= 0.8 * *bound) {
+      return *bound;
+    }
   }
   const double estimate = real_value(step());
   return is_finite(estimate) ? std::max(1.0, 1.05 * estimate) : 1;
@@ -141,7 +148,8 @@ smoother_draft draft_smoother(const level_problem& posed, multigrid_method metho
 
 /// With points, the steps are in the program that is built anyway, which keeps a first set-up
 /// short.
-inline double radius_of(const kept_matrix& a, const smoother& by, tensor v) {
+inline double radius_of(const level_problem& posed, const smoother& by, tensor v) {
+  const kept_matrix& a = posed.a;
   const sparse_kernels kernels = a.kernels(families::sparse_aggregate);
   // The work-items that share a row, so that neighbours read neighbouring entries.
   const std::size_t group = grid_for(a.rows(), kernels.can()).group_size;
@@ -151,7 +159,7 @@ inline double radius_of(const kept_matrix& a, const smoother& by, tensor v) {
   tensor next = a.new_numbers(a.rows());
   const any_scalar norm = new_scalar(real_type(a.type()), v.device());
   norm = norm_2(any_array(v));
-  return radius_by_powers([&] {
+  const auto step = [&] {
     if (by.inverse_blocks.pattern) {
       any_array{next} = prod(a, any_array(v)) / norm;
       any_array{v} = prod(by.inverse_blocks, any_array(next));
@@ -162,7 +170,10 @@ inline double radius_of(const kept_matrix& a, const smoother& by, tensor v) {
       std::swap(v, next);
     }
     return norm = norm_2(any_array(v));
-  });
+  };
+  // Gershgorin's discs bound the radius of a dominant matrix over its diagonal.
+  const bool is_bounded = posed.is_dominant && !posed.has_nodes();
+  return radius_by_powers(step, is_bounded ? std::optional(2.0) : std::nullopt);
 }
 
 /// A coarser level may have zeros on its diagonal, and skips those rows.
@@ -173,7 +184,7 @@ smoother smoother_for(const level_problem& posed, multigrid_method method) {
     refuse_diagonal(*row);
   }
   if (!divides_by_sums(method, posed.has_nodes())) {
-    draft.smoother.radius = radius_of(posed.a, draft.smoother, std::move(draft.start));
+    draft.smoother.radius = radius_of(posed, draft.smoother, std::move(draft.start));
   }
   return std::move(draft.smoother);
 }

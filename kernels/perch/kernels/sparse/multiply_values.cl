@@ -28,22 +28,26 @@ INLINE multiple multiple_at(uint k, uint end, INDICES a_columns, global const nu
 
 #if ON_CPU
 
-// Where b's row is at least this share of the product's, walking along beats searching.
-#define DENSE_SHARE 8
+// A small table remembers where the row has each column, by its last bits. Only a column that has
+// lost its slot to another is searched for.
+#define SLOTS 4096
 
 kernel void multiply_rows(ulong first, ulong end, ulong team_exponent, INDICES order, OPERANDS) {
+  uint places[SLOTS];
   FOR_EACH(n, end - first) {
-    const uint i = order[first + n], row_end = starts[i + 1];
-    FOR_ROW(k, starts, i) { values[k] = ZERO; }
+    const uint i = order[first + n];
+    FOR_ROW(k, starts, i) {
+      values[k] = ZERO;
+      places[columns[k] % SLOTS] = k;
+    }
     FOR_ROW(k, a_starts, i) {
       const multiple own = multiple_at(k, k_end, a_columns, a_values, b_starts);
-      const bool walks = (row_end - starts[i]) / DENSE_SHARE <= own.end - own.first;
-      for (uint m = own.first, at = starts[i]; m < own.end; ++m) {
+      for (uint m = own.first; m < own.end; ++m) {
         const uint column = b_columns[m];
         if (column != NONE) {
-          at = walks ? at : first_not_below(columns, at, row_end, column);
-          while (columns[at] < column) {
-            ++at;
+          uint at = places[column % SLOTS];
+          if (columns[at] != column) {
+            at = first_not_below(columns, starts[i], at, column);
           }
           values[at] += TIMES(own.factor, b_values[m]);
         }
