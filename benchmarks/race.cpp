@@ -8,22 +8,30 @@ namespace bench {
 namespace {
 
 double seconds_per_run(const contender& runner, int repeats) {
-  if (runner.prepare) {
-    runner.prepare();
+  const auto seconds_for = [&](int runs) {
+    return seconds_of([&] {
+      for (int run = 0; run < runs; ++run) {
+        runner.run();
+      }
+      runner.finish();
+    });
+  };
+  if (!runner.prepare) {
+    return seconds_for(repeats) / repeats;
   }
-  const double seconds = seconds_of([&] {
-    for (int repeat = 0; repeat < repeats; ++repeat) {
-      runner.run();
-    }
-    runner.finish();
-  });
+  double seconds = 0;
+  for (int repeat = 0; repeat < repeats; ++repeat) {
+    runner.prepare();
+    seconds += seconds_for(1);
+  }
   return seconds / repeats;
 }
 
+/// Preparations count too, since they may take longer than the runs.
 int repeats_for(const contender& runner, double sample_seconds) {
   seconds_per_run(runner, 1);
-  return runner.prepare ? 1
-                        : static_cast<int>(std::ceil(sample_seconds / seconds_per_run(runner, 1)));
+  return static_cast<int>(
+      std::ceil(sample_seconds / seconds_of([&] { seconds_per_run(runner, 1); })));
 }
 
 }  // namespace

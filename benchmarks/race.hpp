@@ -16,7 +16,7 @@ struct contender {
   std::string name;
   std::function<void()> run;                ///< Does the work once, or enqueues it.
   std::function<void()> finish = [] {};     ///< Waits for what `run` enqueued.
-  std::function<void()> prepare = nullptr;  ///< Untimed. With it, each sample is a single run.
+  std::function<void()> prepare = nullptr;  ///< Untimed. With it, each run is timed alone.
   double share = 1;                         ///< Its amount of work, relative to the race's.
   std::optional<double> error = {};         ///< Of its result, if that was checked.
 };

@@ -180,7 +180,7 @@ std::vector<algebra_peer> cusparse_algebra(const hardware& place, const algebra_
     std::printf("\ncuSPARSE is left out: %s\n", refusal.what());
     return {};
   }
-  // A step that prepares makes each sample a single run, as Perch's are.
+  // A step that prepares has each run timed alone, as Perch's are.
   return {{{"cuSPARSE", run, [] { require(cudaDeviceSynchronize()); }, [] {}},
            [held] { return held->result(); }}};
 }
