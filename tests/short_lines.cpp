@@ -59,7 +59,7 @@ void check_scans(device place, size_t rows, size_t cols) {
 
 TEST_CASE("broadcasts and views meet rows of every short length") {
   for (const device place : kernel_devices()) {
-    for (const size_t cols : {2, 3, 7, 15, 16, 17, 31, 33}) {
+    for (const size_t cols : {2, 3, 7, 15, 16, 17, 31, 33, 127, 129}) {
       INFO(cols, " columns");
       check_broadcasts<float, row_major>(place, cols == 3 ? 40 * many : many, cols);
       check_broadcasts<float, column_major>(place, many, cols);
@@ -146,6 +146,7 @@ TEST_CASE("scans run along rows and columns of any length") {
                                      {70'001, 3},
                                      {3, 70'001},
                                      {1100, 4100},
+                                     {300, 130},
                                      {0, 3},
                                      {3, 0}}) {
       INFO(rows, " by ", cols);

@@ -101,8 +101,8 @@ inline void launch_joined_map_on_cpu(command_list& out, job& work, std::size_t l
 inline void launch_map_on_gpu(command_list& out, const job& work, bool crossing) {
   const tuning& tuned = out.tuned();
   const formula& result = work.result;
-  const bool downwards =
-      result.rows >= many_lines && result.cols < std::min<std::size_t>(32, tuned.group);
+  const bool downwards = result.rows >= many_lines &&
+                         result.cols < std::min<std::size_t>(crossing ? 32 : 128, tuned.group);
   const std::size_t width =
       downwards
           ? std::bit_ceil(result.cols)

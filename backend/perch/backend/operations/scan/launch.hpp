@@ -131,8 +131,10 @@ inline void launch_scan_on_gpu(command_list& out, const job& work, scan_tiles ti
                                bool exclusive) {
   const std::size_t run = gpu_scan_run(tiles);
   constexpr std::size_t wanted_groups = 1024;
-  const std::size_t group = out.tuned().group;
-  const std::size_t for_whole_line = std::min(std::bit_ceil(divide_up(tiles.length, run)), group);
+  std::size_t group = out.tuned().group;
+  const std::size_t runs = divide_up(tiles.length, run);
+  const std::size_t for_whole_line =
+      std::min(runs > 16 && !tiles.downwards ? round_up(runs, 8) : std::bit_ceil(runs), group);
   const std::size_t side_by_side =
       std::min({std::bit_ceil(tiles.lines), out.tuned().column_width, group});
   std::size_t workers = std::min(for_whole_line, tiles.downwards ? group / side_by_side : group);
@@ -140,6 +142,7 @@ inline void launch_scan_on_gpu(command_list& out, const job& work, scan_tiles ti
   workers = tiles.downwards && tiles.lines >= 512 * out.can().compute_units ? 1 : workers;
   workers = tiles.lines == 1 ? group : workers;  // Vectors of most sizes share one program.
   tiles.band = group / workers;
+  group = tiles.band * workers;
   if (tiles.bands() < 3 * out.can().compute_units) {
     tiles.cut_for(wanted_groups, workers * run);
   }
@@ -160,11 +163,11 @@ inline void launch_scan_in_one_pass(command_list& out, const job& work, scan_til
                                     bool exclusive) {
   const std::size_t words = divide_up(facts(work.body.type()).working_bytes, sizeof(cl_uint));
   const std::size_t run = 32 / words;
-  // Wide bands write whole lines of the cache. A few are made equal, to leave no work-item idle.
+  // Wide bands write whole lines of the cache, but have few workers to look back along long lines.
+  // Narrower ones are made equal, to leave no work-item idle.
   const std::size_t most_items = std::min<std::size_t>(out.tuned().group, 256);
-  const std::size_t widest = tiles.downwards ? most_items / 2 : 1;
-  const std::size_t bands = divide_up(tiles.lines, widest);
-  tiles.band = bands > 8 ? widest : divide_up(tiles.lines, bands);
+  const std::size_t even_band = divide_up(tiles.lines, divide_up(4 * tiles.lines, most_items));
+  tiles.band = !tiles.downwards ? 1 : tiles.lines > 4 * most_items ? most_items / 2 : even_band;
   const std::size_t workers = most_items / tiles.band;
   const std::size_t group = workers * tiles.band;
   tiles.chunk = workers * run;
