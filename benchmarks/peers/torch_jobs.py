@@ -204,7 +204,11 @@ def main() -> None:
         if work.startswith("softmax"):
             rows, cols = map(int, re.findall(r"\d+", work))
             ours = 8e-3 * rows * cols / ours  # From GB/s.
-        times = [microseconds(job, chosen.device, chosen.rounds)]
+        try:
+            times = [microseconds(job, chosen.device, chosen.rounds)]
+        except RuntimeError as refusal:  # cuBLAS takes int8 only at some shapes.
+            print(f"{work:56}{ours:11.1f}  left out, since PyTorch fails: {str(refusal)[:40]}")
+            continue
         if chosen.device == "cuda" and any(re.match(pattern, work) for pattern in LOOPS):
             times.append(microseconds(as_graph(job), chosen.device, chosen.rounds))
         speeds.append(min(times) / ours)
