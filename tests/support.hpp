@@ -73,11 +73,12 @@ inline const std::vector<device>& kernel_devices() {
                                     : simulated(last,
                                                 [](auto& can) {
                                                   can.is_cpu = true;
+                                                  can.groups_may_wait = false;
                                                   can.vector_bytes = 32;
                                                   can.compute_units = 2;
                                                 }),
                        !is_cpu(first) ? first : simulated(first, [](auto& can) {
-                         can.is_cpu = can.host_memory = false;
+                         can.is_cpu = can.host_memory = can.groups_may_wait = false;
                          can.parameter_bytes = 1024;
                        })};
   }();

@@ -91,12 +91,40 @@ TEST_CASE("factorizations are backward stable at every size") {
   });
 }
 
-TEST_CASE("a CPU goes over to panels where one kernel would be too slow") {
+TEST_CASE("a CPU goes over to stripes, and to panels, where one core would be too slow") {
   for_each_setting([]<class T>(T, device place) {
+    if (!is_cpu(place)) {
+      return;
+    }
+    const auto check = [](Index n, device on) {
+      CAPTURE(n);
+      check_lu<T>(test_matrix(kind::random, n, n, facts_of<T>), on);
+      check_cholesky<T>(test_matrix(kind::random, n, n, facts_of<T>, true), on);
+    };
     const auto most =
         static_cast<Index>(perch::detail::dense::most_factorized_whole(context_of(place).link.can));
-    check_lu<T>(test_matrix(kind::random, most + 5, most + 5, facts_of<T>), place);
-    check_cholesky<T>(test_matrix(kind::random, most + 5, most + 5, facts_of<T>, true), place);
+    check(most + 1, place);
+    check(most + 32, place);
+    // One core takes the first block of these by panels, and the rest by stripes.
+    const device one_core = simulated(place, [](auto& can) { can.compute_units = 1; });
+    const Index large = 2 * most + 5;
+    const matrix<T> G =
+        on_device<T>(test_matrix(kind::random, large, large, facts_of<T>), one_core);
+    const matrix<T> H = prod(adjoint(G), G) + T(large) * perch::identity_matrix<T>(G.size1());
+    const matrix<T> B = sides_for<T>(on_host(G), one_core);
+    const auto residual_of = [&](const matrix<T>& system, const matrix<T>& X) {
+      return solution_residual(on_host(system), on_host(X), on_host(B), facts_of<T>);
+    };
+    CHECK(residual_of(G, solve(G, B)) < most_residual);
+    CHECK(residual_of(H, perch::cholesky_factorization(H).solve(B)) < most_residual);
+
+    exact faulty = identity(most + 40);
+    faulty(200, 200) = 0;
+    const matrix<T> A = on_device<T>(faulty, place);
+    CHECK(
+        throws<perch::numerical_error>([&] { perch::lu_factorization{A}; }, {"pivot 200 is zero"}));
+    CHECK(throws<perch::numerical_error>([&] { perch::cholesky_factorization{A}; },
+                                         {"pivot 200 is zero"}));
   });
 }
 

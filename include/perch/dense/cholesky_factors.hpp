@@ -35,6 +35,10 @@ inline void factorize_cholesky_by_products(const tensor& a) {
   const std::size_t size = a.at.rows;
   const std::size_t height = block_width(a.device(), size);
   for (std::size_t start = 0; start < size; start += height) {
+    if (const tensor rest = block_of(a, {start}, {start}); goes_by_stripes(rest)) {
+      factorize_striped_cholesky(transposed(rest), zeros_like(a, stripe_counter_elements));
+      return;
+    }
     for (std::size_t j = start; j < std::min(start + height, size); j += leaf) {
       const span done{start, j};
       const span own{j, j + leaf};

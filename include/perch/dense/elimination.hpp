@@ -27,6 +27,11 @@ inline tensor factorize_lu(const tensor& a, bool pivoting) {
   }
   panel_factorizer panels(zeros_like(a, mailbox_elements_for(a)));
   for (std::size_t start = 0; start < size; start += width) {
+    if (const tensor rest = block_of(a, {start}, {start}); goes_by_stripes(rest)) {
+      factorize_striped_lu(rest, block_of(a, {start}), block_of(exchanges, {start}), pivoting,
+                           zeros_like(a, stripe_counter_elements));
+      break;
+    }
     const span block{start, start + width};
     for (std::size_t j = start; j < std::min(block.end, size); j += leaf) {
       const span done{start, j};

@@ -24,6 +24,10 @@ struct householder {
         corners(workspace_like(packed, q.width * q.vectors.at.cols, 1, true)) {
     const std::size_t count = q.vectors.at.cols;
     corners.at = {q.width - 1, count, count, 1, q.width - 1};
+    if (is_small_to_factorize(packed)) {
+      factorize_whole_qr(packed, corners, q.grams, q.width);
+      return;
+    }
     panel_factorizer panels(zeros_like(packed, mailbox_elements_for(packed)));
     for (std::size_t start = 0; start < count; start += q.width) {
       factorize_block(start, panels);

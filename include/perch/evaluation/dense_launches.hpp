@@ -13,6 +13,7 @@
 #include <perch/backend/operations/dense/panel.hpp>
 #include <perch/backend/operations/dense/pivot_columns.hpp>
 #include <perch/backend/operations/dense/relay.hpp>
+#include <perch/backend/operations/dense/stripes.hpp>
 #include <perch/backend/operations/dense/tridiagonalize.hpp>
 #include <perch/backend/operations/dense/whole.hpp>
 #include <perch/evaluation/tensor.hpp>
@@ -113,9 +114,10 @@ inline cholesky_launcher cholesky_launcher_of(const tensor& a, const tensor& zer
   return {placed(a), placed(zeros)};
 }
 
-/// Whether `factorize_whole_lu` and `factorize_whole_cholesky` are the quickest way.
+/// Whether the three functions after this one are the quickest way.
 inline bool is_small_to_factorize(const tensor& a) {
-  return !a.at.empty() && a.at.rows <= most_factorized_whole(a.device().link.can);
+  return !a.at.empty() &&
+         std::max(a.at.rows, a.at.cols) <= most_factorized_whole(a.device().link.can);
 }
 
 inline void factorize_whole_lu(const tensor& a, const tensor& exchanges, bool pivoting) {
@@ -123,6 +125,31 @@ inline void factorize_whole_lu(const tensor& a, const tensor& exchanges, bool pi
 }
 
 inline void factorize_whole_cholesky(const tensor& a) { launch_whole_cholesky(placed(a)); }
+
+/// The tensors are those of `householder`, and `width` is that of its blocks.
+inline void factorize_whole_qr(const tensor& a, const tensor& corners, const tensor& grams,
+                               std::size_t width) {
+  launch_whole_qr(placed(a), placed(corners), placed(grams), width);
+}
+
+inline bool goes_by_stripes(const tensor& a) {
+  return a.at.rows <= most_striped_rows(a.device().link.can, a.type.element);
+}
+
+/// \param zeros Has the `stripe_counter_elements`.
+inline void factorize_striped_cholesky(const tensor& lower, const tensor& zeros) {
+  stripe_launcher(placed(lower), {}).factorize(false, placed(zeros));
+}
+
+/// \param rows Those of `a`, with the columns before it.
+inline void factorize_striped_lu(const tensor& a, const tensor& rows, const tensor& exchanges,
+                                 bool pivoting, const tensor& zeros) {
+  const stripe_launcher launcher(placed(a), placed(exchanges));
+  launcher.factorize(pivoting, placed(zeros));
+  if (pivoting) {
+    launcher.exchange_before(placed(rows));
+  }
+}
 
 inline bool is_small_to_tridiagonalize(const tensor& a) {
   return a.at.rows <= most_tridiagonalized_whole(a.device().link.can);

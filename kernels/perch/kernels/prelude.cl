@@ -34,6 +34,14 @@ R"cl(
 #define PREFETCH(p)
 #endif
 
+// Unless told, clang splits 512-bit vectors in two on Intel's CPUs, and a function's sums then
+// spill.
+#ifdef __clang__
+#define WHOLE_VECTORS __attribute__((min_vector_width(512)))
+#else
+#define WHOLE_VECTORS
+#endif
+
 // Transposes a square of N vectors. Each round separates the even lanes from the odd ones.
 #define TRANSPOSE(type, square, N)                                          \
   UNROLLED for (uint round = 1; round < N; round *= 2) {                    \

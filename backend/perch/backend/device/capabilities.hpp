@@ -26,7 +26,7 @@ struct capabilities {
   bool has_sub_groups = false;    ///< By `cl_khr_subgroups` or `cl_intel_subgroups`.
   bool has_watchdog = false;      ///< May be reset during a long launch, or a long backlog.
   bool limits_kernels = false;    ///< A kernel may allow only smaller groups than `group_size`.
-  bool groups_may_wait = false;   ///< For those that have started. One on each compute unit does.
+  bool groups_may_wait = false;   ///< For those that have started, which keep running.
   bool uses_tensor_maps = false;  ///< Hopper reads aligned factors of a product without a copy.
   unsigned nvidia_sm = 0;         ///< 90 for compute capability 9.0, and 0 for other vendors.
   std::size_t compute_units = 1;

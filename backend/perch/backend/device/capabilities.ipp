@@ -49,8 +49,8 @@ inline void describe_launches(const cl::Device& device, capabilities& can) {
   can.has_watchdog =
       is_nvidia ? device_info<cl_bool>(device, nvidia_timeout_query) != 0 : can.is_gpu;
   can.limits_kernels = !is_nvidia && !can.is_cpu;
-  can.groups_may_wait =
-      can.has_warp_ptx() && !can.has_watchdog && environment_variable("PERCH_SPIN_WAITS") != "0";
+  can.groups_may_wait = (can.has_warp_ptx() || can.is_cpu) && !can.has_watchdog &&
+                        environment_variable("PERCH_SPIN_WAITS") != "0";
   can.operations_per_second = cautious_speed(device, can);
 }
 

@@ -22,6 +22,42 @@ KERNEL whole_cholesky(ulong size, MATRIX(a)) {
   }
 }
 
+// `adjoint(v) column`, from row `first` on.
+INLINE number inner_product(global const number* v, global const number* column, int first,
+                            int size) {
+  piece sums = (piece)(0);
+  FOR_PIECES(i, first, size) {
+    sums += FROM(first, i, TIMES(CONJUGATED(PIECE_AT(v, i)), PIECE_AT(column, i)), (piece)(0));
+  }
+  number sum = sum_of_piece(sums);
+  FOR_REST(i, first, size) { sum += times(conjugate(v[i]), column[i]); }
+  return sum;
+}
+
+// As `householder`, for a column-major matrix and blocks of `width` reflectors.
+KERNEL whole_qr(ulong rows, ulong cols, ulong width, MATRIX(a), MATRIX(corners), MATRIX(grams)) {
+  for (int j = 0; j < min(rows, cols); ++j) {
+    const int start = j / width * width;
+    global number* const v = &AT(a, 0, j);
+    const reflector h = reflector_for(v[j], real_part(inner_product(v, v, j + 1, rows)));
+    for (int i = start; i <= j; ++i) {
+      AT(corners, i, j) = i == j ? h.image : v[i];
+      v[i] = i == j ? ONE : ZERO;
+    }
+    for (int i = j + 1; i < rows; ++i) {
+      v[i] = times(v[i], h.scale);
+    }
+    for (int k = start; k < cols; ++k) {
+      const number product = inner_product(v, &AT(a, 0, k), j, rows), multiple = h.weight * product;
+      if (k <= j) {
+        AT(grams, j - start, k) = product;
+      } else {
+        subtract_rows(&AT(a, 0, k), v, 0, &multiple, 1, j, rows);
+      }
+    }
+  }
+}
+
 // Makes the update `v adjoint(z) + z adjoint(v)` in column k of a Hermitian matrix, from its
 // diagonal down, and adds to `y` what the column and its mirror image give in the product with `u`.
 INLINE void update_and_multiply(global number* column, global const number* v,

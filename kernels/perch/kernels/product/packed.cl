@@ -91,13 +91,6 @@ INLINE void pack_right(global vector* to, factor from, uint cols, uint depth) {
   }
 }
 
-// Unless told, clang splits 512-bit vectors in two on Intel's CPUs, and the sums then spill.
-#ifdef __clang__
-#define WHOLE_VECTORS __attribute__((min_vector_width(512)))
-#else
-#define WHOLE_VECTORS
-#endif
-
 // Writes to `out` the product of two packed blocks, plus `earlier` unless that is null. Each DEPTH
 // is summed from zero, which keeps the rounding error of a deep product small. A function of its
 // own, so that nothing else competes for its registers.

@@ -24,7 +24,7 @@ inline void launch_lean_product(command_list& out, const product_problem& proble
     const std::size_t factor_bytes =
         (problem.rows + problem.cols) * problem.depth * problem.element_bytes;
     product_problem lean = problem;
-    lean.most_split_bytes = std::max(factor_bytes / 4, problem.element_bytes << 18);
+    lean.most_split_bytes = std::max(factor_bytes / 8, problem.element_bytes << 17);
     launch_on_gpu(out, lean);
     return;
   }

@@ -23,7 +23,7 @@ inline constexpr kernel_family solve_small_family{
 
 inline constexpr kernel_family whole_family{
     "dense_whole",
-    {"whole_lu", "whole_cholesky", "whole_tridiagonalize"},
+    {"whole_lu", "whole_cholesky", "whole_qr", "whole_tridiagonalize"},
     {common_source, lines_source, eliminate_source,
 #include <perch/kernels/dense/whole_cpu.cl>
     }};
@@ -66,6 +66,18 @@ inline void launch_small_solve(const resident& a, const resident& b, const resid
 
 inline void launch_whole_cholesky(const resident& a) {
   dense_kernels(whole_family, a).enqueue("whole_cholesky", {1}, {a.at.rows, {a, access::update}});
+}
+
+inline void launch_whole_qr(const resident& a, const resident& corners, const resident& grams,
+                            std::size_t width) {
+  dense_kernels(whole_family, a)
+      .enqueue("whole_qr", {1},
+               {a.at.rows,
+                a.at.cols,
+                width,
+                {a, access::update},
+                {corners, access::overwrite},
+                {grams, access::overwrite}});
 }
 
 inline void launch_whole_tridiagonalization(const resident& a, const resident& band,

@@ -1,0 +1,93 @@
+/// \file
+/// Launches LU and Cholesky on all cores of a CPU. `kernels/dense/stripes_cpu.cl` has the method.
+#pragma once
+
+#include <perch/backend/operations/dense/program.hpp>
+#include <perch/backend/sizes.hpp>
+
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+
+namespace perch::detail::dense {
+
+// clang-format off
+inline constexpr kernel_family stripes_family{
+    "dense_stripes",
+    {"factorize_stripes", "exchange_before_stripes"},
+    {common_source,
+#include <perch/kernels/dense/stripes_cpu.cl>
+    }};
+// clang-format on
+
+/// The most rows that go by stripes. Each stripe reads all those before it, so beyond that,
+/// products are quicker. The more cores there are, the more those lose by waiting for panels.
+inline std::size_t most_striped_rows(const capabilities& can, element_type type) {
+  if (!can.is_cpu || !can.groups_may_wait || is_complex(type)) {
+    return 0;
+  }
+  return std::min<std::size_t>(512 * can.compute_units * can.compute_units, 3072);
+}
+
+/// The elements, all zeros at first, with which stripes are counted.
+inline constexpr std::size_t stripe_counter_elements = 32;
+
+struct stripe_geometry : geometry {
+  stripe_geometry(const capabilities& can, element_type type, bool is_definite)
+      : geometry(can, type),
+        definite(is_definite),
+        lanes(can.vector_bytes / facts(type).bytes),
+        block_vectors(std::min<std::size_t>(can.vector_bytes == 64 ? 4 : 2, leaf / lanes)) {}
+
+  bool definite;
+  std::size_t lanes;
+  std::size_t block_vectors;  ///< Whose sums stay in registers, for each of a few rows.
+
+  template <std::invocable<const recipe&> Use>
+  [[nodiscard]] auto with_recipe(const kernel_family& family, element_type type,
+                                 const Use& use) const {
+    return geometry::with_recipe(family, type, use, setting("DEFINITE", definite),
+                                 setting("VECTOR", lanes), setting("BLOCK_VECTORS", block_vectors));
+  }
+};
+
+class stripe_launcher {
+ public:
+  /// \param a Square. For Cholesky it is column-major, and for LU row-major.
+  /// \param exchanges Absent for Cholesky.
+  stripe_launcher(const resident& a, const resident& exchanges)
+      : kernels_(stripes_family, *a.device, a.type, {a.device->link.can, a.type, !exchanges.held}),
+        a_(a),
+        exchanges_(exchanges) {}
+
+  /// \param zeros Has the `stripe_counter_elements`.
+  void factorize(bool pivoting, const resident& zeros) const {
+    const std::size_t size = a_.at.rows;
+    const resident scratch = scratch_on(*a_.device, cores() * size * leaf * facts(a_.type).bytes);
+    kernels_.enqueue("factorize_stripes", {cores()},
+                     {size,
+                      pivoting,
+                      {a_, access::update},
+                      {exchanges_, access::update},
+                      {scratch, access::overwrite},
+                      {zeros, access::update}});
+  }
+
+  /// \param rows Those of `a`, with the columns before it.
+  void exchange_before(const resident& rows) const {
+    kernels_.enqueue("exchange_before_stripes", {cores()},
+                     {a_.at.rows, rows.at.cols - a_.at.cols, {rows, access::update}, exchanges_});
+  }
+
+ private:
+  /// More would only wait for the panels.
+  [[nodiscard]] std::size_t cores() const {
+    return std::min(a_.device->link.can.compute_units, divide_up(a_.at.rows, 3 * leaf));
+  }
+
+  family_kernels<stripe_geometry> kernels_;
+  resident a_;
+  resident exchanges_;
+};
+
+}  // namespace perch::detail::dense
