@@ -151,6 +151,17 @@ TEST_CASE("groups that may wait for each other factorize and substitute in one l
   });
 }
 
+TEST_CASE("a GPU's LU updates several stripes beside each panel") {
+  for_each_setting([]<class T>(T, device place) {
+    if (is_cpu(place)) {
+      return;
+    }
+    const device wider =
+        simulated(kernel_devices().back(), [](auto& can) { can.group_size = 128; });
+    check_lu<T>(test_matrix(kind::random, 185, 185, facts_of<T>), wider);
+  });
+}
+
 TEST_CASE("factorizations are backward stable on hard matrices") {
   for_each_setting([]<class T>(T, device place) {
     for (const kind wanted : regular_kinds) {

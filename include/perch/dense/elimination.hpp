@@ -13,6 +13,19 @@
 
 namespace perch::detail::dense {
 
+/// Takes the columns from `start` on, each panel in one launch with the update of the one before.
+inline void finish_lu_looking_ahead(const tensor& a, std::size_t start, const tensor& exchanges,
+                                    bool pivoting, panel_factorizer& panels) {
+  const std::size_t last = (a.at.rows - 1) / leaf * leaf;
+  for (std::size_t j = start; j <= last; j += leaf) {
+    const span rows{j == start ? j : j - leaf};
+    panels.lu_ahead(block_of(a, rows), j, j - rows.first, block_of(exchanges, rows), pivoting);
+  }
+  if (pivoting && last > 0) {
+    exchange_rows(block_of(a, {last}), last, block_of(exchanges, {last}));
+  }
+}
+
 /// Overwrites a square row-major matrix with L and U. Within a block, each panel and its rows of U
 /// are updated only when their turn comes, as in Crout's method, which takes the fewest launches.
 /// \return For each row, the one with which it was exchanged, counted from the start of its panel.
@@ -27,9 +40,14 @@ inline tensor factorize_lu(const tensor& a, bool pivoting) {
   }
   panel_factorizer panels(zeros_like(a, mailbox_elements_for(a)));
   for (std::size_t start = 0; start < size; start += width) {
-    if (const tensor rest = block_of(a, {start}, {start}); goes_by_stripes(rest)) {
+    const tensor rest = block_of(a, {start}, {start});
+    if (goes_by_stripes(rest)) {
       factorize_striped_lu(rest, block_of(a, {start}), block_of(exchanges, {start}), pivoting,
                            zeros_like(a, stripe_counter_elements));
+      break;
+    }
+    if (suits_lu_look_ahead(rest)) {
+      finish_lu_looking_ahead(a, start, exchanges, pivoting, panels);
       break;
     }
     const span block{start, start + width};
@@ -47,8 +65,9 @@ inline tensor factorize_lu(const tensor& a, bool pivoting) {
       subtract_product(beside, block_of(a, own, done), block_of(a, done, {own.end}));
       substitute(block_of(a, own, own), form_of<unit_lower_tag>, beside);
     }
-    const span rest{block.end};
-    subtract_product(block_of(a, rest, rest), block_of(a, rest, block), block_of(a, block, rest));
+    const span later{block.end};
+    subtract_product(block_of(a, later, later), block_of(a, later, block),
+                     block_of(a, block, later));
   }
   return exchanges;
 }

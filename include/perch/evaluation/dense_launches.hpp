@@ -175,6 +175,8 @@ inline std::size_t mailbox_elements_for(const tensor& a) {
   return mailbox_elements(a.device().link.can, a.at.rows);
 }
 
+inline bool suits_lu_look_ahead(const tensor& rest) { return suits_lu_look_ahead(placed(rest)); }
+
 /// Factorizes the panels of one matrix.
 class panel_factorizer {
  public:
@@ -184,6 +186,12 @@ class panel_factorizer {
   /// \param exchanges Gets the row, counted from the panel's first, that was exchanged with each.
   void lu(const tensor& panel, const tensor& exchanges, bool pivoting) {
     launcher_.lu(placed(panel), placed(exchanges), pivoting);
+  }
+
+  /// As `panel_launcher::lu_by_rows`, for a rest of the matrix that `suits_lu_look_ahead`.
+  void lu_ahead(const tensor& rows, std::size_t left, std::size_t before, const tensor& exchanges,
+                bool pivoting) {
+    launcher_.lu_by_rows(placed(rows), left, before, placed(exchanges), pivoting);
   }
 
   /// \param columns The panel, and `above` rows over it.

@@ -65,6 +65,13 @@ inline const kernel_family& lu_family_for(const resident& panel) {
   return fits_registers(lu_by_rows_family, panel, panel.at.rows) ? lu_by_rows_family : lu_family;
 }
 
+/// Whether a group can update a stripe of the square `rest` in about the time of a panel.
+inline bool suits_lu_look_ahead(const resident& rest) {
+  const bool has_room =
+      geometry(rest.device->link.can, rest.type).nvidia != 0 || facts(rest.type).bytes <= 8;
+  return rest.at.rows <= 2048 && has_room && fits_registers(lu_by_rows_family, rest, rest.at.rows);
+}
+
 /// The fewest rows that a group takes of a panel, if there are several.
 inline constexpr std::size_t least_share = 64;
 
@@ -88,17 +95,31 @@ class panel_launcher {
           {pivoting, {panel, access::update}, {exchanges, access::update}});
       return;
     }
-    const dense_kernels kernels(lu_by_rows_family, panel);
+    lu_by_rows(panel, 0, 0, exchanges, pivoting);
+  }
+
+  /// Factorizes the panel at column `left`. Beside that, it makes the exchanges and the update of
+  /// the panel before in all other columns, if that has `before` rows.
+  /// \param rows All columns of the matrix, from the earlier panel's first row on. So too
+  /// `exchanges`.
+  void lu_by_rows(const resident& rows, std::size_t left, std::size_t before,
+                  const resident& exchanges, bool pivoting) {
+    const dense_kernels kernels(lu_by_rows_family, rows);
     const std::size_t group = kernels.shape.row_group;
-    kernels.enqueue("lu_panel_by_rows", {divide_up(panel.at.rows, group), true, group},
-                    {panel.at.rows,
-                     panel.at.cols,
+    const std::size_t groups = divide_up(rows.at.rows - before, group);
+    const std::size_t stripes = before == 0 ? 0 : divide_up(rows.at.cols, leaf) - 2;
+    kernels.enqueue("lu_panel_by_rows", {groups + stripes, true, group},
+                    {rows.at.rows - before,
+                     rows.at.cols,
+                     left,
+                     before,
+                     groups,
                      pivoting,
                      sent_,
                      {mailboxes_, access::update},
-                     {panel, access::update},
+                     {rows, access::update},
                      {exchanges, access::update}});
-    sent_ += panel.at.cols;
+    sent_ += std::min(rows.at.cols - left, leaf);
   }
 
   /// \param columns The panel, and `above` rows over it.
