@@ -92,10 +92,7 @@ TEST_CASE("factorizations are backward stable at every size") {
 }
 
 TEST_CASE("a CPU goes over to stripes, and to panels, where one core would be too slow") {
-  for_each_setting([]<class T>(T, device place) {
-    if (!is_cpu(place)) {
-      return;
-    }
+  const auto check_type = []<class T>(T, device place) {
     const auto check = [](Index n, device on) {
       CAPTURE(n);
       check_lu<T>(test_matrix(kind::random, n, n, facts_of<T>), on);
@@ -125,15 +122,13 @@ TEST_CASE("a CPU goes over to stripes, and to panels, where one core would be to
         throws<perch::numerical_error>([&] { perch::lu_factorization{A}; }, {"pivot 200 is zero"}));
     CHECK(throws<perch::numerical_error>([&] { perch::cholesky_factorization{A}; },
                                          {"pivot 200 is zero"}));
-  });
+  };
+  for_each_setting(check_type, "cpu");
 }
 
 TEST_CASE("groups that may wait for each other factorize and substitute in one launch") {
-  for_each_setting([]<class T>(T, device place) {
-    if (is_cpu(place)) {
-      return;
-    }
-    place = waiting_gpu();
+  const auto check_type = []<class T>(T, device /*usual*/) {
+    const device place = waiting_gpu();
     for (const Index n : {20, 64, 65, 301}) {
       CAPTURE(n);
       check_cholesky<T>(test_matrix(kind::random, n, n, facts_of<T>, true), place);
@@ -148,18 +143,17 @@ TEST_CASE("groups that may wait for each other factorize and substitute in one l
     CHECK(throws<perch::numerical_error>(
         [&] { perch::cholesky_factorization(on_device<T>(indefinite, place)); },
         {"pivot 100 is negative"}));
-  });
+  };
+  for_each_setting(check_type, "gpu");
 }
 
 TEST_CASE("a GPU's LU updates several stripes beside each panel") {
-  for_each_setting([]<class T>(T, device place) {
-    if (is_cpu(place)) {
-      return;
-    }
+  const auto check_type = []<class T>(T, device /*usual*/) {
     const device wider =
         simulated(kernel_devices().back(), [](auto& can) { can.group_size = 128; });
     check_lu<T>(test_matrix(kind::random, 185, 185, facts_of<T>), wider);
-  });
+  };
+  for_each_setting(check_type, "gpu");
 }
 
 TEST_CASE("factorizations are backward stable on hard matrices") {

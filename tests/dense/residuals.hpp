@@ -31,15 +31,20 @@ inline device solver_gpu() {
 }
 
 /// Calls `check` with a value of an element type, and a device.
+/// \param only "cpu" or "gpu" keeps to that device. It gets its usual type if the sweep has none
+/// for it.
 template <class Check>
-void for_each_setting(const Check& check) {
+void for_each_setting(const Check& check, std::string_view only = "") {
   const device cpu = kernel_devices().front();
   const device gpu = solver_gpu();
-  const std::string_view wanted =
-      is_wide_sweep() ? std::getenv("PERCH_TEST_SOLVERS") : "cpu:d gpu:c";
+  std::string_view wanted = is_wide_sweep() ? std::getenv("PERCH_TEST_SOLVERS") : "";
+  if (wanted != "all" && (!is_wide_sweep() || wanted.find(only) == std::string_view::npos)) {
+    wanted = "cpu:d gpu:c";
+  }
   const auto run = [&](auto value, const std::string& letter) {
     for (const auto& [place, name] : {std::pair{cpu, "cpu:" + letter}, {gpu, "gpu:" + letter}}) {
-      if (wanted == "all" || wanted.find(name) != std::string_view::npos) {
+      if (name.starts_with(only) &&
+          (wanted == "all" || wanted.find(name) != std::string_view::npos)) {
         const std::string setting = name;
         INFO(setting);
         check(value, place);

@@ -114,7 +114,7 @@ typedef struct {
 } earlier_panel;
 
 INLINE int origin_of(int row, int count, local const int* exchanges) {
-  ROLLED for (int j = count - 1; j >= 0; --j) { row = exchanged(row, j, exchanges[j]); }
+  UNROLLED_ON_GPU(8) for (int j = count - 1; j >= 0; --j) { row = exchanged(row, j, exchanges[j]); }
   return row;
 }
 
@@ -153,8 +153,9 @@ lu_panel_by_rows(ulong rows, ulong cols, ulong left, ulong before, ulong groups,
   const int other = (get_group_id(0) - groups) * LEAF;
   const int column = in_panel ? left : other < left - before ? other : other + 2 * LEAF;
   const int width = min((int)cols - column, LEAF), depth = ONLY_IF(column >= left, before);
-  const int first_row = ONLY_IF(in_panel, get_group_id(0) * ROW_GROUP);
-  const int end_row = in_panel ? min(first_row + ROW_GROUP, (int)rows) : rows;
+  const int share = ((int)rows - 1) / (int)groups + 1;
+  const int first_row = ONLY_IF(in_panel, get_group_id(0) * share);
+  const int end_row = in_panel ? min(first_row + share, (int)rows) : rows;
   global number* const stripe = &AT(a, 0, column);
   global const number* const multipliers = &AT(a, 0, left - before);
 #define IN_ROW(of, i, k) (of)[(i) * a_at.down + (k)]

@@ -106,10 +106,15 @@ class panel_launcher {
                   const resident& exchanges, bool pivoting) {
     const dense_kernels kernels(lu_by_rows_family, rows);
     const std::size_t group = kernels.shape.row_group;
-    const std::size_t groups = divide_up(rows.at.rows - before, group);
+    // Once there are several groups, more are quicker, as long as each warp has only one message to
+    // wait for. Their number must never rise, or an old message could pass for a new one.
+    const std::size_t height = rows.at.rows - before;
+    const std::size_t spread = std::min(
+        {divide_up(height, 2 * least_share), group / leaf, rows.device->link.can.compute_units});
+    const std::size_t groups = height <= group ? 1 : std::max(divide_up(height, group), spread);
     const std::size_t stripes = before == 0 ? 0 : divide_up(rows.at.cols, leaf) - 2;
     kernels.enqueue("lu_panel_by_rows", {groups + stripes, true, group},
-                    {rows.at.rows - before,
+                    {height,
                      rows.at.cols,
                      left,
                      before,
