@@ -143,7 +143,7 @@ class kernel_operation : public operation {
     return wanted.zero();
   }
 
-  [[nodiscard]] PERCH_DECL term_index emit(const emission& wanted) const final;
+  [[nodiscard]] PERCH_DECL term_index emit(const emission& wanted) const override;
 
  protected:
   using operation::operation;

@@ -13,6 +13,15 @@ window scan_operation::validate(const linked_node& value) const {
   return {0, terms.at.rows, terms.at.cols};
 }
 
+/// Rows of one element need no sums, and element-wise kernels are twice as quick with them.
+term_index scan_operation::emit(const emission& wanted) const {
+  if (wanted.value.rank != 2 || wanted.value.at.cols != 1) {
+    return kernel_operation::emit(wanted);
+  }
+  return exclusive_ ? emit_for_empty(wanted)
+                    : wanted.planner.emit(wanted.to, wanted.value.child[0], wanted.walk, nullptr);
+}
+
 void scan_operation::describe(const emission& wanted, job& host) const {
   host.body.rows = wanted.to.rows;
   host.body.cols = wanted.to.cols;
