@@ -25,6 +25,7 @@ inline void launch_lean_product(command_list& out, const product_problem& proble
         (problem.rows + problem.cols) * problem.depth * problem.element_bytes;
     product_problem lean = problem;
     lean.most_split_bytes = std::max(factor_bytes / 8, problem.element_bytes << 17);
+    lean.least_split_clocks = 0;  // The host is ahead while the panels run.
     launch_on_gpu(out, lean);
     return;
   }

@@ -97,6 +97,9 @@ struct product_problem {
   std::size_t parts;  ///< Columns for each element of the result: 2 if it is complex.
   std::size_t element_bytes;
   std::size_t most_split_bytes = SIZE_MAX;  ///< Of the partial sums of tiles that are split.
+  /// A product that is quicker than this is never split, since the host would take as long to
+  /// enqueue its second launch.
+  double least_split_clocks = 18000;
   std::size_t left_step = 0, right_step = 0, row_step = 0, col_step = 0;
 
   std::array<bool, 2> packed{};  ///< Whether a factor is a copy, whose lines run along the depth.

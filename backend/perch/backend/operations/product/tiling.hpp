@@ -139,6 +139,7 @@ inline tiling choose_tiling(const product_problem& problem, std::span<const tile
   const std::size_t units = can.compute_units;
   const bool may_split = !problem.turn.is_shared() && problem.reduction == nullptr;
   tiling best;
+  tiling best_whole;
   for (const tile_shape& shape : shapes) {
     const std::size_t most_pieces =
         problem.most_split_bytes / (shape.rows * shape.cols * problem.element_bytes);
@@ -155,11 +156,12 @@ inline tiling choose_tiling(const product_problem& problem, std::span<const tile
           tiling dealt = deal_tiles(problem, shape, splits, round);
           dealt.clocks = clocks_for(problem, dealt, units);
           best = dealt.clocks < best.clocks ? dealt : best;
+          best_whole = dealt.split == 0 && dealt.clocks < best_whole.clocks ? dealt : best_whole;
         }
       }
     }
   }
-  return best;
+  return best_whole.clocks < problem.least_split_clocks ? best_whole : best;
 }
 
 }  // namespace perch::detail
