@@ -6,7 +6,8 @@ R"cl(
 #define FOR_LINE(n) UNROLLED for (int n = 0; n < LEAF; ++n)
 
 // Lines pass through local memory, a piece at a time, to be read and written along memory.
-#define PIECE (64 / (int)sizeof(number))
+// More than 8 floats would spill Intel's registers.
+#define PIECE (!NVIDIA && sizeof(number) == 4 ? 8 : 64 / (int)sizeof(number))
 #define ALL_PIECES (ROW_GROUP * (PIECE + 1))
 #define IN_PIECE(pieces, line, k) pieces[(line) * (PIECE + 1) + (k)]
 #define FOR_PIECES(first) UNROLLED for (int first = 0; first < LEAF; first += PIECE)

@@ -45,8 +45,8 @@ class cholesky_launcher {
  public:
   /// \param a The whole matrix.
   /// \param zeros Has its `tile_counter_elements`.
-  cholesky_launcher(const resident& a, const resident& zeros)
-      : kernels_(cholesky_tiles_family, a), a_(a), counters_(zeros) {}
+  cholesky_launcher(const resident& a, resident zeros)
+      : kernels_(cholesky_tiles_family, a), a_(a), counters_(std::move(zeros)) {}
 
   /// The rows of the next block, when so many are left. Groups that can wait overlap the rows of a
   /// block, and products are quicker only where there are many.
