@@ -34,11 +34,14 @@ struct factor_arrays {
   tensor starts;
   tensor columns;
   tensor values;
+  bool is_whole = false;  ///< It is known to leave out none.
 };
 
 /// A plan that is not looked for again.
+/// \param sizes Gets the number of entries in each row, unless it has them from an equal product.
 PERCH_DECL std::shared_ptr<const product_plan> plan_product(const factor_arrays& a,
-                                                            const factor_arrays& b, device place);
+                                                            const factor_arrays& b, device place,
+                                                            tensor& sizes);
 
 /// \param a, b Have the `starts` and `columns` of the factors.
 template <class Pattern, vector_operand Left, vector_operand Right>
@@ -57,10 +60,17 @@ auto product_entries(const product_plan& plan, const Pattern& a, const Left& lef
 }
 
 template <solver_element T>
+stored_rows<T> multiply(const factor_arrays& a, const factor_arrays& b,
+                        const std::shared_ptr<const product_plan>& plan) {
+  const auto entries =
+      product_entries(*plan, a, as_operand<T>(a.values), b, as_operand<T>(b.values));
+  return {unplanned(plan), {entries, plan->home()}};
+}
+
+template <solver_element T>
 stored_rows<T> multiply(const factor_arrays& a, const factor_arrays& b, device place) {
-  const auto plan = plan_product(a, b, place);
-  return {unplanned(plan),
-          {product_entries(*plan, a, as_operand<T>(a.values), b, as_operand<T>(b.values)), place}};
+  tensor sizes = no_indices();
+  return multiply<T>(a, b, plan_product(a, b, place, sizes));
 }
 
 }  // namespace detail

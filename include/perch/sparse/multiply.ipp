@@ -13,20 +13,25 @@ namespace perch::detail {
 
 class product_planner {
  public:
-  product_planner(product_plan& made, const factor_arrays& a, const factor_arrays& b, device place)
+  /// \param sizes The number of entries in each row, if that is known.
+  product_planner(product_plan& made, const factor_arrays& a, const factor_arrays& b, device place,
+                  const tensor& sizes = no_indices())
       : made_(made),
         a_(a),
         b_(b),
         place_(place),
         can_(context_of(place).link.can),
-        sizes_(new_indices(a.rows + 1, place)) {}
+        is_counted_(sizes.data != nullptr),
+        sizes_(is_counted_ ? sizes : new_indices(a.rows + 1, place)) {}
 
-  /// \param may_list Whether wide rows may be listed, which factors that leave entries out forbid.
-  void plan(bool may_list) {
+  [[nodiscard]] const tensor& sizes() const { return sizes_; }
+
+  void plan() {
     classify();
     const std::size_t narrow_end = class_starts_[local_bits + 1];
     collect(0, narrow_end, false);
-    const std::size_t wide_first = may_list && !can_.is_cpu ? list_wide_rows(narrow_end) : a_.rows;
+    const bool may_list = a_.is_whole && b_.is_whole && !can_.is_cpu;
+    const std::size_t wide_first = may_list ? list_wide_rows(narrow_end) : a_.rows;
     collect(narrow_end, wide_first, false);
     made_.set_starts(sums_before(sizes_), b_.cols);
     collect(0, wide_first, true);
@@ -76,6 +81,9 @@ class product_planner {
   void collect(std::size_t first, std::size_t end, bool stores) const {
     constexpr std::size_t most_slots = std::size_t{1} << 24;
     constexpr std::size_t most_size_bits = 30;
+    if (is_counted_ && !stores) {
+      return;
+    }
     for (const row_class& taken : classes_within(first, end)) {
       const std::size_t rows = taken.end - taken.first;
       const std::size_t size_bits =
@@ -184,6 +192,7 @@ class product_planner {
   const factor_arrays& b_;
   device place_;
   const capabilities& can_;
+  bool is_counted_;
   tensor sizes_;  ///< The entries of each row.
   tensor terms_before_ = no_indices();
   tensor terms_ = no_indices();  ///< Of each row.
@@ -198,16 +207,19 @@ std::shared_ptr<const product_plan> plan_product(const shared_pattern& a, const 
   const sparse_pattern& right = request.add(b);
   return request.get<product_plan>([&](product_plan& made) {
     const auto arrays_of = [](const sparse_pattern& factor) {
-      return factor_arrays{factor.rows, factor.cols, factor.starts, factor.columns, no_indices()};
+      return factor_arrays{factor.rows,    factor.cols,  factor.starts,
+                           factor.columns, no_indices(), true};
     };
-    product_planner(made, arrays_of(left), arrays_of(right), place).plan(true);
+    product_planner(made, arrays_of(left), arrays_of(right), place).plan();
   });
 }
 
 std::shared_ptr<const product_plan> plan_product(const factor_arrays& a, const factor_arrays& b,
-                                                 device place) {
+                                                 device place, tensor& sizes) {
   const auto made = std::make_shared<product_plan>();
-  product_planner(*made, a, b, place).plan(false);
+  product_planner planner(*made, a, b, place, sizes);
+  planner.plan();
+  sizes = planner.sizes();
   made->is_planned = true;
   return made;
 }

@@ -7,9 +7,17 @@
 #include <perch/solvers/preconditioners/kept_matrix.hpp>
 
 #include <cstddef>
+#include <memory>
 #include <vector>
 
 namespace perch::detail::iterative {
+
+/// What a refresh need not find again, if the matrix has kept its pattern. The columns of A P would
+/// take too much memory.
+struct galerkin_plan {
+  tensor half_sizes = no_indices();  ///< Of the rows of A P.
+  std::shared_ptr<const product_plan> coarse = {};
+};
 
 struct level {
   kept_matrix a;
@@ -17,7 +25,7 @@ struct level {
   kept_matrix prolongation = {};
   kept_matrix restriction = {};
   iterative::smoother smoother = {};
-  std::vector<shared_pattern> plans = {};  ///< Of the products that a refresh repeats.
+  galerkin_plan plan = {};
 };
 
 struct multigrid {

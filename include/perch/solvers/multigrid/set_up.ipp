@@ -29,20 +29,23 @@ kept_matrix direct_solver(const level_problem& posed) {
 }
 
 /// The matrix of the next level, or none if it or a step on the way would exceed the limits.
-/// \param plans Gets those of the two products.
 template <solver_element T>
-kept_matrix galerkin_product(const level& own, const fill_limits& limits,
-                             std::vector<shared_pattern>& plans) {
+kept_matrix galerkin_product(level& own, const fill_limits& limits) {
   const device place = own.a.home();
-  const auto product = [&](const kept_matrix& left, const kept_matrix& right, std::size_t most) {
-    const auto plan = plan_product(left.pattern, right.pattern, place);
-    plans.push_back(plan);
-    const auto entries = product_entries(*plan, *left.pattern, as_operand<T>(left.values),
-                                         *right.pattern, as_operand<T>(right.values));
-    return plan->nnz > most ? kept_matrix() : kept_matrix(sparse_expression(plan, entries), place);
-  };
-  const kept_matrix half = product(own.a, own.prolongation, limits.product);
-  return half.pattern ? product(own.restriction, half, limits.coarse) : half;
+  const factor_arrays a = own.a.arrays();
+  const factor_arrays p = own.prolongation.arrays();
+  const auto half_plan = plan_product(a, p, place, own.plan.half_sizes);
+  if (half_plan->nnz > limits.product) {
+    return {};
+  }
+  const factor_arrays half = kept_matrix(multiply<T>(a, p, half_plan)).arrays();
+  const factor_arrays r = own.restriction.arrays();
+  if (!own.plan.coarse) {
+    tensor sizes = no_indices();
+    own.plan.coarse = plan_product(r, half, place, sizes);
+  }
+  return own.plan.coarse->nnz > limits.coarse ? kept_matrix()
+                                              : kept_matrix(multiply<T>(r, half, own.plan.coarse));
 }
 
 /// Gives a level its transfers.
@@ -53,7 +56,6 @@ kept_matrix connect(level& own, const level_problem& posed, coarse_space& space,
   const device place = own.a.home();
   const double threshold = grids.settings.threshold;
   const fill_limits limits = limits_for({own.a.rows(), own.a.nnz()}, posed.block, space.block);
-  std::vector<shared_pattern> plans;
   if (grids.method != multigrid_method::plain) {
     own.prolongation = smoothed<T>(posed, own.smoother, space, grids.method, threshold);
     space.strong = no_indices();
@@ -63,22 +65,23 @@ kept_matrix connect(level& own, const level_problem& posed, coarse_space& space,
               ? own.prolongation
               : smoothed_by_adjoint<T>(posed, own.smoother.radius, space, threshold);
       own.restriction = adjoint_of<T>(turned);
-      if (kept_matrix coarse = galerkin_product<T>(own, limits, plans); coarse.pattern) {
+      if (kept_matrix coarse = galerkin_product<T>(own, limits); coarse.pattern) {
         return coarse;
       }
     }
   }
-  plans.clear();
+  own.plan = {};
   own.prolongation = unsmoothed<T>(space.tentative, place);
   own.restriction = adjoint_of<T>(own.prolongation);
-  return galerkin_product<T>(own, {}, plans);
+  return galerkin_product<T>(own, {});
 }
 
 inline tensor coarse_magnitudes(const level& own, const tensor& magnitudes) {
   const kept_matrix& r = own.restriction;
   tensor coarse = new_vector(real_type(r.type()), r.rows(), r.values.device()).elements();
   const sparse_kernels kernels = r.kernels(families::sparse_aggregate);
-  kernels.run("restrict_magnitudes", grid_for(r.rows(), kernels.can(), 256), r.rows(),
+  const std::size_t team = team_for_row(r, kernels.can());
+  kernels.run("restrict_magnitudes", grid_for(r.rows() * team, kernels.can(), 256), r.rows(), team,
               r.pattern->starts, r.pattern->columns, r.values, magnitudes,
               own.smoother.inverse_diagonal, output{coarse});
   return coarse;
@@ -182,9 +185,12 @@ std::shared_ptr<const multigrid> refresh_multigrid(const multigrid& earlier, con
       own.inverse = direct_solver<T>(posed);
       break;
     }
-    own.smoother = smoother_for<T>(posed, earlier.method);
+    own.smoother = smoother_for<T>(posed, earlier.method, old.smoother.radius);
+    if (own.a.pattern->identity == old.a.pattern->identity) {
+      own.plan = old.plan;
+    }
     if (own.prolongation.pattern) {
-      posed = {galerkin_product<T>(own, {}, own.plans), settings.coarse_block(), no_indices(),
+      posed = {galerkin_product<T>(own, {}), settings.coarse_block(), no_indices(),
                coarse_magnitudes(own, posed.magnitudes)};
     }
   }

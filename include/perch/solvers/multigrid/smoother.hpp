@@ -34,6 +34,11 @@ struct level_problem {
   bool is_dominant = false;  ///< As in `matrix_traits`. Only the finest level knows.
 
   [[nodiscard]] bool has_nodes() const { return block != 0; }
+
+  /// Gershgorin's discs bound the radius of a dominant matrix over its diagonal.
+  [[nodiscard]] std::optional<double> radius_bound() const {
+    return is_dominant && !has_nodes() ? std::optional(2.0) : std::nullopt;
+  }
 };
 
 struct matrix_traits {
@@ -146,16 +151,19 @@ smoother_draft draft_smoother(const level_problem& posed, multigrid_method metho
   fail<numerical_error>({"row ", row, " has zero or NaN on the diagonal, by which AMG divides"});
 }
 
+/// The work-items that share a row, so that neighbours read neighbouring entries.
+inline std::size_t team_for_row(const kept_matrix& a, const capabilities& can) {
+  const std::size_t group = grid_for(a.rows(), can).group_size;
+  const std::size_t most = std::has_single_bit(group) ? std::min<std::size_t>(group, 16) : 1;
+  return std::clamp<std::size_t>(std::bit_floor(a.nnz() / a.rows() / 4), 1, most);
+}
+
 /// With points, the steps are in the program that is built anyway, which keeps a first set-up
 /// short.
 inline double radius_of(const level_problem& posed, const smoother& by, tensor v) {
   const kept_matrix& a = posed.a;
   const sparse_kernels kernels = a.kernels(families::sparse_aggregate);
-  // The work-items that share a row, so that neighbours read neighbouring entries.
-  const std::size_t group = grid_for(a.rows(), kernels.can()).group_size;
-  const std::size_t most = std::has_single_bit(group) ? std::min<std::size_t>(group, 16) : 1;
-  const std::size_t team = std::clamp<std::size_t>(std::bit_floor(a.nnz() / a.rows() / 4), 1, most);
-
+  const std::size_t team = team_for_row(a, kernels.can());
   tensor next = a.new_numbers(a.rows());
   const any_scalar norm = new_scalar(real_type(a.type()), v.device());
   norm = norm_2(any_array(v));
@@ -171,20 +179,22 @@ inline double radius_of(const level_problem& posed, const smoother& by, tensor v
     }
     return norm = norm_2(any_array(v));
   };
-  // Gershgorin's discs bound the radius of a dominant matrix over its diagonal.
-  const bool is_bounded = posed.is_dominant && !posed.has_nodes();
-  return radius_by_powers(step, is_bounded ? std::optional(2.0) : std::nullopt);
+  return radius_by_powers(step, posed.radius_bound());
 }
 
 /// A coarser level may have zeros on its diagonal, and skips those rows.
+/// \param earlier_radius Before a refresh. It stands if it is a bound for the new matrix too.
 template <solver_element T>
-smoother smoother_for(const level_problem& posed, multigrid_method method) {
+smoother smoother_for(const level_problem& posed, multigrid_method method,
+                      double earlier_radius = 0) {
   smoother_draft draft = draft_smoother<T>(posed, method);
   if (const auto row = posed.magnitudes.data ? std::nullopt : draft.zero_on_diagonal.found()) {
     refuse_diagonal(*row);
   }
   if (!divides_by_sums(method, posed.has_nodes())) {
-    draft.smoother.radius = radius_of(posed, draft.smoother, std::move(draft.start));
+    draft.smoother.radius = posed.radius_bound() == earlier_radius
+                                ? earlier_radius
+                                : radius_of(posed, draft.smoother, std::move(draft.start));
   }
   return std::move(draft.smoother);
 }

@@ -46,7 +46,7 @@ class kept_matrix {
   [[nodiscard]] device home() const { return device(values.device()); }
 
   [[nodiscard]] factor_arrays arrays() const {
-    return {pattern->rows, pattern->cols, pattern->starts, pattern->columns, values};
+    return {pattern->rows, pattern->cols, pattern->starts, pattern->columns, values, true};
   }
 
   /// A family's kernels, for this device and element type.

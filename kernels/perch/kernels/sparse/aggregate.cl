@@ -76,53 +76,54 @@ kernel void invert_diagonal(ulong rows, ulong by_sums, INDICES starts, INDICES c
   }
 }
 
-// The size of the terms that cancel in each diagonal entry of the next level. A row of the finest
-// has no magnitude but that of its diagonal.
-kernel void restrict_magnitudes(ulong rows, INDICES starts, INDICES columns,
-                                global const number* restriction, global const real* magnitudes,
-                                global const number* inverse_diagonal, global real* coarse) {
-  FOR_EACH(i, rows) {
-    real sum = 0;
-    FOR_ROW(k, starts, i) {
-      const uint j = columns[k];
-      const real magnitude = magnitudes ? magnitudes[j] : 1 / MODULUS(inverse_diagonal[j]);
-      sum += magnitude < INFINITY ? SQUARED(restriction[k]) * magnitude : 0;
-    }
-    coarse[i] = sum;
-  }
-}
-
 #define LARGEST_GROUP 128
 
-// next = inverse(D) * A * v / norm. Each group takes a run of rows, and each of its teams one row
-// at a time.
-kernel void power_step(ulong rows, ulong team, INDICES starts, INDICES columns,
-                       global const number* values, global const number* inverse_diagonal,
-                       global const number* v, global const real* norm, global number* next) {
-  local number parts[LARGEST_GROUP];
-  const uint members = team, item = get_local_id(0), member = item % members;
-  const uint teams = (uint)get_local_size(0) / members;
-  const uint share = ((uint)rows - 1) / (uint)get_num_groups(0) + 1;
-  const uint first = get_group_id(0) * share;
-  ROLLED for (uint offset = 0; offset < share; offset += teams) {
-    const uint i = first + offset + item / members;
-    const bool is_row = i < rows && i < first + share;
-    number sum = ZERO;
-    if (is_row) {
-      ROLLED for (uint k = starts[i] + member, end = starts[i + 1]; k < end; k += members) {
-        sum += TIMES(values[k], v[columns[k]]);
-      }
-    }
-    parts[item] = sum;
-    barrier(CLK_LOCAL_MEM_FENCE);
-    if (is_row && member == 0) {
-      ROLLED for (uint other = 1; other < members; ++other) { sum += parts[item + other]; }
-      next[i] = TIMES(inverse_diagonal[i], sum) / *norm;
-    }
-    barrier(CLK_LOCAL_MEM_FENCE);
+// Sums a `term` for the entries k of each row i, and then makes a `store` of that `sum`. Each group
+// takes a run of rows, and each of its teams one row at a time.
+#define SUM_ROWS(type, term, store)                                                          \
+  local type parts[LARGEST_GROUP];                                                           \
+  const uint members = team, item = get_local_id(0), member = item % members;                \
+  const uint teams = (uint)get_local_size(0) / members;                                      \
+  const uint share = ((uint)rows - 1) / (uint)get_num_groups(0) + 1;                         \
+  const uint first = get_group_id(0) * share;                                                \
+  ROLLED for (uint offset = 0; offset < share; offset += teams) {                            \
+    const uint i = first + offset + item / members;                                          \
+    const bool is_row = i < rows && i < first + share;                                       \
+    type sum = (type)(0);                                                                    \
+    if (is_row) {                                                                            \
+      ROLLED for (uint k = starts[i] + member, end = starts[i + 1]; k < end; k += members) { \
+        sum += term;                                                                         \
+      }                                                                                      \
+    }                                                                                        \
+    parts[item] = sum;                                                                       \
+    barrier(CLK_LOCAL_MEM_FENCE);                                                            \
+    if (is_row && member == 0) {                                                             \
+      ROLLED for (uint other = 1; other < members; ++other) { sum += parts[item + other]; }  \
+      store;                                                                                 \
+    }                                                                                        \
+    barrier(CLK_LOCAL_MEM_FENCE);                                                            \
   }
+
+// A row of the finest level has no magnitude but that of its diagonal.
+INLINE real weighted_magnitude(number weight, uint j, global const real* magnitudes,
+                               global const number* inverse_diagonal) {
+  const real magnitude = magnitudes ? magnitudes[j] : 1 / MODULUS(inverse_diagonal[j]);
+  return magnitude < INFINITY ? SQUARED(weight) * magnitude : 0;
 }
 
+// The size of the terms that cancel in each diagonal entry of the next level.
+kernel void restrict_magnitudes(ulong rows, ulong team, INDICES starts, INDICES columns,
+                                global const number* restriction, global const real* magnitudes,
+                                global const number* inverse_diagonal, global real* coarse){
+    SUM_ROWS(real, weighted_magnitude(restriction[k], columns[k], magnitudes, inverse_diagonal),
+             coarse[i] = sum)}
+
+// next = inverse(D) * A * v / norm.
+kernel void power_step(ulong rows, ulong team, INDICES starts, INDICES columns,
+                       global const number* values, global const number* inverse_diagonal,
+                       global const number* v, global const real* norm, global number* next){
+    SUM_ROWS(number, TIMES(values[k], v[columns[k]]),
+             next[i] = TIMES(inverse_diagonal[i], sum) / *norm)}
 // Aggregates grow around roots that are more than two strong connections apart, found in parallel
 // rounds after Bell, Dalton and Olson (2012).
 
