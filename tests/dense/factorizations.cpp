@@ -102,6 +102,7 @@ TEST_CASE("a CPU goes over to stripes, and to panels, where one core would be to
         static_cast<Index>(perch::detail::dense::most_factorized_whole(context_of(place).link.can));
     check(most + 1, place);
     check(most + 32, place);
+    check(most + 33, simulated(place, [](auto& can) { can.groups_may_wait = false; }));
     // One core takes the first block of these by panels, and the rest by stripes.
     const device one_core = simulated(place, [](auto& can) { can.compute_units = 1; });
     const Index large = 2 * most + 5;

@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <optional>
 #include <utility>
 
 namespace perch::detail::dense {
@@ -38,7 +39,7 @@ inline tensor factorize_lu(const tensor& a, bool pivoting) {
     factorize_whole_lu(a, exchanges, pivoting);
     return exchanges;
   }
-  panel_factorizer panels(zeros_like(a, mailbox_elements_for(a)));
+  std::optional<panel_factorizer> panels;
   for (std::size_t start = 0; start < size; start += width) {
     const tensor rest = block_of(a, {start}, {start});
     if (goes_by_stripes(rest)) {
@@ -46,8 +47,11 @@ inline tensor factorize_lu(const tensor& a, bool pivoting) {
                            zeros_like(a, stripe_counter_elements));
       break;
     }
+    if (!panels) {
+      panels.emplace(zeros_like(a, mailbox_elements_for(a)));
+    }
     if (suits_lu_look_ahead(rest)) {
-      finish_lu_looking_ahead(a, start, exchanges, pivoting, panels);
+      finish_lu_looking_ahead(a, start, exchanges, pivoting, *panels);
       break;
     }
     const span block{start, start + width};
@@ -57,7 +61,7 @@ inline tensor factorize_lu(const tensor& a, bool pivoting) {
       const tensor panel = block_of(a, {j}, own);
       const tensor own_exchanges = block_of(exchanges, own);
       subtract_product(panel, block_of(a, {j}, done), block_of(a, done, own));
-      panels.lu(panel, own_exchanges, pivoting);
+      panels->lu(panel, own_exchanges, pivoting);
       if (pivoting && size > leaf) {
         exchange_rows(block_of(a, {j}), j, own_exchanges);
       }

@@ -18,6 +18,9 @@ inline constexpr const char* prelude =
 inline constexpr const char* read_ahead =
 #include <perch/kernels/read_ahead.cl>
 ;
+inline constexpr const char* messages =
+#include <perch/kernels/messages.cl>
+;
 inline constexpr const char* sub_groups =
 #include <perch/kernels/sub_groups.cl>
 ;

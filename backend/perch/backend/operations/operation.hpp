@@ -138,12 +138,16 @@ class kernel_operation : public operation {
 
   [[nodiscard]] virtual kernel_room room(const job& /*work*/) const { return {}; }
 
-  /// The elements of the result if the first operand has none.
-  [[nodiscard]] virtual term_index emit_for_empty(const emission& wanted) const {
+  [[nodiscard]] virtual bool needs_kernel(const emission& wanted) const {
+    return !wanted.operand(0).at.empty();
+  }
+
+  /// The elements of the result, if that needs no kernel.
+  [[nodiscard]] virtual term_index emit_without_kernel(const emission& wanted) const {
     return wanted.zero();
   }
 
-  [[nodiscard]] PERCH_DECL term_index emit(const emission& wanted) const override;
+  [[nodiscard]] PERCH_DECL term_index emit(const emission& wanted) const final;
 
  protected:
   using operation::operation;

@@ -26,8 +26,8 @@ const node& operation::only_operand(const linked_node& value) const {
 }
 
 term_index kernel_operation::emit(const emission& wanted) const {
-  if (wanted.operand(0).at.empty()) {
-    return emit_for_empty(wanted);
+  if (!needs_kernel(wanted)) {
+    return emit_without_kernel(wanted);
   }
   job* const host = wanted.host;
   if (host != nullptr && &wanted.to == &host->body && host->feeder == nullptr &&

@@ -81,14 +81,11 @@ INLINE void subtract_rows(number x[2][OWN_ROWS], const int first_tile, int first
   }
 }
 
-// Every row waits for this, so it has only one branch. The correction rounds as a division would.
+// Every row waits for this, so it has only one branch, where `divided` would have two.
 INLINE void divide_both(number x[2], real by) {
   const real inverse = 1 / by;
   if (by > SMALL && by < 1 / SMALL) {
-    FOR_TILES(t) {
-      const number rough = x[t] * inverse;
-      x[t] = fma(fma(-rough, (number)(by), x[t]), (number)(inverse), rough);
-    }
+    FOR_TILES(t) { x[t] = corrected(x[t] * inverse, x[t], by, inverse); }
   } else {
     FOR_TILES(t) { x[t] /= by; }
   }

@@ -65,11 +65,15 @@ INLINE divisor as_divisor(number value) {
   return made;
 }
 
+INLINE number corrected(number rough, number a, real by, real inverse) {
+  return fma(fma(-rough, (number)(by), a), (number)(inverse), rough);
+}
+
 INLINE number divided(number a, divisor by) {
 #if !COMPLEX && ON_GPU
   const real rough = a * by.inverse;
   if (by.inverse != 0 && isfinite(rough)) {
-    return fma(fma(-rough, by.value, a), by.inverse, rough);
+    return corrected(rough, a, by.value, by.inverse);
   }
 #endif
   return over(a, by.value);
@@ -97,6 +101,12 @@ INLINE number shifted(number a, int power) {
 #define ARRAY(type, name) global type *name##_data, window name##_at
 #define MATRIX(name) ARRAY(number, name)
 #define AT(name, i, j) name##_data[name##_at.offset + (i) * name##_at.down + (j) * name##_at.across]
+
+// A warp sends a number for each of its work-items, as `messages.cl` describes. The mailboxes
+// follow two words that are left for other uses. Two sets of them can take turns.
+#define WORD_STRIDE LEAF
+#define MAILBOX(step, box, boxes) \
+  (mailboxes_data + 2 + ((step) % 2 * (boxes) + (box)) * WORDS * LEAF + ITEM % WARP)
 
 // Unrolling keeps a GPU's arrays in registers and several of its loads in flight. But a GPU's
 // compiler also unrolls loops that run only once or twice, which doubles the time of a first call.
@@ -144,6 +154,13 @@ INLINE number shifted(number a, int power) {
 
 // The same among a LONE_GROUP.
 #define FOR_ROWS(i, from, to) FOR_EVERY(LONE_GROUP, i, (from) + ITEM, to)
+
+// A step of elimination on LEAF numbers in registers. They move up one as they lose a multiple of a
+// `line`, so the loop around this needs no unrolling: code that runs only once waits for the
+// instruction cache.
+INLINE void move_up(number* x, number multiple, local const number* line) {
+  UNROLLED for (int k = 1; k < LEAF; ++k) { x[k - 1] = x[k] - times(multiple, line[k]); }
+}
 
 // Adds `term` to `total` for each n of FOR_EVERY. A GPU takes `at_once` terms at a time even at the
 // end, where the last steps of an unrolled loop would each wait for their loads.

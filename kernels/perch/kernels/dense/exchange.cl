@@ -9,6 +9,12 @@ INLINE int exchanged(int row, int a, int b) {
   return row == b ? a : row;
 }
 
+// From where `row` has come, by `count` exchanges.
+INLINE int origin_of(int row, int count, local const int* exchanges) {
+  UNROLLED_ON_GPU(8) for (int j = count - 1; j >= 0; --j) { row = exchanged(row, j, exchanges[j]); }
+  return row;
+}
+
 INLINE void swap_elements(global number* x, global number* y, ulong from, ulong end) {
   for (ulong k = from; k < end; ++k) {
     const number held = x[k];
@@ -41,11 +47,7 @@ KERNEL exchange_rows(ulong count, ulong skipped, ulong cols, ulong width, MATRIX
   }
   SYNC;
   ROLLED_ON_GPU FOR_ITEMS(n, 0, 2 * count) {
-    int row = targets[n];
-    ROLLED_ON_GPU for (int j = count - 1; j >= 0; --j) {
-      row = exchanged(row, j, targets[count + j]);
-    }
-    origins[n] = row;
+    origins[n] = origin_of(targets[n], count, targets + count);
   }
   SYNC;
 

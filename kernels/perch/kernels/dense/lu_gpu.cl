@@ -2,8 +2,8 @@ R"cl(
 // The panel of an LU factorization, with a row in the registers of each work-item.
 //
 // Rows stay where they are until the end, and only their `position`s are exchanged. The columns
-// move up a register at each step, and the multiplier comes in last, so the loop needs no
-// unrolling. Several groups must be able to wait for each other.
+// move up a register at each step, and the multiplier comes in last. Several groups must be able to
+// wait for each other.
 
 #define NO_POSITION 0xffffff
 
@@ -38,7 +38,7 @@ INLINE void receive_rows(global ulong* mailboxes_data, uint tag, int groups,
   int best_position = NO_POSITION;
   ROLLED FOR_EVERY(ROW_WARPS, group, ITEM / WARP, groups) {
     uint header;
-    const number received = receive(MAILBOX(tag, group, groups), tag, TAGS - 1, &header);
+    const number received = receive_with(MAILBOX(tag, group, groups), tag, TAGS - 1, &header);
     const int position = header / TAGS;
     if (group < ROW_WARPS || better(candidate_of(of_lane(received, 0, 0), position),
                                     candidate_of(of_lane(best, 0, 0), best_position))
@@ -96,8 +96,7 @@ INLINE int eliminate_rows(number* x, int position, bool has_row, int cols, bool 
       const bool is_below = position > j;
       const number last =
           is_below && rough_size(pivot_row[0]) != 0 ? over(x[0], pivot_row[0]) : x[0];
-      const number multiplier = is_below ? last : ZERO;
-      UNROLLED for (int k = 1; k < LEAF; ++k) { x[k - 1] = x[k] - times(multiplier, pivot_row[k]); }
+      move_up(x, is_below ? last : ZERO, pivot_row);
       x[LEAF - 1] = last;
     }
   }
@@ -113,20 +112,14 @@ typedef struct {
   int exchanges[LEAF];
 } earlier_panel;
 
-INLINE int origin_of(int row, int count, local const int* exchanges) {
-  UNROLLED_ON_GPU(8) for (int j = count - 1; j >= 0; --j) { row = exchanged(row, j, exchanges[j]); }
-  return row;
-}
-
-// Solves for `count` rows of U with a triangle that has each column from its diagonal down. The
-// unknowns move up a register at each step.
+// Solves for `count` rows of U with a triangle that has each column from its diagonal down.
 INLINE void finish_earlier_rows(number* x, int count, local earlier_panel* earlier,
                                 local const number (*below)[LEAF]) {
   if (ITEM < count) {
     FOR_LINE(i) { x[i] = earlier->u[i % EARLIER_ROWS][ITEM]; }
     ROLLED for (int k = 0; k < count; ++k) {
-      const number known = earlier->u[k][ITEM] = x[0];
-      UNROLLED for (int i = 1; i < LEAF; ++i) { x[i - 1] = x[i] - times(below[k][i], known); }
+      earlier->u[k][ITEM] = x[0];
+      move_up(x, x[0], below[k]);
     }
   }
 }

@@ -34,8 +34,10 @@ qr_panel_in_registers(ulong rows, ulong cols, ulong share, ulong above, ulong st
   const bool has_diagonal = get_global_id(0) < WARP, has_rows = warp < warps;
 
   global number* const own_rows = &AT(a, above + top, 0);
-#define ELEMENT own_rows[line % WARP * a_at.across + (line / WARP * LEAF + k)]
-#define EXISTS line / WARP* LEAF + k < height&& line % WARP < cols
+#define LINE_ROW (line / WARP * LEAF + k)
+#define LINE_COLUMN (line % WARP)
+#define ELEMENT own_rows[LINE_COLUMN * a_at.across + LINE_ROW]
+#define EXISTS ((LINE_ROW < height) && (LINE_COLUMN < cols))
   number x[LEAF];
   LOAD_LINES(x, shared.pieces, ELEMENT, EXISTS)
 
@@ -81,8 +83,7 @@ qr_panel_in_registers(ulong rows, ulong cols, ulong share, ulong above, ulong st
       }
       number sum = ZERO;
       ROLLED FOR_EVERY(ROW_WARPS, box, warp, GROUPS + 1) {
-        uint header;
-        const number received = receive(MAILBOX(tag, box, GROUPS + 1), tag, UINT_MAX, &header);
+        const number received = receive(MAILBOX(tag, box, GROUPS + 1), tag);
         if (box < GROUPS) {
           sum += received;
         } else if (get_group_id(0) != 0) {

@@ -1,17 +1,12 @@
 R"cl(
-// Substitution with a large triangle and a few right sides, in one launch. An upper triangle is
-// read as a lower one, with its rows and columns counted from the end.
+// Substitution with a large triangle and a few right sides, in one launch.
 //
 // A group is one warp, with LEAF rows of one side. It subtracts the earlier unknowns as they
 // arrive, and sends on its own. Rows are handed out in order, so a group waits only for those that
 // have started.
 
-#define LINE(n) (upper ? (int)size - 1 - (n) : (n))
-#define SENT 1
-
 // The first word of the `mailboxes` counts the groups that have started.
-KERNEL substitute_in_relay(ulong size, ulong sides, ulong upper, ulong conjugated, ulong diagonal,
-                           MATRIX(t), MATRIX(b), ARRAY(ulong, mailboxes)) {
+KERNEL substitute_in_relay(TRIANGLE_PARAMETERS, ARRAY(ulong, mailboxes)) {
   local number corner[LEAF][LEAF], known[LEAF] __attribute__((aligned(16)));
   local int ticket;
   WARP_SPARE(spare, GROUP);
@@ -34,8 +29,7 @@ KERNEL substitute_in_relay(ulong size, ulong sides, ulong upper, ulong conjugate
   ROLLED for (int left = 0; left < top; left += LEAF) {
     number held[LEAF], sums[4] = {ZERO, ZERO, ZERO, ZERO};
     UNROLLED for (int k = 0; k < LEAF; ++k) { held[k] = row[(left + k) * step]; }
-    uint header;
-    known[ITEM] = receive(MAILBOX_OF(left), SENT, UINT_MAX, &header);
+    known[ITEM] = receive(MAILBOX_OF(left), SENT);
     SYNC;
     UNROLLED for (int k = 0; k < LEAF; ++k) {
       sums[k % 4] += times(conjugate_if(conjugated, held[k]), known[k]);
@@ -44,11 +38,7 @@ KERNEL substitute_in_relay(ulong size, ulong sides, ulong upper, ulong conjugate
     SYNC;
   }
 
-  UNROLLED_ON_GPU(8) for (int k = 0; k < LEAF; ++k) {
-    const number unknown = of_lane(diagonal == UNIT_DIAGONAL ? sum : divided(sum, by), k, spare);
-    const number rest = sum - times(corner[k][ITEM], unknown);
-    sum = ITEM > k ? rest : ITEM == k ? unknown : sum;
-  }
+  sum = solve_corner(sum, &corner[0][ITEM], LEAF, by, LEAF, diagonal, spare);
   send(MAILBOX_OF(top), SENT, sum);
   if (top + ITEM < size) {
     AT(b, LINE(i), side) = sum;

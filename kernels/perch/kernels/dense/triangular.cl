@@ -1,10 +1,6 @@
 R"cl(
-// Substitution with a small triangle. An upper one is read as a lower one, with its rows and
-// columns counted from the end.
+// Substitution with a small triangle.
 
-#define TRIANGLE_PARAMETERS \
-  ulong size, ulong sides, ulong upper, ulong conjugated, ulong diagonal, MATRIX(t), MATRIX(b)
-#define LINE(n) (upper ? (int)size - 1 - (n) : (n))
 #define TRIANGLE(i, k) conjugate_if(conjugated, AT(t, LINE(i), LINE(k)))
 
 // For up to LEAF rows and many right sides, of which a group takes `share`. A work-item holds one
@@ -51,8 +47,6 @@ KERNEL substitute_wide(TRIANGLE_PARAMETERS, ulong share) {
     }
   }
 #else
-  // The unknowns move up a register at each step, so the loop needs no unrolling: code that runs
-  // only once waits for the instruction cache.
   if (first < end) {
     number x[LEAF];
     UNROLLED_ON_GPU(LEAF) for (int i = 0; i < LEAF; ++i) {
@@ -61,9 +55,7 @@ KERNEL substitute_wide(TRIANGLE_PARAMETERS, ulong share) {
     ROLLED for (int k = 0; k < size; ++k) {
       const number known = diagonal == UNIT_DIAGONAL ? x[0] : over(x[0], below[k][0]);
       AT(b, LINE(k), first) = known;
-      UNROLLED_ON_GPU(LEAF) for (int i = 1; i < LEAF; ++i) {
-        x[i - 1] = x[i] - times(below[k][i], known);
-      }
+      move_up(x, known, below[k]);
     }
   }
 #endif
@@ -113,16 +105,12 @@ INLINE void substitute_column(TRIANGLE_PARAMETERS, ulong side, local tall_scratc
     shared->shares[OWN_SHARE][OWN_ROW] = sums[0] + sums[1];
     SYNC;
 
-    // Every warp solves the block on the diagonal, a lane for each row.
+    // Every warp solves the block on the diagonal.
     local const number* const own = shared->corner[lane];
     number sum = lane < height ? x[top + lane] : ZERO;
     UNROLLED for (int share = 0; share < SHARERS; ++share) { sum -= shared->shares[share][lane]; }
     const divisor by = as_divisor(lane < height ? divisor_of(own[lane], diagonal) : ONE);
-    UNROLLED_ON_GPU(4) for (int k = 0; k < height; ++k) {
-      const number known = of_lane(diagonal == UNIT_DIAGONAL ? sum : divided(sum, by), k, spare);
-      const number rest = sum - times(own[k], known);
-      sum = lane > k ? rest : lane == k ? known : sum;
-    }
+    sum = solve_corner(sum, own, 1, by, height, diagonal, spare);
     SYNC;
     if (ITEM < height) {
       x[top + ITEM] = AT(b, LINE(top + ITEM), side) = sum;

@@ -7,7 +7,7 @@ R"cl(
 
 // A group has ACROSS work-items side by side, and as many ranks of those as fit.
 #define RANKS (GROUP / ACROSS)
-#define ROWS_AT_ONCE (RANKS > 1 ? (SPAN > 2 ? 2 : 4) : 1)
+#define ROWS_AT_ONCE (RANKS > 1 ? 8 / SPAN : 1)
 #define FOR_SPAN(s) UNROLLED for (uint s = 0; s < SPAN; ++s)
 #define COLUMN(s) (s == 0 || j + s * ACROSS < end ? j + s * ACROSS : j)
 

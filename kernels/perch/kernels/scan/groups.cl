@@ -4,6 +4,7 @@ R"cl(
 
 #define LINES (GROUP / WORKERS)
 #define ITEM ((uint)get_local_id(0))
+#define WORD_STRIDE 1  // Of their messages.
 
 // Neighbouring work-items take neighbours in memory.
 #if DOWNWARDS

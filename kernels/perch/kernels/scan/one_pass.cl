@@ -7,34 +7,8 @@ R"cl(
 // are written in base WORKERS. One that ends in k highest digits posts the total of the last
 // WORKERS^k chunks. So a worker needs one post for each digit, and no sum depends on timing.
 
-// A post has words of 64 bits, each with 32 bits of a sum and a mark, so it needs no fence.
-#define WORDS (((uint)sizeof(BODY) + 3) / 4)
 #define POST(number) \
   (posts + 1 + ((own.line / LINES * chunks + (number)) * LINES + LINE_IN_GROUP) * WORDS)
-
-typedef union {
-  uint words[WORDS];
-  BODY whole;
-} in_words;
-
-INLINE void post(global volatile ulong* to, BODY sum) {
-  in_words sent = {{0}};
-  sent.whole = sum;
-  UNROLLED for (uint n = 0; n < WORDS; ++n) { to[n] = upsample(1u, sent.words[n]); }
-}
-
-INLINE BODY await_post(global volatile ulong* from) {
-  in_words received;
-  for (bool is_missing = true; is_missing;) {
-    is_missing = false;
-    UNROLLED for (uint n = 0; n < WORDS; ++n) {
-      const ulong word = from[n];
-      received.words[n] = word;
-      is_missing |= word >> 32 == 0;
-    }
-  }
-  return received.whole;
-}
 
 // The group's sum of the posts for the digits of a chunk's number, from those that count `*span`
 // chunks on. With `only_highest`, it stops at the first digit that is not the highest.
@@ -44,7 +18,7 @@ INLINE BODY look_back(share own, uint* span, bool only_highest, ulong chunks, gl
   ROLLED for (uint rest = own.number / *span;
               only_highest ? rest % WORKERS == WORKERS - 1 : rest > 0; rest /= WORKERS) {
     if (WORKER < rest % WORKERS) {
-      sum += await_post(POST((rest - rest % WORKERS + WORKER + 1) * *span - 1));
+      sum += receive(POST((rest - rest % WORKERS + WORKER + 1) * *span - 1), SENT);
     }
     *span *= WORKERS;
   }
@@ -97,7 +71,7 @@ KERNEL scan_in_one_pass(ulong lines, ulong length, ulong chunks,
   uint span = 1;
   const BODY near = look_back(own, &span, true, chunks, posts, sums);
   if (WORKER == 0 && own.number + 1 < chunks) {
-    post(POST(own.number), near + total);
+    send(POST(own.number), SENT, near + total);
   }
   const BODY earlier = look_back(own, &span, false, chunks, posts, sums) + near;
 

@@ -16,10 +16,14 @@ namespace perch::detail::dense {
 
 // Each factorization has a program of its own, so that a first call compiles only what it runs.
 // clang-format off
+inline constexpr const char* substitution_source =
+#include <perch/kernels/dense/substitution.cl>
+;
+
 inline constexpr kernel_family factor_family{
     "dense_factor",
     {"copy_part", "measure_columns", "small_product", "substitute_wide", "substitute_tall"},
-    {common_source, lines_source,
+    {common_source, lines_source, substitution_source,
 #include <perch/kernels/dense/copy.cl>
 ,
 #include <perch/kernels/dense/measure.cl>

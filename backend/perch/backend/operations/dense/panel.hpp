@@ -4,6 +4,7 @@
 
 #include <perch/backend/operations/dense/program.hpp>
 #include <perch/backend/operations/dense/steps.hpp>
+#include <perch/backend/operations/kernel_sources.hpp>
 #include <perch/backend/sizes.hpp>
 
 #include <algorithm>
@@ -34,7 +35,7 @@ inline constexpr kernel_family lu_family{
 inline constexpr kernel_family lu_by_rows_family{
     "dense_lu_by_rows",
     {"lu_panel_by_rows", "exchange_rows"},
-    {common_source, exchange_source, steps_source, messages_source, in_registers_source,
+    {common_source, exchange_source, steps_source, sources::messages, in_registers_source,
 #include <perch/kernels/dense/lu_gpu.cl>
     }};
 
@@ -48,7 +49,7 @@ inline constexpr kernel_family qr_family{
 inline constexpr kernel_family qr_in_registers_family{
     "dense_qr_in_registers",
     {"qr_panel_in_registers"},
-    {common_source, steps_source, messages_source, in_registers_source,
+    {common_source, steps_source, sources::messages, in_registers_source,
 #include <perch/kernels/dense/qr_gpu.cl>
     }};
 // clang-format on
@@ -61,19 +62,27 @@ inline bool fits_registers(const kernel_family& family, const resident& like, st
          (groups == 1 || can_wait(kernels, like.device->link.can, groups));
 }
 
-inline const kernel_family& lu_family_for(const resident& panel) {
-  return fits_registers(lu_by_rows_family, panel, panel.at.rows) ? lu_by_rows_family : lu_family;
+inline bool suits_lu_by_rows(const resident& panel) {
+  return fits_registers(lu_by_rows_family, panel, panel.at.rows);
 }
 
 /// Whether a group can update a stripe of the square `rest` in about the time of a panel.
 inline bool suits_lu_look_ahead(const resident& rest) {
   const bool has_room =
       geometry(rest.device->link.can, rest.type).nvidia != 0 || facts(rest.type).bytes <= 8;
-  return rest.at.rows <= 2048 && has_room && fits_registers(lu_by_rows_family, rest, rest.at.rows);
+  return rest.at.rows <= 2048 && has_room && suits_lu_by_rows(rest);
 }
 
 /// The fewest rows that a group takes of a panel, if there are several.
 inline constexpr std::size_t least_share = 64;
+
+/// The groups, of `group` work-items, that hold a panel in registers. Once there are several, more
+/// are quicker, up to `most`. The number never rises as the rows get fewer.
+inline std::size_t panel_groups(std::size_t rows, std::size_t group, std::size_t share,
+                                std::size_t most, const capabilities& can) {
+  const std::size_t quickest = std::min({divide_up(rows, share), most, can.compute_units});
+  return rows <= group ? 1 : std::max(divide_up(rows, group), quickest);
+}
 
 /// The elements, all zeros at first, through which the groups of a panel of so many rows tell each
 /// other of their progress. A group has two messages, of twice a row's size, and QR has one pair
@@ -90,7 +99,7 @@ class panel_launcher {
   explicit panel_launcher(const resident& zeros) : steps_(zeros), mailboxes_(zeros) {}
 
   void lu(const resident& panel, const resident& exchanges, bool pivoting) {
-    if (&lu_family_for(panel) == &lu_family) {
+    if (!suits_lu_by_rows(panel)) {
       run(lu_family, panel, panel.at.rows, false,
           {pivoting, {panel, access::update}, {exchanges, access::update}});
       return;
@@ -106,12 +115,11 @@ class panel_launcher {
                   const resident& exchanges, bool pivoting) {
     const dense_kernels kernels(lu_by_rows_family, rows);
     const std::size_t group = kernels.shape.row_group;
-    // Once there are several groups, more are quicker, as long as each warp has only one message to
-    // wait for. Their number must never rise, or an old message could pass for a new one.
     const std::size_t height = rows.at.rows - before;
-    const std::size_t spread = std::min(
-        {divide_up(height, 2 * least_share), group / leaf, rows.device->link.can.compute_units});
-    const std::size_t groups = height <= group ? 1 : std::max(divide_up(height, group), spread);
+    // Each warp waits for one message. If the groups could grow in number, an old message could
+    // pass for a new one.
+    const std::size_t groups =
+        panel_groups(height, group, 2 * least_share, group / leaf, rows.device->link.can);
     const std::size_t stripes = before == 0 ? 0 : divide_up(rows.at.cols, leaf) - 2;
     kernels.enqueue("lu_panel_by_rows", {groups + stripes, true, group},
                     {height,
@@ -137,13 +145,10 @@ class panel_launcher {
       return;
     }
     const dense_kernels kernels(qr_in_registers_family, columns);
-    // Smaller shares are quicker, as long as each warp has only one message to wait for.
     const std::size_t group = kernels.shape.row_group;
-    const std::size_t most_groups = std::min(group / leaf - 1, can.compute_units);
-    const std::size_t share =
-        rows <= group
-            ? group
-            : std::clamp(round_up(divide_up(rows, most_groups), leaf), least_share, group);
+    // Each warp waits for one message, and one of those has the heads.
+    const std::size_t groups = panel_groups(rows, group, least_share, group / leaf - 1, can);
+    const std::size_t share = round_up(divide_up(rows, groups), leaf);
     kernels.enqueue("qr_panel_in_registers", {divide_up(rows, share), true, group},
                     {rows,
                      columns.at.cols,
@@ -201,8 +206,8 @@ class panel_launcher {
 /// \param rows All columns of the matrix, from the panel's first row on.
 inline void launch_exchanges(const resident& rows, std::size_t panel_left,
                              const resident& exchanges) {
-  const dense_kernels kernels(lu_family_for(rows),
-                              rows);  // The panel's program has this kernel too.
+  // The panel's program has this kernel too.
+  const dense_kernels kernels(suits_lu_by_rows(rows) ? lu_by_rows_family : lu_family, rows);
   const std::size_t width = kernels.shape.group == 1 ? 512 : kernels.shape.warp;
   kernels.enqueue(
       "exchange_rows", {divide_up(rows.at.cols, width), true},

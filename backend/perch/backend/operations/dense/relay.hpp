@@ -4,7 +4,7 @@
 
 #include <perch/backend/operations/dense/factor.hpp>
 #include <perch/backend/operations/dense/program.hpp>
-#include <perch/backend/operations/dense/steps.hpp>
+#include <perch/backend/operations/kernel_sources.hpp>
 #include <perch/backend/sizes.hpp>
 
 #include <cstddef>
@@ -15,7 +15,7 @@ namespace perch::detail::dense {
 inline constexpr kernel_family relay_family{
     "dense_relay",
     {"substitute_in_relay"},
-    {common_source, messages_source,
+    {common_source, sources::messages, substitution_source,
 #include <perch/kernels/dense/relay.cl>
     }};
 // clang-format on

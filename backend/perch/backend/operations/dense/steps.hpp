@@ -14,9 +14,6 @@ namespace perch::detail::dense {
 inline constexpr const char* steps_source =
 #include <perch/kernels/dense/steps.cl>
 ;
-inline constexpr const char* messages_source =
-#include <perch/kernels/dense/messages.cl>
-;
 // clang-format on
 
 /// Groups can wait for each other only if all are sure to be running.

@@ -51,7 +51,8 @@ inline void launch_shallow_product(command_list& out, job& work) {
   const product_problem problem(work);
   const std::size_t group = cpu ? 1 : out.tuned().group;
   const bool is_tall = problem.rows > problem.cols;
-  const std::size_t span = cpu ? 1 : problem.depth > 10 && problem.element_bytes <= 4 ? 4 : 2;
+  const std::size_t gpu_span = problem.depth > 10 && problem.element_bytes <= 4 ? 4 : 2;
+  const std::size_t span = cpu ? 1 : gpu_span;
   const std::size_t across = is_tall ? std::min(divide_up(problem.cols, span), group) : group;
   const std::size_t tile_rows = cpu || !is_tall ? 4096 : group / across * 16;
   const std::size_t tile_cols =

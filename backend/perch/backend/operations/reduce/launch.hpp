@@ -80,6 +80,15 @@ inline std::size_t gpu_bunch(const formula& body, kept keep, const tuning& tuned
   return keep == kept::columns && is_single ? 1 : tuned.reduce_unroll;
 }
 
+/// A work-item needs several elements of a row to repay its share of the merging. But a warp's
+/// loads collide in the cache if it has many rows that start on whole lines.
+inline std::size_t width_for_short_row(std::size_t cols) {
+  if (cols < 16) {
+    return 1;
+  }
+  return std::max<std::size_t>(std::bit_floor(cols / 16), cols % 32 == 0 ? 4 : 2);
+}
+
 /// Splits the reduced direction as far as it takes to fill the device, and to keep a work-item's
 /// chain of additions so short that its rounding errors stay small.
 inline reduction_tiles gpu_reduction_tiles(const formula& body, kept keep, const tuning& tuned,
@@ -112,14 +121,10 @@ inline reduction_tiles gpu_reduction_tiles(const formula& body, kept keep, const
     return {share(body.rows, tuned.group / width, divide_up(body.cols, width)), width, width};
   }
   const std::size_t for_whole_row = std::bit_ceil(divide_up(body.cols, most_terms));
-  // A work-item needs several elements of a row to repay its share of the merging. But a warp's
-  // loads collide in the cache if it has many rows that start on whole lines.
-  const std::size_t against_collisions = body.cols < 16 ? 1 : body.cols % 32 == 0 ? 4 : 2;
-  const std::size_t for_short_row = std::max(std::bit_floor(body.cols / 16), against_collisions);
   const std::size_t narrowest =
       std::min(body.loads_running(true) > 0 ? tuned.crossing_width
                                             : std::max(tuned.row_width, for_whole_row),
-               for_short_row);
+               width_for_short_row(body.cols));
   while (width > narrowest && body.rows * width / 2 >= wanted_groups * tuned.group / 4) {
     width /= 2;
   }

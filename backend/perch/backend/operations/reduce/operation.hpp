@@ -34,7 +34,7 @@ class reduce_operation final : public kernel_operation {
 
   PERCH_DECL void launch(command_list& out, job& work) const override;
 
-  [[nodiscard]] PERCH_DECL term_index emit_for_empty(const emission& wanted) const override;
+  [[nodiscard]] PERCH_DECL term_index emit_without_kernel(const emission& wanted) const override;
 
   [[nodiscard]] PERCH_DECL index_ranges needed(const linked_node& value, std::size_t n,
                                                const index_ranges& part) const override;

@@ -63,7 +63,7 @@ kernel_room reduce_operation::room(const job& work) const {
           .reduces_rows = !whole_};
 }
 
-term_index reduce_operation::emit_for_empty(const emission& wanted) const {
+term_index reduce_operation::emit_without_kernel(const emission& wanted) const {
   if (how_->of_nothing == 0) {
     return wanted.zero();
   }

@@ -39,9 +39,10 @@ inline constexpr kernel_family scan_cpu{
     "scan_cpu", {"scan", "scan_totals"}, {sources::read_ahead, sources::scan_cpu}};
 inline constexpr kernel_family scan_gpu{
     "scan_gpu", {"scan", "scan_totals"}, {sources::scan_groups, sources::scan_gpu}};
-inline constexpr kernel_family scan_one_pass{"scan_one_pass",
-                                             {"scan_in_one_pass", "clear_posts"},
-                                             {sources::scan_groups, sources::scan_one_pass}};
+inline constexpr kernel_family scan_one_pass{
+    "scan_one_pass",
+    {"scan_in_one_pass", "clear_posts"},
+    {sources::scan_groups, sources::messages, sources::scan_one_pass}};
 
 }  // namespace families
 

@@ -15,7 +15,9 @@ class scan_operation final : public kernel_operation {
 
   [[nodiscard]] PERCH_DECL window validate(const linked_node& value) const override;
 
-  [[nodiscard]] PERCH_DECL term_index emit(const emission& wanted) const override;
+  [[nodiscard]] PERCH_DECL bool needs_kernel(const emission& wanted) const override;
+
+  [[nodiscard]] PERCH_DECL term_index emit_without_kernel(const emission& wanted) const override;
 
   PERCH_DECL void describe(const emission& wanted, job& host) const override;
 

@@ -14,12 +14,14 @@ window scan_operation::validate(const linked_node& value) const {
 }
 
 /// Rows of one element need no sums, and element-wise kernels are twice as quick with them.
-term_index scan_operation::emit(const emission& wanted) const {
-  if (wanted.value.rank != 2 || wanted.value.at.cols != 1) {
-    return kernel_operation::emit(wanted);
-  }
-  return exclusive_ ? emit_for_empty(wanted)
-                    : wanted.planner.emit(wanted.to, wanted.value.child[0], wanted.walk, nullptr);
+bool scan_operation::needs_kernel(const emission& wanted) const {
+  return !wanted.value.at.empty() && (wanted.value.rank != 2 || wanted.value.at.cols != 1);
+}
+
+term_index scan_operation::emit_without_kernel(const emission& wanted) const {
+  return exclusive_ || wanted.value.at.empty()
+             ? wanted.zero()
+             : wanted.planner.emit(wanted.to, wanted.value.child[0], wanted.walk, nullptr);
 }
 
 void scan_operation::describe(const emission& wanted, job& host) const {
