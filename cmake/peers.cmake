@@ -86,6 +86,10 @@ perch_linked_peer(FFTW TARGETS PkgConfig::FFTW
 find_path(VKFFT_INCLUDE_DIR vkFFT.h)
 perch_header_peer(VkFFT ${VKFFT_INCLUDE_DIR} vkFFT.h)
 
+# CMake 4.4 calls this, without defining it, where CUDA lacks its headers.
+function(_CUDAToolkit_find_and_add_import_lib)
+endfunction()
+
 # The others are used together with cuBLAS.
 find_package(CUDAToolkit QUIET)
 perch_linked_peer(cuBLAS TARGETS CUDA::cublas CUDA::cudart
