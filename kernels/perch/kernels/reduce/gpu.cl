@@ -35,7 +35,9 @@ INLINE state merge_in_group(local state* states, state own, uint rank, uint coun
 }
 
 // Merges UNROLL states into `total`, each BUNCH of them first among themselves, in pairs.
-INLINE state merge_in_bunches(state total, state* states) {
+INLINE state merge_in_bunches(state total, const body_values* values) {
+  state states[UNROLL];
+  UNROLLED for (uint n = 0; n < UNROLL; ++n) { states[n] = from(values[n]); }
   UNROLLED for (uint reach = 1; reach < BUNCH; reach *= 2) {
     UNROLLED for (uint n = 0; n < UNROLL; n += 2 * reach) {
       states[n] = MERGE_IN_ORDER(states[n], states[n + reach]);
@@ -62,25 +64,29 @@ INLINE state reduce_line(ulong line, ulong next, uint step, ulong end BODY_PARAM
   if (next >= end) {
     return nothing();
   }
-  state total = NOTHING_BEFORE(read_state(AT(next), 1 BODY_ARGUMENTS)), states[UNROLL];
+  state total = NOTHING_BEFORE(read_state(AT(next), 1 BODY_ARGUMENTS));
+  body_values values[UNROLL];
   int rest = end - next;
   ROLLED for (; COUNTS_DOWN ? rest > (int)((UNROLL - 1) * step) : next + (UNROLL - 1) * step < end;
               rest -= UNROLL * step) {
-    body_values values[UNROLL];
     UNROLLED for (uint n = 0; n < UNROLL; ++n) {
       values[n] = body_compute(AT(next + STEPS(n)), 1 BODY_ARGUMENTS);
     }
-    UNROLLED for (uint n = 0; n < UNROLL; ++n) { states[n] = from(values[n]); }
-    total = merge_in_bunches(total, states);
+    if (!MERGED_QUICKLY(&total, values, UNROLL, 1, UNROLL)) {
+      total = merge_in_bunches(total, values);
+    }
     next += STEPS(UNROLL);
   }
   if (rest > 0) {
     UNROLLED for (uint n = 0; n < UNROLL - 1; ++n) {
-      states[n] = read_state(AT(next + (n * step < rest ? n * step : 0)), 1 BODY_ARGUMENTS);
+      values[n] = body_compute(AT(next + (n * step < rest ? n * step : 0)), 1 BODY_ARGUMENTS);
+    }
+    if (MERGED_QUICKLY(&total, values, UNROLL - 1, step, rest)) {
+      return total;
     }
     UNROLLED for (uint n = 0; n < UNROLL - 1; ++n) {
       if (n * step < rest) {
-        total = MERGE_IN_ORDER(total, states[n]);
+        total = MERGE_IN_ORDER(total, from(values[n]));
       }
     }
   }
@@ -119,7 +125,9 @@ INLINE void reduce_tile(tile own, uint width, ulong outputs, global state* parti
   // Only columns may have a width that is no power of two. It leaves a few work-items idle.
   const uint item = get_local_id(0), shift = 31 - clz(width);
   const uint height = KEEP == KEEP_COLUMNS ? GROUP / width : GROUP >> shift;
-  const uint y = KEEP == KEEP_COLUMNS ? item / width : item >> shift, x = item - y * width;
+  // PoCL 5 would lose a quotient of `item` itself at the barriers.
+  const uint y = KEEP == KEEP_COLUMNS ? get_local_id(0) / width : item >> shift;
+  const uint x = item - y * width;
 #if KEEP == KEEP_COLUMNS
   const ulong output = own.left + x;
   const uint rank = y, sharers = height, step = width;

@@ -14,6 +14,10 @@ R"cl(
 #define IS_LARGE(type, x) (fabs(x) > OF(WORKING(type), large_above))
 #define SQUARED(x) ((x) * (x))
 
+// A plain sum of a few squares is middling if none is large, and any small ones are lost in it.
+#define MOST_SQUARE(type) SQUARED(OF(WORKING(type), large_above))
+#define IS_MIDDLING_SUM(type, sum) ((sum) >= 1 / MOST_SQUARE(type) && (sum) <= MOST_SQUARE(type))
+
 #define SMALL_SQUARE(type, x) SQUARED((IS_SMALL(type, x) ? (x) : (type)(0)) * NORM_SCALE(type))
 #define MIDDLING_SQUARE(type, x) SQUARED(IS_SMALL(type, x) || IS_LARGE(type, x) ? (type)(0) : (x))
 #define LARGE_SQUARE(type, x) \

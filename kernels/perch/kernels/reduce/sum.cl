@@ -20,6 +20,26 @@ INLINE state from(body_values values) {
   return squares;
 }
 
+#if LANES == 1
+
+#undef MERGED_QUICKLY
+#define MERGED_QUICKLY added_if_middling
+
+INLINE bool added_if_middling(state* total, const body_values* values, const uint count, uint step,
+                              uint end) {
+  BODY sum = ZERO;
+  UNROLLED for (uint n = 0; n < count; ++n) {
+    sum += n * step < end ? SQUARED(values[n].value[0]) : ZERO;
+  }
+  if (!IS_MIDDLING_SUM(BODY, sum)) {
+    return false;
+  }
+  total->part[1] += sum;
+  return true;
+}
+
+#endif
+
 INLINE BODY conclude(state s, uint n) {
   if (IN_ALL_LANES(s.part[0] + s.part[2] == ZERO)) {
     return sqrt(s.part[1]);
