@@ -38,10 +38,17 @@ struct factor_arrays {
 };
 
 /// A plan that is not looked for again.
-/// \param sizes Gets the number of entries in each row, unless it has them from an equal product.
 PERCH_DECL std::shared_ptr<const product_plan> plan_product(const factor_arrays& a,
-                                                            const factor_arrays& b, device place,
-                                                            tensor& sizes);
+                                                            const factor_arrays& b, device place);
+
+/// A plan without its columns, which take most of its memory. One that lists wide rows stays whole.
+PERCH_DECL std::shared_ptr<const product_plan> outline_of(
+    const std::shared_ptr<const product_plan>& plan);
+
+/// The whole plan again, for factors of the same patterns. It has no tiles, and does not wait.
+PERCH_DECL std::shared_ptr<const product_plan> filled_in(
+    const std::shared_ptr<const product_plan>& outline, const factor_arrays& a,
+    const factor_arrays& b);
 
 /// \param a, b Have the `starts` and `columns` of the factors.
 template <class Pattern, vector_operand Left, vector_operand Right>
@@ -69,8 +76,7 @@ stored_rows<T> multiply(const factor_arrays& a, const factor_arrays& b,
 
 template <solver_element T>
 stored_rows<T> multiply(const factor_arrays& a, const factor_arrays& b, device place) {
-  tensor sizes = no_indices();
-  return multiply<T>(a, b, plan_product(a, b, place, sizes));
+  return multiply<T>(a, b, plan_product(a, b, place));
 }
 
 }  // namespace detail

@@ -11,30 +11,69 @@
 
 namespace perch::detail {
 
+inline constexpr std::size_t lowest_row_class = 4;
+inline constexpr std::size_t local_row_bits = 11;  ///< Of the longest row that fits local memory.
+
+/// Counts the entries of the rows in some classes or, without `sizes`, stores their columns.
+inline void collect_rows(const product_plan& plan, const factor_arrays& a, const factor_arrays& b,
+                         const std::vector<row_class>& classes,
+                         const tensor& sizes = no_indices()) {
+  constexpr std::size_t most_slots = std::size_t{1} << 24;
+  constexpr std::size_t most_size_bits = 30;
+  constexpr std::size_t most_group_bits = 8;
+  constexpr std::size_t lane_bits = local_row_bits - most_group_bits;
+  const device place(plan.order.device());
+  const capabilities& can = context_of(place).link.can;
+  for (const row_class& taken : classes) {
+    const std::size_t rows = taken.end - taken.first;
+    const std::size_t size_bits =
+        std::min(taken.bits, std::max(index_bits(b.cols), lowest_row_class));
+    if (size_bits > most_size_bits) {
+      fail<shape_error>({"a row of this sparse product could have more than ",
+                         std::size_t{1} << most_size_bits, " entries"});
+    }
+    const bool is_local = !can.is_cpu && size_bits <= local_row_bits;
+    const sparse_kernels kernels(
+        place, is_local ? families::sparse_multiply_local : families::sparse_multiply_global);
+    const std::size_t group_bits =
+        std::min(exponent(std::bit_floor(kernels.can().group_size)), most_group_bits);
+    const std::size_t team_bits = can.is_cpu ? 0 : std::min(taken.bits - lane_bits, group_bits);
+    const std::size_t slot_bits = size_bits + 1;
+    grid over{divide_up(rows << team_bits, std::size_t{1} << group_bits),
+              std::size_t{1} << group_bits};
+    tensor tables = no_indices();
+    if (!is_local) {
+      over = {std::clamp<std::size_t>(most_slots >> slot_bits, 1,
+                                      std::min(rows, 8 * can.compute_units)),
+              std::size_t{1} << team_bits};
+      tables = new_indices(over.groups << slot_bits, place);
+    }
+    over.scattered_reads = static_cast<double>(rows << taken.bits);
+    kernels.run("collect_rows", over, taken.first, taken.end, taken.bits, team_bits, slot_bits,
+                plan.order, a.starts, a.columns, b.starts, b.columns, output{tables}, output{sizes},
+                plan.starts, output{sizes.data ? no_indices() : plan.columns});
+  }
+}
+
 class product_planner {
  public:
-  /// \param sizes The number of entries in each row, if that is known.
-  product_planner(product_plan& made, const factor_arrays& a, const factor_arrays& b, device place,
-                  const tensor& sizes = no_indices())
+  product_planner(product_plan& made, const factor_arrays& a, const factor_arrays& b, device place)
       : made_(made),
         a_(a),
         b_(b),
         place_(place),
         can_(context_of(place).link.can),
-        is_counted_(sizes.data != nullptr),
-        sizes_(is_counted_ ? sizes : new_indices(a.rows + 1, place)) {}
-
-  [[nodiscard]] const tensor& sizes() const { return sizes_; }
+        sizes_(new_indices(a.rows + 1, place)) {}
 
   void plan() {
     classify();
-    const std::size_t narrow_end = class_starts_[local_bits + 1];
-    collect(0, narrow_end, false);
+    const std::size_t narrow_end = class_starts_[local_row_bits + 1];
+    collect_rows(made_, a_, b_, classes_within(0, narrow_end), sizes_);
     const bool may_list = a_.is_whole && b_.is_whole && !can_.is_cpu;
     const std::size_t wide_first = may_list ? list_wide_rows(narrow_end) : a_.rows;
-    collect(narrow_end, wide_first, false);
+    collect_rows(made_, a_, b_, classes_within(narrow_end, wide_first), sizes_);
     made_.set_starts(sums_before(sizes_), b_.cols);
-    collect(0, wide_first, true);
+    collect_rows(made_, a_, b_, classes_within(0, wide_first));
     place_wide_rows(wide_first);
     made_.multiplies = std::make_shared<const sparse_multiply_operation>(
         classes_within(0, wide_first),
@@ -42,11 +81,7 @@ class product_planner {
   }
 
  private:
-  static constexpr std::size_t lowest_class = 4;
   static constexpr std::size_t class_count = 33;
-  static constexpr std::size_t local_bits = 11;  ///< Of the longest row that fits local memory.
-  static constexpr std::size_t most_group_bits = 8;
-  static constexpr std::size_t lane_bits = local_bits - most_group_bits;
 
   void classify() {
     const sparse_kernels kernels(
@@ -57,7 +92,7 @@ class product_planner {
     terms_before_ = sums_before(terms_before_);
     terms_ = new_indices(a_.rows, place_);
     const tensor classes = new_indices(a_.rows, place_);
-    kernels.for_each("classify_rows", a_.rows, lowest_class, a_.starts, terms_before_,
+    kernels.for_each("classify_rows", a_.rows, lowest_row_class, a_.starts, terms_before_,
                      output{terms_}, output{classes});
     grouped_indices grouped = group_by_key(classes, class_count, place_);
     made_.order = std::move(grouped.order);
@@ -75,44 +110,6 @@ class product_planner {
       }
     }
     return found;
-  }
-
-  /// Counts the entries of some rows, or stores their columns.
-  void collect(std::size_t first, std::size_t end, bool stores) const {
-    constexpr std::size_t most_slots = std::size_t{1} << 24;
-    constexpr std::size_t most_size_bits = 30;
-    if (is_counted_ && !stores) {
-      return;
-    }
-    for (const row_class& taken : classes_within(first, end)) {
-      const std::size_t rows = taken.end - taken.first;
-      const std::size_t size_bits =
-          std::min(taken.bits, std::max(index_bits(b_.cols), lowest_class));
-      if (size_bits > most_size_bits) {
-        fail<shape_error>({"a row of this sparse product could have more than ",
-                           std::size_t{1} << most_size_bits, " entries"});
-      }
-      const bool is_local = !can_.is_cpu && size_bits <= local_bits;
-      const sparse_kernels kernels(
-          place_, is_local ? families::sparse_multiply_local : families::sparse_multiply_global);
-      const std::size_t group_bits =
-          std::min(exponent(std::bit_floor(kernels.can().group_size)), most_group_bits);
-      const std::size_t team_bits = can_.is_cpu ? 0 : std::min(taken.bits - lane_bits, group_bits);
-      const std::size_t slot_bits = size_bits + 1;
-      grid over{divide_up(rows << team_bits, std::size_t{1} << group_bits),
-                std::size_t{1} << group_bits};
-      tensor tables = no_indices();
-      if (!is_local) {
-        over = {std::clamp<std::size_t>(most_slots >> slot_bits, 1,
-                                        std::min(rows, 8 * can_.compute_units)),
-                std::size_t{1} << team_bits};
-        tables = new_indices(over.groups << slot_bits, place_);
-      }
-      over.scattered_reads = static_cast<double>(rows << taken.bits);
-      kernels.run("collect_rows", over, taken.first, taken.end, team_bits, slot_bits, made_.order,
-                  terms_before_, a_.starts, a_.columns, b_.starts, b_.columns, output{tables},
-                  output{sizes_}, made_.starts, output{stores ? made_.columns : no_indices()});
-    }
   }
 
   /// A list is sorted by the whole device, however long a row is. But it takes memory for each
@@ -192,7 +189,6 @@ class product_planner {
   const factor_arrays& b_;
   device place_;
   const capabilities& can_;
-  bool is_counted_;
   tensor sizes_;  ///< The entries of each row.
   tensor terms_before_ = no_indices();
   tensor terms_ = no_indices();  ///< Of each row.
@@ -215,12 +211,38 @@ std::shared_ptr<const product_plan> plan_product(const shared_pattern& a, const 
 }
 
 std::shared_ptr<const product_plan> plan_product(const factor_arrays& a, const factor_arrays& b,
-                                                 device place, tensor& sizes) {
+                                                 device place) {
   const auto made = std::make_shared<product_plan>();
-  product_planner planner(*made, a, b, place, sizes);
-  planner.plan();
-  sizes = planner.sizes();
+  product_planner(*made, a, b, place).plan();
   made->is_planned = true;
+  return made;
+}
+
+/// A plan with the rows of another, and these columns.
+inline std::shared_ptr<product_plan> with_columns(const product_plan& plan, tensor columns) {
+  auto made = std::make_shared<product_plan>();
+  made->share(plan);
+  made->columns = std::move(columns);
+  made->tiles = no_indices();
+  made->first = plan.first;
+  made->second = plan.second;
+  made->multiplies = plan.multiplies;
+  made->order = plan.order;
+  made->is_planned = true;
+  return made;
+}
+
+std::shared_ptr<const product_plan> outline_of(const std::shared_ptr<const product_plan>& plan) {
+  return plan->places.data ? plan : with_columns(*plan, no_indices());
+}
+
+std::shared_ptr<const product_plan> filled_in(const std::shared_ptr<const product_plan>& outline,
+                                              const factor_arrays& a, const factor_arrays& b) {
+  if (outline->columns.data) {
+    return outline;
+  }
+  const auto made = with_columns(*outline, new_indices(outline->nnz, outline->home()));
+  collect_rows(*made, a, b, made->multiplies->classes());
   return made;
 }
 

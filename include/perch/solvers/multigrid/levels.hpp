@@ -15,7 +15,7 @@ namespace perch::detail::iterative {
 /// What a refresh need not find again, if the matrix has kept its pattern. The columns of A P would
 /// take too much memory.
 struct galerkin_plan {
-  tensor half_sizes = no_indices();  ///< Of the rows of A P.
+  std::shared_ptr<const product_plan> half = {};  ///< The outline of A P.
   std::shared_ptr<const product_plan> coarse = {};
 };
 

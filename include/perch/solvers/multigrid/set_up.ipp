@@ -34,15 +34,15 @@ kept_matrix galerkin_product(level& own, const fill_limits& limits) {
   const device place = own.a.home();
   const factor_arrays a = own.a.arrays();
   const factor_arrays p = own.prolongation.arrays();
-  const auto half_plan = plan_product(a, p, place, own.plan.half_sizes);
+  const auto half_plan = own.plan.half ? filled_in(own.plan.half, a, p) : plan_product(a, p, place);
+  own.plan.half = outline_of(half_plan);
   if (half_plan->nnz > limits.product) {
     return {};
   }
   const factor_arrays half = kept_matrix(multiply<T>(a, p, half_plan)).arrays();
   const factor_arrays r = own.restriction.arrays();
   if (!own.plan.coarse) {
-    tensor sizes = no_indices();
-    own.plan.coarse = plan_product(r, half, place, sizes);
+    own.plan.coarse = plan_product(r, half, place);
   }
   return own.plan.coarse->nnz > limits.coarse ? kept_matrix()
                                               : kept_matrix(multiply<T>(r, half, own.plan.coarse));

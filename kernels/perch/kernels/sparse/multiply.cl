@@ -16,15 +16,13 @@ kernel void count_terms(ulong count, INDICES a_columns, INDICES b_starts, global
   }
 }
 
-#define TERMS_IN_ROW(i) (terms_before[a_starts[(i) + 1]] - terms_before[a_starts[i]])
-
 INLINE uint bits_to_count(uint count) { return 32 - clz(max(count, 1u) - 1); }
 
 // A row of class c has at most 2^c terms.
 kernel void classify_rows(ulong rows, ulong lowest, INDICES a_starts, INDICES terms_before,
                           global uint* terms, global uint* classes) {
   FOR_EACH(i, rows) {
-    terms[i] = TERMS_IN_ROW(i);
+    terms[i] = terms_before[a_starts[i + 1]] - terms_before[a_starts[i]];
     classes[i] = max(bits_to_count(terms[i]), (uint)lowest);
   }
 }
@@ -103,8 +101,8 @@ INLINE uint rank_in(TABLE list, uint size, uint column) {
 #define LOCAL_SLOTS 4096
 
 // Takes the rows from `order[first]` up to `order[end]`. Without `columns`, it gives their `sizes`.
-kernel void collect_rows(ulong first, ulong end, ulong team_exponent, ulong slot_exponent,
-                         INDICES order, INDICES terms_before, PATTERNS, global uint* tables,
+kernel void collect_rows(ulong first, ulong end, ulong class_exponent, ulong team_exponent,
+                         ulong slot_exponent, INDICES order, PATTERNS, global uint* tables,
                          global uint* sizes, INDICES starts, global uint* columns) {
   local uint found[MOST_TEAMS], longest;
   const uint team_bits = team_exponent, team = 1u << team_bits, slot_bits = slot_exponent;
@@ -140,9 +138,9 @@ kernel void collect_rows(ulong first, ulong end, ulong team_exponent, ulong slot
     }
     MEET;
 
-    // So many lanes share a row of b as its mean length.
-    const uint across_bits =
-        min(bits_to_count(TERMS_IN_ROW(i) / max(a_end - a_first, 1u)), team_bits);
+    // About so many lanes share a row of b as its mean length.
+    const uint usual_terms = 3u << (class_exponent - 2);
+    const uint across_bits = min(bits_to_count(usual_terms / max(a_end - a_first, 1u)), team_bits);
     ROLLED for (uint k = a_first + (lane >> across_bits); k < a_end; k += team >> across_bits) {
       const uint middle = a_columns[k];
       const uint b_first = middle == NONE ? 0 : b_starts[middle];

@@ -58,24 +58,39 @@ kernel void multiply_rows(ulong first, ulong end, ulong team_exponent, INDICES o
 
 #else
 
+// A row builds up in local memory if that has room for it, at SLOTS_EACH for each work-item.
+#define SLOTS_EACH 4
+#define SLOTS (64 * SLOTS_EACH)
+
 kernel void multiply_rows(ulong first, ulong end, ulong team_exponent, INDICES order, OPERANDS) {
-  local uint steps;
+  local uint steps, taken, own_start[64], near_columns[SLOTS];
+  local number near_sums[SLOTS];
   const uint team = 1u << team_exponent, lane = get_local_id(0) & (team - 1);
   const ulong n = first + (get_global_id(0) >> team_exponent);
   const uint i = order[min(n, end - 1)];
   const uint a_first = a_starts[i], a_end = n < end ? a_starts[i + 1] : a_first;
   const uint row_first = starts[i], row_end = n < end ? starts[i + 1] : row_first;
+  const uint size = row_end - row_first;
 
   multiple next = multiple_at(a_first, a_end, a_columns, a_values, b_starts);
-  for (ulong k = (ulong)row_first + lane; k < row_end; k += team) {
-    values[k] = ZERO;
-  }
   if (get_local_id(0) == 0) {
-    steps = 0;
+    steps = taken = 0;
   }
   barrier(CLK_LOCAL_MEM_FENCE);
   if (lane == 0) {
     atomic_max(&steps, a_end - a_first);
+    own_start[get_local_id(0) >> team_exponent] = atomic_add(&taken, min(size, SLOTS + 1u));
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  const uint near = own_start[get_local_id(0) >> team_exponent];
+  const bool is_near = taken <= SLOTS;
+  for (uint k = lane; k < size; k += team) {
+    if (is_near) {
+      near_columns[near + k] = columns[row_first + k];
+      near_sums[near + k] = ZERO;
+    } else {
+      values[row_first + k] = ZERO;
+    }
   }
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 
@@ -84,12 +99,21 @@ kernel void multiply_rows(ulong first, ulong end, ulong team_exponent, INDICES o
     next = multiple_at(a_first + step + 1, a_end, a_columns, a_values, b_starts);
     ROLLED for (uint m = own.first + lane; m < own.end; m += team) {
       const uint column = b_columns[m];
-      const number term = b_values[m];
-      if (column != NONE) {
-        values[first_not_below(columns, row_first, row_end, column)] += TIMES(own.factor, term);
+      const number term = TIMES(own.factor, b_values[m]);
+      if (column != NONE && is_near) {
+        uint at = near;
+        for (uint left = size; left > 1; left -= left / 2) {
+          at += near_columns[at + left / 2] <= column ? left / 2 : 0;
+        }
+        near_sums[at] += term;
+      } else if (column != NONE) {
+        values[first_not_below(columns, row_first, row_end, column)] += term;
       }
     }
-    barrier(CLK_GLOBAL_MEM_FENCE);
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+  }
+  for (uint k = lane; k < size && is_near; k += team) {
+    values[row_first + k] = near_sums[near + k];
   }
 }
 

@@ -43,6 +43,8 @@ class sparse_multiply_operation final : public kernel_operation {
         classes_(std::move(classes)),
         right_length_(right_length) {}
 
+  [[nodiscard]] const std::vector<row_class>& classes() const { return classes_; }
+
   [[nodiscard]] PERCH_DECL window validate(const linked_node& value) const override;
   PERCH_DECL void describe(const emission& wanted, job& host) const override;
   PERCH_DECL void launch(command_list& out, job& work) const override;
