@@ -144,6 +144,8 @@ TEST_CASE("scans run along rows and columns of any length") {
     for (const auto& [rows, cols] : {std::pair<size_t, size_t>{3, 1},
                                      {1, 3},
                                      {70'001, 3},
+                                     {40'003, 2},
+                                     {2100, 21},
                                      {3, 70'001},
                                      {1100, 4100},
                                      {300, 130},

@@ -41,6 +41,12 @@ struct window {
 /// From so many lines on, it is worth a program of its own if they are short.
 inline constexpr std::size_t many_lines = 2048;
 
+/// The lanes in the last vector of each row, if there are many short ones, which repay a program
+/// that knows this number. Otherwise zero.
+constexpr std::size_t last_lanes(std::size_t rows, std::size_t cols, std::size_t lanes) {
+  return rows >= many_lines && cols < 4 * lanes ? cols % lanes : 0;
+}
+
 constexpr window dense_window(std::size_t rows, std::size_t cols, bool column_major) {
   return column_major ? window{0, rows, cols, 1, rows} : window{0, rows, cols, cols, 1};
 }

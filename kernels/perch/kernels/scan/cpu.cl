@@ -2,6 +2,13 @@ R"cl(
 // Running sums on a CPU, along the rows or DOWNWARDS. A work-item takes one chunk of a band of
 // lines, LANES elements of a row at a time.
 
+// A few columns that lie together in memory count as one row, in which each sum takes every
+// PERIOD-th element. A step then takes whole periods.
+#define STEP (LANES / PERIOD * PERIOD)
+
+// Of the last step in a row. LAST_LANES is zero unless the program is for one length of row.
+#define LANES_BEFORE(end) (LAST_LANES > 0 ? LAST_LANES : (end) % STEP)
+
 // A sum in two parts, so that its error does not grow with its length. Terms go to `recent`.
 typedef struct {
   BODY settled, recent;
@@ -59,7 +66,7 @@ INLINE void scan_tile(ulong left, ulong right, ulong start, ulong end, ulong num
                         stores BODY_ARGUMENTS RESULT_ARGUMENTS);
     }
     if (whole < count) {
-      sums[whole] = go_down(sums[whole], top, bottom, left + whole * LANES, right % LANES, by,
+      sums[whole] = go_down(sums[whole], top, bottom, left + whole * LANES, LANES_BEFORE(right), by,
                             stores BODY_ARGUMENTS RESULT_ARGUMENTS);
     }
   }
@@ -75,22 +82,26 @@ typedef union {
   OF(BODY, one) each[LANES];
 } by_lane;
 
+// With positive zeros this would be an expansion, for which AMD's cores wait on an unrelated
+// result.
 INLINE BODY moved_up(BODY value, const uint by) {
-  by_lane from = {value}, to = {ZERO};
+  by_lane from = {value}, to = {-ZERO};
   UNROLLED for (uint n = 0; n < LANES; ++n) {
     to.each[n] = n >= by ? from.each[n - by] : to.each[n];
   }
   return to.all;
 }
 
-INLINE BODY last_lane(BODY value) {
-  const by_lane from = {value};
-  return (BODY)(from.each[LANES - 1]);
+// Gives each lane the last of its own sum.
+INLINE BODY last_lanes(BODY value) {
+  by_lane from = {value}, to;
+  UNROLLED for (uint n = 0; n < LANES; ++n) { to.each[n] = from.each[STEP - PERIOD + n % PERIOD]; }
+  return to.all;
 }
 
 // The running sums within one vector.
 INLINE BODY sums_in_lanes(BODY value) {
-  UNROLLED for (uint by = 1; by < LANES; by *= 2) { value += moved_up(value, by); }
+  UNROLLED for (uint by = PERIOD; by < STEP; by *= 2) { value += moved_up(value, by); }
   return value;
 }
 
@@ -101,9 +112,9 @@ INLINE running_sum go_along(running_sum sum, ulong i, ulong j, uint lanes, lead 
   BODY terms = body_compute(i, j, lanes BODY_ARGUMENTS).value[0];
   if (stores) {
     const BODY sums = sums_in_lanes(terms);
-    const BODY recent = sum.recent + (EXCLUSIVE ? moved_up(sums, 1) : sums);
+    const BODY recent = sum.recent + (EXCLUSIVE ? moved_up(sums, PERIOD) : sums);
     store_sums(sum.settled + recent, i, j, lanes RESULT_ARGUMENTS);
-    terms = last_lane(sums);
+    terms = last_lanes(sums);
   }
   sum.recent += terms;
   return sum;
@@ -116,16 +127,16 @@ INLINE void scan_tile(ulong top, ulong bottom, ulong start, ulong end, ulong num
   for (ulong i = top; i < bottom; ++i) {
     running_sum sum = sum_of(totals + i * chunks, stores ? number : 0);
     ulong j = start;
-    for (uint done = 1; j + LANES <= end; j += LANES, ++done) {
-      sum = go_along(sum, i, j, LANES, by, stores BODY_ARGUMENTS RESULT_ARGUMENTS);
+    for (uint done = 1; j + STEP <= end; j += STEP, ++done) {
+      sum = go_along(sum, i, j, STEP, by, stores BODY_ARGUMENTS RESULT_ARGUMENTS);
       if (done % RUN == 0) {
         sum = settled(sum);
       }
     }
     if (!stores) {
-      totals[i * chunks + number] = last_lane(sums_in_lanes(sum.settled + sum.recent));
+      totals[i * chunks + number] = last_lanes(sums_in_lanes(sum.settled + sum.recent));
     } else if (LANES > 1 && j < end) {
-      go_along(sum, i, j, end - j, by, true BODY_ARGUMENTS RESULT_ARGUMENTS);
+      go_along(sum, i, j, LANES_BEFORE(end), by, true BODY_ARGUMENTS RESULT_ARGUMENTS);
     }
   }
 }

@@ -12,6 +12,7 @@
 #include <cstddef>
 #include <optional>
 #include <string_view>
+#include <utility>
 
 namespace perch::detail {
 namespace sources {
@@ -86,6 +87,20 @@ inline void add_scan_launches(command_list& out, const recipe& how, const scan_t
   add("scan", {totals, access::read});
 }
 
+/// Joins the rows of a job into one, if they lie together in memory.
+inline bool joins_rows(job& work) {
+  formula body = work.body;
+  formula result = work.result;
+  body.flatten();
+  result.flatten();
+  if (body.rows != 1 || result.rows != 1) {
+    return false;
+  }
+  work.body = std::move(body);
+  work.result = std::move(result);
+  return true;
+}
+
 inline void launch_scan_on_cpu(command_list& out, job& work, scan_tiles tiles, bool exclusive) {
   constexpr std::size_t strip_bytes = 8 << 10;  // Of a row, for which running sums are kept.
   constexpr std::size_t least_width = 256;
@@ -94,7 +109,12 @@ inline void launch_scan_on_cpu(command_list& out, job& work, scan_tiles tiles, b
   const std::size_t cores = out.can().compute_units;
   const std::size_t lanes = lanes_for(work, out.can());
   const std::size_t strip = strip_bytes / facts(work.body.type()).working_bytes;
-  if (!tiles.downwards && tiles.lines >= many_lines && tiles.length < lanes / 2) {
+  std::size_t period = 1;
+  if (tiles.downwards && tiles.length >= many_lines && tiles.lines <= lanes / 2 &&
+      joins_rows(work)) {
+    period = tiles.lines;
+    tiles = {false, 1, work.body.cols};
+  } else if (!tiles.downwards && tiles.lines >= many_lines && tiles.length < lanes / 2) {
     work.body.transpose();  // Each lane gets a row.
     work.result.transpose();
     tiles.downwards = true;
@@ -106,7 +126,7 @@ inline void launch_scan_on_cpu(command_list& out, job& work, scan_tiles tiles, b
     tiles.band = divide_up(band_elements, tiles.length);
   }
   if (tiles.bands() < cores) {
-    tiles.cut_for(8 * cores, lanes);
+    tiles.cut_for(8 * cores, lanes / period * period);
   }
   add_scan_launches(out,
                     {families::scan_cpu,
@@ -114,6 +134,8 @@ inline void launch_scan_on_cpu(command_list& out, job& work, scan_tiles tiles, b
                      lanes,
                      {{"RUN", run},
                       {"STRIP", strip / lanes},
+                      {"PERIOD", period},
+                      {"LAST_LANES", last_lanes(work.body.rows, work.body.cols, lanes)},
                       {"DOWNWARDS", tiles.downwards},
                       {"EXCLUSIVE", exclusive}}},
                     tiles, 1, tiles.downwards ? divide_up(tiles.lines, lanes) : tiles.lines);
