@@ -7,6 +7,7 @@
 #include <perch/backend/sizes.hpp>
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <optional>
 #include <utility>
@@ -37,6 +38,16 @@ inline bool is_shallow(const product_problem& problem) {
          longer >= many_lines;
 }
 
+/// The rows of the left factor that a GPU's group keeps in local memory, if any.
+/// \param ranks The rows that it works on at a time.
+inline std::size_t staged_rows(const product_problem& problem, std::size_t ranks,
+                               const capabilities& can) {
+  const std::size_t room = std::min<std::size_t>(can.local_bytes, 20 << 10);
+  const std::size_t row_bytes = round_up(problem.depth * facts(problem.type).working_bytes, 16);
+  const std::size_t rounds = std::min<std::size_t>(std::bit_floor(room / (row_bytes * ranks)), 32);
+  return problem.left(1).along_depth ? ranks * rounds : 0;
+}
+
 /// The kernel's lanes or work-items lie along the result's rows, so that its stores are adjacent.
 /// Only rows of one or two elements are quicker if the result is turned.
 inline void launch_shallow_product(command_list& out, job& work) {
@@ -51,25 +62,29 @@ inline void launch_shallow_product(command_list& out, job& work) {
   const product_problem problem(work);
   const std::size_t group = cpu ? 1 : out.tuned().group;
   const bool is_tall = problem.rows > problem.cols;
-  const std::size_t gpu_span = problem.depth > 10 && problem.element_bytes <= 4 ? 4 : 2;
-  const std::size_t span = cpu ? 1 : gpu_span;
+  const std::size_t span = cpu ? 1 : 2;
   const std::size_t across = is_tall ? std::min(divide_up(problem.cols, span), group) : group;
-  const std::size_t tile_rows = cpu || !is_tall ? 4096 : group / across * 16;
+  const std::size_t staged = !cpu && is_tall ? staged_rows(problem, group / across, out.can()) : 0;
+  const std::size_t unstaged = cpu || !is_tall ? 4096 : group / across * 16;
+  const std::size_t tile_rows = staged != 0 ? staged : unstaged;
   const std::size_t tile_cols =
       cpu ? 4096 : std::max<std::size_t>(8 / problem.depth, 1) * span * group;
   const factor_layout left = problem.left(1);
   const std::size_t tiles_across = divide_up(problem.cols, tile_cols);
   const factor_layout right = problem.right(1);
+  const std::size_t lanes = lanes_for(work, out.can());
   out.add(
       {families::product_shallow,
        work,
-       lanes_for(work, out.can()),
+       lanes,
        {{"PARTS", 1},
         {"TRIANGLE", 0},
         {"GROUP", group},
         {"DEPTH", problem.depth},
         {"ACROSS", across},
         {"SPAN", span},
+        {"LAST_LANES", last_lanes(problem.rows, problem.cols, lanes)},
+        {"STAGED_ROWS", staged},
         {"LEFT_ALONG_DEPTH", left.along_depth},
         {"LEFT_UNIT", left.unit},
         {"RIGHT_ALONG_DEPTH", right.along_depth},
