@@ -247,7 +247,10 @@ inline std::optional<std::size_t> least_for_residues(element_type type, const ca
   if (!is_for_computing) {
     return 384;
   }
-  return can.is_hopper() ? 3072 : 1536;
+  if (!can.is_hopper()) {
+    return 1536;
+  }
+  return type == element_type::f64 ? 3072 : 5632;
 }
 
 /// Whether a product is of a kind that residues take, and its sides have a harmonic mean of
