@@ -98,6 +98,25 @@ TEST_CASE("a CPU tridiagonalizes a large matrix on all its cores") {
   });
 }
 
+TEST_CASE("a CPU bidiagonalizes a large matrix on all its cores") {
+  const auto check_type = []<class T>(T, device place) {
+    const size_t n =
+        perch::detail::dense::most_bidiagonalized_whole(context_of(place).link.can) + 5;
+    const matrix<T> A = to_matrix(random_host<T>(n, n), place);
+    const auto [U, values, V] = svd(A);
+    const double unit =
+        static_cast<double>(n) * std::numeric_limits<perch::detail::real_of<T>>::epsilon();
+    CHECK(double{norm_frobenius(prod(A, V) -
+                                element_prod(U, as_rows(perch::element_cast<T>(values))))} <
+          most_residual * unit * double{norm_frobenius(A)});
+    for (const matrix<T>* const Q : {&U, &V}) {
+      CHECK(double{norm_frobenius(prod(adjoint(*Q), *Q) - perch::identity_matrix<T>(n))} <
+            most_residual * unit);
+    }
+  };
+  for_each_setting(check_type, "cpu");
+}
+
 TEST_CASE("decompositions are backward stable on hard matrices") {
   for_each_setting([]<class T>(T, device place) {
     for (const kind wanted :

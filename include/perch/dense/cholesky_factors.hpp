@@ -20,14 +20,18 @@ inline void subtract_finished_rows(const tensor& a, span block) {
   subtract_product(block_of(a, rest, rest), adjoint_of(rows), rows, triangle::upper);
 }
 
-inline void factorize_cholesky_by_tiles(const tensor& a) {
+/// \return The factor's diagonal, which the kernel gathers to spare a launch.
+inline tensor factorize_cholesky_by_tiles(const tensor& a) {
   const std::size_t size = a.at.rows;
-  cholesky_launcher launcher = cholesky_launcher_of(a, zeros_like(a, tile_counter_elements(size)));
+  tensor roots = allocate_tensor(a.device(), {a.type.element, 1}, size, 1);
+  cholesky_launcher launcher =
+      cholesky_launcher_of(a, zeros_like(a, tile_counter_elements(size)), roots);
   for (span block{0, 0}; block.end < size;) {
     block = {block.end, block.end + launcher.height_for(size - block.end)};
     launcher.finish_rows(block.first, block.end);
     subtract_finished_rows(a, block);
   }
+  return roots;
 }
 
 /// Within a block, rows are updated only when their turn comes.
@@ -52,14 +56,16 @@ inline void factorize_cholesky_by_products(const tensor& a) {
 }
 
 /// Overwrites the upper triangle of a row-major matrix with its factor U, and spoils the lower one.
-inline void factorize_cholesky(const tensor& a) {
+/// \return The diagonal of U.
+inline numbers factorize_cholesky(const tensor& a) {
   if (is_small_to_factorize(a)) {
     factorize_whole_cholesky(a);
   } else if (!a.at.empty() && goes_by_tiles(a)) {
-    factorize_cholesky_by_tiles(a);
+    return downloaded_numbers(factorize_cholesky_by_tiles(a));
   } else {
     factorize_cholesky_by_products(a);
   }
+  return diagonal_on_host(a, a.device());
 }
 
 /// `S A S = L adjoint(L)`, where the diagonal S has powers of two. It is the identity unless A
@@ -99,8 +105,7 @@ class cholesky_factors {
     lower = tensor(lower.type);  // Makes room for the next.
     lower = working_copy(a, device, true);
     rescale(lower, scales, scales);
-    factorize_cholesky(transposed(lower));
-    roots = diagonal_on_host(lower, device);
+    roots = factorize_cholesky(transposed(lower));
 
     // The device is idle by now, so each root is looked at only once.
     least_pivot_ = 0;

@@ -38,7 +38,7 @@ inline tensor tridiagonalize(const tensor& a) {
       updates.catch_up(a, false, j + 1, j + 1);
       updates.pending = 0;
     }
-    if (updates.pending == 0 && j + 1 < size && size - j <= most_rest_rows(a)) {
+    if (updates.pending == 0 && j + 1 < size && size - j <= most_rest_rows(a, false)) {
       tridiagonalize_after(a, j, updates);
       break;
     }

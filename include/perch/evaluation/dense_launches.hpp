@@ -110,8 +110,9 @@ inline void factorize_small_cholesky(const tensor& a) { launch_cholesky_leaf(pla
 
 inline bool goes_by_tiles(const tensor& a) { return goes_by_tiles(placed(a)); }
 
-inline cholesky_launcher cholesky_launcher_of(const tensor& a, const tensor& zeros) {
-  return {placed(a), placed(zeros)};
+inline cholesky_launcher cholesky_launcher_of(const tensor& a, const tensor& zeros,
+                                              const tensor& roots) {
+  return {placed(a), placed(zeros), placed(roots)};
 }
 
 /// Whether the three functions after this one are the quickest way.
@@ -160,11 +161,27 @@ inline void tridiagonalize_whole(const tensor& a, const tensor& band, const tens
   launch_whole_tridiagonalization(placed(a), placed(band), placed(scratch));
 }
 
-inline std::size_t most_rest_rows(const tensor& a) { return most_rest_rows(placed(a)); }
+inline bool is_small_to_bidiagonalize(const tensor& a) {
+  return a.at.rows <= most_bidiagonalized_whole(a.device().link.can);
+}
+
+inline void bidiagonalize_whole(const tensor& a, const tensor& adjoint, const tensor& band) {
+  launch_whole_bidiagonalization(placed(a), placed(adjoint), placed(band));
+}
+
+inline std::size_t most_rest_rows(const tensor& a, bool bidiagonal) {
+  return most_rest_rows(placed(a), bidiagonal);
+}
 
 inline void tridiagonalize_rest(const tensor& a, std::size_t last, const tensor& band,
                                 const tensor& scratch, const tensor& zero) {
   launch_tridiagonalize_rest(placed(a), last, placed(band), placed(scratch), placed(zero));
+}
+
+inline void bidiagonalize_rest(const tensor& a, const tensor& adjoint, std::size_t first,
+                               const tensor& band, const tensor& scratch, const tensor& zero) {
+  launch_bidiagonalize_rest(placed(a), placed(adjoint), first, placed(band), placed(scratch),
+                            placed(zero));
 }
 
 inline void compress_rows(const tensor& r, const tensor& a, const tensor& b) {

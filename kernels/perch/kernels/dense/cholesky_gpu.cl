@@ -135,9 +135,9 @@ INLINE task numbered_task(int rank, int first_row, int tiles_across) {
 }
 
 // The block starts at the row of tiles `first_row`, and has `first_task` tasks before it.
-// `counters` must start as zeros.
+// `counters` must start as zeros. `roots` gets a copy of the diagonal.
 KERNEL cholesky_tiles(ulong size, ulong first_row, ulong first_task, MATRIX(a), MATRIX(corners),
-                      ARRAY(uint, counters)) {
+                      MATRIX(roots), ARRAY(uint, counters)) {
   local number lines[STAGE][2 * LEAF] __attribute__((aligned(16)));
   local real pivots[LEAF];
   local int ticket, seen[2];
@@ -177,8 +177,12 @@ KERNEL cholesky_tiles(ulong size, ulong first_row, ulong first_task, MATRIX(a), 
     } else if (i < height && own_column < size) {
       const real pivot = pivots[i], root = sqrt(pivot);
       const number value = own.column == own.row ? x[CORNER][n] : x[OWN][n];
-      AT(a, top + i, own_column) =
+      const number finished =
           own_column == top + i ? from_real(pivot > 0 ? root : pivot) : value / root;
+      AT(a, top + i, own_column) = finished;
+      if (own_column == top + i) {
+        AT(roots, own_column, 0) = finished;
+      }
     }
   }
   post_count(own.prepares ? PREPARED(own.row) : FINISHED(own.column), own.row + 1);

@@ -34,6 +34,12 @@ INLINE number inner_product(global const number* v, global const number* column,
   return sum;
 }
 
+// Subtracts a multiple of `line` from `column`, from row `first` on.
+INLINE void subtract_line(global number* column, global const number* line, number multiple,
+                          int first, int size) {
+  subtract_rows(column, line, 0, &multiple, 1, first, size);
+}
+
 // As `householder`, for a column-major matrix and blocks of `width` reflectors.
 KERNEL whole_qr(ulong rows, ulong cols, ulong width, MATRIX(a), MATRIX(corners), MATRIX(grams)) {
   for (int j = 0; j < min(rows, cols); ++j) {
@@ -48,14 +54,25 @@ KERNEL whole_qr(ulong rows, ulong cols, ulong width, MATRIX(a), MATRIX(corners),
       v[i] = times(v[i], h.scale);
     }
     for (int k = start; k < cols; ++k) {
-      const number product = inner_product(v, &AT(a, 0, k), j, rows), multiple = h.weight * product;
+      const number product = inner_product(v, &AT(a, 0, k), j, rows);
       if (k <= j) {
         AT(grams, j - start, k) = product;
       } else {
-        subtract_rows(&AT(a, 0, k), v, 0, &multiple, 1, j, rows);
+        subtract_line(&AT(a, 0, k), v, h.weight * product, j, rows);
       }
     }
   }
+}
+
+// Turns a line into a reflector's vector from `head` on, with zeros above.
+INLINE reflector reflect_line(global number* line, int head, int size) {
+  const reflector h = reflector_for(head < size ? line[head] : ZERO,
+                                    real_part(inner_product(line, line, head + 1, size)));
+  for (int i = 0; i < size; ++i) {
+    const number unit = i == head ? ONE : ZERO;
+    line[i] = i > head ? times(line[i], h.scale) : unit;
+  }
+  return h;
 }
 
 // Makes the update `v adjoint(z) + z adjoint(v)` in column k of a Hermitian matrix, from its
@@ -96,17 +113,13 @@ KERNEL whole_tridiagonalize(ulong size, MATRIX(a), MATRIX(band), MATRIX(scratch)
   for (int j = 0; j < size; ++j) {
     global const number* const v = j > 0 ? &AT(a, 0, j - 1) : z;
     global number* const u = &AT(a, 0, j);
-    real squares = 0;
     for (int i = j; i < size; ++i) {
       u[i] -= times(v[i], conjugate(z[j])) + times(z[i], conjugate(v[j]));
-      squares += i > j + 1 ? squared(u[i]) : 0;
     }
-    const reflector h = reflector_for(j + 1 < size ? u[j + 1] : ZERO, squares);
     AT(band, 2 * j, 0) = from_real(real_part(u[j]));
+    const reflector h = reflect_line(u, j + 1, size);
     AT(band, 2 * j + 1, 0) = h.image;
     for (int i = 0; i < size; ++i) {
-      const number unit = i == j + 1 ? ONE : ZERO;
-      u[i] = i > j + 1 ? times(u[i], h.scale) : unit;
       y[i] = ZERO;
     }
 
@@ -119,6 +132,38 @@ KERNEL whole_tridiagonalize(ulong size, MATRIX(a), MATRIX(band), MATRIX(scratch)
     }
     for (int i = j + 1; i < size; ++i) {
       z[i] = h.weight * (y[i] - h.weight / 2 * overlap * u[i]);
+    }
+  }
+}
+
+// As `bidiagonalize`, but the `adjoint` is only written. The update from the right, which is `z`
+// times the adjoint of that vector, waits for the next pass from the left.
+KERNEL whole_bidiagonalize(ulong size, MATRIX(a), MATRIX(adjoint), MATRIX(band), MATRIX(z)) {
+  for (int j = 0; j < size; ++j) {
+    global number* const v = &AT(a, 0, j);
+    global number* const u = &AT(adjoint, 0, j);
+    reflector h;
+    for (int k = j; k < size; ++k) {
+      global number* const column = &AT(a, 0, k);
+      if (j > 0) {
+        subtract_line(column, z_data, conjugate(AT(adjoint, k, j - 1)), j, size);
+      }
+      if (k == j) {
+        h = reflect_line(v, j, size);
+      } else {
+        subtract_line(column, v, h.weight * inner_product(v, column, j, size), j, size);
+        u[k] = conjugate(column[j]);
+      }
+    }
+    AT(band, 2 * j, 0) = h.image;
+    h = reflect_line(u, j + 1, size);
+    AT(band, 2 * j + 1, 0) = h.image;
+
+    for (int i = 0; i < size; ++i) {
+      z_data[i] = ZERO;
+    }
+    for (int k = j + 1; k < size; ++k) {
+      subtract_line(z_data, &AT(a, 0, k), -h.weight * u[k], j + 1, size);
     }
   }
 }

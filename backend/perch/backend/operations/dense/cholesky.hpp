@@ -45,8 +45,12 @@ class cholesky_launcher {
  public:
   /// \param a The whole matrix.
   /// \param zeros Has its `tile_counter_elements`.
-  cholesky_launcher(const resident& a, resident zeros)
-      : kernels_(cholesky_tiles_family, a), a_(a), counters_(std::move(zeros)) {}
+  /// \param roots Gets a copy of the factor's diagonal.
+  cholesky_launcher(const resident& a, resident zeros, resident roots)
+      : kernels_(cholesky_tiles_family, a),
+        a_(a),
+        roots_(std::move(roots)),
+        counters_(std::move(zeros)) {}
 
   /// The rows of the next block, when so many are left. Groups that can wait overlap the rows of a
   /// block, and products are quicker only where there are many.
@@ -77,6 +81,7 @@ class cholesky_launcher {
                         first_task,
                         {a_, access::update},
                         {corners, launched_ == first_task ? access::overwrite : access::update},
+                        {roots_, access::update},
                         {counters_, access::update}});
       launched_ += tasks;
     };
@@ -93,6 +98,7 @@ class cholesky_launcher {
  private:
   dense_kernels kernels_;
   resident a_;
+  resident roots_;
   resident counters_;
   std::size_t launched_ = 0;  ///< Tasks.
 };

@@ -84,7 +84,7 @@ struct geometry {
       nvidia;  ///< The compute capability, if a warp runs in step and the kernels have inline PTX.
   std::size_t lone_group;  ///< Of a kernel that has only one.
   std::size_t row_group;   ///< Of a kernel that has a row of a panel in each work-item.
-  std::size_t rest_rows;   ///< The most that `tridiagonalize_rest` takes.
+  std::size_t rest_rows;   ///< The most that the kernels of `reflect_rest.cl` take.
   std::size_t tile_rows;   ///< Of a panel, in a GPU's local memory.
   std::size_t tall_rows;   ///< Of a triangle with few right sides.
   std::size_t strip;       ///< Right sides that a work-item substitutes at once.

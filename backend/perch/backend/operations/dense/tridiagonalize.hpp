@@ -21,10 +21,21 @@ inline constexpr kernel_family tridiagonalize_family{
 #include <perch/kernels/dense/tridiagonalize.cl>
     }};
 
+inline constexpr const char* reflect_rest_source =
+#include <perch/kernels/dense/reflect_rest.cl>
+;
+
+inline constexpr kernel_family bidiagonalize_rest_family{
+    "dense_bidiagonalize_rest",
+    {"bidiagonalize_rest"},
+    {common_source, steps_source, reflect_rest_source,
+#include <perch/kernels/dense/bidiagonalize_gpu.cl>
+    }};
+
 inline constexpr kernel_family tridiagonalize_rest_family{
     "dense_tridiagonalize_rest",
     {"tridiagonalize_rest"},
-    {common_source, steps_source,
+    {common_source, steps_source, reflect_rest_source,
 #include <perch/kernels/dense/tridiagonalize_gpu.cl>
     }};
 // clang-format on
@@ -99,26 +110,43 @@ class reflection_side {
   repeated_launch reflect_, project_, defer_;
 };
 
-/// The most rows that `launch_tridiagonalize_rest` takes.
-inline std::size_t most_rest_rows(const resident& a) {
-  const geometry shape = dense_kernels(tridiagonalize_rest_family, a).shape;
+/// The most rows that the kernels of `kernels/dense/reflect_rest.cl` take.
+inline std::size_t most_rest_rows(const resident& a, bool bidiagonal) {
+  const geometry shape =
+      dense_kernels(bidiagonal ? bidiagonalize_rest_family : tridiagonalize_rest_family, a).shape;
   return shape.has_whole_warps() ? shape.rest_rows : 0;
 }
 
-/// Reflects the columns after `last`, as `kernels/dense/tridiagonalize_gpu.cl` has it.
+/// Takes the steps from `first` up to `end`, for the rows and columns of `a` from `skipped` on.
 /// \param zero Becomes scratch.
-inline void launch_tridiagonalize_rest(const resident& a, std::size_t last, const resident& band,
-                                       const resident& scratch, const resident& zero) {
-  dense_kernels kernels(tridiagonalize_rest_family, a);
-  kernels.shape.lone_group =
-      std::min<std::size_t>(kernels.shape.lone_group, 512);  // Its barriers are quicker.
-  const std::size_t size = a.at.rows - last;
+inline void launch_rest(const kernel_family& family, const resident& a, std::size_t skipped,
+                        std::size_t first, std::size_t end, const resident& zero,
+                        parameter_list others) {
+  dense_kernels kernels(family, a);
+  // A smaller group has quicker barriers.
+  kernels.shape.lone_group = std::min<std::size_t>(kernels.shape.lone_group, 512);
+  const std::size_t size = a.at.rows - skipped;
   // A single group would take all the steps in one launch, however long.
   const std::size_t groups =
       std::min(divide_up(size, 8), std::max<std::size_t>(a.device->link.can.compute_units, 2));
-  step_launcher(zero).run(
-      kernels, "tridiagonalize_rest", {groups, true, kernels.shape.lone_group}, 1, size,
-      {last, size, {a, access::update}, {band, access::update}, {scratch, access::update}});
+  step_launcher(zero).run(kernels, family.kernels.front(), {groups, true, kernels.shape.lone_group},
+                          first, end,
+                          {skipped, size, {a, access::update}, parameter::each_of(others)});
+}
+
+/// Reflects the columns after `last`, as `kernels/dense/tridiagonalize_gpu.cl` has it.
+inline void launch_tridiagonalize_rest(const resident& a, std::size_t last, const resident& band,
+                                       const resident& scratch, const resident& zero) {
+  launch_rest(tridiagonalize_rest_family, a, last, 1, a.at.rows - last, zero,
+              {{band, access::update}, {scratch, access::update}});
+}
+
+/// Reflects the columns and rows from `first` on, as `kernels/dense/bidiagonalize_gpu.cl` has it.
+inline void launch_bidiagonalize_rest(const resident& a, const resident& adjoint, std::size_t first,
+                                      const resident& band, const resident& scratch,
+                                      const resident& zero) {
+  launch_rest(bidiagonalize_rest_family, a, first, 0, 2 * (a.at.rows - first) - 1, zero,
+              {{adjoint, access::update}, {band, access::update}, {scratch, access::update}});
 }
 
 /// `to(i, j) = phases(i) * from(i, order(j))`, for a real `from` and a square `to`.

@@ -23,7 +23,7 @@ inline constexpr kernel_family solve_small_family{
 
 inline constexpr kernel_family whole_family{
     "dense_whole",
-    {"whole_lu", "whole_cholesky", "whole_qr", "whole_tridiagonalize"},
+    {"whole_lu", "whole_cholesky", "whole_qr", "whole_tridiagonalize", "whole_bidiagonalize"},
     {common_source, lines_source, eliminate_source,
 #include <perch/kernels/dense/whole_cpu.cl>
     }};
@@ -35,6 +35,10 @@ inline std::size_t most_factorized_whole(const capabilities& can) { return can.i
 /// The same beside three launches for each column.
 inline std::size_t most_tridiagonalized_whole(const capabilities& can) {
   return can.is_cpu ? 1024 : 0;
+}
+
+inline std::size_t most_bidiagonalized_whole(const capabilities& can) {
+  return can.is_cpu ? 768 : 0;
 }
 
 inline void launch_whole_lu(const resident& a, const resident& exchanges, bool pivoting) {
@@ -86,6 +90,18 @@ inline void launch_whole_tridiagonalization(const resident& a, const resident& b
       .enqueue("whole_tridiagonalize", {1},
                {a.at.rows,
                 {a, access::update},
+                {band, access::overwrite},
+                {scratch, access::overwrite}});
+}
+
+inline void launch_whole_bidiagonalization(const resident& a, const resident& adjoint,
+                                           const resident& band) {
+  const resident scratch = scratch_on(*a.device, a.at.rows * facts(a.type).bytes);
+  dense_kernels(whole_family, a)
+      .enqueue("whole_bidiagonalize", {1},
+               {a.at.rows,
+                {a, access::update},
+                {adjoint, access::update},
                 {band, access::overwrite},
                 {scratch, access::overwrite}});
 }
