@@ -20,18 +20,19 @@ inline void subtract_finished_rows(const tensor& a, span block) {
   subtract_product(block_of(a, rest, rest), adjoint_of(rows), rows, triangle::upper);
 }
 
+/// \param given The matrix. It is `a` itself, unless it `spares_cholesky_copy`.
 /// \return The factor's diagonal, which the kernel gathers to spare a launch.
-inline tensor factorize_cholesky_by_tiles(const tensor& a) {
+inline numbers factorize_cholesky_by_tiles(const tensor& a, const tensor& given) {
   const std::size_t size = a.at.rows;
-  tensor roots = allocate_tensor(a.device(), {a.type.element, 1}, size, 1);
+  const tensor roots = allocate_tensor(a.device(), {a.type.element, 1}, size, 1);
   cholesky_launcher launcher =
       cholesky_launcher_of(a, zeros_like(a, tile_counter_elements(size)), roots);
   for (span block{0, 0}; block.end < size;) {
     block = {block.end, block.end + launcher.height_for(size - block.end)};
-    launcher.finish_rows(block.first, block.end);
+    finish_rows(launcher, block.first, block.end, given);
     subtract_finished_rows(a, block);
   }
-  return roots;
+  return downloaded_numbers(roots);
 }
 
 /// Within a block, rows are updated only when their turn comes.
@@ -61,7 +62,7 @@ inline numbers factorize_cholesky(const tensor& a) {
   if (is_small_to_factorize(a)) {
     factorize_whole_cholesky(a);
   } else if (!a.at.empty() && goes_by_tiles(a)) {
-    return downloaded_numbers(factorize_cholesky_by_tiles(a));
+    return factorize_cholesky_by_tiles(a, a);
   } else {
     factorize_cholesky_by_products(a);
   }
@@ -103,9 +104,16 @@ class cholesky_factors {
  private:
   void factorize(const statement& a, device_context& device) {
     lower = tensor(lower.type);  // Makes room for the next.
-    lower = working_copy(a, device, true);
-    rescale(lower, scales, scales);
-    roots = factorize_cholesky(transposed(lower));
+    const tensor stored = stored_elements(a);
+    if (scales.empty() && stored.data && &stored.device() == &device &&
+        spares_cholesky_copy(stored)) {
+      lower = workspace_like(stored, stored.at.rows, stored.at.cols, true);
+      roots = factorize_cholesky_by_tiles(transposed(lower), transposed(stored));
+    } else {
+      lower = working_copy(a, device, true);
+      rescale(lower, scales, scales);
+      roots = factorize_cholesky(transposed(lower));
+    }
 
     // The device is idle by now, so each root is looked at only once.
     least_pivot_ = 0;

@@ -115,6 +115,13 @@ inline cholesky_launcher cholesky_launcher_of(const tensor& a, const tensor& zer
   return {placed(a), placed(zeros), placed(roots)};
 }
 
+inline bool spares_cholesky_copy(const tensor& a) { return spares_cholesky_copy(placed(a)); }
+
+inline void finish_rows(cholesky_launcher& launcher, std::size_t first, std::size_t end,
+                        const tensor& given) {
+  launcher.finish_rows(first, end, placed(given));
+}
+
 /// Whether the three functions after this one are the quickest way.
 inline bool is_small_to_factorize(const tensor& a) {
   return !a.at.empty() &&

@@ -135,9 +135,10 @@ INLINE task numbered_task(int rank, int first_row, int tiles_across) {
 }
 
 // The block starts at the row of tiles `first_row`, and has `first_task` tasks before it.
-// `counters` must start as zeros. `roots` gets a copy of the diagonal.
-KERNEL cholesky_tiles(ulong size, ulong first_row, ulong first_task, MATRIX(a), MATRIX(corners),
-                      MATRIX(roots), ARRAY(uint, counters)) {
+// `counters` must start as zeros. The matrix is `given`, which may be `a` itself. `roots` gets a
+// copy of the diagonal.
+KERNEL cholesky_tiles(ulong size, ulong first_row, ulong first_task, MATRIX(given), MATRIX(a),
+                      MATRIX(corners), MATRIX(roots), ARRAY(uint, counters)) {
   local number lines[STAGE][2 * LEAF] __attribute__((aligned(16)));
   local real pivots[LEAF];
   local int ticket, seen[2];
@@ -152,7 +153,7 @@ KERNEL cholesky_tiles(ulong size, ulong first_row, ulong first_task, MATRIX(a), 
   global number* const corner = &AT(corners, (own.row - first_row) * LEAF + OWN_TOP, lane);
 
   number x[2][OWN_ROWS];
-  FOR_OWN_ROWS(n) { x[OWN][n] = AT(a, top + min(OWN_TOP + n, height - 1), columns[OWN]); }
+  FOR_OWN_ROWS(n) { x[OWN][n] = AT(given, top + min(OWN_TOP + n, height - 1), columns[OWN]); }
   const int last = max(own.row - 1, (int)first_row);
   const bool has_own_sums = own.prepares || own.column > own.row;
   ROLLED for (int done = has_own_sums ? first_row : last; done < last;) {

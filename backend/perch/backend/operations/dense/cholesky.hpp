@@ -40,6 +40,12 @@ inline bool goes_by_tiles(const resident& a) {
   return dense_kernels(cholesky_tiles_family, a).shape.has_whole_warps();
 }
 
+/// Whether a matrix is one block of tiles, and so small that its copy's launch would count.
+inline bool spares_cholesky_copy(const resident& a) {
+  return a.device->link.can.groups_may_wait && !a.at.empty() && a.at.rows <= 256 &&
+         goes_by_tiles(a);
+}
+
 /// Finishes blocks of rows of a factor, on a device that `goes_by_tiles`.
 class cholesky_launcher {
  public:
@@ -64,7 +70,8 @@ class cholesky_launcher {
 
   /// Takes the rows from `first` up to `end`, from which the products of all earlier ones have been
   /// subtracted. Every row must have its turn, in order.
-  void finish_rows(std::size_t first, std::size_t end) {
+  /// \param given Has those rows as they are now.
+  void finish_rows(std::size_t first, std::size_t end, const resident& given) {
     const std::size_t size = a_.at.rows;
     end = std::min(end, size);
     const std::size_t height = round_up(end - first, leaf);
@@ -79,6 +86,7 @@ class cholesky_launcher {
                        {size,
                         first / leaf,
                         first_task,
+                        given,
                         {a_, access::update},
                         {corners, launched_ == first_task ? access::overwrite : access::update},
                         {roots_, access::update},
