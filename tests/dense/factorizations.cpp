@@ -127,6 +127,20 @@ TEST_CASE("a CPU goes over to stripes, and to panels, where one core would be to
   for_each_setting(check_type, "cpu");
 }
 
+TEST_CASE("groups that may wait for each other apply QR's reflectors as they are found") {
+  const auto check_type = []<class T>(T, device /*usual*/) {
+    const device place = simulated(waiting_gpu(), [](auto& can) {
+      can.group_size = std::max<size_t>(can.group_size, 256);
+      can.compute_units = std::max<size_t>(can.compute_units, 3);
+    });
+    for (const auto& [m, n] : {std::pair{33, 33}, {200, 70}, {150, 170}}) {
+      INFO(m, " x ", n);
+      check_qr<T>(test_matrix(kind::random, m, n, facts_of<T>), place);
+    }
+  };
+  for_each_setting(check_type, "gpu");
+}
+
 TEST_CASE("groups that may wait for each other factorize and substitute in one launch") {
   const auto check_type = []<class T>(T, device /*usual*/) {
     const device place = waiting_gpu();

@@ -60,11 +60,12 @@ struct householder {
     const tensor v = q.block_at(start);
     const tensor gram = q.gram_at(start);
     const tensor corner = block_of(corners, {start}, {start});
-    for (std::size_t j = 0; j < v.at.cols; j += leaf) {
-      const span own{j, j + leaf};
+    for (span own{0, 0}; own.end < v.at.cols;) {
+      const std::size_t j = own.end;
+      own = {j, j + qr_panel_width(block_of(v, {j}))};
       const tensor panel = block_of(v, {j}, own);
       const tensor weights = block_of(gram, own, {own.end});
-      panels.qr(block_of(v, all, own), j, block_of(corner, all, own));
+      panels.qr(block_of(v, all, own), j, block_of(corner, all, own), block_of(gram, own));
       assign_product(block_of(gram, own), adjoint_of(panel), block_of(v, {j}));
       substitute(block_of(gram, own, own), gram_form, weights);
       subtract_product(block_of(v, {j}, {own.end}), panel, weights);

@@ -21,7 +21,7 @@ struct reflectors {
   /// filled.
   explicit reflectors(const tensor& a)
       : vectors(block_of(a, all, {0, a.at.rows})),
-        width(block_width(a.device(), vectors.at.cols)),
+        width(reflector_block_width(a.device(), vectors.at.cols)),
         grams(weights_for(a)) {}
 
   /// Column-major. Each is zero from the top of its block down to its head.

@@ -201,6 +201,12 @@ inline std::size_t mailbox_elements_for(const tensor& a) {
 
 inline bool suits_lu_look_ahead(const tensor& rest) { return suits_lu_look_ahead(placed(rest)); }
 
+inline std::size_t reflector_block_width(device_context& device, std::size_t count) {
+  return reflector_block_for(device.link.can, count);
+}
+
+inline std::size_t qr_panel_width(const tensor& panel) { return qr_panel_width(placed(panel)); }
+
 /// Factorizes the panels of one matrix.
 class panel_factorizer {
  public:
@@ -218,10 +224,9 @@ class panel_factorizer {
     launcher_.lu_by_rows(placed(rows), left, before, placed(exchanges), pivoting);
   }
 
-  /// \param columns The panel, and `above` rows over it.
-  /// \param r Gets what R has in those columns.
-  void qr(const tensor& columns, std::size_t above, const tensor& r) {
-    launcher_.qr(placed(columns), above, placed(r));
+  /// As `panel_launcher::qr`.
+  void qr(const tensor& columns, std::size_t above, const tensor& r, const tensor& scratch) {
+    launcher_.qr(placed(columns), above, placed(r), placed(scratch));
   }
 
  private:

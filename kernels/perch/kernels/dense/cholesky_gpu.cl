@@ -24,38 +24,6 @@ enum { CORNER, OWN };
 #define FINISHED(column) (counters_data + ((column) + 1) * LEAF)
 #define PREPARED(column) (FINISHED(column) + 1)
 
-// Waits until two counters have reached `least`, and gives the lower. The whole group must call
-// this.
-INLINE int await_counts(global uint* first, global uint* second, int least, local int* seen) {
-  if (ITEM < 2) {
-    global uint* const counter = ITEM == 0 ? first : second;
-    int count;
-    do {
-#if NVIDIA
-      asm volatile("ld.acquire.gpu.global.u32 %0, [%1];" : "=r"(count) : "l"(counter) : "memory");
-#else
-      count = atomic_add(counter, 0);
-#endif
-    } while (count < least);
-    seen[ITEM] = count;
-  }
-  SYNC;
-  const int count = min(seen[0], seen[1]);
-  SYNC;
-  return count;
-}
-
-INLINE void post_count(global uint* counter, int count) {
-  SYNC;
-  if (ITEM == 0) {
-#if NVIDIA
-    asm volatile("st.release.gpu.global.u32 [%0], %1;" ::"l"(counter), "r"(count) : "memory");
-#else
-    atomic_xchg(counter, count);
-#endif
-  }
-}
-
 // Subtracts the products of the rows from `first` up to `end`, in the tiles from `first_tile` on.
 INLINE void subtract_rows(number x[2][OWN_ROWS], const int first_tile, int first, int end,
                           const int columns[2], MATRIX(a), local number (*lines)[2 * LEAF]) {

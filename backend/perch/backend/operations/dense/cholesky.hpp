@@ -23,7 +23,7 @@ inline constexpr kernel_family cholesky_family{
 inline constexpr kernel_family cholesky_tiles_family{
     "dense_cholesky_tiles",
     {"cholesky_tiles"},
-    {common_source,
+    {common_source, counts_source,
 #include <perch/kernels/dense/cholesky_gpu.cl>
     }};
 // clang-format on

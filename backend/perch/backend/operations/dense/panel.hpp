@@ -2,6 +2,7 @@
 /// Launches the panels of LU and QR. `kernels/dense/panel.cl` has the method.
 #pragma once
 
+#include <perch/backend/operations/dense/factor.hpp>
 #include <perch/backend/operations/dense/program.hpp>
 #include <perch/backend/operations/dense/steps.hpp>
 #include <perch/backend/operations/kernel_sources.hpp>
@@ -49,7 +50,7 @@ inline constexpr kernel_family qr_family{
 inline constexpr kernel_family qr_in_registers_family{
     "dense_qr_in_registers",
     {"qr_panel_in_registers"},
-    {common_source, steps_source, sources::messages, in_registers_source,
+    {common_source, steps_source, counts_source, sources::messages, in_registers_source,
 #include <perch/kernels/dense/qr_gpu.cl>
     }};
 // clang-format on
@@ -84,12 +85,44 @@ inline std::size_t panel_groups(std::size_t rows, std::size_t group, std::size_t
   return rows <= group ? 1 : std::max(divide_up(rows, group), quickest);
 }
 
+/// The stripes in the widest panel of QR.
+inline constexpr std::size_t most_qr_stripes = 16;
+
 /// The elements, all zeros at first, through which the groups of a panel of so many rows tell each
-/// other of their progress. A group has two messages, of twice a row's size, and QR has one pair
-/// more.
+/// other of their progress. QR starts with its counters. A group has two messages, of twice a row's
+/// size, and a stripe of QR has one pair more.
 inline std::size_t mailbox_elements(const capabilities& can, std::size_t rows) {
-  const std::size_t groups = std::min(divide_up(rows, least_share), can.compute_units);
-  return 4 + (can.groups_may_wait ? 4 * leaf * (groups + 1) : 0);
+  constexpr std::size_t for_counters = 1024;
+  const std::size_t pairs = std::min(most_qr_stripes * (divide_up(rows, least_share) + 1),
+                                     can.compute_units + most_qr_stripes);
+  return 4 + (can.groups_may_wait ? for_counters + 4 * leaf * pairs : 0);
+}
+
+/// The rows that a group takes of a panel of QR in registers.
+inline std::size_t qr_share(const resident& like, std::size_t rows) {
+  const std::size_t group = dense_kernels(qr_in_registers_family, like).shape.row_group;
+  // Each warp waits for one message, and one of those has the heads.
+  const std::size_t groups =
+      panel_groups(rows, group, least_share, group / leaf - 1, like.device->link.can);
+  return round_up(divide_up(rows, groups), leaf);
+}
+
+/// The most columns in a panel of QR. All groups of its stripes must run at once.
+inline std::size_t qr_panel_width(const resident& panel) {
+  const capabilities& can = panel.device->link.can;
+  const std::size_t rows = panel.at.rows;
+  if (!can.groups_may_wait || !fits_registers(qr_in_registers_family, panel, rows)) {
+    return leaf;
+  }
+  const std::size_t stripes = can.compute_units / divide_up(rows, qr_share(panel, rows));
+  return leaf * std::min(stripes, most_qr_stripes);
+}
+
+/// The reflectors in a block, out of so many. A small matrix is one panel, where that can look
+/// ahead.
+inline std::size_t reflector_block_for(const capabilities& can, std::size_t count) {
+  constexpr std::size_t small = 4 * leaf;
+  return can.groups_may_wait && !can.is_cpu && count <= small ? small : block_for(can, count);
 }
 
 /// Launches the panels of one factorization.
@@ -135,21 +168,19 @@ class panel_launcher {
     sent_ += std::min(rows.at.cols - left, leaf);
   }
 
-  /// \param columns The panel, and `above` rows over it.
+  /// \param columns The panel, of up to its `qr_panel_width`, and `above` rows over it.
   /// \param r Gets what R has in those columns.
-  void qr(const resident& columns, std::size_t above, const resident& r) {
-    const capabilities& can = columns.device->link.can;
+  /// \param scratch Has a row for each of them.
+  void qr(const resident& columns, std::size_t above, const resident& r, const resident& scratch) {
     const std::size_t rows = columns.at.rows - above;
     if (!fits_registers(qr_in_registers_family, columns, rows)) {
       run(qr_family, columns, rows, true, {above, {columns, access::update}, {r, access::update}});
       return;
     }
     const dense_kernels kernels(qr_in_registers_family, columns);
-    const std::size_t group = kernels.shape.row_group;
-    // Each warp waits for one message, and one of those has the heads.
-    const std::size_t groups = panel_groups(rows, group, least_share, group / leaf - 1, can);
-    const std::size_t share = round_up(divide_up(rows, groups), leaf);
-    kernels.enqueue("qr_panel_in_registers", {divide_up(rows, share), true, group},
+    const std::size_t share = qr_share(columns, rows);
+    const std::size_t groups = divide_up(rows, share) * divide_up(columns.at.cols, leaf);
+    kernels.enqueue("qr_panel_in_registers", {groups, true, kernels.shape.row_group},
                     {rows,
                      columns.at.cols,
                      share,
@@ -157,7 +188,8 @@ class panel_launcher {
                      sent_,
                      {mailboxes_, access::update},
                      {columns, access::update},
-                     {r, access::update}});
+                     {r, access::update},
+                     {scratch, access::update}});
     sent_ += columns.at.cols;
   }
 

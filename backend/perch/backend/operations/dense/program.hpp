@@ -98,6 +98,9 @@ struct geometry {
 inline constexpr const char* common_source =
 #include <perch/kernels/dense/common.cl>
 ;
+inline constexpr const char* counts_source =
+#include <perch/kernels/dense/counts.cl>
+;
 inline constexpr const char* lines_source =
 #include <perch/kernels/dense/lines_cpu.cl>
 ;
