@@ -120,6 +120,20 @@ TEST_CASE("a norm keeps its range, whatever the rows beside it hold") {
   }
 }
 
+TEST_CASE("a norm keeps its range as its terms pass from plain squares to scaled ones") {
+  for (const device place : kernel_devices()) {
+    host<float> a = host<float>::Ones(many, 37);
+    for (Eigen::Index i = 0; i < a.rows(); ++i) {
+      a.row(i) *= std::ldexp(1.F, static_cast<int>(i % 200) - 100);
+      a(i, i % 37) *= 0x1p-20F;
+      a(i, (i + 4) % 37) *= 0x1p3F;
+    }
+    const host<double> expected = a.cast<double>().rowwise().norm();
+    const host<float> norms = fetch(norm_2(to_matrix(a, place), perch::each_row));
+    CHECK((norms.cast<double>().array() / expected.array() - 1).abs().maxCoeff() < 0x1p-22);
+  }
+}
+
 TEST_CASE("statements on short rows fuse with the sums of their results") {
   for (const device place : kernel_devices()) {
     for (const size_t cols : {3, 20, 37}) {

@@ -207,6 +207,23 @@ TEST_CASE("a refresh takes new values, and leaves copies alone") {
   CHECK(iterations_with(flow, gmres, amg) <= 20);
 }
 
+TEST_CASE("a refresh adds no memory, and follows a new pattern") {
+  for (const device place : kernel_devices()) {
+    const test_system<double> cube(stencil<double>({20, 20, 20}), place);
+    perch::amg_precond amg(cube.a);
+    const host<double> before = applied(amg, cube.b);
+    const size_t built = place.stats().bytes_in_use;
+    amg.refresh(cube.a);
+    CHECK(applied(amg, cube.b).isApprox(before, 1e-12));
+    CHECK(place.stats().bytes_in_use <= built);
+
+    // The refreshed levels depend on the values alone, and not on which zeros are stored.
+    const test_system<double> other(stencil<double>({400, 20}), place);
+    amg.refresh(compressed_matrix<double>(cube.a + 0.0 * other.a, place));
+    CHECK(applied(amg, cube.b).isApprox(before, 1e-10));
+  }
+}
+
 TEST_CASE("a refresh keeps nodes") {
   const element_grid body{{12, 8, 8}};
   const test_system<double> system(bench::stiffness_matrix(body));

@@ -238,7 +238,7 @@ std::shared_ptr<const product_plan> outline_of(const std::shared_ptr<const produ
 
 std::shared_ptr<const product_plan> filled_in(const std::shared_ptr<const product_plan>& outline,
                                               const factor_arrays& a, const factor_arrays& b) {
-  if (outline->columns.data) {
+  if (outline->columns.data || outline->nnz == 0) {
     return outline;
   }
   const auto made = with_columns(*outline, new_indices(outline->nnz, outline->home()));

@@ -114,16 +114,19 @@ INLINE real weighted_magnitude(number weight, uint j, global const real* magnitu
 // The size of the terms that cancel in each diagonal entry of the next level.
 kernel void restrict_magnitudes(ulong rows, ulong team, INDICES starts, INDICES columns,
                                 global const number* restriction, global const real* magnitudes,
-                                global const number* inverse_diagonal, global real* coarse){
-    SUM_ROWS(real, weighted_magnitude(restriction[k], columns[k], magnitudes, inverse_diagonal),
-             coarse[i] = sum)}
+                                global const number* inverse_diagonal, global real* coarse) {
+  SUM_ROWS(real, weighted_magnitude(restriction[k], columns[k], magnitudes, inverse_diagonal),
+           coarse[i] = sum);
+}
 
 // next = inverse(D) * A * v / norm.
 kernel void power_step(ulong rows, ulong team, INDICES starts, INDICES columns,
                        global const number* values, global const number* inverse_diagonal,
-                       global const number* v, global const real* norm, global number* next){
-    SUM_ROWS(number, TIMES(values[k], v[columns[k]]),
-             next[i] = TIMES(inverse_diagonal[i], sum) / *norm)}
+                       global const number* v, global const real* norm, global number* next) {
+  SUM_ROWS(number, TIMES(values[k], v[columns[k]]),
+           next[i] = TIMES(inverse_diagonal[i], sum) / *norm);
+}
+
 // Aggregates grow around roots that are more than two strong connections apart, found in parallel
 // rounds after Bell, Dalton and Olson (2012).
 

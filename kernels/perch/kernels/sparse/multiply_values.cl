@@ -58,12 +58,12 @@ kernel void multiply_rows(ulong first, ulong end, ulong team_exponent, INDICES o
 
 #else
 
-// A row builds up in local memory if that has room for it, at SLOTS_EACH for each work-item.
-#define SLOTS_EACH 4
-#define SLOTS (64 * SLOTS_EACH)
+// The rows of a group build up in local memory, if they have no more entries than it has SLOTS.
+#define SLOTS 256
+#define MOST_TEAMS 64
 
 kernel void multiply_rows(ulong first, ulong end, ulong team_exponent, INDICES order, OPERANDS) {
-  local uint steps, taken, own_start[64], near_columns[SLOTS];
+  local uint steps, taken, own_start[MOST_TEAMS], near_columns[SLOTS];
   local number near_sums[SLOTS];
   const uint team = 1u << team_exponent, lane = get_local_id(0) & (team - 1);
   const ulong n = first + (get_global_id(0) >> team_exponent);

@@ -121,8 +121,8 @@ inline std::size_t qr_panel_width(const resident& panel) {
 /// The reflectors in a block, out of so many. A small matrix is one panel, where that can look
 /// ahead.
 inline std::size_t reflector_block_for(const capabilities& can, std::size_t count) {
-  constexpr std::size_t small = 4 * leaf;
-  return can.groups_may_wait && !can.is_cpu && count <= small ? small : block_for(can, count);
+  constexpr std::size_t few = 4 * leaf;
+  return can.groups_may_wait && !can.is_cpu && count <= few ? few : block_for(can, count);
 }
 
 /// Launches the panels of one factorization.
