@@ -1,7 +1,6 @@
 #pragma once
 
 #include <perch/backend/device/lifetime.hpp>
-#include <perch/backend/os/tools.hpp>
 #include <perch/eigen.hpp>
 #include <perch/perch.hpp>
 
@@ -39,15 +38,6 @@ inline device real_device(size_t number) {
   return perch::devices()[number % perch::devices().size()];
 }
 
-/// PoCL 5's usual way of compiling barriers crashes on some of the GPU's kernels. Its other way
-/// works.
-inline void prepare_for_gpu_kernels(const cl::Device& hardware) {
-  if (hardware.getInfo<CL_DRIVER_VERSION>().starts_with("5.") &&
-      hardware.getInfo<CL_DEVICE_VERSION>().find("PoCL") != std::string::npos) {
-    perch::detail::set_environment_variable("POCL_WORK_GROUP_METHOD", "cbs");
-  }
-}
-
 /// A new device on real hardware, with its own context and counters, whose capabilities `change`
 /// may edit. This is how one machine tries the routes and kernels of others.
 template <class Change>
@@ -55,9 +45,6 @@ device simulated(device hardware, Change change) {
   const auto& link = context_of(hardware).link;
   auto can = link.can;
   change(can);
-  if (!can.is_cpu) {
-    prepare_for_gpu_kernels(link.device());
-  }
   return device(perch::detail::open_device({link.device(), {}, {}}, can));
 }
 

@@ -40,7 +40,6 @@ class simulated_gpu : public driver::disguise {
   static device open(Change change) {
     auto can = perch::detail::describe(pocl_hardware(0));
     change(can);
-    prepare_for_gpu_kernels(pocl_hardware(0));
     return device(perch::detail::open_device({pocl_hardware(0), {}, {}}, can));
   }
 };

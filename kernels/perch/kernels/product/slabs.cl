@@ -56,11 +56,10 @@ INLINE void emit_elements(const slab part, uint x, uint y, const uint ranks, con
 INLINE void emit_slab(const slab part, uint member, const uint team, tile own RESULT_PARAMETERS) {
   if (own.partial) {
     keep_partial_sums(part, member, team, own);
-    return;
   }
   const uint width = part.cols / PARTS, ranks = RANKS(team, width);
   const uint at_once = min((part.rows + ranks - 1) / ranks, (uint)SLAB_UNROLL);
-  const uint rows = rows_in(part, own);
+  const uint rows = own.partial ? 0 : rows_in(part, own);  // A `return` would crash PoCL 5.
   ROLLED for (uint x = FILE_OF(member, team, width) * PARTS;
               x < part.cols && part.left + x < own.cols; x += team * PARTS) {
     uint y = RANK_OF(member, team, width);
