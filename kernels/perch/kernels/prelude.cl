@@ -11,6 +11,9 @@ R"cl(
 #define KERNEL_OF(size) kernel __attribute__((reqd_work_group_size(size, 1, 1))) void
 #define KERNEL KERNEL_OF(GROUP)
 
+// The mask changes nothing. Without it, PoCL 5 can lose the quotients of this number at barriers.
+#define LOCAL_ID (uint)(get_local_id(0) & 0xffff)
+
 #define ZERO (NUMBER)(0)
 
 #if COMPLEX

@@ -123,7 +123,7 @@ INLINE number shifted(number a, int power) {
 #define ITEM 0
 #define SYNC
 #else
-#define ITEM ((int)get_local_id(0))
+#define ITEM ((int)LOCAL_ID)
 #define SYNC barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #endif
 

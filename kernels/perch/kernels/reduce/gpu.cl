@@ -123,11 +123,9 @@ INLINE void reduce_tile(tile own, uint width, ulong outputs, global state* parti
                         local state* states,
                         result_values* sums BODY_PARAMETERS RESULT_PARAMETERS) {
   // Only columns may have a width that is no power of two. It leaves a few work-items idle.
-  const uint item = get_local_id(0), shift = 31 - clz(width);
+  const uint item = LOCAL_ID, shift = 31 - clz(width);
   const uint height = KEEP == KEEP_COLUMNS ? GROUP / width : GROUP >> shift;
-  // PoCL 5 would lose a quotient of `item` itself at the barriers.
-  const uint y = KEEP == KEEP_COLUMNS ? get_local_id(0) / width : item >> shift;
-  const uint x = item - y * width;
+  const uint y = KEEP == KEEP_COLUMNS ? item / width : item >> shift, x = item - y * width;
 #if KEEP == KEEP_COLUMNS
   const ulong output = own.left + x;
   const uint rank = y, sharers = height, step = width;
