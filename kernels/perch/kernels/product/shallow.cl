@@ -61,14 +61,14 @@ KERNEL product_shallow(ulong tile_rows, ulong tile_cols, ulong tiles_across,
   const factor in_memory = LEFT_FACTOR(0, LEFT_UNIT), right = RIGHT_FACTOR(0, RIGHT_UNIT);
   const uint down = (uint)get_group_id(0) / (uint)tiles_across;
   const uint across = (uint)get_group_id(0) - down * (uint)tiles_across;
-  const uint rank = (uint)get_local_id(0) / ACROSS, file = (uint)get_local_id(0) % ACROSS;
+  const uint rank = LOCAL_ID / ACROSS, file = LOCAL_ID % ACROSS;
   const ulong top = down * tile_rows + rank;
   const ulong bottom = rank < RANKS ? min((down + 1) * tile_rows, rows) : 0;
   const ulong end = min((across + 1) * tile_cols, cols);
 #if STAGED_ROWS > 0
   local staged_row staged[STAGED_ROWS];
   UNROLLED for (uint first = 0; first < STAGED_ROWS * DEPTH; first += GROUP) {
-    const uint n = min(first + (uint)get_local_id(0), STAGED_ROWS * DEPTH - 1u);
+    const uint n = min(first + LOCAL_ID, STAGED_ROWS * DEPTH - 1u);
     staged[n / DEPTH].at[n % DEPTH] =
         element_at(in_memory, min(down * tile_rows + n / DEPTH, rows - 1), n % DEPTH);
   }
