@@ -12,6 +12,21 @@ R"cl(
 #define PRODUCT(step) &AT(scratch, 0, ((step) + 3) % 3)
 #define REFLECTED(step) &AT(scratch, 0, (step) % 3 + 3)
 
+// Turns `u` into the vector of the reflector `h`, from `head` on. The whole group must call this.
+INLINE void reflect_in_group(local number* u, int head, int size, local reflector* h,
+                             local real* spare) {
+  SYNC;
+  real squares = 0;
+  FOR_ROWS(i, head + 1, size) { squares += squared(u[i]); }
+  squares = sum_of_group(squares, spare, LONE_GROUP);
+  if (ITEM == 0) {
+    *h = reflector_for(head < size ? u[head] : ZERO, squares);
+  }
+  SYNC;
+  FOR_ROWS(i, head, size) { u[i] = i == head ? ONE : times(u[i], h->scale); }
+  SYNC;
+}
+
 // The rows and columns from `skipped` on are left.
 KERNEL_OF(LONE_GROUP)
 bidiagonalize_rest(STEP_PARAMETERS, ulong skipped, ulong size, MATRIX(a), MATRIX(adjoint),

@@ -22,21 +22,6 @@ INLINE number updated(number element, number v_i, number z_i, number of_v, numbe
   return element - times(v_i, conjugate(of_v)) - times(z_i, conjugate(of_z));
 }
 
-// Turns `u` into the vector of the reflector `h`, from `head` on. The whole group must call this.
-INLINE void reflect_in_group(local number* u, int head, int size, local reflector* h,
-                             local real* spare) {
-  SYNC;
-  real squares = 0;
-  FOR_ROWS(i, head + 1, size) { squares += squared(u[i]); }
-  squares = sum_of_group(squares, spare, LONE_GROUP);
-  if (ITEM == 0) {
-    *h = reflector_for(head < size ? u[head] : ZERO, squares);
-  }
-  SYNC;
-  FOR_ROWS(i, head, size) { u[i] = i == head ? ONE : times(u[i], h->scale); }
-  SYNC;
-}
-
 // A warp updates a column from row `head` up to `end`, and stores it in `to`. Gives the product of
 // its adjoint with `u`. The whole group must call this.
 INLINE number update_and_project(global const number* column, global number* to, int head, int end,

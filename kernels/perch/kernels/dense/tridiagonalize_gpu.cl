@@ -10,7 +10,6 @@ tridiagonalize_rest(STEP_PARAMETERS, ulong skipped, ulong size, MATRIX(a), MATRI
                     MATRIX(scratch)) {
   local number vectors[2][REST_ROWS], z[REST_ROWS];
   local real spare[NVIDIA ? WARP : LONE_GROUP];
-  local reflector h;
   WARP_SPARE(warp_spare, LONE_GROUP);
 #define LEFT(i, k) AT(a, skipped + (i), skipped + (k))
 
@@ -33,16 +32,26 @@ tridiagonalize_rest(STEP_PARAMETERS, ulong skipped, ulong size, MATRIX(a), MATRI
       overlap += real_part(times(conjugate(v[i]), z[i]));
     }
     const real shift = weight / 2 * sum_of_group(overlap, spare, LONE_GROUP);
+    real squares = 0;
     FOR_ROWS(i, j, size) {
       z[i] = weight * (z[i] - shift * v[i]);
       u[i] = updated(u[i], v[i], z[i], weight * (y_head - shift * ONE), ONE);
+      squares += i > j + 1 ? squared(u[i]) : 0;
     }
-    reflect_in_group(u, j + 1, size, &h, spare);
+    // PoCL would miscompile this kernel with the bidiagonal one's `reflect_in_group`.
+    squares = sum_of_group(squares, spare, LONE_GROUP);
+    reflector h = {ZERO, ZERO, 0};
+    if (ITEM < size - j) {
+      h = reflector_for(j + 1 < size ? u[j + 1] : ZERO, squares);
+    }
     if (get_global_id(0) == 0) {
       AT(band, 2 * (skipped + j), 0) = from_real(real_part(u[j]));
       AT(band, 2 * (skipped + j) + 1, 0) = h.image;
       next_y[j] = from_real(h.weight);
     }
+    SYNC;
+    FOR_ROWS(i, j + 1, size) { u[i] = i == j + 1 ? ONE : times(u[i], h.scale); }
+    SYNC;
     FOR_DEALT_ROWS(i) { AT(a, (int)skipped + i, skipped + j) = i > j ? u[i] : ZERO; }
 
     FOR_DEALT_COLUMNS(k) {
