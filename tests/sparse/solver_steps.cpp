@@ -91,6 +91,17 @@ TEST_SUITE("solver_steps") {
     }
   }
 
+  TEST_CASE("GMRES allocates nothing as its basis of long vectors grows") {
+    std::vector<double> values(200'003);
+    for (size_t i = 0; i < values.size(); ++i) {
+      values[i] = 1 + static_cast<double>(i % 101) / 4;
+    }
+    for (const device place : usual_devices()) {
+      check_allocates_nothing(test_system<double>(diagonal_rows(values), place),
+                              perch::gmres_tag(1e-8, 900, 40));
+    }
+  }
+
   TEST_CASE("steps that the host has enqueued beyond the goal change nothing") {
     // With five distinct eigenvalues, convergence comes at once.
     std::vector<double> values(300);

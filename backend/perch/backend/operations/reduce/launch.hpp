@@ -268,7 +268,6 @@ inline void launch_merging(command_list& out, job& work, const reducer& merging,
 /// Reduces each row of the job's body to an element or, if `whole`, each of its values to one
 /// number.
 inline void launch_reduction(command_list& out, job& work, const reducer& merging, bool whole) {
-  constexpr std::size_t least_row_scratch = 64 << 10;
   const kept keep = orient_for_kernel(work, whole, out.can());
   const formula& body = work.body;
   const tuning& tuned = out.tuned();
@@ -286,9 +285,11 @@ inline void launch_reduction(command_list& out, job& work, const reducer& mergin
   const std::size_t outputs = whole ? 1 : work.result.cols;
   const std::size_t states = keep == kept::columns ? divide_up(outputs, lanes) : outputs;
 
+  // With a few long rows whose number grows, as in GMRES, each product finds the same blocks.
+  constexpr std::size_t least_row_scratch = 64 << 10;
+  const std::size_t most_bands = keep == kept::columns ? outputs / 16 : 0;
   std::optional<std::size_t> partials;
   if (splits > 1) {
-    // With a few long rows whose number grows, as in GMRES, each product finds the same block.
     const std::size_t bytes = splits * states * state_bytes(body, merging, lanes);
     partials = out.add_scratch(keep == kept::rows ? std::max(bytes, least_row_scratch) : bytes);
   }
@@ -307,7 +308,7 @@ inline void launch_reduction(command_list& out, job& work, const reducer& mergin
       add_first_pass(buffer_in{std::nullopt, access::read});
       add_merging(out, how, work, outputs, states, splits, *partials, is_short);
     } else {
-      const partial_sums sums(out, work, tiles_down * tiles_across);
+      const partial_sums sums(out, work, tiles_down * tiles_across, most_bands);
       add_first_pass(sums.buffer());
       sums.finish(out, how, group);
     }
