@@ -4,6 +4,7 @@
 #include <barrier>
 #include <functional>
 #include <future>
+#include <latch>
 #include <mutex>
 #include <set>
 #include <thread>
@@ -174,10 +175,18 @@ TEST_CASE("callbacks that wait for themselves, or for each other, are told so") 
   perch::completion follower;
   perch::completion one;
   perch::completion other;
-  itself = copies.start().then([&] { itself.wait(); });
-  follower = copies.start().then([&] { follower.wait(); }).then([] {});
-  one = copies.start().then([&] { other.wait(); });
-  other = copies.start().then([&] { one.wait(); });
+  std::latch assigned(1);  // The copies give the same order, but a sanitizer cannot see a driver's.
+  const auto waiting_for = [&](const perch::completion& awaited) {
+    return copies.start().then([&] {
+      assigned.wait();
+      awaited.wait();
+    });
+  };
+  itself = waiting_for(itself);
+  follower = waiting_for(follower).then([] {});
+  one = waiting_for(other);
+  other = waiting_for(one);
+  assigned.count_down();
   copies.release();
   for (const perch::completion& circular : {itself, follower, one, other}) {
     CHECK(throws<perch::error>([&] { circular.wait(); }, {"callback cannot wait"}));
