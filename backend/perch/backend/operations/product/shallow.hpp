@@ -43,7 +43,7 @@ inline bool is_shallow(const product_problem& problem) {
 inline std::size_t staged_rows(const product_problem& problem, std::size_t ranks,
                                const capabilities& can) {
   const std::size_t room = std::min<std::size_t>(can.local_bytes, 20 << 10);
-  const std::size_t row_bytes = round_up(problem.depth * facts(problem.type).working_bytes, 16);
+  const std::size_t row_bytes = round_up(problem.depth * problem.element_bytes, 16);
   const std::size_t rounds = std::min<std::size_t>(std::bit_floor(room / (row_bytes * ranks)), 32);
   return problem.left(1).along_depth ? ranks * rounds : 0;
 }

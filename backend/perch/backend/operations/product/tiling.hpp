@@ -25,7 +25,7 @@ struct tiling {
   std::size_t split = 0;  ///< The others.
   std::size_t splits = 1;
   std::size_t depth_each = 0;
-  double clocks = std::numeric_limits<double>::infinity();  ///< A guess at its time.
+  double clocks = std::numeric_limits<double>::max();  ///< A guess at its time.
 
   [[nodiscard]] std::size_t pieces() const { return whole + split * splits; }
 };
