@@ -4,6 +4,7 @@
 
 #include <perch/dense/blocks.hpp>
 #include <perch/dense/deferred_updates.hpp>
+#include <perch/dense/operands.hpp>
 
 #include <cstddef>
 
@@ -19,8 +20,9 @@ inline void bidiagonalize_from(const tensor& a, const tensor& adjoint, std::size
   bidiagonalize_rest(a, adjoint, first, band, scratch, zeros_like(a, 1));
 }
 
-/// Overwrites a matrix with the vectors of its left reflectors, and its adjoint with those of its
-/// right ones. With both at hand, a step on either side reads whole columns.
+/// Overwrites a matrix with the vectors of its left reflectors, and fills `adjoint` with those of
+/// its right ones. While that holds the matrix's adjoint, a step on either side reads whole
+/// columns.
 /// \return The band, with the conjugates of the elements above the diagonal.
 inline tensor bidiagonalize(const tensor& a, const tensor& adjoint) {
   const std::size_t size = a.at.rows;
@@ -29,6 +31,7 @@ inline tensor bidiagonalize(const tensor& a, const tensor& adjoint) {
     bidiagonalize_whole(a, adjoint, band);
     return band;
   }
+  copy_into(adjoint, adjoint_statement(loaded(a)));
   deferred_updates updates(a);
   reflection_side left = updates.left_side(a, adjoint);
   reflection_side right = updates.right_side(a, adjoint);

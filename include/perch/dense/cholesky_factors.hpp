@@ -105,8 +105,7 @@ class cholesky_factors {
   void factorize(const statement& a, device_context& device) {
     lower = tensor(lower.type);  // Makes room for the next.
     const tensor stored = stored_elements(a);
-    if (scales.empty() && stored.data && &stored.device() == &device &&
-        spares_cholesky_copy(stored)) {
+    if (scales.empty() && is_at_hand(stored, device) && spares_cholesky_copy(stored)) {
       lower = workspace_like(stored, stored.at.rows, stored.at.cols, true);
       roots = factorize_cholesky_by_tiles(transposed(lower), transposed(stored));
     } else {

@@ -16,11 +16,11 @@ namespace perch::detail::dense {
 
 /// Takes the columns from `start` on, each panel in one launch with the update of the one before.
 inline void finish_lu_looking_ahead(const tensor& a, std::size_t start, const tensor& exchanges,
-                                    bool pivoting, panel_factorizer& panels) {
+                                    bool pivoting, lu_panels& panels) {
   const std::size_t last = (a.at.rows - 1) / leaf * leaf;
   for (std::size_t j = start; j <= last; j += leaf) {
     const span rows{j == start ? j : j - leaf};
-    panels.lu_ahead(block_of(a, rows), j, j - rows.first, block_of(exchanges, rows), pivoting);
+    panels.look_ahead(block_of(a, rows), j, j - rows.first, block_of(exchanges, rows), pivoting);
   }
   if (pivoting && last > 0) {
     exchange_rows(block_of(a, {last}), last, block_of(exchanges, {last}));
@@ -39,7 +39,7 @@ inline tensor factorize_lu(const tensor& a, bool pivoting) {
     factorize_whole_lu(a, exchanges, pivoting);
     return exchanges;
   }
-  std::optional<panel_factorizer> panels;
+  std::optional<lu_panels> panels;
   for (std::size_t start = 0; start < size; start += width) {
     const tensor rest = block_of(a, {start}, {start});
     if (goes_by_stripes(rest)) {
@@ -61,7 +61,7 @@ inline tensor factorize_lu(const tensor& a, bool pivoting) {
       const tensor panel = block_of(a, {j}, own);
       const tensor own_exchanges = block_of(exchanges, own);
       subtract_product(panel, block_of(a, {j}, done), block_of(a, done, own));
-      panels->lu(panel, own_exchanges, pivoting);
+      panels->factorize(panel, own_exchanges, pivoting);
       if (pivoting && size > leaf) {
         exchange_rows(block_of(a, {j}), j, own_exchanges);
       }

@@ -50,22 +50,30 @@ inline node_index add_split_at_diagonal(statement& work, const window& shape, no
   return work.add({&functions::choose, work[below].type, 2}, {is_below, below, elsewhere});
 }
 
-/// The value of a statement's last node, in a new workspace.
+/// \param stored What `stored_elements` gave.
+inline bool is_at_hand(const tensor& stored, const device_context& device) {
+  return stored.data && &stored.device() == &device;
+}
+
+/// Writes the value of a statement's last node to a workspace of its shape.
+inline void copy_into(tensor copy, statement work) {
+  // A statement needs a program for each form, and on a CPU much scratch memory to turn a matrix.
+  const tensor stored = stored_elements(work);
+  const bool is_small = stored.at.size() <= 1 << 16;
+  const bool turns = stored.at.runs_down() != copy.at.runs_down();
+  if (is_at_hand(stored, copy.device()) && (is_small || turns)) {
+    copy_part(copy, stored);
+  } else {
+    copy.type.rank = value_of_statement(work).rank;
+    assign_elements(copy, work);
+  }
+}
+
+/// The same in a new workspace.
 inline tensor working_copy(statement work, device_context& device, bool column_major) {
   const node value = value_of_statement(work);
   tensor copy = workspace(device, value.type, value.at.rows, value.at.cols, column_major);
-  // A statement needs a program for each form, and on a CPU much scratch memory to turn a matrix.
-  const tensor stored = stored_elements(work);
-  const bool is_at_hand = stored.data && &stored.device() == &device;
-  const bool is_small = stored.at.size() <= 1 << 16;
-  const bool turns = stored.at.runs_down() != copy.at.runs_down();
-  if (is_at_hand && (is_small || turns)) {
-    copy_part(copy, stored);
-  } else {
-    tensor target = copy;
-    target.type.rank = value.rank;
-    assign_elements(target, work);
-  }
+  copy_into(copy, std::move(work));
   return copy;
 }
 
@@ -73,7 +81,7 @@ inline tensor working_copy(statement work, device_context& device, bool column_m
 /// needs a replica of their whole container, so a small part of that is copied instead.
 inline tensor in_memory(const statement& work, device_context& device) {
   tensor stored = stored_elements(work);
-  if (stored.data && (&stored.device() == &device || 2 * stored.bytes() >= stored.data->bytes())) {
+  if (is_at_hand(stored, device) || (stored.data && 2 * stored.bytes() >= stored.data->bytes())) {
     return stored;
   }
   return working_copy(work, device, false);

@@ -28,7 +28,7 @@ struct householder {
       factorize_whole_qr(packed, corners, q.grams, q.width);
       return;
     }
-    panel_factorizer panels(zeros_like(packed, mailbox_elements_for(packed)));
+    qr_panels panels(zeros_like(packed, mailbox_elements_for(packed)));
     for (std::size_t start = 0; start < count; start += q.width) {
       factorize_block(start, panels);
       // The room of the later blocks' G serves as scratch until then.
@@ -56,7 +56,7 @@ struct householder {
  private:
   /// One product of a panel with its whole block gives both its rows of G, and to the right of
   /// those, what it takes to update the rest of the block.
-  void factorize_block(std::size_t start, panel_factorizer& panels) const {
+  void factorize_block(std::size_t start, qr_panels& panels) const {
     const tensor v = q.block_at(start);
     const tensor gram = q.gram_at(start);
     const tensor corner = block_of(corners, {start}, {start});
@@ -65,7 +65,7 @@ struct householder {
       own = {j, j + qr_panel_width(block_of(v, {j}))};
       const tensor panel = block_of(v, {j}, own);
       const tensor weights = block_of(gram, own, {own.end});
-      panels.qr(block_of(v, all, own), j, block_of(corner, all, own), block_of(gram, own));
+      panels.factorize(block_of(v, all, own), j, block_of(corner, all, own), block_of(gram, own));
       assign_product(block_of(gram, own), adjoint_of(panel), block_of(v, {j}));
       substitute(block_of(gram, own, own), gram_form, weights);
       subtract_product(block_of(v, {j}, {own.end}), panel, weights);

@@ -57,7 +57,7 @@ inline scaled_svd decompose_tall(const tensor& a, bool with_vectors) {
   const int scale = normalize(a);
   std::optional<householder> reduced;
   const tensor square = a.at.rows > size ? reduced.emplace(a).r(a.device()) : a;
-  const tensor mirrored = working_copy(adjoint_statement(loaded(square)), a.device(), true);
+  const tensor mirrored = workspace_like(a, size, size, true);
   const real_band band(bidiagonalize(square, mirrored), true);
   const divide_and_conquer solved(a.device(), a.type.element, band.elements, true, with_vectors);
   if (!with_vectors) {

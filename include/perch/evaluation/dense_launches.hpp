@@ -9,9 +9,10 @@
 #include <perch/backend/operations/dense/cholesky.hpp>
 #include <perch/backend/operations/dense/compress.hpp>
 #include <perch/backend/operations/dense/factor.hpp>
+#include <perch/backend/operations/dense/lu_panel.hpp>
 #include <perch/backend/operations/dense/merge.hpp>
-#include <perch/backend/operations/dense/panel.hpp>
 #include <perch/backend/operations/dense/pivot_columns.hpp>
+#include <perch/backend/operations/dense/qr_panel.hpp>
 #include <perch/backend/operations/dense/relay.hpp>
 #include <perch/backend/operations/dense/stripes.hpp>
 #include <perch/backend/operations/dense/tridiagonalize.hpp>
@@ -207,30 +208,38 @@ inline std::size_t reflector_block_width(device_context& device, std::size_t cou
 
 inline std::size_t qr_panel_width(const tensor& panel) { return qr_panel_width(placed(panel)); }
 
-/// Factorizes the panels of one matrix.
-class panel_factorizer {
+/// Factorizes the panels of one LU.
+class lu_panels {
  public:
-  /// \param zeros As for `panel_launcher`. They become scratch.
-  explicit panel_factorizer(const tensor& zeros) : launcher_(placed(zeros)) {}
+  /// \param zeros As for `lu_panel_launcher`. They become scratch.
+  explicit lu_panels(const tensor& zeros) : launcher_(placed(zeros)) {}
 
   /// \param exchanges Gets the row, counted from the panel's first, that was exchanged with each.
-  void lu(const tensor& panel, const tensor& exchanges, bool pivoting) {
-    launcher_.lu(placed(panel), placed(exchanges), pivoting);
+  void factorize(const tensor& panel, const tensor& exchanges, bool pivoting) {
+    launcher_.factorize(placed(panel), placed(exchanges), pivoting);
   }
 
-  /// As `panel_launcher::lu_by_rows`, for a rest of the matrix that `suits_lu_look_ahead`.
-  void lu_ahead(const tensor& rows, std::size_t left, std::size_t before, const tensor& exchanges,
-                bool pivoting) {
-    launcher_.lu_by_rows(placed(rows), left, before, placed(exchanges), pivoting);
-  }
-
-  /// As `panel_launcher::qr`.
-  void qr(const tensor& columns, std::size_t above, const tensor& r, const tensor& scratch) {
-    launcher_.qr(placed(columns), above, placed(r), placed(scratch));
+  /// As `lu_panel_launcher::by_rows`, for a rest of the matrix that `suits_lu_look_ahead`.
+  void look_ahead(const tensor& rows, std::size_t left, std::size_t before, const tensor& exchanges,
+                  bool pivoting) {
+    launcher_.by_rows(placed(rows), left, before, placed(exchanges), pivoting);
   }
 
  private:
-  panel_launcher launcher_;
+  lu_panel_launcher launcher_;
+};
+
+/// Factorizes the panels of one QR, as `qr_panel_launcher` describes.
+class qr_panels {
+ public:
+  explicit qr_panels(const tensor& zeros) : launcher_(placed(zeros)) {}
+
+  void factorize(const tensor& columns, std::size_t above, const tensor& r, const tensor& scratch) {
+    launcher_.factorize(placed(columns), above, placed(r), placed(scratch));
+  }
+
+ private:
+  qr_panel_launcher launcher_;
 };
 
 /// Makes a panel's exchanges in the other columns.

@@ -14,7 +14,7 @@ R"cl(
 
 // The `skipped` rows above those that are left count as negative.
 #define FOR_DEALT_ROWS(i) \
-  FOR_EVERY(GROUPS* LONE_GROUP, i, (int)get_global_id(0) - (int)skipped, size)
+  FOR_EVERY((GROUPS * LONE_GROUP), i, (int)get_global_id(0) - (int)skipped, size)
 
 // An element, less two updates. Each is a number for its row, times the conjugate of one for its
 // column.

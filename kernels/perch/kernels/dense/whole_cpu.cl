@@ -40,30 +40,6 @@ INLINE void subtract_line(global number* column, global const number* line, numb
   subtract_rows(column, line, 0, &multiple, 1, first, size);
 }
 
-// As `householder`, for a column-major matrix and blocks of `width` reflectors.
-KERNEL whole_qr(ulong rows, ulong cols, ulong width, MATRIX(a), MATRIX(corners), MATRIX(grams)) {
-  for (int j = 0; j < min(rows, cols); ++j) {
-    const int start = j / width * width;
-    global number* const v = &AT(a, 0, j);
-    const reflector h = reflector_for(v[j], real_part(inner_product(v, v, j + 1, rows)));
-    for (int i = start; i <= j; ++i) {
-      AT(corners, i, j) = i == j ? h.image : v[i];
-      v[i] = i == j ? ONE : ZERO;
-    }
-    for (int i = j + 1; i < rows; ++i) {
-      v[i] = times(v[i], h.scale);
-    }
-    for (int k = start; k < cols; ++k) {
-      const number product = inner_product(v, &AT(a, 0, k), j, rows);
-      if (k <= j) {
-        AT(grams, j - start, k) = product;
-      } else {
-        subtract_line(&AT(a, 0, k), v, h.weight * product, j, rows);
-      }
-    }
-  }
-}
-
 // Turns a line into a reflector's vector from `head` on, with zeros above.
 INLINE reflector reflect_line(global number* line, int head, int size) {
   const reflector h = reflector_for(head < size ? line[head] : ZERO,
@@ -73,6 +49,27 @@ INLINE reflector reflect_line(global number* line, int head, int size) {
     line[i] = i > head ? times(line[i], h.scale) : unit;
   }
   return h;
+}
+
+// As `householder`, for a column-major matrix and blocks of `width` reflectors.
+KERNEL whole_qr(ulong rows, ulong cols, ulong width, MATRIX(a), MATRIX(corners), MATRIX(grams)) {
+  for (int j = 0; j < min(rows, cols); ++j) {
+    const int start = j / width * width;
+    global number* const v = &AT(a, 0, j);
+    for (int i = start; i < j; ++i) {
+      AT(corners, i, j) = v[i];
+    }
+    const reflector h = reflect_line(v + start, j - start, rows - start);
+    AT(corners, j, j) = h.image;
+    for (int k = start; k < cols; ++k) {
+      const number product = inner_product(v, &AT(a, 0, k), j, rows);
+      if (k <= j) {
+        AT(grams, j - start, k) = product;
+      } else {
+        subtract_line(&AT(a, 0, k), v, h.weight * product, j, rows);
+      }
+    }
+  }
 }
 
 // Makes the update `v adjoint(z) + z adjoint(v)` in column k of a Hermitian matrix, from its
