@@ -224,6 +224,25 @@ TEST_CASE("a refresh adds no memory, and follows a new pattern") {
   }
 }
 
+TEST_CASE("levels whose products have very long rows stay small, and can be refreshed" *
+          needs_thorough()) {
+  const element_grid body{{20, 20, 20}};
+  const auto check = [](const test_system<double>& system, const perch::amg_tag& tag) {
+    CHECK(memory_share(system, tag) < 2.5);
+    const device place = system.a.device();
+    const size_t usual = place.memory_budget();
+    place.set_memory_budget(place.stats().bytes_in_use + size_t{6} * 12 * system.rows.nnz());
+    perch::amg_precond amg(system.a, tag);
+    place.set_memory_budget(usual);
+    const host<double> before = applied(amg, system.b);
+    amg.refresh(4.0 * system.a);
+    CHECK(applied(amg, system.b).isApprox(before / 4, 1e-10));
+  };
+  const device gpu = kernel_devices().back();
+  check(test_system<double>(bench::stiffness_matrix(body), gpu), with_rigid_motions(body));
+  check(test_system<double>(with_hub(stencil<double>({150, 150}), 0, 1), gpu), {});
+}
+
 TEST_CASE("a refresh keeps nodes") {
   const element_grid body{{12, 8, 8}};
   const test_system<double> system(bench::stiffness_matrix(body));

@@ -9,6 +9,16 @@
 #define PERCH_DECL inline
 #endif
 
+/// Ends the `.ipp` file of templates whose declarations stand apart. `instantiate` is a macro that
+/// takes an element type.
+#ifdef PERCH_SEPARATE_COMPILATION
+#define PERCH_FOR_SOLVER_ELEMENTS(instantiate)                            \
+  instantiate(float) instantiate(double) instantiate(std::complex<float>) \
+      instantiate(std::complex<double>)
+#else
+#define PERCH_FOR_SOLVER_ELEMENTS(instantiate)
+#endif
+
 /// Marks what shared libraries must have in common, even if they hide their symbols. Windows
 /// compares types by name, and shares no variables.
 #ifdef _WIN32

@@ -18,7 +18,9 @@ namespace detail {
 /// The pattern of a product. A row with very many terms is wide. Those rows' terms are listed: the
 /// two maps give their factors, and `run_starts` says which make up each entry.
 struct product_plan : sparse_plan {
-  std::shared_ptr<const sparse_multiply_operation> multiplies;
+  std::shared_ptr<const sparse_multiply_operation> multiplies;  ///< The rows that are not listed.
+  /// Null if a row is too long to do without its list.
+  std::shared_ptr<const sparse_multiply_operation> multiplies_all;
   const operation* sums_terms = &operations::pick_in_place;
   tensor order = no_indices();
   tensor places = no_indices();
@@ -41,14 +43,16 @@ struct factor_arrays {
 PERCH_DECL std::shared_ptr<const product_plan> plan_product(const factor_arrays& a,
                                                             const factor_arrays& b, device place);
 
-/// A plan without its columns, which take most of its memory. One that lists wide rows stays whole.
-PERCH_DECL std::shared_ptr<const product_plan> outline_of(
-    const std::shared_ptr<const product_plan>& plan);
+/// The plan for keeping, since lists take memory for each term. It is null if it needs them.
+PERCH_DECL std::shared_ptr<const product_plan> without_lists(const product_plan& plan);
+
+/// The same without its columns, which take most of the rest.
+PERCH_DECL std::shared_ptr<const product_plan> outline_of(const product_plan& plan);
 
 /// The whole plan again, for factors of the same patterns. It has no tiles, and does not wait.
-PERCH_DECL std::shared_ptr<const product_plan> filled_in(
-    const std::shared_ptr<const product_plan>& outline, const factor_arrays& a,
-    const factor_arrays& b);
+PERCH_DECL std::shared_ptr<const product_plan> filled_in(const product_plan& outline,
+                                                         const factor_arrays& a,
+                                                         const factor_arrays& b);
 
 /// \param a, b Have the `starts` and `columns` of the factors.
 template <class Pattern, vector_operand Left, vector_operand Right>

@@ -75,13 +75,21 @@ class product_planner {
     made_.set_starts(sums_before(sizes_), b_.cols);
     collect_rows(made_, a_, b_, classes_within(0, wide_first));
     place_wide_rows(wide_first);
-    made_.multiplies = std::make_shared<const sparse_multiply_operation>(
-        classes_within(0, wide_first),
-        divide_up(b_.columns.at.rows, std::max<std::size_t>(b_.rows, 1)));
+    made_.multiplies = multiplying(wide_first);
+    if (!needs_lists_) {
+      made_.multiplies_all = multiplying(a_.rows);
+    }
   }
 
  private:
   static constexpr std::size_t class_count = 33;
+
+  /// For the rows up to `order[end]`.
+  [[nodiscard]] std::shared_ptr<const sparse_multiply_operation> multiplying(
+      std::size_t end) const {
+    return std::make_shared<const sparse_multiply_operation>(
+        classes_within(0, end), divide_up(b_.columns.at.rows, std::max<std::size_t>(b_.rows, 1)));
+  }
 
   void classify() {
     const sparse_kernels kernels(
@@ -114,7 +122,7 @@ class product_planner {
 
   /// A list is sorted by the whole device, however long a row is. But it takes memory for each
   /// term, so it gets only the longest rows, up to about the size of the operands and the other
-  /// rows.
+  /// rows. A small share of rows that are all alike does not repay that memory.
   /// \return Where the listed rows start in the order.
   std::size_t list_wide_rows(std::size_t narrow_end) {
     constexpr std::size_t slow_row = std::size_t{1} << 15;
@@ -137,14 +145,20 @@ class product_planner {
                  (a_.columns.at.rows + b_.columns.at.rows + narrow_entries(narrow_end)) / 4 * 3),
         UINT32_MAX - 1);
     std::size_t skipped = 0;
-    while (total > room) {
-      total -= terms[skipped++];
+    std::size_t listed = total;
+    while (listed > room) {
+      listed -= terms[skipped++];
+    }
+    const std::size_t longest_left = skipped == 0 ? 0 : terms[skipped - 1];
+    needs_lists_ = skipped < terms.size() && terms.back() > std::max(slow_row, 2 * longest_left);
+    if (!needs_lists_ && listed < total / 5) {
+      return a_.rows;
     }
     std::vector<std::uint32_t> term_starts{0};
     for (std::size_t n = skipped; n < terms.size(); ++n) {
       term_starts.push_back(term_starts.back() + terms[n]);
     }
-    list_terms(narrow_end + skipped, uploaded(term_starts, place_), total);
+    list_terms(narrow_end + skipped, uploaded(term_starts, place_), listed);
     return narrow_end + skipped;
   }
 
@@ -193,7 +207,8 @@ class product_planner {
   tensor terms_before_ = no_indices();
   tensor terms_ = no_indices();  ///< Of each row.
   std::vector<std::uint32_t> class_starts_;
-  sparse_plan wide_;  ///< The listed rows alone.
+  bool needs_lists_ = false;  ///< Without them, one row would hold up the product.
+  sparse_plan wide_;          ///< The listed rows alone.
 };
 
 std::shared_ptr<const product_plan> plan_product(const shared_pattern& a, const shared_pattern& b,
@@ -218,30 +233,36 @@ std::shared_ptr<const product_plan> plan_product(const factor_arrays& a, const f
   return made;
 }
 
-/// A plan with the rows of another, and these columns.
-inline std::shared_ptr<product_plan> with_columns(const product_plan& plan, tensor columns) {
+/// The rows of a plan that lists none of them. It has no columns or tiles yet.
+inline std::shared_ptr<product_plan> unlisted_rows(const product_plan& plan) {
   auto made = std::make_shared<product_plan>();
   made->share(plan);
-  made->columns = std::move(columns);
-  made->tiles = no_indices();
-  made->first = plan.first;
-  made->second = plan.second;
-  made->multiplies = plan.multiplies;
+  made->columns = made->tiles = no_indices();
+  made->first.how = made->second.how = &operations::pick_all;
+  made->multiplies = made->multiplies_all = plan.multiplies_all;
   made->order = plan.order;
   made->is_planned = true;
   return made;
 }
 
-std::shared_ptr<const product_plan> outline_of(const std::shared_ptr<const product_plan>& plan) {
-  return plan->places.data ? plan : with_columns(*plan, no_indices());
+std::shared_ptr<const product_plan> without_lists(const product_plan& plan) {
+  if (!plan.multiplies_all) {
+    return nullptr;
+  }
+  const auto made = unlisted_rows(plan);
+  made->columns = plan.columns;
+  made->tiles = plan.tiles;
+  return made;
 }
 
-std::shared_ptr<const product_plan> filled_in(const std::shared_ptr<const product_plan>& outline,
-                                              const factor_arrays& a, const factor_arrays& b) {
-  if (outline->columns.data || outline->nnz == 0) {
-    return outline;
-  }
-  const auto made = with_columns(*outline, new_indices(outline->nnz, outline->home()));
+std::shared_ptr<const product_plan> outline_of(const product_plan& plan) {
+  return plan.multiplies_all ? unlisted_rows(plan) : nullptr;
+}
+
+std::shared_ptr<const product_plan> filled_in(const product_plan& outline, const factor_arrays& a,
+                                              const factor_arrays& b) {
+  const auto made = unlisted_rows(outline);
+  made->columns = new_indices(outline.nnz, outline.home());
   collect_rows(*made, a, b, made->multiplies->classes());
   return made;
 }

@@ -13,7 +13,7 @@
 namespace perch::detail::iterative {
 
 /// What a refresh need not find again, if the matrix has kept its pattern. The columns of A P would
-/// take too much memory.
+/// take too much memory. Either plan is null if it has to be made again.
 struct galerkin_plan {
   std::shared_ptr<const product_plan> half = {};  ///< The outline of A P.
   std::shared_ptr<const product_plan> coarse = {};

@@ -34,18 +34,18 @@ kept_matrix galerkin_product(level& own, const fill_limits& limits) {
   const device place = own.a.home();
   const factor_arrays a = own.a.arrays();
   const factor_arrays p = own.prolongation.arrays();
-  const auto half_plan = own.plan.half ? filled_in(own.plan.half, a, p) : plan_product(a, p, place);
-  own.plan.half = outline_of(half_plan);
+  const auto half_plan =
+      own.plan.half ? filled_in(*own.plan.half, a, p) : plan_product(a, p, place);
+  own.plan.half = outline_of(*half_plan);
   if (half_plan->nnz > limits.product) {
     return {};
   }
   const factor_arrays half = kept_matrix(multiply<T>(a, p, half_plan)).arrays();
   const factor_arrays r = own.restriction.arrays();
-  if (!own.plan.coarse) {
-    own.plan.coarse = plan_product(r, half, place);
-  }
-  return own.plan.coarse->nnz > limits.coarse ? kept_matrix()
-                                              : kept_matrix(multiply<T>(r, half, own.plan.coarse));
+  const auto coarse_plan = own.plan.coarse ? own.plan.coarse : plan_product(r, half, place);
+  own.plan.coarse = without_lists(*coarse_plan);
+  return coarse_plan->nnz > limits.coarse ? kept_matrix()
+                                          : kept_matrix(multiply<T>(r, half, coarse_plan));
 }
 
 /// Gives a level its transfers.
@@ -197,18 +197,13 @@ std::shared_ptr<const multigrid> refresh_multigrid(const multigrid& earlier, con
   return is_sound(traits, trial_of(*made)) ? made : build_levels(finest, traits, settings);
 }
 
-#ifdef PERCH_SEPARATE_COMPILATION
 #define PERCH_INSTANTIATE(T)                                                               \
   template void add_levels<T>(multigrid&, level_problem, std::size_t);                     \
   template std::shared_ptr<const multigrid> build_multigrid<T>(const any_sparse&,          \
                                                                const multigrid_settings&); \
   template std::shared_ptr<const multigrid> refresh_multigrid<T>(const multigrid&,         \
-                                                                 const any_sparse&)
-PERCH_INSTANTIATE(float);
-PERCH_INSTANTIATE(double);
-PERCH_INSTANTIATE(std::complex<float>);
-PERCH_INSTANTIATE(std::complex<double>);
+                                                                 const any_sparse&);
+PERCH_FOR_SOLVER_ELEMENTS(PERCH_INSTANTIATE)
 #undef PERCH_INSTANTIATE
-#endif
 
 }  // namespace perch::detail::iterative
