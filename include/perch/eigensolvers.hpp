@@ -9,4 +9,8 @@
 #include <perch/solvers/eigen/arnoldi.hpp>
 #include <perch/solvers/eigen/lobpcg.hpp>
 
+#ifndef PERCH_SEPARATE_COMPILATION
+#include <perch/src/eigensolvers.hpp>
+#endif
+
 #include <perch/backend/restore_macros.hpp>

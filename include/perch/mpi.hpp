@@ -11,6 +11,7 @@
 #include <perch/solvers.hpp>
 
 #ifndef PERCH_SEPARATE_COMPILATION
+#include <perch/src/divided_sparse.hpp>
 #include <perch/src/multi_device.hpp>
 #endif
 

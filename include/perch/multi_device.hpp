@@ -14,6 +14,7 @@
 #include <perch/streaming/streamed_prod.hpp>
 
 #ifndef PERCH_SEPARATE_COMPILATION
+#include <perch/src/divided_sparse.hpp>
 #include <perch/src/multi_device.hpp>
 #endif
 

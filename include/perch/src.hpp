@@ -10,6 +10,8 @@
 #endif
 
 #include <perch/src/dense.hpp>
+#include <perch/src/divided_sparse.hpp>
+#include <perch/src/eigensolvers.hpp>
 #include <perch/src/engine.hpp>
 #include <perch/src/fusion.hpp>
 #include <perch/src/general_eigen.hpp>

@@ -8,8 +8,9 @@
 #include <perch/evaluation/statement.hpp>
 #include <perch/evaluation/tensor.hpp>
 
-#include <boost/proto/core.hpp>
+#include <boost/proto/expr.hpp>
 #include <boost/proto/make_expr.hpp>
+#include <boost/proto/matches.hpp>
 
 #include <cstddef>
 #include <utility>

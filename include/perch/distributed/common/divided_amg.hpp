@@ -2,116 +2,75 @@
 /// What makes `amg_precond` take a partitioned or distributed matrix.
 #pragma once
 
-#include <perch/dense/exponents.hpp>
-#include <perch/distributed/common/divided_set_up.hpp>
+#include <perch/distributed/common/divided_sparse.hpp>
 #include <perch/solvers/multigrid/amg.hpp>
-#include <perch/solvers/powers_of_two.hpp>
 
-#include <algorithm>
-#include <cstddef>
 #include <memory>
-#include <utility>
-#include <vector>
 
 namespace perch::detail::iterative {
 
-/// Within one process, moves the bounds of the shares to those of nodes. Ranks keep their rows.
-inline division at_whole_nodes(division rows, std::size_t block) {
-  require_whole_nodes(rows.rows(), block);
-  for (share& each : rows.shares) {
-    if (rows.members && each.count % block != 0) {
-      fail<shape_error>({"every rank must have whole nodes of ", block, " rows, but one has ",
-                         each.count, " rows"});
-    }
-    const std::size_t first = round_up(each.first, block);
-    each = {first, round_up(each.end(), block) - first, each.device};
-  }
-  return rows;
-}
-
-/// Takes the entries away from the ends of their range.
-/// \return The exponent of the power of two that did so.
+/// A vector that is divided in any way. Assigning to it writes its elements.
 template <solver_element T>
-int balance(sparse_on_hosts<T>& a) {
-  int largest = dense::exponent_of_zero;
-  for (const T value : a.own.values) {
-    largest = std::max(largest, dense::exponent_of(value));
-  }
-  const std::vector<int> all = from_all(a.rows, std::vector{largest});
-  largest = *std::max_element(all.begin(), all.end());
-  const bool has_size =
-      largest != dense::exponent_of_zero && largest != dense::exponent_of_non_finite;
-  const int shift = has_size ? shift_to_one(largest, type_of<T>) : 0;
-  for (T& value : a.own.values) {
-    value = shift == 0 ? value : dense::shifted<T>(value, shift);
-  }
-  return shift;
-}
+class divided_vector : public divided_container<T, 1> {
+  using base = divided_container<T, 1>;
 
-/// \param a Is balanced.
+ public:
+  divided_vector() = default;
+
+  /// Of unspecified value.
+  explicit divided_vector(const division& rows) { this->blocks_ = base::allocate(rows, 1); }
+
+  divided_vector(const divided_vector& other) : base() {
+    this->blocks_ = base::evaluated(other, other.blocks_->rows(), 1);
+  }
+  divided_vector(divided_vector&&) noexcept = default;
+  divided_vector& operator=(const divided_vector&) = delete;
+  ~divided_vector() = default;
+};
+
 template <solver_element T>
-divided_problem<T> first_problem(sparse_on_hosts<T> a, const multigrid_settings& settings) {
-  divided_problem<T> made{std::move(a), settings.first_block(), {}, {}};
-  const sparse_on_hosts<T>& rows = made.a;
-  agreed(rows.rows.members.get(), [&] {
-    const bool has_own_only =
-        settings.near_nullspace && settings.near_nullspace->at.rows == rows.own.rows;
-    check_nodes(settings, has_own_only ? rows.own.rows : rows.rows.rows(), type_of<T>);
-    if (const std::size_t top = has_own_only ? 0 : rows.first(); settings.has_nodes()) {
-      const device place(*rows.rows.shares[rows.rows.home()].device);
-      made.candidates =
-          downloaded<T>(first_candidates<T>(settings, range(top, top + rows.own.rows), place));
-    }
-  });
-  made.magnitudes.resize(rows.own.rows);
-  for_each_entry(rows.own, [&, top = rows.first()](std::size_t i, std::size_t j, T value) {
-    made.magnitudes[i] += top + i == j ? std::abs(value) : 0;
-  });
-  return made;
-}
+struct divided_multigrid;
+
+/// Copies share the levels.
+template <solver_element T>
+class divided_levels {
+ public:
+  divided_levels(const sparse_shares<T>& a, const multigrid_settings& settings);
+
+  [[nodiscard]] const multigrid_settings& settings() const;
+  [[nodiscard]] const multigrid_facts& facts() const;
+
+  /// An approximate solution, in a `divided_vector`.
+  [[nodiscard]] any_vector cycle(const any_expression& b) const;
+
+ private:
+  std::shared_ptr<const divided_multigrid<T>> grids_;
+};
 
 template <divided_sparse_matrix Matrix>
 class multigrid_for<Matrix> {
   using T = value_of<Matrix>;
 
  public:
-  template <divided_sparse_matrix Given>
-  multigrid_for(const Given& a, const multigrid_settings& settings) {
-    sparse_on_hosts<T> rows = on_hosts(*shares_of(a));
-    if (!rows.rows.has_bounds_of(rows.columns)) {
-      fail<shape_error>({"AMG needs a matrix whose rows and columns are distributed alike"});
-    }
-    rows.rows = rows.columns = at_whole_nodes(rows.rows, settings.block_size);
-    const int shift = balance(rows);
-    const divided_problem<T> posed = first_problem(std::move(rows), settings);
-    const divided_matrix<T> finest(posed.a);
-    const matrix_traits traits = survey(posed.a);
-    grids_ = sound_levels(traits, [&](multigrid_method method) {
-      auto made = std::make_shared<divided_multigrid<T>>(
-          divided_multigrid<T>{finest, {traits.suited(settings), method, shift}, {}, {method}});
-      add_divided_levels(*made, posed);
-      return made;
-    });
-  }
+  multigrid_for(const Matrix& a, const multigrid_settings& settings)
+      : levels_(*shares_of(a), settings) {}
 
   /// It is a new set-up.
   template <divided_sparse_matrix Other>
   void refresh(const Other& a) {
-    *this = multigrid_for(a, grids_->gathered.settings);
+    levels_ = divided_levels<T>(*shares_of(a), levels_.settings());
   }
 
-  [[nodiscard]] const multigrid_facts& facts() const { return grids_->facts; }
+  [[nodiscard]] const multigrid_facts& facts() const { return levels_.facts(); }
 
   template <vector_operand X, vector_operand Y>
   void apply(const X& x, Y&& y) const {
-    any_vector own = new_divided<T>(grids_->finest.rows());
-    own = times_power_of_two(element_cast(untyped(x), type_of<T>), grids_->gathered.shift);
-    grids_->descend(0, own, own);
-    y = perch::element_cast<value_of<X>>(own.as<divided_vector<T>>());
+    const any_vector solution = levels_.cycle(untyped(x));
+    y = perch::element_cast<value_of<X>>(solution.as<divided_vector<T>>());
   }
 
  private:
-  std::shared_ptr<const divided_multigrid<T>> grids_;
+  divided_levels<T> levels_;
 };
 
 }  // namespace perch::detail::iterative

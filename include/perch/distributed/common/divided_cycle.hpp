@@ -3,6 +3,7 @@
 /// levels are divided as the matrix is. Every process has all of the small ones, on one device.
 #pragma once
 
+#include <perch/distributed/common/divided_amg.hpp>
 #include <perch/distributed/common/sparse_on_hosts.hpp>
 #include <perch/solvers/multigrid/cycle.hpp>
 #include <perch/solvers/multigrid/levels.hpp>
@@ -15,25 +16,6 @@
 
 namespace perch::detail::iterative {
 
-/// A vector that is divided in any way. Assigning to it writes its elements.
-template <solver_element T>
-class divided_vector : public divided_container<T, 1> {
-  using base = divided_container<T, 1>;
-
- public:
-  divided_vector() = default;
-
-  /// Of unspecified value.
-  explicit divided_vector(const division& rows) { this->blocks_ = base::allocate(rows, 1); }
-
-  divided_vector(const divided_vector& other) : base() {
-    this->blocks_ = base::evaluated(other, other.blocks_->rows(), 1);
-  }
-  divided_vector(divided_vector&&) noexcept = default;
-  divided_vector& operator=(const divided_vector&) = delete;
-  ~divided_vector() = default;
-};
-
 template <solver_element T>
 any_vector new_divided(const division& rows) {
   return any_vector::owning(divided_vector<T>(rows));
@@ -41,7 +23,8 @@ any_vector new_divided(const division& rows) {
 
 template <solver_element T>
 struct divided_matrix : derived_sparse<T> {
-  using derived_sparse<T>::derived_sparse;
+  explicit divided_matrix(sparse_on_hosts<T> from)
+      : derived_sparse<T>(on_devices(std::move(from))) {}
 
   [[nodiscard]] const division& rows() const { return this->shares_->rows(); }
 

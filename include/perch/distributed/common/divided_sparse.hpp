@@ -1,5 +1,6 @@
 /// \file
-/// What partitioned and distributed sparse matrices have in common: their product with a vector.
+/// What partitioned and distributed sparse matrices have in common: their product with a vector,
+/// and their adjoint.
 #pragma once
 
 #include <perch/distributed/common/divided_container.hpp>
@@ -124,6 +125,17 @@ class divided_sparse {
   std::shared_ptr<const sparse_shares<T>> shares_;  ///< Never null, even after a move.
 };
 
+/// A partitioned or distributed matrix that follows from others.
+template <solver_element T>
+class derived_sparse : public divided_sparse<T> {
+ public:
+  explicit derived_sparse(std::shared_ptr<const sparse_shares<T>> shares)
+      : divided_sparse<T>(std::move(shares)) {}
+};
+
+template <solver_element T>
+std::shared_ptr<const sparse_shares<T>> adjoint_shares(const sparse_shares<T>& a);
+
 /// A partitioned or distributed sparse matrix.
 template <class M>
 concept divided_sparse_matrix = requires(const M& a) { shares_of(a); };
@@ -176,6 +188,13 @@ template <detail::divided_sparse_matrix A, vector_operand X>
                                  shares, detail::divided_as<T>(x, shares->columns())),
                              {detail::type_of<T>, 1},
                              {0, a.size1(), 1}}));
+}
+
+/// The conjugate transpose of a partitioned or distributed sparse matrix, as another such matrix.
+/// It passes through the hosts, and waits. Spell its type `auto`.
+template <detail::divided_sparse_matrix A>
+[[nodiscard]] auto adjoint(const A& a) {
+  return detail::derived_sparse(adjoint_shares(*shares_of(a)));
 }
 
 }  // namespace perch::inline linalg

@@ -289,29 +289,11 @@ sparse_on_hosts<T> product_of(const sparse_on_hosts<T>& left, const sparse_on_ho
       });
 }
 
-/// A partitioned or distributed matrix that follows from others.
 template <solver_element T>
-class derived_sparse : public divided_sparse<T> {
- public:
-  explicit derived_sparse(sparse_on_hosts<T> from) : divided_sparse<T>(shares_for(from)) {}
-
- private:
-  static auto shares_for(sparse_on_hosts<T>& from) {
-    sort_and_merge(from.own);
-    return std::make_shared<const sparse_shares<T>>(from.rows, from.columns, from.own,
-                                                    !from.rows.members, [] {});
-  }
-};
-
-}  // namespace perch::detail
-
-namespace perch::inline linalg {
-
-/// The conjugate transpose of a partitioned or distributed sparse matrix, as another such matrix.
-/// It passes through the hosts, and waits. Spell its type `auto`.
-template <detail::divided_sparse_matrix A>
-[[nodiscard]] auto adjoint(const A& a) {
-  return detail::derived_sparse(adjoint_rows(on_hosts(*shares_of(a))));
+std::shared_ptr<const sparse_shares<T>> on_devices(sparse_on_hosts<T> from) {
+  sort_and_merge(from.own);
+  return std::make_shared<const sparse_shares<T>>(from.rows, from.columns, from.own,
+                                                  !from.rows.members, [] {});
 }
 
-}  // namespace perch::inline linalg
+}  // namespace perch::detail

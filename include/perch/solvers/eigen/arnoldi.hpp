@@ -2,8 +2,10 @@
 /// The ways to call Arnoldi's method.
 #pragma once
 
-#include <perch/solvers/eigen/arnoldi_search.hpp>
+#include <perch/solvers/eigen/eigenpairs.hpp>
 #include <perch/solvers/eigen/power_iteration.hpp>
+#include <perch/solvers/untyped/arithmetic.hpp>
+#include <perch/solvers/untyped/operators.hpp>
 
 #include <algorithm>
 #include <complex>
@@ -28,6 +30,24 @@ namespace detail {
 template <solver_element T>
 using complex_eigenpairs = eigenpairs<std::complex<real_of<T>>, std::complex<real_of<T>>>;
 
+namespace iterative {
+
+struct arnoldi_problem {
+  const any_operator& a;
+  const any_operator& iterated;  ///< Either `a`, or the inverse of `a` less the shift.
+  std::optional<number> shift;
+  std::size_t count;
+  std::size_t dimension;  ///< All of the space, or at least three more than `count`.
+  spectrum_end end;
+};
+
+/// \param like Has the size and the device of the eigenvectors.
+template <solver_element T>
+complex_eigenpairs<T> search_by_arnoldi(const arnoldi_problem& posed, vector<T> like,
+                                        const arnoldi_options& options);
+
+}  // namespace iterative
+
 template <solver_element T, class Operator, class Iterated>
 complex_eigenpairs<T> run_arnoldi(const Operator& a, const Iterated& iterated,
                                   std::optional<iterative::number> shift,
@@ -47,8 +67,7 @@ complex_eigenpairs<T> run_arnoldi(const Operator& a, const Iterated& iterated,
                               options.count,
                               std::min(size, std::max(options.krylov_size, 2 * options.count + 3)),
                               shift ? spectrum_end::outermost : options.end};
-  arnoldi_search<T> search(posed, std::move(like));
-  return search_until_checked(search, options.tolerance, options.max_iterations, type_of<T>);
+  return search_by_arnoldi(posed, std::move(like), options);
 }
 
 }  // namespace detail

@@ -2,12 +2,15 @@
 /// The ways to call LOBPCG.
 #pragma once
 
-#include <perch/solvers/eigen/lobpcg_search.hpp>
+#include <perch/solvers/columns.hpp>
+#include <perch/solvers/eigen/eigenpairs.hpp>
 #include <perch/solvers/eigen/power_iteration.hpp>
+#include <perch/solvers/krylov/several_sides.hpp>
 #include <perch/solvers/krylov/solve.hpp>
 
 #include <concepts>
 #include <cstddef>
+#include <functional>
 #include <optional>
 #include <utility>
 
@@ -22,6 +25,26 @@ struct lobpcg_options {
 };
 
 namespace detail {
+
+/// The operators of `K x = value M x`, on all columns of a matrix.
+template <solver_element T>
+struct pencil {
+  using map = std::function<void(matrix_view<const T>, matrix_view<T>)>;
+
+  map stiffness;
+  map mass;
+  map preconditioner = {};
+
+  /// Solves with `K - shift M`. The search is then for the outermost eigenvalues of that after M,
+  /// which is self-adjoint in M's inner product.
+  map shifted_inverse = {};
+  double shift = 0;
+};
+
+/// \param like Has the size and the device of the eigenvectors.
+template <solver_element T>
+eigenpairs<real_of<T>, T> search_by_lobpcg(pencil<T> operators, const vector<T>& like,
+                                           const lobpcg_options& options);
 
 template <solver_element T, preconditioner_for<vector<T>> M>
 void add_helper(pencil<T>& operators, const M& m) {
@@ -50,9 +73,7 @@ eigenpairs<real_of<T>, T> run_lobpcg(const Stiffness& k, typename pencil<T>::map
   }
   pencil<T> operators{[&k](auto x, auto y) { multiply_columns(k, x, y); }, std::move(mass)};
   add_helper(operators, helper);
-  const spectrum_end end = operators.shifted_inverse ? spectrum_end::outermost : options.end;
-  lobpcg_search<T> search(std::move(operators), like, options.count, end);
-  return search_until_checked(search, options.tolerance, options.max_iterations, type_of<T>);
+  return search_by_lobpcg(std::move(operators), like, options);
 }
 
 }  // namespace detail

@@ -4,8 +4,9 @@
 
 #include <perch/dense/general/eigen.hpp>
 #include <perch/solvers/basis.hpp>
-#include <perch/solvers/eigen/eigenpairs.hpp>
+#include <perch/solvers/eigen/arnoldi.hpp>
 #include <perch/solvers/eigen/hessenberg_shifts.hpp>
+#include <perch/solvers/eigen/search.hpp>
 #include <perch/solvers/measured_product.hpp>
 
 #include <algorithm>
@@ -17,15 +18,6 @@
 #include <vector>
 
 namespace perch::detail::iterative {
-
-struct arnoldi_problem {
-  const any_operator& a;
-  const any_operator& iterated;  ///< Either `a`, or the inverse of `a` less the shift.
-  std::optional<number> shift;
-  std::size_t count;
-  std::size_t dimension;  ///< All of the space, or at least three more than `count`.
-  spectrum_end end;
-};
 
 /// It keeps `iterated V = V H + rest e`, where the row `e` has a one at its end.
 template <solver_element T>
@@ -212,5 +204,18 @@ class arnoldi_search {
   std::vector<Complex> vectors_;    ///< Of H, row by row.
   std::vector<std::size_t> order_;  ///< Of the values, from the wanted end on.
 };
+
+template <solver_element T>
+complex_eigenpairs<T> search_by_arnoldi(const arnoldi_problem& posed, vector<T> like,
+                                        const arnoldi_options& options) {
+  arnoldi_search<T> search(posed, std::move(like));
+  return search_until_checked(search, options.tolerance, options.max_iterations, type_of<T>);
+}
+
+#define PERCH_INSTANTIATE(T)                                                          \
+  template complex_eigenpairs<T> search_by_arnoldi(const arnoldi_problem&, vector<T>, \
+                                                   const arnoldi_options&);
+PERCH_FOR_SOLVER_ELEMENTS(PERCH_INSTANTIATE)
+#undef PERCH_INSTANTIATE
 
 }  // namespace perch::detail::iterative

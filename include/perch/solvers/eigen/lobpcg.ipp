@@ -4,33 +4,20 @@
 #pragma once
 
 #include <perch/dense/symmetric_eigen.hpp>
-#include <perch/solvers/eigen/eigenpairs.hpp>
+#include <perch/generators.hpp>
+#include <perch/solvers/eigen/lobpcg.hpp>
+#include <perch/solvers/eigen/search.hpp>
 #include <perch/solvers/krylov/several_sides.hpp>
 
 #include <algorithm>
 #include <cmath>
+#include <complex>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <utility>
 #include <vector>
 
 namespace perch::detail {
-
-/// The operators of `K x = value M x`, on all columns of a matrix.
-template <solver_element T>
-struct pencil {
-  using map = std::function<void(matrix_view<const T>, matrix_view<T>)>;
-
-  map stiffness;
-  map mass;
-  map preconditioner = {};
-
-  /// Solves with `K - shift M`. The search is then for the outermost eigenvalues of that after M,
-  /// which is self-adjoint in M's inner product.
-  map shifted_inverse = {};
-  double shift = 0;
-};
 
 /// The combinations of some vectors that are orthonormal, from their inner products.
 /// \param least Directions with a smaller share of the largest eigenvalue are left out.
@@ -311,5 +298,19 @@ class lobpcg_search {
   std::size_t iterations_ = 0;
   std::size_t slow_steps_ = 0;  ///< Far from the goal.
 };
+
+template <solver_element T>
+eigenpairs<real_of<T>, T> search_by_lobpcg(pencil<T> operators, const vector<T>& like,
+                                           const lobpcg_options& options) {
+  const spectrum_end end = operators.shifted_inverse ? spectrum_end::outermost : options.end;
+  lobpcg_search<T> search(std::move(operators), like, options.count, end);
+  return search_until_checked(search, options.tolerance, options.max_iterations, type_of<T>);
+}
+
+#define PERCH_INSTANTIATE(T)                                                       \
+  template eigenpairs<real_of<T>, T> search_by_lobpcg(pencil<T>, const vector<T>&, \
+                                                      const lobpcg_options&);
+PERCH_FOR_SOLVER_ELEMENTS(PERCH_INSTANTIATE)
+#undef PERCH_INSTANTIATE
 
 }  // namespace perch::detail
