@@ -62,11 +62,10 @@ inline bool last_group_merges(const capabilities& can) {
 /// Where the groups of a kernel leave their shares of its totals, if there are several.
 class partial_sums {
  public:
-  /// \param least_room In groups.
+  /// \param least_room For so many groups, even if there is only one.
   partial_sums(command_list& out, const job& work, std::size_t groups, std::size_t least_room = 0)
       : groups_(groups), is_needed_(work.result.sums != 0 && groups > 1) {
-    if (is_needed_) {
-      const std::size_t room = std::max(groups, least_room);
+    if (const std::size_t room = std::max(groups, least_room); work.result.sums != 0 && room > 1) {
       slot_ = out.add_scratch(room * work.result.sums * facts(work.result.type()).working_bytes);
     }
   }
