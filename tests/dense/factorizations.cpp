@@ -127,6 +127,21 @@ TEST_CASE("a CPU goes over to stripes, and to panels, where one core would be to
   for_each_setting(check_type, "cpu");
 }
 
+TEST_CASE("a CPU's QR goes by stripes, after panels for the rows that are too many") {
+  const auto check_type = []<class T>(T, device place) {
+    const auto check = [](Index m, Index n, device on) {
+      INFO(m, " x ", n);
+      check_qr<T>(test_matrix(kind::random, m, n, facts_of<T>), on);
+    };
+    for (const auto& [m, n] : {std::pair{65, 1}, {65, 65}, {96, 96}, {131, 129}, {300, 70}}) {
+      check(m, n, place);
+    }
+    check(300, 70, simulated(place, [](auto& can) { can.groups_may_wait = false; }));
+    check(530, 100, simulated(place, [](auto& can) { can.compute_units = 1; }));
+  };
+  for_each_setting(check_type, "cpu");
+}
+
 TEST_CASE("groups that may wait for each other apply QR's reflectors as they are found") {
   const auto check_type = []<class T>(T, device /*usual*/) {
     const device place = simulated(waiting_gpu(), [](auto& can) {

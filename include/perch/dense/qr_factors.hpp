@@ -12,6 +12,7 @@
 #include <algorithm>
 #include <complex>
 #include <cstddef>
+#include <optional>
 #include <utility>
 
 namespace perch::detail::dense {
@@ -24,13 +25,23 @@ struct householder {
         corners(workspace_like(packed, q.width * q.vectors.at.cols, 1, true)) {
     const std::size_t count = q.vectors.at.cols;
     corners.at = {q.width - 1, count, count, 1, q.width - 1};
-    if (is_small_to_factorize(packed)) {
+    if (is_small_to_factorize(packed) && !suits_striped_qr(packed)) {
       factorize_whole_qr(packed, corners, q.grams, q.width);
       return;
     }
-    qr_panels panels(zeros_like(packed, mailbox_elements_for(packed)));
+    std::optional<qr_panels> panels;
     for (std::size_t start = 0; start < count; start += q.width) {
-      factorize_block(start, panels);
+      if (const tensor remainder = block_of(packed, {start}, {start});
+          suits_striped_qr(remainder)) {
+        factorize_striped_qr(remainder, block_of(corners, {start}, {start}),
+                             block_of(q.grams, all, {start}), q.width,
+                             zeros_like(packed, stripe_counter_elements));
+        return;
+      }
+      if (!panels) {
+        panels.emplace(zeros_like(packed, mailbox_elements_for(packed)));
+      }
+      factorize_block(start, *panels);
       // The room of the later blocks' G serves as scratch until then.
       const span rest{std::min(start + q.width, count)};
       q.apply_block(start, true, block_of(packed, all, rest), block_of(q.grams, all, rest));

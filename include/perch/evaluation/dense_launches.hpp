@@ -160,6 +160,15 @@ inline void factorize_striped_lu(const tensor& a, const tensor& rows, const tens
   }
 }
 
+inline bool suits_striped_qr(const tensor& a) { return suits_striped_qr(placed(a)); }
+
+/// As `factorize_whole_qr`.
+/// \param zeros Has the `stripe_counter_elements`.
+inline void factorize_striped_qr(const tensor& a, const tensor& corners, const tensor& grams,
+                                 std::size_t width, const tensor& zeros) {
+  launch_striped_qr(placed(a), placed(corners), placed(grams), width, placed(zeros));
+}
+
 inline bool is_small_to_tridiagonalize(const tensor& a) {
   return a.at.rows <= most_tridiagonalized_whole(a.device().link.can);
 }

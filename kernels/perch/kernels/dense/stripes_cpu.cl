@@ -1,6 +1,5 @@
 R"cl(
-// LU of a real row-major matrix, or Cholesky's L of a column-major one if DEFINITE, on all cores of
-// a CPU in one launch.
+// What the factorizations share that take all cores of a CPU in one launch.
 //
 // A core takes a stripe of LEAF columns into its own memory. It applies each earlier stripe as soon
 // as that is finished, and then factorizes its own. So one core works on a panel while the others
@@ -26,27 +25,47 @@ enum { STARTED, FINISHED = 16 };
 #define FENCE mem_fence(CLK_GLOBAL_MEM_FENCE)
 #endif
 
+// `counters` start as zeros.
+#define FOR_OWN_STRIPES(left, cols) \
+  for (int left; (left = atomic_add(counters_data + STARTED, LEAF)) < (cols);)
+
+INLINE void await_stripe(global volatile uint* counters, int left) {
+  while (counters[FINISHED] <= left) {
+  }
+  FENCE;
+}
+
+INLINE void finish_stripe(global volatile uint* counters, int left) {
+  FENCE;
+  counters[FINISHED] = left + LEAF;
+}
+
+// The last stripe may lack columns, whose lanes are computed all the same.
+INLINE void clear_narrow_stripe(global stripe_row* x, int width, int rows) {
+  const stripe_row zeros = {{0}};
+  for (int i = 0; i < ONLY_IF(width < LEAF, rows); ++i) {
+    x[i] = zeros;
+  }
+}
+
 #define BLOCK_ROWS 6
 #define FOR_BLOCK                                        \
   UNROLLED for (int r = 0; r < BLOCK_ROWS; ++r) UNROLLED \
     for (int v = 0; v < BLOCK_VECTORS; ++v)
 
 // Subtracts BLOCK_ROWS rows of the factor `l`, times the `known` rows, but for the first `skipped`.
-static __attribute__((noinline)) WHOLE_VECTORS void subtract_block(global stripe_row* x,
-                                                                   int skipped,
-                                                                   global const number* l,
-                                                                   ulong pitch,
-                                                                   global const stripe_row* known) {
+INLINE void subtract_block(global stripe_row* x, int skipped, global const number* l, ulong pitch,
+                           bool column_major, global const stripe_row* known) {
   ROLLED for (int first = 0; first < VECTORS; first += BLOCK_VECTORS) {
     vector sums[BLOCK_ROWS][BLOCK_VECTORS];
     FOR_BLOCK {
       sums[r][v] = (vector)(0);
     }
     _Pragma("unroll 4") for (ulong k = 0; k < LEAF; ++k) {
-      PREFETCH(DEFINITE ? l + k * pitch + 4 * BLOCK_ROWS
-                        : l + (2 * BLOCK_ROWS + k / 4) * pitch + k % 4 * LEAF / 4);
+      PREFETCH(column_major ? l + k * pitch + 4 * BLOCK_ROWS
+                            : l + (2 * BLOCK_ROWS + k / 4) * pitch + k % 4 * LEAF / 4);
       FOR_BLOCK {
-        sums[r][v] += l[DEFINITE ? r + k * pitch : r * pitch + k] * known[k].part[first + v];
+        sums[r][v] += l[column_major ? r + k * pitch : r * pitch + k] * known[k].part[first + v];
       }
     }
     FOR_BLOCK {
@@ -57,159 +76,24 @@ static __attribute__((noinline)) WHOLE_VECTORS void subtract_block(global stripe
   }
 }
 
-INLINE void swap_rows(global stripe_row* x, int i, int other) {
-  const stripe_row held = x[i];
-  x[i] = x[other];
-  x[other] = held;
-}
-
-// Gives `x` the rows of U, or of the adjoint of L, that lie beside the finished stripe at `top`.
-INLINE void find_known_rows(global stripe_row* x, int top, int left, int width, MATRIX(a),
-                            ARRAY(uint, exchanges)) {
-  for (int i = top; i < top + LEAF; ++i) {
-    if (DEFINITE) {
-      for (int c = 0; c < LEAF; ++c) {
-        x[i].at[c] = c < width ? AT(a, left + c, i) : 0;
-      }
-    } else {
-      swap_rows(x, i, top + AT(exchanges, i, 0));
-    }
-  }
-  for (int i = top + 1; i < ONLY_IF(!DEFINITE, top + LEAF); ++i) {
-    stripe_row own = x[i];
-    ROLLED for (int k = top; k < i; ++k) {
-      FOR_VECTORS(v) { own.part[v] -= AT(a, i, k) * x[k].part[v]; }
-    }
-    x[i] = own;
+// Subtracts the product of `l`, which has LEAF columns, and the `known` rows from rows `top` up to
+// `end`. There are at least BLOCK_ROWS before that.
+INLINE void subtract_known(global stripe_row* x, int top, int end, global const number* l,
+                           ulong pitch, bool column_major, global const stripe_row* known) {
+  ROLLED for (int i = top; i < end; i += BLOCK_ROWS) {
+    const int first = min(i, end - BLOCK_ROWS);
+    subtract_block(x + first, i - first, l + (column_major ? first : first * pitch), pitch,
+                   column_major, known);
   }
 }
 
-// Gaussian elimination of the rows from `left` on. Each pass also finds the next pivot.
-INLINE void eliminate_stripe(global stripe_row* x, int left, int width, int size, bool pivoting,
-                             ARRAY(uint, exchanges)) {
-  candidate best = NO_CANDIDATE;
-  for (int i = left; i < size; ++i) {
-    const candidate next = candidate_at(x[i].at[0], i);
-    best = next.size > best.size ? next : best;
-  }
-  for (int j = 0; j < width; ++j) {
-    const int chosen = pivoting && !DEFINITE ? best.row : left + j;
-    swap_rows(x, left + j, chosen);
-    if (!DEFINITE) {
-      AT(exchanges, left + j, 0) = chosen - left;
-    }
-    stripe_row above = x[left + j];
-    const number pivot = above.at[j] != 0 ? above.at[j] : 1;
-    for (int c = 0; c <= j; ++c) {
-      above.at[c] = 0;
-    }
-
-    best.size = -1;
-    ROLLED for (int i = left + j + 1; i < size; ++i) {
-      const number multiplier = x[i].at[j] / pivot;
-      FOR_VECTORS(v) {
-        if ((v + 1) * VECTOR > j) {
-          x[i].part[v] -= multiplier * above.part[v];
-        }
-      }
-      x[i].at[j] = multiplier;
-      const candidate next = candidate_at(x[i].at[min(j + 1, LEAF - 1)], i);
-      best = next.size > best.size ? next : best;
-    }
-  }
-}
-
-// Cholesky's matrix is turned a square at a time.
-#define FOR_LOWER(i, c, below)                  \
-  for (int top = left; top < size; top += LEAF) \
-    for (int c = 0; c < width; ++c)             \
-      for (int i = max(top, left + c + (below)); i < min(top + LEAF, size); ++i)
-
-INLINE void load_stripe(global stripe_row* x, int left, int width, int size, MATRIX(a)) {
-  const stripe_row zeros = {{0}};
-  for (int i = 0; i < ONLY_IF(width < LEAF, size); ++i) {
-    x[i] = zeros;
-  }
-#if DEFINITE
-  FOR_LOWER(i, c, 0) { x[i].at[c] = (&AT(a, 0, left + c))[i]; }
-  for (int i = 0; i < width; ++i) {
-    for (int c = i + 1; c < width; ++c) {
-      x[left + i].at[c] = x[left + c].at[i];
-    }
-  }
-#else
-  for (int i = 0; i < size; ++i) {
-    global const number* const row = &AT(a, i, left);
-    PREFETCH(row + 16 * a_at.down);
-    for (int c = 0; c < width; ++c) {
-      x[i].at[c] = row[c];
-    }
-  }
-#endif
-}
-
-// Cholesky's columns are the multipliers times their pivots' roots. A pivot that is not positive
-// stays on the diagonal.
-INLINE void store_stripe(global const stripe_row* x, int left, int width, int size, MATRIX(a)) {
-#if DEFINITE
-  number roots[LEAF];
-  for (int c = 0; c < width; ++c) {
-    const number pivot = x[left + c].at[c];
-    roots[c] = sqrt(pivot);
-    AT(a, left + c, left + c) = pivot > 0 ? roots[c] : pivot;
-  }
-  FOR_LOWER(i, c, 1) { (&AT(a, 0, left + c))[i] = x[i].at[c] * roots[c]; }
-#else
-  for (int i = 0; i < size; ++i) {
-    global number* const row = &AT(a, i, left);
-    PREFETCH(row + 16 * a_at.down);
-    for (int c = 0; c < width; ++c) {
-      row[c] = x[i].at[c];
-    }
-  }
-#endif
-}
-
-// `scratch` has `size` rows for each work-item, and `counters` start as zeros. A stripe's
-// `exchanges` count from its first row, and are not made in the stripes before it.
-KERNEL factorize_stripes(ulong size, ulong pivoting, MATRIX(a), ARRAY(uint, exchanges),
-                         ARRAY(stripe_row, scratch), ARRAY(volatile uint, counters)) {
-  global stripe_row* const x = scratch_data + get_group_id(0) * size;
-  const ulong pitch = DEFINITE ? a_at.across : a_at.down;
-  for (int left; (left = atomic_add(counters_data + STARTED, LEAF)) < size;) {
-    const int width = min((int)size - left, LEAF);
-    load_stripe(x, left, width, size, a_data, a_at);
-    for (int top = 0; top < left; top += LEAF) {
-      while (counters_data[FINISHED] <= top) {
-      }
-      FENCE;
-      find_known_rows(x, top, left, width, a_data, a_at, exchanges_data, exchanges_at);
-      for (int i = DEFINITE ? left : top + LEAF; i < size; i += BLOCK_ROWS) {
-        const int first = min(i, (int)size - BLOCK_ROWS);
-        subtract_block(x + first, i - first, &AT(a, first, top), pitch, x + top);
-      }
-    }
-    eliminate_stripe(x, left, width, size, pivoting, exchanges_data, exchanges_at);
-    store_stripe(x, left, width, size, a_data, a_at);
-    FENCE;
-    counters_data[FINISHED] = left + LEAF;
-  }
-}
-
-// Makes the exchanges of each stripe in all columns before it. `a` has the rows of the stripes, and
-// `skipped` columns before the first. A group takes every few stripes of all those columns.
-KERNEL exchange_before_stripes(ulong size, ulong skipped, MATRIX(a), ARRAY(uint, exchanges)) {
-  const int stripes = (skipped + size + LEAF - 1) / LEAF;
-  FOR_EVERY(get_num_groups(0), stripe, get_group_id(0), stripes - 1) {
-    for (int i = max((stripe + 1) * LEAF - (int)skipped, 0); i < size; ++i) {
-      global number* const upper = &AT(a, i, stripe * LEAF);
-      global number* const lower = &AT(a, i / LEAF * LEAF + AT(exchanges, i, 0), stripe * LEAF);
-      FOR_VECTORS(v) {
-        const vector held = JOIN(vload, VECTOR)(v, upper);
-        JOIN(vstore, VECTOR)(JOIN(vload, VECTOR)(v, lower), v, upper);
-        JOIN(vstore, VECTOR)(held, v, lower);
-      }
-    }
-  }
+// The same with the stripe of `a` that starts at column `left`. Apart from the kernel, its sums get
+// the registers.
+static __attribute__((noinline)) WHOLE_VECTORS void subtract_stripe(global stripe_row* x, int top,
+                                                                    int end, int left,
+                                                                    global const stripe_row* known,
+                                                                    MATRIX(a)) {
+  subtract_known(x, top, end, &AT(a, 0, left), COLUMN_MAJOR ? a_at.across : a_at.down, COLUMN_MAJOR,
+                 known);
 }
 )cl"

@@ -1,5 +1,6 @@
 /// \file
-/// Launches LU and Cholesky on all cores of a CPU. `kernels/dense/stripes_cpu.cl` has the method.
+/// Launches LU, Cholesky and QR on all cores of a CPU. `kernels/dense/stripes_cpu.cl` has the
+/// method.
 #pragma once
 
 #include <perch/backend/operations/dense/program.hpp>
@@ -12,11 +13,22 @@
 namespace perch::detail::dense {
 
 // clang-format off
+inline constexpr const char* stripes_source =
+#include <perch/kernels/dense/stripes_cpu.cl>
+;
+
 inline constexpr kernel_family stripes_family{
     "dense_stripes",
     {"factorize_stripes", "exchange_before_stripes"},
-    {common_source,
-#include <perch/kernels/dense/stripes_cpu.cl>
+    {common_source, stripes_source,
+#include <perch/kernels/dense/stripes_lu_cpu.cl>
+    }};
+
+inline constexpr kernel_family qr_stripes_family{
+    "dense_qr_stripes",
+    {"reflect_stripes"},
+    {common_source, stripes_source,
+#include <perch/kernels/dense/stripes_qr_cpu.cl>
     }};
 // clang-format on
 
@@ -29,28 +41,40 @@ inline std::size_t most_striped_rows(const capabilities& can, element_type type)
   return std::min<std::size_t>(512 * can.compute_units * can.compute_units, 3072);
 }
 
+/// For the smallest, the kernel of `whole.hpp` is nearly as quick, and shares its program.
+inline bool suits_striped_qr(const resident& a) {
+  return a.at.rows > 2 * leaf && a.at.rows >= a.at.cols && a.at.cols != 0 &&
+         a.at.rows <= most_striped_rows(a.device->link.can, a.type);
+}
+
 /// The elements, all zeros at first, with which stripes are counted.
 inline constexpr std::size_t stripe_counter_elements = 32;
 
 struct stripe_geometry : geometry {
-  stripe_geometry(const capabilities& can, element_type type, bool is_definite)
+  stripe_geometry(const capabilities& can, element_type type, bool is_column_major)
       : geometry(can, type),
-        definite(is_definite),
+        column_major(is_column_major),
         lanes(can.vector_bytes / facts(type).bytes),
         block_vectors(std::min<std::size_t>(can.vector_bytes == 64 ? 4 : 2, leaf / lanes)) {}
 
-  bool definite;
+  bool column_major;
   std::size_t lanes;
   std::size_t block_vectors;  ///< Whose sums stay in registers, for each of a few rows.
 
   template <std::invocable<const recipe&> Use>
   [[nodiscard]] auto with_recipe(const kernel_family& family, element_type type,
                                  const Use& use) const {
-    return geometry::with_recipe(family, type, use, setting("DEFINITE", definite),
+    return geometry::with_recipe(family, type, use, setting("COLUMN_MAJOR", column_major),
                                  setting("VECTOR", lanes), setting("BLOCK_VECTORS", block_vectors));
   }
 };
 
+/// More would only wait for the panels.
+inline std::size_t stripe_cores(const resident& a) {
+  return std::min(a.device->link.can.compute_units, divide_up(a.at.cols, 3 * leaf));
+}
+
+/// Launches LU or Cholesky.
 class stripe_launcher {
  public:
   /// \param a Square. For Cholesky it is column-major, and for LU row-major.
@@ -63,8 +87,9 @@ class stripe_launcher {
   /// \param zeros Has the `stripe_counter_elements`.
   void factorize(bool pivoting, const resident& zeros) const {
     const std::size_t size = a_.at.rows;
-    const resident scratch = scratch_on(*a_.device, cores() * size * leaf * facts(a_.type).bytes);
-    kernels_.enqueue("factorize_stripes", {cores()},
+    const resident scratch =
+        scratch_on(*a_.device, stripe_cores(a_) * size * leaf * facts(a_.type).bytes);
+    kernels_.enqueue("factorize_stripes", {stripe_cores(a_)},
                      {size,
                       pivoting,
                       {a_, access::update},
@@ -75,19 +100,34 @@ class stripe_launcher {
 
   /// \param rows Those of `a`, with the columns before it.
   void exchange_before(const resident& rows) const {
-    kernels_.enqueue("exchange_before_stripes", {cores()},
+    kernels_.enqueue("exchange_before_stripes", {stripe_cores(a_)},
                      {a_.at.rows, rows.at.cols - a_.at.cols, {rows, access::update}, exchanges_});
   }
 
  private:
-  /// More would only wait for the panels.
-  [[nodiscard]] std::size_t cores() const {
-    return std::min(a_.device->link.can.compute_units, divide_up(a_.at.rows, 3 * leaf));
-  }
-
   family_kernels<stripe_geometry> kernels_;
   resident a_;
   resident exchanges_;
 };
+
+/// The matrices are those of `householder`, whose blocks have `width` reflectors.
+/// \param zeros Has the `stripe_counter_elements`.
+inline void launch_striped_qr(const resident& a, const resident& corners, const resident& grams,
+                              std::size_t width, const resident& zeros) {
+  const capabilities& can = a.device->link.can;
+  const std::size_t cores = stripe_cores(a);
+  const resident scratch =
+      scratch_on(*a.device, cores * (a.at.rows + leaf) * leaf * facts(a.type).bytes);
+  family_kernels<stripe_geometry>(qr_stripes_family, *a.device, a.type, {can, a.type, true})
+      .enqueue("reflect_stripes", {cores},
+               {a.at.rows,
+                a.at.cols,
+                width,
+                {a, access::update},
+                {corners, access::overwrite},
+                {grams, access::overwrite},
+                {scratch, access::overwrite},
+                {zeros, access::update}});
+}
 
 }  // namespace perch::detail::dense
