@@ -3,8 +3,8 @@ R"cl(
 // band of lines, with WORKERS work-items for each. A worker takes RUN elements at a time.
 
 #define LINES (GROUP / WORKERS)
-#define ITEM ((uint)get_local_id(0))
-#define WORD_STRIDE 1  // Of their messages.
+#define ITEM ((uint)get_local_id(0) % GROUP)  // For PoCL 5, which `LOCAL_ID` does not help here.
+#define WORD_STRIDE 1                         // Of their messages.
 
 // Neighbouring work-items take neighbours in memory.
 #if DOWNWARDS
