@@ -29,8 +29,19 @@ enum { STARTED, FINISHED = 16 };
 #define FOR_OWN_STRIPES(left, cols) \
   for (int left; (left = atomic_add(counters_data + STARTED, LEAF)) < (cols);)
 
+// Linux may put the awaited thread on the same core, where it would lose a whole time slice.
+INLINE void give_way(void) {
+#if defined(__linux__) && defined(__x86_64__)
+  long sched_yield = 24;
+  __asm__ volatile("syscall" : "+a"(sched_yield) : : "rcx", "r11", "memory");
+#endif
+}
+
 INLINE void await_stripe(global volatile uint* counters, int left) {
-  while (counters[FINISHED] <= left) {
+  for (uint looks = 1; counters[FINISHED] <= left; ++looks) {
+    if (looks % 2048 == 0) {
+      give_way();
+    }
   }
   FENCE;
 }
