@@ -23,8 +23,7 @@ class halo_product : public divided {
   /// Gives the vector as it is now, divided as the matrix's columns.
   using factor = std::function<std::shared_ptr<const row_blocks>()>;
 
-  halo_product(std::shared_ptr<const sparse_shares<T>> a, factor x)
-      : a_(std::move(a)), x_(std::move(x)) {}
+  halo_product(shared_sparse<T> a, factor x) : a_(std::move(a)), x_(std::move(x)) {}
 
   [[nodiscard]] const division& rows() const override { return a_->rows(); }
 
@@ -88,7 +87,7 @@ class halo_product : public divided {
     return result;
   }
 
-  std::shared_ptr<const sparse_shares<T>> a_;
+  shared_sparse<T> a_;
   factor x_;
 };
 
@@ -110,31 +109,27 @@ class divided_sparse {
   /// \cond
   using perch_shares_state = void;
 
-  friend std::shared_ptr<const sparse_shares<T>> shares_of(const divided_sparse& self) {
-    return self.shares_;
-  }
+  friend shared_sparse<T> shares_of(const divided_sparse& self) { return self.shares_; }
   /// \endcond
 
  protected:
-  explicit divided_sparse(std::shared_ptr<const sparse_shares<T>> shares)
-      : shares_(std::move(shares)) {}
+  explicit divided_sparse(shared_sparse<T> shares) : shares_(std::move(shares)) {}
   divided_sparse(const divided_sparse&) = default;
   divided_sparse& operator=(const divided_sparse&) = default;
   ~divided_sparse() = default;
 
-  std::shared_ptr<const sparse_shares<T>> shares_;  ///< Never null, even after a move.
+  shared_sparse<T> shares_;  ///< Never null, even after a move.
 };
 
 /// A partitioned or distributed matrix that follows from others.
 template <solver_element T>
 class derived_sparse : public divided_sparse<T> {
  public:
-  explicit derived_sparse(std::shared_ptr<const sparse_shares<T>> shares)
-      : divided_sparse<T>(std::move(shares)) {}
+  explicit derived_sparse(shared_sparse<T> shares) : divided_sparse<T>(std::move(shares)) {}
 };
 
 template <solver_element T>
-std::shared_ptr<const sparse_shares<T>> adjoint_shares(const sparse_shares<T>& a);
+shared_sparse<T> adjoint_shares(const sparse_shares<T>& a);
 
 /// A partitioned or distributed sparse matrix.
 template <class M>

@@ -6,17 +6,15 @@
 #include <perch/distributed/common/sparse_on_hosts.hpp>
 
 #include <complex>
-#include <memory>
 
 namespace perch::detail {
 
 template <solver_element T>
-std::shared_ptr<const sparse_shares<T>> adjoint_shares(const sparse_shares<T>& a) {
+shared_sparse<T> adjoint_shares(const sparse_shares<T>& a) {
   return on_devices(adjoint_rows(on_hosts(a)));
 }
 
-#define PERCH_INSTANTIATE(T) \
-  template std::shared_ptr<const sparse_shares<T>> adjoint_shares(const sparse_shares<T>&);
+#define PERCH_INSTANTIATE(T) template shared_sparse<T> adjoint_shares(const sparse_shares<T>&);
 PERCH_FOR_SOLVER_ELEMENTS(PERCH_INSTANTIATE)
 #undef PERCH_INSTANTIATE
 

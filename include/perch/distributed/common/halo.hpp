@@ -12,6 +12,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <numeric>
 #include <span>
 #include <utility>
@@ -202,5 +203,8 @@ class sparse_shares {
   division columns_;
   std::vector<sparse_share<T>> shares_;  ///< Those of other processes are empty.
 };
+
+template <solver_element T>
+using shared_sparse = std::shared_ptr<const sparse_shares<T>>;
 
 }  // namespace perch::detail

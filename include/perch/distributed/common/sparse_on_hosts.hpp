@@ -290,7 +290,7 @@ sparse_on_hosts<T> product_of(const sparse_on_hosts<T>& left, const sparse_on_ho
 }
 
 template <solver_element T>
-std::shared_ptr<const sparse_shares<T>> on_devices(sparse_on_hosts<T> from) {
+shared_sparse<T> on_devices(sparse_on_hosts<T> from) {
   sort_and_merge(from.own);
   return std::make_shared<const sparse_shares<T>>(from.rows, from.columns, from.own,
                                                   !from.rows.members, [] {});
