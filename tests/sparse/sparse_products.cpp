@@ -1,5 +1,7 @@
+#include <cmath>
 #include <complex>
 #include <cstdint>
+#include <limits>
 #include <vector>
 
 #include "sparse_support.hpp"
@@ -39,6 +41,35 @@ void check_residuals(device place) {
     vector<T> r = to_vector<T>(b * not_a_number<perch::detail::real_of<T>>, place);
     r = to_vector(b, place) - prod(M(rows, place), to_vector(x, place));
     CHECK(equals(r, b - times(rows, x)));
+  }
+}
+
+template <class T>
+vector<T> precise(const csr_arrays<T>& a, const host<T>& x, device place) {
+  return {perch::detail::precise_prod(compressed_matrix<T>(a, place), to_vector(x, place)), place};
+}
+
+/// Each entry becomes a pair of terms, 1 - (1 - small) (1 + small) times its own. In the working
+/// precision, every such pair is zero.
+template <class T>
+void check_precise_products(device place) {
+  using real = perch::detail::real_of<T>;
+  const real small = std::ldexp(real(1), -std::numeric_limits<real>::digits / 2 - 2);
+  for (const csr_arrays<T>& pattern : awkward_patterns<T>()) {
+    CAPTURE(pattern.rows);
+    const host<T> factors = whole_numbers<T>(pattern.cols);
+    const host<T> expected = times(pattern, factors);
+    CHECK(equals(precise(pattern, factors, place), expected));
+
+    std::vector<triplet<T>> pairs;
+    perch::detail::for_each_entry(pattern, [&](size_t i, size_t j, T value) {
+      pairs.push_back({i, 2 * j, value});
+      pairs.push_back({i, 2 * j + 1, -value * (1 - small)});
+    });
+    const host<T> x =
+        (host<real>{{1}, {1 + small}}.template cast<T>() * factors.transpose()).reshaped();
+    CHECK(equals(precise(perch::to_csr(pattern.rows, 2 * pattern.cols, pairs), x, place),
+                 expected * small * small));
   }
 }
 
@@ -87,6 +118,19 @@ TEST_SUITE("sparse_products") {
         check_residuals<sliced_ell_matrix<float>>(place);
         check_residuals<sliced_ell_matrix<std::complex<double>>>(place);
       }
+    }
+  }
+
+  TEST_CASE("the solvers' precise product keeps what is left when terms cancel") {
+    for (const device place : kernel_devices()) {
+      check_precise_products<double>(place);
+      check_precise_products<std::complex<float>>(place);
+      const double huge = std::numeric_limits<double>::max();
+      const host<double> x{{huge}, {1}, {not_a_number<double>}};
+      const host<double> y = fetch(precise(diagonal_rows<double>({-2, 3, 1}), x, place));
+      CHECK(y(0) == -std::numeric_limits<double>::infinity());
+      CHECK(y(1) == 3);
+      CHECK(std::isnan(y(2)));
     }
   }
 

@@ -20,6 +20,7 @@ TEST_SUITE("sparse_safety") {
         const vector<double> zeros(rows.rows, place);
         const host<double> y = times(rows, x);
         CHECK(equals(zeros - prod(a, first), -y.col(0)));
+        CHECK(equals(zeros - perch::detail::precise_prod(a, first), -y.col(0)));
         CHECK(equals(zeros - prod(sliced_ell_matrix<double>(a), first), -y.col(0)));
         CHECK(equals(prod(a, to_matrix(x, place)), y));
       }

@@ -4,8 +4,10 @@
 #include <perch/solvers/preconditioners/incomplete_factors.hpp>
 #include <perch/sparse.hpp>
 
+#include <complex>
 #include <cstdint>
 #include <string>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -146,6 +148,17 @@ void for_each_method(double tolerance, size_t iterations, const Action& action) 
   action(perch::gmres_tag(tolerance, iterations));
 }
 
+/// Is summed in long double, since the terms of a row cancel near a solution.
+template <class T>
+host<T> residual_of(const csr_arrays<T>& a, host<T> x, const host<T>& b) {
+  using wide =
+      std::conditional_t<perch::complex_element<T>, std::complex<long double>, long double>;
+  host<wide> r = b.template cast<wide>();
+  perch::detail::for_each_entry(
+      a, [&](size_t i, size_t j, T value) { at(r, i) -= wide(value) * wide(at(x, j)); });
+  return r.template cast<T>();
+}
+
 /// A system with a random right side, whose solutions are judged on the host.
 template <class T>
 struct test_system {
@@ -156,7 +169,7 @@ struct test_system {
         b(to_vector(right, place)) {}
 
   [[nodiscard]] double residual(const vector<T>& x) const {
-    return (right - times(rows, fetch(x))).stableNorm() / right.stableNorm();
+    return residual_of(rows, fetch(x), right).stableNorm() / right.stableNorm();
   }
 
   /// Whether `tag` tells of convergence, and the host agrees.

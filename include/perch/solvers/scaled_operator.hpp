@@ -20,12 +20,20 @@ class scaled_operator {
   [[nodiscard]] const any_operator& unscaled() const { return a_; }
   [[nodiscard]] int shift() const { return shift_; }
 
-  PERCH_DECL void multiply(const any_vector& x, any_vector& y);
+  void multiply(const any_vector& x, any_vector& y) { multiply_by(&any_operator::multiply, x, y); }
+
+  void multiply_precisely(const any_vector& x, any_vector& y) {
+    multiply_by(&any_operator::multiply_precisely, x, y);
+  }
 
   /// Whether its products with vectors like `x` are nothing but launches.
   [[nodiscard]] PERCH_DECL bool can_record(any_vector& x) const;
 
  private:
+  using method = decltype(&any_operator::multiply);
+
+  PERCH_DECL void multiply_by(method how, const any_vector& x, any_vector& y);
+
   const any_operator& a_;
   int shift_;
   std::optional<any_vector> input_;

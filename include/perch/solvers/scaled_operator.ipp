@@ -34,11 +34,11 @@ void call_preconditioner(const Call& call) {
   call_fusing_if(is_recording(), call);
 }
 
-PERCH_DECL void scaled_operator::multiply(const any_vector& x, any_vector& y) {
+PERCH_DECL void scaled_operator::multiply_by(method how, const any_vector& x, any_vector& y) {
   const split_power power(shift_, x.type());
   const any_vector& input = power.before == 1 ? x : (made_once(input_, x) = power.before * x);
   const std::optional<any_expression> product =
-      call_fusing_if(a_.is_own, [&] { return a_.multiply(input, y); });
+      call_fusing_if(a_.is_own, [&] { return (a_.*how)(input, y); });
   if (shift_ != 0) {
     y = power.after * product.value_or(y);
   } else if (product) {

@@ -33,6 +33,18 @@ auto sparse_times_dense(job_launcher launcher, const shared_pattern& pattern,
   }
 }
 
+/// Whether its product with `X` reads it as compressed rows.
+template <class A, class X>
+concept multiplies_by_rows = sparse_operand<A> && !lazy_product<A> &&
+                             !requires(const A& a, const X& x) { times_vector(a, x); };
+
+/// `prod(a, x)`, as if each row were summed in twice the precision.
+template <vector_operand X, multiplies_by_rows<X> A>
+auto precise_prod(const A& a, const X& x) {
+  const auto& rows = by_rows(a);
+  return sparse_times_dense(launch_rows_times_vector_precisely, rows.pattern, rows.entries, x);
+}
+
 /// \param scale Multiplies or divides a vector of entries by a number.
 template <sparse_operand X, class Scale>
 auto with_scaled_entries(const X& a, const Scale& scale) {
@@ -101,7 +113,7 @@ template <sparse_operand A, array_operand X>
 [[nodiscard]] auto prod(const A& a, const X& x) {
   if constexpr (detail::lazy_product<A>) {
     return prod(a.left, prod(a.right, x));
-  } else if constexpr (requires { times_vector(a, x); }) {
+  } else if constexpr (!detail::multiplies_by_rows<A, X>) {
     return times_vector(a, x);
   } else {
     const auto& rows = by_rows(a);

@@ -78,7 +78,7 @@ class scaled_system {
   /// Writes the residual of `x()` to `r`, and returns its norm.
   double residual(any_vector& r) {
     fuse([&] {
-      r = prod(a, x());
+      a.multiply_precisely(x(), r);
       r = b_ - r;
     });
     return norm_of(r);

@@ -89,6 +89,12 @@ class any_operator {
   /// Returns the product with `x` if it has the form of an operand, and else writes it to `y`.
   virtual std::optional<any_expression> multiply(const any_vector& x, any_vector& y) const = 0;
 
+  /// The same for a residual. An operator that can do so loses no digits where terms cancel.
+  virtual std::optional<any_expression> multiply_precisely(const any_vector& x,
+                                                           any_vector& y) const {
+    return multiply(x, y);
+  }
+
  protected:
   any_operator() = default;
   ~any_operator() = default;
@@ -116,6 +122,16 @@ class operator_of final : public any_operator {
     } else {
       write_product(x, to.as<Vector>());
       return std::nullopt;
+    }
+  }
+
+  std::optional<any_expression> multiply_precisely(const any_vector& from,
+                                                   any_vector& to) const override {
+    if constexpr (is_built_in<Operator> && multiplies_by_rows<Operator, Vector> &&
+                  stored_operand<Vector>) {
+      return untyped(as_argument<value_of<Vector>>(precise_prod(a_, from.as<Vector>())));
+    } else {
+      return multiply(from, to);
     }
   }
 

@@ -74,6 +74,7 @@ inline const sparse_shape& sparse_shape_of(const job& work) {
 }
 
 PERCH_DECL void launch_rows_times_vector(command_list& out, job& work);
+PERCH_DECL void launch_rows_times_vector_precisely(command_list& out, job& work);
 PERCH_DECL void launch_slices_times_vector(command_list& out, job& work);
 PERCH_DECL void launch_rows_times_matrix(command_list& out, job& work);
 PERCH_DECL void launch_blocks(command_list& out, job& work, std::size_t size);

@@ -29,6 +29,9 @@ inline constexpr const char* sparse_rows_cpu =
 inline constexpr const char* sparse_rows_gpu =
 #include <perch/kernels/sparse/rows_gpu.cl>
 ;
+inline constexpr const char* sparse_rows_precise =
+#include <perch/kernels/sparse/rows_precise.cl>
+;
 inline constexpr const char* sparse_slices =
 #include <perch/kernels/sparse/slices.cl>
 ;
@@ -52,6 +55,10 @@ inline constexpr kernel_family sparse_rows_gpu{
     "sparse_rows_gpu",
     {"sparse_rows", "finish_rows"},
     {sources::totals, sources::sums, sources::sparse_common, sources::sparse_rows_gpu}};
+inline constexpr kernel_family sparse_rows_precise{
+    "sparse_rows_precise",
+    {"sparse_rows", "finish_rows"},
+    {sources::totals, sources::sums, sources::sparse_common, sources::sparse_rows_precise}};
 inline constexpr kernel_family sparse_slices{
     "sparse_slices",
     {"sparse_slices", "finish_rows"},
@@ -150,16 +157,24 @@ inline std::size_t gpu_groups(std::size_t tiles, const job& work, const command_
 
 inline std::size_t tile_count(const job& work) { return work.arrays.front().at.rows / 4; }
 
-PERCH_DECL void launch_rows_times_vector(command_list& out, job& work) {
+inline void launch_tiles_of_rows(const kernel_family& family, command_list& out, job& work) {
   constexpr std::size_t cpu_tiles_each = 32;
   constexpr std::size_t gpu_group = 64;
   const bool cpu = out.can().is_cpu;
   const std::size_t tiles = tile_count(work);
-  const sparse_launch how{cpu ? families::sparse_rows_cpu : families::sparse_rows_gpu, 1,
-                          cpu ? 1 : std::min(gpu_group, out.tuned().group),
+  const sparse_launch how{family, 1, cpu ? 1 : std::min(gpu_group, out.tuned().group),
                           work.arrays.back().at.down == 1};
   how.add(out, work, cpu ? divide_up(tiles, cpu_tiles_each) : gpu_groups(tiles, work, out),
           sparse_shape_of(work).pieces, {tiles, sparse_shape_of(work).pieces});
+}
+
+PERCH_DECL void launch_rows_times_vector(command_list& out, job& work) {
+  launch_tiles_of_rows(out.can().is_cpu ? families::sparse_rows_cpu : families::sparse_rows_gpu,
+                       out, work);
+}
+
+PERCH_DECL void launch_rows_times_vector_precisely(command_list& out, job& work) {
+  launch_tiles_of_rows(families::sparse_rows_precise, out, work);
 }
 
 PERCH_DECL void launch_slices_times_vector(command_list& out, job& work) {
