@@ -64,7 +64,7 @@ inline void copy_into(tensor copy, statement work) {
   if (is_at_hand(stored, copy.device()) && (is_small || turns)) {
     copy_part(copy, stored);
   } else {
-    copy.type.rank = value_of_statement(work).rank;
+    copy.type.rank = work[work.root()].rank;
     assign_elements(copy, work);
   }
 }
