@@ -134,6 +134,32 @@ TEST_SUITE("sparse_products") {
     }
   }
 
+  TEST_CASE("a plan that is kept without its lists also multiplies the rows that were listed" *
+            needs_thorough()) {
+    const device gpu = kernel_devices().back();
+    const auto arrays_of = [&](const csr_arrays<double>& rows) {
+      const auto [pattern, values] =
+          perch::detail::snapshot(compressed_matrix<double>(rows, gpu), gpu);
+      return perch::detail::factor_arrays{rows.rows,        rows.cols,         pattern->starts,
+                                          pattern->columns, tensor_of(values), true};
+    };
+    // Four rows have 40,000 terms each, and the list has room for one of them.
+    const auto left = random_rows<double>({200, 200, 3, 200, 200}, 200);
+    const auto right = random_rows<double>(std::vector<size_t>(200, 200), 900);
+    const auto a = arrays_of(left);
+    const auto b = arrays_of(right);
+    const auto listing = plan_product(a, b, gpu);
+    REQUIRE(listing->first.positions.at.size() == 40'000);
+    const auto kept = without_lists(listing);
+    const auto outline = outline_of(*listing);
+    REQUIRE((kept && outline));
+    CHECK(kept->first.positions.at.empty());
+    for (const auto& plan : {listing, kept, filled_in(*outline, a, b)}) {
+      const auto product = perch::detail::multiply<double>(a, b, plan);
+      CHECK(perch::detail::download_rows(product.expression()) == times(left, right));
+    }
+  }
+
   TEST_CASE("a residual is one kernel with no temporary") {
     const compressed_matrix<double> a(stencil<double>({50, 50}));
     const vector<double> x(2500);

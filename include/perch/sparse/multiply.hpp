@@ -44,7 +44,8 @@ PERCH_DECL std::shared_ptr<const product_plan> plan_product(const factor_arrays&
                                                             const factor_arrays& b, device place);
 
 /// The plan for keeping, since lists take memory for each term. It is null if it needs them.
-PERCH_DECL std::shared_ptr<const product_plan> without_lists(const product_plan& plan);
+PERCH_DECL std::shared_ptr<const product_plan> without_lists(
+    const std::shared_ptr<const product_plan>& plan);
 
 /// The same without its columns, which take most of the rest.
 PERCH_DECL std::shared_ptr<const product_plan> outline_of(const product_plan& plan);

@@ -77,7 +77,7 @@ class product_planner {
     place_wide_rows(wide_first);
     made_.multiplies = multiplying(wide_first);
     if (!needs_lists_) {
-      made_.multiplies_all = multiplying(a_.rows);
+      made_.multiplies_all = wide_first == a_.rows ? made_.multiplies : multiplying(a_.rows);
     }
   }
 
@@ -245,13 +245,16 @@ inline std::shared_ptr<product_plan> unlisted_rows(const product_plan& plan) {
   return made;
 }
 
-std::shared_ptr<const product_plan> without_lists(const product_plan& plan) {
-  if (!plan.multiplies_all) {
+std::shared_ptr<const product_plan> without_lists(const std::shared_ptr<const product_plan>& plan) {
+  if (!plan->multiplies_all) {
     return nullptr;
   }
-  const auto made = unlisted_rows(plan);
-  made->columns = plan.columns;
-  made->tiles = plan.tiles;
+  if (plan->multiplies == plan->multiplies_all) {
+    return plan;
+  }
+  const auto made = unlisted_rows(*plan);
+  made->columns = plan->columns;
+  made->tiles = plan->tiles;
   return made;
 }
 

@@ -43,7 +43,7 @@ kept_matrix galerkin_product(level& own, const fill_limits& limits) {
   const factor_arrays half = kept_matrix(multiply<T>(a, p, half_plan)).arrays();
   const factor_arrays r = own.restriction.arrays();
   const auto coarse_plan = own.plan.coarse ? own.plan.coarse : plan_product(r, half, place);
-  own.plan.coarse = without_lists(*coarse_plan);
+  own.plan.coarse = without_lists(coarse_plan);
   return coarse_plan->nnz > limits.coarse ? kept_matrix()
                                           : kept_matrix(multiply<T>(r, half, coarse_plan));
 }
