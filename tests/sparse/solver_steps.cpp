@@ -62,14 +62,21 @@ void richardson_on_host(iteration& system) {
 
 /// On a device whose pool is empty, so that no earlier solve has left it blocks.
 template <class Tag, class M = perch::no_precond>
-void check_allocates_nothing(const test_system<double>& system, const Tag& tag, const M& m = {}) {
+std::vector<std::uint64_t> allocations_by_iteration(const test_system<double>& system,
+                                                    const Tag& tag, const M& m = {}) {
   const device place = system.b.device();
   place.trim_memory();
   vector<double> x(place);
   std::vector<std::uint64_t> seen;
   const auto watch = [&](size_t, double) { seen.push_back(place.stats().allocations); };
   CHECK(iterative_solve(system.a, system.b, x, tag, m, watch).converged());
-  INFO("a solve of ", seen.size(), " iterations on ", place.name());
+  return seen;
+}
+
+template <class Tag, class M = perch::no_precond>
+void check_allocates_nothing(const test_system<double>& system, const Tag& tag, const M& m = {}) {
+  const auto seen = allocations_by_iteration(system, tag, m);
+  INFO("a solve of ", seen.size(), " iterations on ", system.b.device().name());
   REQUIRE(seen.size() > 3);
   CHECK(seen.back() == seen.front());
 }
@@ -99,6 +106,17 @@ TEST_SUITE("solver_steps") {
     for (const device place : usual_devices()) {
       check_allocates_nothing(test_system<double>(diagonal_rows(values), place),
                               perch::gmres_tag(1e-8, 900, 40));
+    }
+  }
+
+  TEST_CASE("GMRES with a large basis allocates nothing once that is full") {
+    constexpr size_t dimension = 150;
+    for (const device place : usual_devices()) {
+      const auto seen =
+          allocations_by_iteration(test_system<double>(stencil<double>({61, 59}), place),
+                                   perch::gmres_tag(1e-8, 900, dimension));
+      REQUIRE(seen.size() > dimension);
+      CHECK(seen.back() == seen[dimension - 1]);
     }
   }
 

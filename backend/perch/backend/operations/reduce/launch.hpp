@@ -287,7 +287,8 @@ inline void launch_reduction(command_list& out, job& work, const reducer& mergin
 
   // With a few long rows whose number grows, as in GMRES, each product finds the same blocks.
   constexpr std::size_t least_row_scratch = 64 << 10;
-  const std::size_t most_bands = keep == kept::columns ? outputs / 16 : 0;
+  constexpr std::size_t narrow_band = 16;  // Of columns, for each of which a group leaves sums.
+  const std::size_t most_bands = keep == kept::columns ? outputs / narrow_band : 0;
   std::optional<std::size_t> partials;
   if (splits > 1) {
     const std::size_t bytes = splits * states * state_bytes(body, merging, lanes);
