@@ -1,3 +1,5 @@
+#include <perch/solvers/preconditioners/kept_matrix.hpp>
+
 #include <cmath>
 #include <complex>
 #include <cstdint>
@@ -138,10 +140,8 @@ TEST_SUITE("sparse_products") {
             needs_thorough()) {
     const device gpu = kernel_devices().back();
     const auto arrays_of = [&](const csr_arrays<double>& rows) {
-      const auto [pattern, values] =
-          perch::detail::snapshot(compressed_matrix<double>(rows, gpu), gpu);
-      return perch::detail::factor_arrays{rows.rows,        rows.cols,         pattern->starts,
-                                          pattern->columns, tensor_of(values), true};
+      return perch::detail::iterative::kept_matrix(compressed_matrix<double>(rows, gpu), gpu)
+          .arrays();
     };
     // Four rows have 40,000 terms each, and the list has room for one of them.
     const auto left = random_rows<double>({200, 200, 3, 200, 200}, 200);

@@ -8,15 +8,6 @@ R"cl(
 #define BLOCK_ENTRY(place, c) ENTRIES_ONCE((c) * plane + (place))
 #define BLOCK_FACTOR(column, c) DENSE((ulong)(column) * BLOCK + (c))
 
-#define STORE_ROW(total, own, position, n)                                   \
-  if (own.rows == 0) {                                                       \
-    scratch[(ulong)(position) * BLOCK + (n)] = total;                        \
-  } else {                                                                   \
-    const ulong row = (ulong)own.row * BLOCK + (n);                          \
-    store_and_sum(result_compute(total, 0, row, 1 RESULT_ARGUMENTS), row, 1, \
-                  &sums RESULT_ARGUMENTS);                                   \
-  }
-
 #if ON_CPU
 
 // A work-item takes a run of tiles. A long row is summed in runs, as in ADD_UP_ROW.
@@ -24,10 +15,8 @@ KERNEL sparse_blocks(ulong count, ulong pieces, ulong plane,
                      global number* scratch FACTORS RESULT_PARAMETERS) {
   SHARED_SUMS(shared);
   result_values sums = no_sums();
-  const ulong group = get_group_id(0), groups = get_num_groups(0);
 
-  for (ulong position = count * group / groups; position < count * (group + 1) / groups;
-       ++position) {
+  FOR_OWN_TILES(position) {
     const tile own = tile_at(tiles, position);
     ulong k = own.first;
     for (uint n = 0; n < max(own.rows, 1u); ++n) {

@@ -63,11 +63,12 @@ typedef struct {
   BODY total, lost;
 } running_sum;
 
+// Beside an infinity, what was lost is NaN, and counts as nothing.
+INLINE BODY regained(BODY lost) { return lost - lost == (BODY)(0) ? lost : (BODY)(0); }
+
 INLINE running_sum continued(running_sum so_far, BODY more) {
   const BODY term = more + so_far.lost, total = so_far.total + term;
-  const BODY lost = ROUNDING_ERROR(so_far.total, term, total);
-  // Beside an infinity, what was lost is NaN.
-  const running_sum next = {total, lost - lost == (BODY)(0) ? lost : (BODY)(0)};
+  const running_sum next = {total, regained(ROUNDING_ERROR(so_far.total, term, total))};
   return next;
 }
 
@@ -96,6 +97,22 @@ INLINE tile tile_at(global const index4* tiles, ulong position) {
   const tile own = {packed.x, packed.y, packed.z, packed.w >> 1, packed.w & 1};
   return own;
 }
+
+// The groups divide `count` tiles into runs. This goes through the group's own.
+#define FOR_OWN_TILES(position)                                         \
+  for (ulong position = count * get_group_id(0) / get_num_groups(0),    \
+             after = count * (get_group_id(0) + 1) / get_num_groups(0); \
+       position < after; ++position)
+
+// Stores the sum of a tile's row n, counted in numbers. That of a piece waits for finish_rows.
+#define STORE_ROW(total, own, position, n)                                   \
+  if (own.rows == 0) {                                                       \
+    scratch[(ulong)(position) * BLOCK + (n)] = total;                        \
+  } else {                                                                   \
+    const ulong row = (ulong)own.row * BLOCK + (n);                          \
+    store_and_sum(result_compute(total, 0, row, 1 RESULT_ARGUMENTS), row, 1, \
+                  &sums RESULT_ARGUMENTS);                                   \
+  }
 
 // Adds up the pieces of each split row, and completes the sums. `scratch` has BLOCK numbers for
 // each piece, and then the partial sums. With sums, there is only one group.

@@ -17,24 +17,16 @@ INLINE number sum_of_terms(ulong k, ulong end, global const index* columns,
 KERNEL sparse_rows(ulong count, ulong pieces, global number* scratch FACTORS RESULT_PARAMETERS) {
   SHARED_SUMS(shared);
   result_values sums = no_sums();
-  const ulong group = get_group_id(0), groups = get_num_groups(0);
 
-  for (ulong position = count * group / groups; position < count * (group + 1) / groups;
-       ++position) {
+  FOR_OWN_TILES(position) {
     const tile own = tile_at(tiles, position);
     ulong k = own.first;
-    for (ulong row = own.row; row < own.row + max(own.rows, 1u); ++row) {
-      const ulong end = min(starts[row + 1], own.end);
+    for (ulong n = 0; n < max(own.rows, 1u); ++n) {
+      const ulong end = min(starts[own.row + n + 1], own.end);
       number total;
       ADD_UP_ROW(total, SUM_OF_TERMS, k, end, PLAIN_TERMS)
       k = end;
-
-      if (own.rows == 0) {
-        scratch[position] = total;
-      } else {
-        store_and_sum(result_compute(total, 0, row, 1 RESULT_ARGUMENTS), row, 1,
-                      &sums RESULT_ARGUMENTS);
-      }
+      STORE_ROW(total, own, position, n)
     }
   }
   deliver_sums(sums, shared, scratch ? scratch + pieces : 0 RESULT_ARGUMENTS);

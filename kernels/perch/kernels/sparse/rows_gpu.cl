@@ -76,13 +76,7 @@ KERNEL sparse_rows(ulong count, ulong pieces, global number* scratch FACTORS RES
     UNROLLED for (uint n = 0; n < ROWS_EACH; ++n) {
       if (n * GROUP + item < rows) {
         const number total = add_up(products, runs, row_first[n], row_end[n], own.uneven);
-        const index row = own.row + n * GROUP + item;
-        if (own.rows == 0) {
-          scratch[position] = total;
-        } else {
-          store_and_sum(result_compute(total, 0, row, 1 RESULT_ARGUMENTS), row, 1,
-                        &sums RESULT_ARGUMENTS);
-        }
+        STORE_ROW(total, own, position, n * GROUP + item)
       }
     }
     barrier(CLK_LOCAL_MEM_FENCE);

@@ -3,12 +3,18 @@ R"cl(
 // and addition is kept, so a row whose terms cancel is still right to its last digits. Each piece
 // of a split row is rounded once.
 
+// Adds a term that lost something to rounding itself.
+INLINE running_sum joined(running_sum so_far, number term, number lost) {
+  const number total = so_far.total + term;
+  const running_sum next = {total,
+                            so_far.lost + (lost + ROUNDING_ERROR(so_far.total, term, total))};
+  return next;
+}
+
 // As an fma, the product cannot be contracted into the addition that follows.
 INLINE running_sum with_product(running_sum so_far, number a, number b) {
-  const number term = fma(a, b, (number)(0)), total = so_far.total + term;
-  const number lost = fma(a, b, -term) + ROUNDING_ERROR(so_far.total, term, total);
-  const running_sum next = {total, so_far.lost + lost};
-  return next;
+  const number term = fma(a, b, (number)(0));
+  return joined(so_far, term, fma(a, b, -term));
 }
 
 INLINE running_sum with_term(running_sum so_far, number entry, number factor) {
@@ -23,12 +29,9 @@ INLINE running_sum with_term(running_sum so_far, number entry, number factor) {
 INLINE number rounded_total(local const running_sum* shares, uint count) {
   running_sum all = shares[0];
   for (uint n = 1; n < count; ++n) {
-    const number total = all.total + shares[n].total;
-    all.lost += shares[n].lost + ROUNDING_ERROR(all.total, shares[n].total, total);
-    all.total = total;
+    all = joined(all, shares[n].total, shares[n].lost);
   }
-  // Beside an infinity, what was lost is NaN.
-  return all.lost - all.lost == (number)(0) ? all.total + all.lost : all.total;
+  return all.total + regained(all.lost);
 }
 
 // A group takes a run of tiles. Each row of a tile has `width` work-items, which take turns along
@@ -37,10 +40,8 @@ KERNEL sparse_rows(ulong count, ulong pieces, global number* scratch FACTORS RES
   local running_sum shares[GROUP > TILE_ROWS ? GROUP : TILE_ROWS];
   SHARED_SUMS(shared);
   result_values sums = no_sums();
-  const ulong group = get_group_id(0), groups = get_num_groups(0);
 
-  for (ulong position = count * group / groups; position < count * (group + 1) / groups;
-       ++position) {
+  FOR_OWN_TILES(position) {
     const tile own = tile_at(tiles, position);
     const uint rows = max(own.rows, 1u), width = max(GROUP / rows, 1u);
 
@@ -57,12 +58,7 @@ KERNEL sparse_rows(ulong count, ulong pieces, global number* scratch FACTORS RES
 
     for (uint n = LOCAL_ID; n < rows; n += GROUP) {
       const number total = rounded_total(shares + n * width, width);
-      if (own.rows == 0) {
-        scratch[position] = total;
-      } else {
-        store_and_sum(result_compute(total, 0, own.row + n, 1 RESULT_ARGUMENTS), own.row + n, 1,
-                      &sums RESULT_ARGUMENTS);
-      }
+      STORE_ROW(total, own, position, n)
     }
     barrier(CLK_LOCAL_MEM_FENCE);
   }
