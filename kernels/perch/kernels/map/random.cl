@@ -6,22 +6,29 @@ typedef struct {
   u64 first, second;
 } random_bits;
 
-// The 32-bit words are kept in 64-bit lanes, where one multiplication gives both halves.
+// A CPU keeps the 32-bit words in 64-bit lanes, where one multiplication gives both halves.
+#if LANES == 1
+typedef uint philox_word;
+#define HIGH_HALF(a, b) mul_hi(a, b)
+#else
+typedef u64 philox_word;
+#define HIGH_HALF(a, b) ((a) * (b) >> 32)
+#endif
+
 INLINE random_bits philox(u64 position, u64 seed) {
-  const ulong low = 0xffffffffUL;
-  u64 word0 = position & low, word1 = position >> 32, word2 = 0, word3 = 0;
-  u64 key0 = seed & low, key1 = seed >> 32;
+  const uint low = 0xffffffff, factor0 = 0xd2511f53, factor2 = 0xcd9e8d57;
+  philox_word word0 = position & low, word1 = position >> 32, word2 = 0, word3 = 0;
+  philox_word key0 = seed & low, key1 = seed >> 32;
   UNROLLED for (int pass = 0; pass < 10; ++pass) {
-    const u64 product0 = word0 * 0xd2511f53UL;
-    const u64 product2 = word2 * 0xcd9e8d57UL;
-    word0 = (product2 >> 32) ^ word1 ^ key0;
-    word1 = product2 & low;
-    word2 = (product0 >> 32) ^ word3 ^ key1;
-    word3 = product0 & low;
-    key0 = (key0 + 0x9e3779b9UL) & low;
-    key1 = (key1 + 0xbb67ae85UL) & low;
+    const philox_word high0 = HIGH_HALF(word0, factor0), low0 = word0 * factor0 & low;
+    word0 = HIGH_HALF(word2, factor2) ^ word1 ^ key0;
+    word1 = word2 * factor2 & low;
+    word2 = high0 ^ word3 ^ key1;
+    word3 = low0;
+    key0 = (key0 + 0x9e3779b9) & low;
+    key1 = (key1 + 0xbb67ae85) & low;
   }
-  const random_bits bits = {word0 << 32 | word1, word2 << 32 | word3};
+  const random_bits bits = {(u64)word0 << 32 | word1, (u64)word2 << 32 | word3};
   return bits;
 }
 
