@@ -58,8 +58,26 @@ INLINE state merge_in_bunches(state total, const body_values* values) {
 #define COUNTS_DOWN (KEEP == KEEP_ROWS || HAS_COUNTER)
 #define STEPS(n) (COUNTS_DOWN ? (n) * (ulong)step : (n) * step)
 
-// Reduces the elements of a line from `next` on, `step` apart and short of `end`. Even the last few
-// are loaded together, since a short line has no others.
+// Merges up to `count` elements, which are those within `rest` of `next`. Even these last few are
+// loaded together, since a short line has no others.
+INLINE state with_last(state total, const uint count, ulong line, ulong next, uint step,
+                       uint rest BODY_PARAMETERS) {
+  body_values values[UNROLL];
+  UNROLLED for (uint n = 0; n < count; ++n) {
+    values[n] = body_compute(AT(next + (n * step < rest ? n * step : 0)), 1 BODY_ARGUMENTS);
+  }
+  if (MERGED_QUICKLY(&total, values, count, step, rest)) {
+    return total;
+  }
+  UNROLLED for (uint n = 0; n < count; ++n) {
+    if (n * step < rest) {
+      total = MERGE_IN_ORDER(total, from(values[n]));
+    }
+  }
+  return total;
+}
+
+// Reduces the elements of a line from `next` on, `step` apart and short of `end`.
 INLINE state reduce_line(ulong line, ulong next, uint step, ulong end BODY_PARAMETERS) {
   if (next >= end) {
     return nothing();
@@ -77,20 +95,10 @@ INLINE state reduce_line(ulong line, ulong next, uint step, ulong end BODY_PARAM
     }
     next += STEPS(UNROLL);
   }
-  if (rest > 0) {
-    UNROLLED for (uint n = 0; n < UNROLL - 1; ++n) {
-      values[n] = body_compute(AT(next + (n * step < rest ? n * step : 0)), 1 BODY_ARGUMENTS);
-    }
-    if (MERGED_QUICKLY(&total, values, UNROLL - 1, step, rest)) {
-      return total;
-    }
-    UNROLLED for (uint n = 0; n < UNROLL - 1; ++n) {
-      if (n * step < rest) {
-        total = MERGE_IN_ORDER(total, from(values[n]));
-      }
-    }
+  if (UNROLL > 4 && rest > 0 && rest <= 3 * step) {
+    return with_last(total, 3, line, next, step, rest BODY_ARGUMENTS);
   }
-  return total;
+  return rest > 0 ? with_last(total, UNROLL - 1, line, next, step, rest BODY_ARGUMENTS) : total;
 }
 
 #if SHORT_LINES
@@ -182,7 +190,7 @@ KERNEL merge_partials(ulong outputs, ulong pitch, ulong splits, ulong width_expo
 
   tally share = empty_tally();
   if (output < outputs) {
-    for (ulong split = y; split < splits; split += height) {
+    _Pragma("unroll 8") for (ulong split = y; split < splits; split += height) {
       share = added(share, partials[split * pitch + output]);
     }
   }

@@ -73,34 +73,50 @@ inline reduction_tiles cpu_reduction_tiles(const formula& body, kept keep, std::
   return {tile_elements / cols, cols};
 }
 
-/// The terms that a GPU's work-item merges among themselves, before they join its total. That
-/// shortens the chain of additions, but an H100 reads columns of floats 5% faster without it.
-inline std::size_t gpu_bunch(const formula& body, kept keep, const tuning& tuned) {
-  const bool is_single = facts(body.type()).working_bytes <= sizeof(float) && !body.index;
-  return keep == kept::columns && is_single ? 1 : tuned.reduce_unroll;
-}
+/// How a GPU's work-items take their terms. The figures are those that suit an H100.
+struct gpu_steps {
+  std::size_t unroll;       ///< The terms whose loads are in flight together.
+  std::size_t bunch;        ///< Those that are merged among themselves, before they join a total.
+  std::size_t least_share;  ///< Of a row, to repay a work-item's part in the merging.
+  std::size_t groups_each;  ///< That keep one compute unit busy.
 
-/// A work-item needs several elements of a row to repay its share of the merging. But a warp's
-/// loads collide in the cache if it has many rows that start on whole lines.
-inline std::size_t width_for_short_row(std::size_t cols) {
-  if (cols < 16) {
-    return 1;
+  /// Narrow elements need more loads in flight, along the rows of one array and down the columns
+  /// of a product. Bunches shorten the chain of additions, but would cost that product 8%.
+  gpu_steps(const formula& body, const reducer& how, kept keep, const tuning& tuned) {
+    const bool is_light = facts(body.type()).working_bytes <= sizeof(float) && !body.is_costly();
+    const auto loads = std::ranges::count(body.terms, term_kind::load, &term::kind);
+    const bool reads_rows = is_light && keep == kept::rows && loads == 1;
+    const bool multiplies_columns = is_light && keep == kept::columns && loads == 2 && how.adds &&
+                                    how.parts == 1 && body.rows >= many_lines;
+    unroll = tuned.reduce_unroll * (reads_rows || multiplies_columns ? 2 : 1);
+    bunch = multiplies_columns ? 1 : unroll;
+    // Indices are slow to merge.
+    least_share = !reads_rows ? 16 : how.has_counter ? 24 : 20;
+    groups_each = divide_up(tuned.reduce_groups_each, how.has_counter ? 2 : 1);
   }
-  return std::max<std::size_t>(std::bit_floor(cols / 16), cols % 32 == 0 ? 4 : 2);
-}
+
+  /// The work-items for a short row. A warp's loads collide in the cache if it has many rows that
+  /// start on whole lines.
+  [[nodiscard]] std::size_t width_for(std::size_t cols) const {
+    if (cols < 4 * unroll && cols != 16) {
+      return 1;
+    }
+    return std::max<std::size_t>(std::bit_floor(cols / least_share), cols % 32 == 0 ? 4 : 2);
+  }
+};
 
 /// Splits the reduced direction as far as it takes to fill the device, and to keep a work-item's
 /// chain of additions so short that its rounding errors stay small.
-inline reduction_tiles gpu_reduction_tiles(const formula& body, kept keep, const tuning& tuned,
-                                           const capabilities& can) {
+inline reduction_tiles gpu_reduction_tiles(const formula& body, kept keep, const gpu_steps& steps,
+                                           const tuning& tuned, const capabilities& can) {
   if (has_short_lines(body, keep, 1, can)) {
-    return {body.rows, tuned.group * tuned.reduce_unroll, tuned.group};
+    return {body.rows, tuned.group * steps.unroll, tuned.group};
   }
   constexpr std::size_t most_additions = 32;
-  const std::size_t most_terms = most_additions * gpu_bunch(body, keep, tuned);
-  const std::size_t wanted_groups = can.compute_units * tuned.reduce_groups_each;
+  const std::size_t most_terms = most_additions * steps.bunch;
+  const std::size_t wanted_groups = can.compute_units * steps.groups_each;
   const auto share = [&](std::size_t length, std::size_t step, std::size_t groups) {
-    const std::size_t at_once = step * tuned.reduce_unroll;
+    const std::size_t at_once = step * steps.unroll;
     const std::size_t least_splits = divide_up(length, most_terms * step);
     const std::size_t splits = std::max(divide_up(wanted_groups, groups), least_splits);
     return round_up(std::max(divide_up(length, splits), 4 * at_once), at_once);
@@ -114,7 +130,7 @@ inline reduction_tiles gpu_reduction_tiles(const formula& body, kept keep, const
                 : divide_up(body.cols, divide_up(body.cols, std::min(width, tuned.column_width)));
     // Short columns give a group too little to do, unless it takes more of them side by side.
     const std::size_t widest = std::min(
-        {tuned.group, most_additions * tuned.group / body.rows, 4 * body.cols / wanted_groups});
+        {tuned.group, most_terms * tuned.group / body.rows, 4 * body.cols / wanted_groups});
     if (widest >= 2 * width) {
       return {body.rows, std::bit_floor(widest), std::bit_floor(widest)};
     }
@@ -124,13 +140,13 @@ inline reduction_tiles gpu_reduction_tiles(const formula& body, kept keep, const
   const std::size_t narrowest =
       std::min(body.loads_running(true) > 0 ? tuned.crossing_width
                                             : std::max(tuned.row_width, for_whole_row),
-               width_for_short_row(body.cols));
+               steps.width_for(body.cols));
   while (width > narrowest && body.rows * width / 2 >= wanted_groups * tuned.group / 4) {
     width /= 2;
   }
   const std::size_t height = tuned.group / width;
   const std::size_t bands = divide_up(body.rows, height);
-  const std::size_t additions_in_row = divide_up(body.cols, width * tuned.reduce_unroll);
+  const std::size_t additions_in_row = divide_up(body.cols, width * steps.unroll);
   const std::size_t most_bands =
       keep == kept::rows ? 1 : divide_up(most_additions, additions_in_row);
   const std::size_t rows = height * std::min(divide_up(bands, wanted_groups), most_bands);
@@ -219,6 +235,7 @@ void with_reduction_program(const command_list& out, const job& work, const redu
                             kept keep, bool is_split, const Use& use) {
   const bool cpu = out.can().is_cpu;
   const std::size_t lanes = lanes_for(work, out.can());
+  const gpu_steps steps(work.body, merging, keep, out.tuned());
   use(recipe{reduction_family(merging, work, out.can()),
              work,
              lanes,
@@ -227,8 +244,8 @@ void with_reduction_program(const command_list& out, const job& work, const redu
               {"ADDS", merging.adds},
               {"KEEP", static_cast<std::size_t>(keep)},
               {"GROUP", cpu ? 1 : out.tuned().group},
-              {"UNROLL", cpu ? 4 : out.tuned().reduce_unroll},
-              {"BUNCH", cpu ? 1 : gpu_bunch(work.body, keep, out.tuned())},
+              {"UNROLL", cpu ? 4 : steps.unroll},
+              {"BUNCH", cpu ? 1 : steps.bunch},
               {"STRIP", strip_states(work.body, merging, lanes, out.can())},
               {"SHORT_LINES", has_short_lines(work.body, keep, lanes, out.can())},
               {"SUMS_IN_FIRST_PASS", work.result.sums != 0 && !is_split},
@@ -277,7 +294,7 @@ inline void launch_reduction(command_list& out, job& work, const reducer& mergin
   const std::size_t group = cpu ? 1 : tuned.group;
   const reduction_tiles tile =
       cpu ? cpu_reduction_tiles(body, keep, strip * lanes, lanes, out.can())
-          : gpu_reduction_tiles(body, keep, tuned, out.can());
+          : gpu_reduction_tiles(body, keep, {body, merging, keep, tuned}, tuned, out.can());
   const std::size_t tiles_down = divide_up(body.rows, tile.rows);
   const std::size_t tiles_across = divide_up(body.cols, tile.cols);
   const std::size_t splits =
