@@ -215,6 +215,8 @@ TEST_CASE("a reduction over a product's rows happens in the product's kernel") {
                    host<float>(products.colwise().sum().transpose() + squares)));
       CHECK(equals(max(prod(P, trans(C), precision::tf32), each_row),
                    host<float>(products.rowwise().maxCoeff())));
+      CHECK(equals(max(element_hypot(prod(P, trans(C)), 0.F), each_row),
+                   host<float>(products.cwiseAbs().rowwise().maxCoeff())));
       vector<float> least(place);
       perch::fuse([&] {
         least = min(prod(C, trans(P)), each_column);
@@ -223,6 +225,23 @@ TEST_CASE("a reduction over a product's rows happens in the product's kernel") {
       const host<float> plain = products.rowwise().minCoeff();
       CHECK(equals(least, host<float>(plain.array() - plain.sum())));
     }
+  }
+}
+
+TEST_CASE("a reduced product gives the first of equals, or the first NaN" * needs_thorough()) {
+  const device gpu = kernel_devices().back();
+  for (const size_t count : {33, 130, 260, 700}) {
+    INFO(count, " centres");
+    host<float> offsets = host<float>::Zero(static_cast<Eigen::Index>(count), 1);
+    offsets.bottomRows(count / 2).setOnes();
+    const matrix<float> P(perch::scalar_matrix<float>(40 * count + 1, 19, 1), gpu);
+    const matrix<float> C(perch::scalar_matrix<float>(count, 19, 1), gpu);
+    const auto best = [&] {
+      return fetch(index_max(prod(P, trans(C)) + as_rows(to_vector(offsets, gpu)), each_row));
+    };
+    CHECK((best().array() == count - count / 2).all());
+    offsets(count - 1) = offsets(count - 6) = NAN;
+    CHECK((best().array() == count - 6).all());
   }
 }
 

@@ -69,6 +69,7 @@ inline void launch_tiles(command_list& out, const product_problem& problem, cons
                    {{"PARTS", problem.parts},
                     {"TRIANGLE", static_cast<std::size_t>(problem.work.wanted)},
                     {"REDUCED", problem.reduction != nullptr},
+                    {"IS_COSTLY", problem.work.result.is_costly()},
                     {"PARTS_EACH", problem.reduced_by().parts},
                     {"HAS_COUNTER", problem.reduced_by().has_counter},
                     {"GROUP", shape.group()},
