@@ -67,6 +67,10 @@ TEST_CASE("broadcasts and views meet rows of every short length") {
   }
 }
 
+TEST_CASE("broadcasts and views meet a few very long rows") {
+  check_broadcasts<float, row_major>(kernel_devices().back(), 3, (1 << 20) + 5);
+}
+
 TEST_CASE_TEMPLATE("short rows of other types broadcast too" * needs_thorough(), T, double,
                    std::int8_t, std::complex<float>) {
   for (const device place : kernel_devices()) {
@@ -159,7 +163,11 @@ TEST_CASE("scans run along rows and columns of any length") {
                                      {1, 3},
                                      {70'001, 3},
                                      {40'003, 2},
+                                     {2100, 8},
                                      {2100, 21},
+                                     {301, 32},
+                                     {7, 1365},
+                                     {7, 1366},
                                      {3, 70'001},
                                      {1100, 4100},
                                      {300, 130},
@@ -198,6 +206,22 @@ TEST_CASE_TEMPLATE("scans of matrices take other types" * needs_thorough(), T, d
   for (const device place : kernel_devices()) {
     check_scans<T, row_major>(place, 20'001, 5);
     check_scans<T, column_major>(place, 20'001, 5);
+    check_scans<T, row_major>(place, 700, 37);
+  }
+}
+
+TEST_CASE("a scan keeps an infinity to its own row") {
+  for (const device place : kernel_devices()) {
+    for (const size_t cols : {9, 32, 100}) {
+      INFO(cols, " columns");
+      host<float> a = host<float>::Ones(500, static_cast<Eigen::Index>(cols));
+      for (Eigen::Index i = 0; i < a.rows(); i += 3) {
+        a(i, i % a.cols()) = INFINITY;
+      }
+      matrix<float> A = to_matrix(a, place);
+      inclusive_scan(A, perch::each_row);
+      CHECK((fetch(A).array() == sums_along_rows(a).array()).all());
+    }
   }
 }
 

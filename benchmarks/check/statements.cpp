@@ -79,6 +79,18 @@ void running_sums(device place, size_t n) {
   expect("inclusive_scan(x)", fetched(x), sums);
 }
 
+void running_sums_of_rows(device place, size_t n) {
+  table sums = whole_numbers(n, 37, 22, 1);
+  matrix<float> A = matrix_on(place, sums);
+  inclusive_scan(A, perch::each_row);
+  for (size_t i = 0; i < n; ++i) {
+    for (size_t j = 1; j < sums.cols; ++j) {
+      sums(i, j) += sums(i, j - 1);
+    }
+  }
+  expect("inclusive_scan(A, each_row)", fetched(A), sums);
+}
+
 void many_points(device place, size_t n) {
   const table points = whole_numbers(n, 3, 20, 1);
   const table turn = whole_numbers(3, 3, 21, 1);
@@ -176,6 +188,7 @@ std::vector<check_case> statement_cases() {
           {"reduce", "product of the elements", product_of_elements, 70'001, 0},
           {"reduce", "rows and columns", matrix_and_vector, 301, 3001},
           {"scan", "running sums", running_sums, 70'001, 8'000'001},
+          {"scan", "short rows", running_sums_of_rows, 301, 100'003},
           {"scan", "points of three coordinates", many_points, 9001, 1'000'003},
           {"fusion", "recorded update and sum", replayed_update, 70'001, 2'000'001},
           {"fusion", "softmax", fused_softmax, 1000, 8191}};

@@ -4,7 +4,8 @@ R"cl(
 // A group is `width` work-items wide, and each takes UNROLL elements of a row, a width apart. A
 // wide group streams along rows. A narrow one covers a squarer tile, so that an operand that runs
 // down the columns is read in whole cache sectors too. Where rows are short, a group spans them,
-// and a work-item goes DOWNWARDS instead.
+// and a work-item goes DOWNWARDS instead. Groups take LONG_ROWS in turns, so that a row which is
+// broadcast down them is still in the cache for the next.
 
 KERNEL map(ulong rows, ulong cols, ulong tiles_across, ulong width_exponent RESULT_PARAMETERS) {
   const uint shift = width_exponent, width = 1u << shift;
@@ -16,10 +17,15 @@ KERNEL map(ulong rows, ulong cols, ulong tiles_across, ulong width_exponent RESU
   const ulong first = (ulong)tile * (step * UNROLL) + (item >> shift);
 #else
 #define AT(position) line, position
-  const uint step = width, band = rows == 1 ? 0 : tile / (uint)tiles_across;
+#if LONG_ROWS
+  const uint band = tile % (uint)rows, across = tile / (uint)rows;
+#else
+  const uint band = rows == 1 ? 0 : tile / (uint)tiles_across;
+  const uint across = tile - band * (uint)tiles_across;
+#endif
+  const uint step = width;
   const ulong line = (ulong)band * (GROUP >> shift) + (item >> shift), lines = rows, end = cols;
-  const ulong first =
-      (ulong)(tile - band * (uint)tiles_across) * (step * UNROLL) + (item & (width - 1));
+  const ulong first = (ulong)across * (step * UNROLL) + (item & (width - 1));
 #endif
   if (line >= lines) {
     return;

@@ -36,27 +36,37 @@ INLINE BODY value_at(share own, ulong position BODY_PARAMETERS) {
   return position < own.own_end ? body_compute(AT(position), 1 BODY_ARGUMENTS).value[0] : ZERO;
 }
 
-// The sum of `own` over the line's workers before this one. `total` gets the sum over them all.
-INLINE BODY sum_before(local BODY* sums, BODY own, BODY* total) {
-#if WORKERS == 1
-  *total = own;
-  return ZERO;
-#else
-  // The two halves of `sums` take turns, which spares each round a second barrier.
+// Gives a table of each work-item's sum of `own` over itself and the `earlier` workers before it.
+// The two halves of `sums` take turns, which spares each round a second barrier.
+INLINE local const BODY* running_sums(local BODY* sums, BODY own, uint earlier) {
   uint in_use = 0;
   barrier(CLK_LOCAL_MEM_FENCE);
   sums[ITEM] = own;
   barrier(CLK_LOCAL_MEM_FENCE);
   UNROLLED for (uint reach = 1; reach < WORKERS; reach *= 4) {
     UNROLLED for (uint back = reach; back < 4 * reach && back < WORKERS; back += reach) {
-      own += WORKER >= back ? sums[in_use + ITEM - back * NEXT_WORKER] : ZERO;
+      own += earlier >= back ? sums[in_use + ITEM - back * NEXT_WORKER] : ZERO;
     }
     in_use = GROUP - in_use;
     sums[in_use + ITEM] = own;
     barrier(CLK_LOCAL_MEM_FENCE);
   }
-  *total = sums[in_use + ITEM + (WORKERS - 1 - WORKER) * NEXT_WORKER];
-  return WORKER > 0 ? sums[in_use + ITEM - NEXT_WORKER] : ZERO;
+  return sums + in_use;
+}
+
+// The sum of `own` over the line's workers before this one. `total` gets the sum over them all.
+INLINE BODY sum_before(local BODY* sums, BODY own, BODY* total) {
+#if WORKERS == 1
+  *total = own;
+  return ZERO;
+#else
+  local const BODY* const table = running_sums(sums, own, WORKER);
+  *total = table[ITEM + (WORKERS - 1 - WORKER) * NEXT_WORKER];
+  return WORKER > 0 ? table[ITEM - NEXT_WORKER] : ZERO;
 #endif
 }
+
+// For kernels that hold their runs in local memory. More loads in flight would take the registers
+// of other groups.
+#define AT_ONCE (RUN / 2)
 )cl"

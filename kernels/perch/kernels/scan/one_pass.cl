@@ -37,9 +37,6 @@ KERNEL clear_posts(ulong words, global ulong* posts BODY_PARAMETERS RESULT_PARAM
 #define OF_WORKER(worker, n) held[(ITEM + ((worker) - WORKER) * NEXT_WORKER) * (RUN + 1) + (n)]
 #define HELD(position) OF_WORKER((position) / RUN, (position) % RUN)
 
-// More loads in flight would take the registers of other groups.
-#define AT_ONCE (RUN / 2)
-
 // `posts` is null if a line has only one chunk.
 KERNEL scan_in_one_pass(ulong lines, ulong length, ulong chunks,
                         global ulong* posts BODY_PARAMETERS RESULT_PARAMETERS) {

@@ -111,10 +111,14 @@ inline void launch_map_on_gpu(command_list& out, const job& work, bool crossing)
                       crossing ? tuned.crossing_width : tuned.group});
   const std::size_t tiles_across = divide_up(result.cols, width * tuned.map_unroll);
   const std::size_t tile_rows = tuned.group / width * (downwards ? tuned.map_unroll : 1);
+  const bool has_long_rows = result.rows > 1 && result.cols >= 1 << 20 && width == tuned.group;
   out.add({families::map_gpu,
            work,
            1,
-           {{"GROUP", tuned.group}, {"UNROLL", tuned.map_unroll}, {"DOWNWARDS", downwards}}},
+           {{"GROUP", tuned.group},
+            {"UNROLL", tuned.map_unroll},
+            {"DOWNWARDS", downwards},
+            {"LONG_ROWS", has_long_rows}}},
           {.groups = divide_up(result.rows, tile_rows) * tiles_across,
            .group_size = tuned.group,
            .parameters = {result.rows, result.cols, tiles_across, exponent(width)},

@@ -30,6 +30,9 @@ inline constexpr const char* scan_groups =
 inline constexpr const char* scan_one_pass =
 #include <perch/kernels/scan/one_pass.cl>
 ;
+inline constexpr const char* scan_whole_rows =
+#include <perch/kernels/scan/whole_rows.cl>
+;
 // clang-format on
 
 }  // namespace sources
@@ -44,6 +47,8 @@ inline constexpr kernel_family scan_one_pass{
     "scan_one_pass",
     {"scan_in_one_pass", "clear_posts"},
     {sources::scan_groups, sources::messages, sources::scan_one_pass}};
+inline constexpr kernel_family scan_whole_rows{
+    "scan_whole_rows", {"scan_whole_rows"}, {sources::scan_groups, sources::scan_whole_rows}};
 
 }  // namespace families
 
@@ -155,9 +160,7 @@ inline void launch_scan_on_gpu(command_list& out, const job& work, scan_tiles ti
   const std::size_t run = gpu_scan_run(tiles);
   constexpr std::size_t wanted_groups = 1024;
   std::size_t group = out.tuned().group;
-  const std::size_t runs = divide_up(tiles.length, run);
-  const std::size_t for_whole_line =
-      std::min(runs > 16 && !tiles.downwards ? round_up(runs, 8) : std::bit_ceil(runs), group);
+  const std::size_t for_whole_line = std::min(std::bit_ceil(divide_up(tiles.length, run)), group);
   const std::size_t side_by_side =
       std::min({std::bit_ceil(tiles.lines), out.tuned().column_width, group});
   std::size_t workers = std::min(for_whole_line, tiles.downwards ? group / side_by_side : group);
@@ -181,11 +184,45 @@ inline void launch_scan_on_gpu(command_list& out, const job& work, scan_tiles ti
                     tiles, group, tiles.bands() * tiles.band);
 }
 
+inline std::size_t words_of_sum(const job& work) {
+  return divide_up(facts(work.body.type()).working_bytes, sizeof(cl_uint));
+}
+
+/// The elements that each work-item keeps in local memory.
+inline std::size_t held_run(const job& work) { return 32 / words_of_sum(work); }
+
+inline std::size_t whole_rows_group(const command_list& out) {
+  return std::min<std::size_t>(out.tuned().group, 128);
+}
+
+/// A band is then three quarters full. Still shorter rows are quicker with a work-item or two each.
+inline bool suits_whole_rows(const command_list& out, const job& work, const scan_tiles& tiles) {
+  return !tiles.downwards && tiles.lines > 1 && tiles.length >= 8 &&
+         3 * tiles.length <= whole_rows_group(out) * held_run(work);
+}
+
+inline void launch_scan_of_whole_rows(command_list& out, const job& work, scan_tiles tiles,
+                                      bool exclusive) {
+  const std::size_t group = whole_rows_group(out);
+  tiles.band = group * held_run(work) / tiles.length;
+  out.add({families::scan_whole_rows,
+           work,
+           1,
+           {{"GROUP", group},
+            {"WORKERS", group},
+            {"RUN", held_run(work)},
+            {"DOWNWARDS", false},
+            {"EXCLUSIVE", exclusive}}},
+          {.groups = tiles.bands(),
+           .group_size = group,
+           .parameters = {tiles.lines, tiles.length, tiles.band}});
+}
+
 /// A group holds its whole chunk in local memory, and gets the totals before it from other groups.
 inline void launch_scan_in_one_pass(command_list& out, const job& work, scan_tiles tiles,
                                     bool exclusive) {
-  const std::size_t words = divide_up(facts(work.body.type()).working_bytes, sizeof(cl_uint));
-  const std::size_t run = 32 / words;
+  // The last chunk of a short column would be a large and nearly empty part of it.
+  const std::size_t run = held_run(work) / (tiles.length < 2048 ? 2 : 1);
   // Wide bands write whole lines of the cache, but have few workers to look back along long lines.
   // Narrower ones are made equal, to leave no work-item idle.
   const std::size_t most_items = std::min<std::size_t>(out.tuned().group, 256);
@@ -205,7 +242,7 @@ inline void launch_scan_in_one_pass(command_list& out, const job& work, scan_til
   const std::size_t groups = tiles.bands() * tiles.chunks();
   std::optional<std::size_t> posts;
   if (tiles.chunks() > 1) {
-    const std::size_t count = 1 + groups * tiles.band * words;
+    const std::size_t count = 1 + groups * tiles.band * words_of_sum(work);
     posts = out.add_scratch(count * sizeof(cl_ulong));
     out.add(how, {.kernel = "clear_posts",
                   .groups = divide_up(count, group),
@@ -230,6 +267,8 @@ inline void launch_scan(command_list& out, job& work, bool exclusive) {
                                                          : scan_tiles{false, body.rows, body.cols};
   if (out.can().is_cpu) {
     launch_scan_on_cpu(out, work, lines, exclusive);
+  } else if (suits_whole_rows(out, work, lines)) {
+    launch_scan_of_whole_rows(out, work, lines, exclusive);
   } else if (suits_one_pass(lines, out.can())) {
     launch_scan_in_one_pass(out, work, lines, exclusive);
   } else {
