@@ -41,7 +41,8 @@ inline void factorize_cholesky_by_products(const tensor& a) {
   const std::size_t height = block_width(a.device(), size);
   for (std::size_t start = 0; start < size; start += height) {
     if (const tensor rest = block_of(a, {start}, {start}); goes_by_stripes(rest)) {
-      factorize_striped_cholesky(transposed(rest), zeros_like(a, stripe_counter_elements));
+      factorize_striped_cholesky(transposed(rest), transposed(rest),
+                                 zeros_like(a, stripe_counter_elements));
       return;
     }
     for (std::size_t j = start; j < std::min(start + height, size); j += leaf) {
@@ -105,9 +106,14 @@ class cholesky_factors {
   void factorize(const statement& a, device_context& device) {
     lower = tensor(lower.type);  // Makes room for the next.
     const tensor stored = stored_elements(a);
-    if (scales.empty() && is_at_hand(stored, device) && spares_cholesky_copy(stored)) {
+    const bool is_ready = scales.empty() && is_at_hand(stored, device) && !stored.at.empty();
+    if (is_ready && spares_cholesky_copy(stored)) {
       lower = workspace_like(stored, stored.at.rows, stored.at.cols, true);
       roots = factorize_cholesky_by_tiles(transposed(lower), transposed(stored));
+    } else if (is_ready && goes_by_stripes(stored) && !is_small_to_factorize(stored)) {
+      lower = workspace_like(stored, stored.at.rows, stored.at.cols, true);
+      factorize_striped_cholesky(lower, stored, zeros_like(lower, stripe_counter_elements));
+      roots = diagonal_on_host(lower, device);
     } else {
       lower = working_copy(a, device, true);
       rescale(lower, scales, scales);

@@ -146,17 +146,20 @@ inline bool goes_by_stripes(const tensor& a) {
 }
 
 /// \param zeros Has the `stripe_counter_elements`.
-inline void factorize_striped_cholesky(const tensor& lower, const tensor& zeros) {
-  stripe_launcher(placed(lower), {}).factorize(false, placed(zeros));
+inline void factorize_striped_cholesky(const tensor& lower, const tensor& given,
+                                       const tensor& zeros) {
+  stripe_launcher(cholesky_stripes_family, placed(lower))
+      .factorize("cholesky_stripes", placed(zeros), {placed(given)});
 }
 
 /// \param rows Those of `a`, with the columns before it.
 inline void factorize_striped_lu(const tensor& a, const tensor& rows, const tensor& exchanges,
                                  bool pivoting, const tensor& zeros) {
-  const stripe_launcher launcher(placed(a), placed(exchanges));
-  launcher.factorize(pivoting, placed(zeros));
+  const stripe_launcher launcher(lu_stripes_family, placed(a));
+  launcher.factorize("eliminate_stripes", placed(zeros),
+                     {pivoting, {placed(exchanges), access::update}});
   if (pivoting) {
-    launcher.exchange_before(placed(rows));
+    launcher.exchange_before(placed(rows), placed(exchanges));
   }
 }
 
@@ -166,7 +169,9 @@ inline bool suits_striped_qr(const tensor& a) { return suits_striped_qr(placed(a
 /// \param zeros Has the `stripe_counter_elements`.
 inline void factorize_striped_qr(const tensor& a, const tensor& corners, const tensor& grams,
                                  std::size_t width, const tensor& zeros) {
-  launch_striped_qr(placed(a), placed(corners), placed(grams), width, placed(zeros));
+  stripe_launcher(qr_stripes_family, placed(a))
+      .factorize("reflect_stripes", placed(zeros),
+                 {width, {placed(corners), access::overwrite}, {placed(grams), access::overwrite}});
 }
 
 inline bool is_small_to_tridiagonalize(const tensor& a) {

@@ -25,7 +25,11 @@ enum { STARTED, FINISHED = 16 };
 #define FENCE mem_fence(CLK_GLOBAL_MEM_FENCE)
 #endif
 
-// `counters` start as zeros.
+// `scratch` has `rows` rows and LEAF more for each work-item, and `counters` start as zeros.
+#define STRIPE_PARAMETERS \
+  ulong rows, ulong cols, MATRIX(a), ARRAY(stripe_row, scratch), ARRAY(volatile uint, counters)
+#define OWN_STRIPE (scratch_data + get_group_id(0) * (rows + LEAF))
+
 #define FOR_OWN_STRIPES(left, cols) \
   for (int left; (left = atomic_add(counters_data + STARTED, LEAF)) < (cols);)
 
@@ -58,6 +62,25 @@ INLINE void clear_narrow_stripe(global stripe_row* x, int width, int rows) {
     x[i] = zeros;
   }
 }
+
+// From a matrix whose rows lie along memory.
+INLINE void load_rows(global stripe_row* x, int top, int end, int left, int width, MATRIX(a)) {
+  for (int i = top; i < end; ++i) {
+    global const number* const row = &AT(a, i, left);
+    UNROLLED for (int line = 0; line <= sizeof(stripe_row); line += 64) {
+      PREFETCH((global const char*)(row + 16 * a_at.down) + line);
+    }
+    for (int c = 0; c < width; ++c) {
+      x[i].at[c] = row[c];
+    }
+  }
+}
+
+// Goes through some rows of a stripe a square at a time, which is the way to turn them.
+#define FOR_SQUARES(i, c, first, end)                      \
+  for (int square = first; square < (end); square += LEAF) \
+    for (int c = 0; c < width; ++c)                        \
+      for (int i = square; i < min(square + LEAF, (int)(end)); ++i)
 
 #define BLOCK_ROWS 6
 #define FOR_BLOCK                                        \

@@ -1,7 +1,5 @@
 R"cl(
-// LU of a real row-major matrix by stripes, or Cholesky's L of a column-major one.
-
-#define DEFINITE COLUMN_MAJOR
+// LU of a real row-major matrix by stripes.
 
 INLINE void swap_rows(global stripe_row* x, int i, int other) {
   const stripe_row held = x[i];
@@ -9,19 +7,12 @@ INLINE void swap_rows(global stripe_row* x, int i, int other) {
   x[other] = held;
 }
 
-// Gives `x` the rows of U, or of the adjoint of L, that lie beside the finished stripe at `top`.
-INLINE void find_known_rows(global stripe_row* x, int top, int left, int width, MATRIX(a),
-                            ARRAY(uint, exchanges)) {
+// Gives `x` the rows of U that lie beside the finished stripe at `top`.
+INLINE void find_known_rows(global stripe_row* x, int top, MATRIX(a), ARRAY(uint, exchanges)) {
   for (int i = top; i < top + LEAF; ++i) {
-    if (DEFINITE) {
-      for (int c = 0; c < LEAF; ++c) {
-        x[i].at[c] = c < width ? AT(a, left + c, i) : 0;
-      }
-    } else {
-      swap_rows(x, i, top + AT(exchanges, i, 0));
-    }
+    swap_rows(x, i, top + AT(exchanges, i, 0));
   }
-  for (int i = top + 1; i < ONLY_IF(!DEFINITE, top + LEAF); ++i) {
+  for (int i = top + 1; i < top + LEAF; ++i) {
     stripe_row own = x[i];
     ROLLED for (int k = top; k < i; ++k) {
       FOR_VECTORS(v) { own.part[v] -= AT(a, i, k) * x[k].part[v]; }
@@ -39,11 +30,9 @@ INLINE void eliminate_stripe(global stripe_row* x, int left, int width, int size
     best = next.size > best.size ? next : best;
   }
   for (int j = 0; j < width; ++j) {
-    const int chosen = pivoting && !DEFINITE ? best.row : left + j;
+    const int chosen = pivoting ? best.row : left + j;
     swap_rows(x, left + j, chosen);
-    if (!DEFINITE) {
-      AT(exchanges, left + j, 0) = chosen - left;
-    }
+    AT(exchanges, left + j, 0) = chosen - left;
     stripe_row above = x[left + j];
     const number pivot = above.at[j] != 0 ? above.at[j] : 1;
     for (int c = 0; c <= j; ++c) {
@@ -65,44 +54,7 @@ INLINE void eliminate_stripe(global stripe_row* x, int left, int width, int size
   }
 }
 
-// Cholesky's matrix is turned a square at a time.
-#define FOR_LOWER(i, c, below)                  \
-  for (int top = left; top < size; top += LEAF) \
-    for (int c = 0; c < width; ++c)             \
-      for (int i = max(top, left + c + (below)); i < min(top + LEAF, size); ++i)
-
-INLINE void load_stripe(global stripe_row* x, int left, int width, int size, MATRIX(a)) {
-  clear_narrow_stripe(x, width, size);
-#if DEFINITE
-  FOR_LOWER(i, c, 0) { x[i].at[c] = (&AT(a, 0, left + c))[i]; }
-  for (int i = 0; i < width; ++i) {
-    for (int c = i + 1; c < width; ++c) {
-      x[left + i].at[c] = x[left + c].at[i];
-    }
-  }
-#else
-  for (int i = 0; i < size; ++i) {
-    global const number* const row = &AT(a, i, left);
-    PREFETCH(row + 16 * a_at.down);
-    for (int c = 0; c < width; ++c) {
-      x[i].at[c] = row[c];
-    }
-  }
-#endif
-}
-
-// Cholesky's columns are the multipliers times their pivots' roots. A pivot that is not positive
-// stays on the diagonal.
 INLINE void store_stripe(global const stripe_row* x, int left, int width, int size, MATRIX(a)) {
-#if DEFINITE
-  number roots[LEAF];
-  for (int c = 0; c < width; ++c) {
-    const number pivot = x[left + c].at[c];
-    roots[c] = sqrt(pivot);
-    AT(a, left + c, left + c) = pivot > 0 ? roots[c] : pivot;
-  }
-  FOR_LOWER(i, c, 1) { (&AT(a, 0, left + c))[i] = x[i].at[c] * roots[c]; }
-#else
   for (int i = 0; i < size; ++i) {
     global number* const row = &AT(a, i, left);
     PREFETCH(row + 16 * a_at.down);
@@ -110,24 +62,22 @@ INLINE void store_stripe(global const stripe_row* x, int left, int width, int si
       row[c] = x[i].at[c];
     }
   }
-#endif
 }
 
-// `scratch` has `size` rows for each work-item. A stripe's `exchanges` count from its first row,
-// and are not made in the stripes before it.
-KERNEL factorize_stripes(ulong size, ulong pivoting, MATRIX(a), ARRAY(uint, exchanges),
-                         ARRAY(stripe_row, scratch), ARRAY(volatile uint, counters)) {
-  global stripe_row* const x = scratch_data + get_group_id(0) * size;
-  FOR_OWN_STRIPES(left, size) {
-    const int width = min((int)size - left, LEAF);
-    load_stripe(x, left, width, size, a_data, a_at);
+// A stripe's `exchanges` count from its first row, and are not made in the stripes before it.
+KERNEL eliminate_stripes(STRIPE_PARAMETERS, ulong pivoting, ARRAY(uint, exchanges)) {
+  global stripe_row* const x = OWN_STRIPE;
+  FOR_OWN_STRIPES(left, cols) {
+    const int width = min((int)cols - left, LEAF);
+    clear_narrow_stripe(x, width, rows);
+    load_rows(x, 0, rows, left, width, a_data, a_at);
     for (int top = 0; top < left; top += LEAF) {
       await_stripe(counters_data, top);
-      find_known_rows(x, top, left, width, a_data, a_at, exchanges_data, exchanges_at);
-      subtract_stripe(x, DEFINITE ? left : top + LEAF, size, top, x + top, a_data, a_at);
+      find_known_rows(x, top, a_data, a_at, exchanges_data, exchanges_at);
+      subtract_stripe(x, top + LEAF, rows, top, x + top, a_data, a_at);
     }
-    eliminate_stripe(x, left, width, size, pivoting, exchanges_data, exchanges_at);
-    store_stripe(x, left, width, size, a_data, a_at);
+    eliminate_stripe(x, left, width, rows, pivoting, exchanges_data, exchanges_at);
+    store_stripe(x, left, width, rows, a_data, a_at);
     finish_stripe(counters_data, left);
   }
 }

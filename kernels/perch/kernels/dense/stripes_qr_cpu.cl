@@ -76,21 +76,14 @@ INLINE void reflect_stripe(global stripe_row* x, int start, int left, int width,
   }
 }
 
-// A stripe is turned a square at a time.
-#define FOR_STRIPE(i, c)                     \
-  for (int top = 0; top < rows; top += LEAF) \
-    for (int c = 0; c < width; ++c)          \
-      for (int i = top; i < min(top + LEAF, (int)rows); ++i)
-
-// `scratch` has `rows` rows and LEAF more for each work-item. A block has `block` reflectors.
-KERNEL reflect_stripes(ulong rows, ulong cols, ulong block, MATRIX(a), MATRIX(corners),
-                       MATRIX(grams), ARRAY(stripe_row, scratch), ARRAY(volatile uint, counters)) {
-  global stripe_row* const x = scratch_data + get_group_id(0) * (rows + LEAF);
+// A block has `block` reflectors.
+KERNEL reflect_stripes(STRIPE_PARAMETERS, ulong block, MATRIX(corners), MATRIX(grams)) {
+  global stripe_row* const x = OWN_STRIPE;
   global stripe_row* const weights = x + rows;
   FOR_OWN_STRIPES(left, cols) {
     const int width = min((int)cols - left, LEAF), start = left / block * block;
     clear_narrow_stripe(x, width, rows);
-    FOR_STRIPE(i, c) { x[i].at[c] = (&AT(a, 0, left + c))[i]; }
+    FOR_SQUARES(i, c, 0, rows) { x[i].at[c] = (&AT(a, 0, left + c))[i]; }
     for (int earlier = 0; earlier < left; earlier += LEAF) {
       await_stripe(counters_data, earlier);
       project(weights, x, earlier, rows, earlier, a_data, a_at);
@@ -104,7 +97,7 @@ KERNEL reflect_stripes(ulong rows, ulong cols, ulong block, MATRIX(a), MATRIX(co
         x[i].at[c] = i == left + c;
       }
     }
-    FOR_STRIPE(i, c) { (&AT(a, 0, left + c))[i] = x[i].at[c]; }
+    FOR_SQUARES(i, c, 0, rows) { (&AT(a, 0, left + c))[i] = x[i].at[c]; }
     finish_stripe(counters_data, left);
 
     // No later stripe needs the rest of G.

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <concepts>
 #include <cstddef>
+#include <string_view>
 
 namespace perch::detail::dense {
 
@@ -17,9 +18,16 @@ inline constexpr const char* stripes_source =
 #include <perch/kernels/dense/stripes_cpu.cl>
 ;
 
-inline constexpr kernel_family stripes_family{
-    "dense_stripes",
-    {"factorize_stripes", "exchange_before_stripes"},
+inline constexpr kernel_family cholesky_stripes_family{
+    "dense_cholesky_stripes",
+    {"cholesky_stripes"},
+    {common_source, stripes_source,
+#include <perch/kernels/dense/stripes_cholesky_cpu.cl>
+    }};
+
+inline constexpr kernel_family lu_stripes_family{
+    "dense_lu_stripes",
+    {"eliminate_stripes", "exchange_before_stripes"},
     {common_source, stripes_source,
 #include <perch/kernels/dense/stripes_lu_cpu.cl>
     }};
@@ -69,65 +77,40 @@ struct stripe_geometry : geometry {
   }
 };
 
-/// More would only wait for the panels.
-inline std::size_t stripe_cores(const resident& a) {
-  return std::min(a.device->link.can.compute_units, divide_up(a.at.cols, 3 * leaf));
-}
-
-/// Launches LU or Cholesky.
+/// Launches one of the three families on a matrix, which is row-major only for LU.
 class stripe_launcher {
  public:
-  /// \param a Square. For Cholesky it is column-major, and for LU row-major.
-  /// \param exchanges Absent for Cholesky.
-  stripe_launcher(const resident& a, const resident& exchanges)
-      : kernels_(stripes_family, *a.device, a.type, {a.device->link.can, a.type, !exchanges.held}),
+  stripe_launcher(const kernel_family& family, const resident& a)
+      : kernels_(family, *a.device, a.type,
+                 {a.device->link.can, a.type, family.id != lu_stripes_family.id}),
         a_(a),
-        exchanges_(exchanges) {}
+        // More would only wait for the panels.
+        cores_(std::min(a.device->link.can.compute_units, divide_up(a.at.cols, 3 * leaf))) {}
 
   /// \param zeros Has the `stripe_counter_elements`.
-  void factorize(bool pivoting, const resident& zeros) const {
-    const std::size_t size = a_.at.rows;
+  /// \param own What follows the kernel's `STRIPE_PARAMETERS`.
+  void factorize(std::string_view kernel, const resident& zeros, parameter_list own) const {
     const resident scratch =
-        scratch_on(*a_.device, stripe_cores(a_) * size * leaf * facts(a_.type).bytes);
-    kernels_.enqueue("factorize_stripes", {stripe_cores(a_)},
-                     {size,
-                      pivoting,
+        scratch_on(*a_.device, cores_ * (a_.at.rows + leaf) * leaf * facts(a_.type).bytes);
+    kernels_.enqueue(kernel, {cores_},
+                     {a_.at.rows,
+                      a_.at.cols,
                       {a_, access::update},
-                      {exchanges_, access::update},
                       {scratch, access::overwrite},
-                      {zeros, access::update}});
+                      {zeros, access::update}},
+                     own);
   }
 
   /// \param rows Those of `a`, with the columns before it.
-  void exchange_before(const resident& rows) const {
-    kernels_.enqueue("exchange_before_stripes", {stripe_cores(a_)},
-                     {a_.at.rows, rows.at.cols - a_.at.cols, {rows, access::update}, exchanges_});
+  void exchange_before(const resident& rows, const resident& exchanges) const {
+    kernels_.enqueue("exchange_before_stripes", {cores_},
+                     {a_.at.rows, rows.at.cols - a_.at.cols, {rows, access::update}, exchanges});
   }
 
  private:
   family_kernels<stripe_geometry> kernels_;
   resident a_;
-  resident exchanges_;
+  std::size_t cores_;
 };
-
-/// The matrices are those of `householder`, whose blocks have `width` reflectors.
-/// \param zeros Has the `stripe_counter_elements`.
-inline void launch_striped_qr(const resident& a, const resident& corners, const resident& grams,
-                              std::size_t width, const resident& zeros) {
-  const capabilities& can = a.device->link.can;
-  const std::size_t cores = stripe_cores(a);
-  const resident scratch =
-      scratch_on(*a.device, cores * (a.at.rows + leaf) * leaf * facts(a.type).bytes);
-  family_kernels<stripe_geometry>(qr_stripes_family, *a.device, a.type, {can, a.type, true})
-      .enqueue("reflect_stripes", {cores},
-               {a.at.rows,
-                a.at.cols,
-                width,
-                {a, access::update},
-                {corners, access::overwrite},
-                {grams, access::overwrite},
-                {scratch, access::overwrite},
-                {zeros, access::update}});
-}
 
 }  // namespace perch::detail::dense
