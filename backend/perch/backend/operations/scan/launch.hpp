@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <concepts>
 #include <cstddef>
 #include <optional>
 #include <string_view>
@@ -146,6 +147,27 @@ inline void launch_scan_on_cpu(command_list& out, job& work, scan_tiles tiles, b
                     tiles, 1, tiles.downwards ? divide_up(tiles.lines, lanes) : tiles.lines);
 }
 
+/// The settings of `kernels/scan/groups.cl`.
+struct scan_group {
+  std::size_t size;
+  std::size_t workers;
+  std::size_t run;
+  bool downwards;
+  bool exclusive;
+
+  template <std::invocable<const recipe&> Use>
+  void with_recipe(const kernel_family& family, const job& work, const Use& use) const {
+    use(recipe{family,
+               work,
+               1,
+               {{"GROUP", size},
+                {"WORKERS", workers},
+                {"RUN", run},
+                {"DOWNWARDS", downwards},
+                {"EXCLUSIVE", exclusive}}});
+  }
+};
+
 /// The elements that a work-item takes at a time. A longer run saves barriers, but along a row it
 /// spreads a warp's loads over more lines of the cache.
 inline std::size_t gpu_scan_run(const scan_tiles& tiles) {
@@ -172,16 +194,10 @@ inline void launch_scan_on_gpu(command_list& out, const job& work, scan_tiles ti
   if (tiles.bands() < 3 * out.can().compute_units) {
     tiles.cut_for(wanted_groups, workers * run);
   }
-  add_scan_launches(out,
-                    {families::scan_gpu,
-                     work,
-                     1,
-                     {{"GROUP", group},
-                      {"WORKERS", workers},
-                      {"RUN", run},
-                      {"DOWNWARDS", tiles.downwards},
-                      {"EXCLUSIVE", exclusive}}},
-                    tiles, group, tiles.bands() * tiles.band);
+  const scan_group shape{group, workers, run, tiles.downwards, exclusive};
+  shape.with_recipe(families::scan_gpu, work, [&](const recipe& how) {
+    add_scan_launches(out, how, tiles, group, tiles.bands() * tiles.band);
+  });
 }
 
 inline std::size_t words_of_sum(const job& work) {
@@ -205,17 +221,12 @@ inline void launch_scan_of_whole_rows(command_list& out, const job& work, scan_t
                                       bool exclusive) {
   const std::size_t group = whole_rows_group(out);
   tiles.band = group * held_run(work) / tiles.length;
-  out.add({families::scan_whole_rows,
-           work,
-           1,
-           {{"GROUP", group},
-            {"WORKERS", group},
-            {"RUN", held_run(work)},
-            {"DOWNWARDS", false},
-            {"EXCLUSIVE", exclusive}}},
-          {.groups = tiles.bands(),
-           .group_size = group,
-           .parameters = {tiles.lines, tiles.length, tiles.band}});
+  const scan_group shape{group, group, held_run(work), false, exclusive};
+  shape.with_recipe(families::scan_whole_rows, work, [&](const recipe& how) {
+    out.add(how, {.groups = tiles.bands(),
+                  .group_size = group,
+                  .parameters = {tiles.lines, tiles.length, tiles.band}});
+  });
 }
 
 /// A group holds its whole chunk in local memory, and gets the totals before it from other groups.
@@ -231,29 +242,24 @@ inline void launch_scan_in_one_pass(command_list& out, const job& work, scan_til
   const std::size_t workers = most_items / tiles.band;
   const std::size_t group = workers * tiles.band;
   tiles.chunk = workers * run;
-  const recipe how{families::scan_one_pass,
-                   work,
-                   1,
-                   {{"GROUP", group},
-                    {"WORKERS", workers},
-                    {"RUN", run},
-                    {"DOWNWARDS", tiles.downwards},
-                    {"EXCLUSIVE", exclusive}}};
   const std::size_t groups = tiles.bands() * tiles.chunks();
-  std::optional<std::size_t> posts;
-  if (tiles.chunks() > 1) {
-    const std::size_t count = 1 + groups * tiles.band * words_of_sum(work);
-    posts = out.add_scratch(count * sizeof(cl_ulong));
-    out.add(how, {.kernel = "clear_posts",
-                  .groups = divide_up(count, group),
+  const scan_group shape{group, workers, run, tiles.downwards, exclusive};
+  shape.with_recipe(families::scan_one_pass, work, [&](const recipe& how) {
+    std::optional<std::size_t> posts;
+    if (tiles.chunks() > 1) {
+      const std::size_t count = 1 + groups * tiles.band * words_of_sum(work);
+      posts = out.add_scratch(count * sizeof(cl_ulong));
+      out.add(how, {.kernel = "clear_posts",
+                    .groups = divide_up(count, group),
+                    .group_size = group,
+                    .parameters = {count, buffer_in{posts, access::overwrite}},
+                    .stores = false});
+    }
+    out.add(how, {.groups = groups,
                   .group_size = group,
-                  .parameters = {count, buffer_in{posts, access::overwrite}},
-                  .stores = false});
-  }
-  out.add(how, {.groups = groups,
-                .group_size = group,
-                .parameters = {tiles.lines, tiles.length, tiles.chunks(),
-                               buffer_in{posts, access::update}}});
+                  .parameters = {tiles.lines, tiles.length, tiles.chunks(),
+                                 buffer_in{posts, access::update}}});
+  });
 }
 
 /// Shorter lines would leave much of a chunk empty.
