@@ -234,7 +234,7 @@ TEST_CASE("a reduced product gives the first of equals, or the first NaN" * need
     INFO(count, " centres");
     host<float> offsets = host<float>::Zero(static_cast<Eigen::Index>(count), 1);
     offsets.bottomRows(count / 2).setOnes();
-    const matrix<float> P(perch::scalar_matrix<float>(40 * count + 1, 19, 1), gpu);
+    const matrix<float> P(perch::scalar_matrix<float>((1 << 20) / count + 7, 19, 1), gpu);
     const matrix<float> C(perch::scalar_matrix<float>(count, 19, 1), gpu);
     const auto best = [&] {
       return fetch(index_max(prod(P, trans(C)) + as_rows(to_vector(offsets, gpu)), each_row));

@@ -127,6 +127,23 @@ TEST_CASE("a CPU goes over to stripes, and to panels, where one core would be to
   for_each_setting(check_type, "cpu");
 }
 
+TEST_CASE("Cholesky's stripes read the lower triangle of any view") {
+  const auto check_type = []<class T>(T, device place) {
+    constexpr size_t n = 291;
+    const exact values = lower_only(test_matrix(kind::random, n, n, facts_of<T>, true));
+    const matrix<T> A = on_device<T>(values, place);
+    const exact l = on_host(perch::cholesky_factorization(A).L());
+    const matrix<T> turned = on_device<T>(exact(values.transpose()), place);
+    CHECK(on_host(perch::cholesky_factorization(trans(turned)).L()) == l);
+
+    matrix<T> wider(2 * n + 1, 2 * n + 3, place);
+    const auto view = project(wider, slice(1, 2, n), slice(3, 2, n));
+    view = A;
+    CHECK(on_host(perch::cholesky_factorization(view).L()) == l);
+  };
+  for_each_setting(check_type, "cpu");
+}
+
 TEST_CASE("a CPU's QR goes by stripes, after panels for the rows that are too many") {
   const auto check_type = []<class T>(T, device place) {
     const auto check = [](Index m, Index n, device on) {
