@@ -108,6 +108,7 @@ inline double clocks_of_wave(const product_problem& problem, const tile_shape& s
 inline double clocks_for(const product_problem& problem, const tiling& dealt, std::size_t units) {
   constexpr double memory_bytes = 15;  // That reach a compute unit in one clock, if all read.
   constexpr double split_clocks = 50;
+  constexpr double merging_clocks = 14000;  // A second launch, and the wait for the last piece.
   const auto real = [](std::size_t number) { return static_cast<double>(number); };
   const tile_shape& shape = dealt.shape;
   const std::size_t pieces_each = divide_up(dealt.split * dealt.splits, units);
@@ -126,7 +127,7 @@ inline double clocks_for(const product_problem& problem, const tiling& dealt, st
       real(problem.batches * (problem.rows + problem.cols) * facts(problem.type).bytes) *
       real(problem.depth);
   const double merging =
-      launch_clocks + split_clocks * real(dealt.splits) +
+      merging_clocks + split_clocks * real(dealt.splits) +
       real(pieces_each * shape.rows * shape.cols * problem.element_bytes) / memory_bytes;
   return std::hypot(multiplying, factor_bytes / real(units) / memory_bytes) +
          (dealt.split == 0 ? 0 : merging);
