@@ -104,11 +104,8 @@ inline reduction_tiles gpu_reduction_tiles(const formula& body, kept keep, const
   };
   std::size_t width = std::min(std::bit_ceil(body.cols), tuned.group);
   if (keep == kept::columns) {
-    // A few columns are taken whole, and more in equal bands, so that few work-items are idle.
-    const bool are_few = body.cols <= std::min(2 * tuned.column_width, tuned.group);
-    width = are_few
-                ? body.cols
-                : divide_up(body.cols, divide_up(body.cols, std::min(width, tuned.column_width)));
+    // Equal bands leave few work-items idle.
+    width = divide_up(body.cols, divide_up(body.cols, std::min(width, tuned.column_width)));
     // Short columns give a group too little to do, unless it takes more of them side by side.
     const std::size_t widest = std::min(
         {tuned.group, most_terms * tuned.group / body.rows, 4 * body.cols / wanted_groups});
