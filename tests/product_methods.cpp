@@ -240,7 +240,7 @@ TEST_CASE("a reduced product gives the first of equals, or the first NaN" * need
       return fetch(index_max(prod(P, trans(C)) + as_rows(to_vector(offsets, gpu)), each_row));
     };
     CHECK((best().array() == count - count / 2).all());
-    offsets(count - 1) = offsets(count - 6) = NAN;
+    offsets(offsets.rows() - 1) = offsets(offsets.rows() - 6) = NAN;
     CHECK((best().array() == count - 6).all());
   }
 }
