@@ -70,6 +70,21 @@ inline numbers factorize_cholesky(const tensor& a) {
   return diagonal_on_host(a, a.device());
 }
 
+/// Whether a kernel can take the matrix from where it is, which spares a copy.
+inline bool cholesky_reads_directly(const tensor& given) {
+  return spares_cholesky_copy(given) || (goes_by_stripes(given) && !is_small_to_factorize(given));
+}
+
+/// Writes the factor of a matrix for which `cholesky_reads_directly` to a column-major `lower`.
+/// \return The factor's diagonal.
+inline numbers factorize_cholesky_from(const tensor& given, const tensor& lower) {
+  if (spares_cholesky_copy(given)) {
+    return factorize_cholesky_by_tiles(transposed(lower), transposed(given));
+  }
+  factorize_striped_cholesky(lower, given, zeros_like(lower, stripe_counter_elements));
+  return diagonal_on_host(lower, lower.device());
+}
+
 /// `S A S = L adjoint(L)`, where the diagonal S has powers of two. It is the identity unless A
 /// itself fails, or has pivots that show signs of underflow.
 class cholesky_factors {
@@ -107,13 +122,9 @@ class cholesky_factors {
     lower = tensor(lower.type);  // Makes room for the next.
     const tensor stored = stored_elements(a);
     const bool is_ready = scales.empty() && is_at_hand(stored, device) && !stored.at.empty();
-    if (is_ready && spares_cholesky_copy(stored)) {
+    if (is_ready && cholesky_reads_directly(stored)) {
       lower = workspace_like(stored, stored.at.rows, stored.at.cols, true);
-      roots = factorize_cholesky_by_tiles(transposed(lower), transposed(stored));
-    } else if (is_ready && goes_by_stripes(stored) && !is_small_to_factorize(stored)) {
-      lower = workspace_like(stored, stored.at.rows, stored.at.cols, true);
-      factorize_striped_cholesky(lower, stored, zeros_like(lower, stripe_counter_elements));
-      roots = diagonal_on_host(lower, device);
+      roots = factorize_cholesky_from(stored, lower);
     } else {
       lower = working_copy(a, device, true);
       rescale(lower, scales, scales);

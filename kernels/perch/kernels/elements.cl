@@ -202,6 +202,8 @@ INLINE u64 positions(ulong first, ulong stride) { return first + LANE_NUMBERS(ul
 
 // Exactly what was lost when a + b was rounded to `sum`, by Knuth's method.
 #define ROUNDING_ERROR(a, b, sum) (((a) - ((sum) - ((sum) - (a)))) + ((b) - ((sum) - (a))))
+// What of such a loss can be added back. Beside an infinity it is NaN, and counts as nothing.
+#define REGAINED(type, lost) ((lost) - (lost) == (type)(0) ? (lost) : (type)(0))
 
 // CHOOSE takes `then` in the lanes where a comparison holds, even one of a type of another size.
 #if LANES == 1

@@ -19,11 +19,7 @@ INLINE void finish_square(global const stripe_row* x, global stripe_row* columns
   clear_narrow_stripe(columns, height, width);
   FOR_SQUARES(i, c, top, top + height) { columns[c].at[i - top] = x[i].at[c]; }
   ROLLED for (int c = 0; c < width; ++c) {
-    stripe_row own = columns[c];
-    ROLLED for (int k = 0; k < c; ++k) {
-      FOR_VECTORS(v) { own.part[v] -= AT(a, left + c, left + k) * columns[k].part[v]; }
-    }
-    columns[c] = own;
+    columns[c] = with_earlier_rows(columns, c, -1, &AT(a, left + c, left), a_at.across);
     global number* const column = &AT(a, top, left + c);
     if (top == left) {
       const number pivot = columns[c].at[c];

@@ -82,6 +82,17 @@ INLINE void load_rows(global stripe_row* x, int top, int end, int left, int widt
     for (int c = 0; c < width; ++c)                        \
       for (int i = square; i < min(square + LEAF, (int)(end)); ++i)
 
+// A step of forward substitution: row `i` of `x`, plus `sign` times the earlier rows times their
+// `multipliers`.
+INLINE stripe_row with_earlier_rows(global const stripe_row* x, int i, const number sign,
+                                    global const number* multipliers, ulong stride) {
+  stripe_row own = x[i];
+  ROLLED for (int k = 0; k < i; ++k) {
+    FOR_VECTORS(v) { own.part[v] += sign * multipliers[k * stride] * x[k].part[v]; }
+  }
+  return own;
+}
+
 #define BLOCK_ROWS 6
 #define FOR_BLOCK                                        \
   UNROLLED for (int r = 0; r < BLOCK_ROWS; ++r) UNROLLED \

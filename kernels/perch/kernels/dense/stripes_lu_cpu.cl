@@ -13,11 +13,7 @@ INLINE void find_known_rows(global stripe_row* x, int top, MATRIX(a), ARRAY(uint
     swap_rows(x, i, top + AT(exchanges, i, 0));
   }
   for (int i = top + 1; i < top + LEAF; ++i) {
-    stripe_row own = x[i];
-    ROLLED for (int k = top; k < i; ++k) {
-      FOR_VECTORS(v) { own.part[v] -= AT(a, i, k) * x[k].part[v]; }
-    }
-    x[i] = own;
+    x[i] = with_earlier_rows(x + top, i - top, -1, &AT(a, i, top), a_at.across);
   }
 }
 

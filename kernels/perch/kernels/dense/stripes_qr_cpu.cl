@@ -22,10 +22,8 @@ static __attribute__((noinline)) WHOLE_VECTORS void project(global stripe_row* m
 // Turns what `project` gave into the multiples of those vectors that their reflectors subtract.
 INLINE void solve_with_gram(global stripe_row* weights, int top, int left, MATRIX(grams)) {
   ROLLED for (int i = 0; i < LEAF; ++i) {
-    stripe_row own = weights[i];
-    ROLLED for (int k = 0; k < i; ++k) {
-      FOR_VECTORS(v) { own.part[v] += AT(grams, top + i, left + k) * weights[k].part[v]; }
-    }
+    const stripe_row own =
+        with_earlier_rows(weights, i, 1, &AT(grams, top + i, left), grams_at.across);
     const number factor = -2 / AT(grams, top + i, left + i);
     FOR_VECTORS(v) { weights[i].part[v] = factor * own.part[v]; }
   }

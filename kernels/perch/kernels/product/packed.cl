@@ -127,8 +127,7 @@ INLINE void carry_sums(global vector* sums, bool is_first, bool is_last) {
     const vector before = is_first ? (vector)(0) : totals[n], total = before + sums[n];
     const vector lost = ROUNDING_ERROR(before, sums[n], total);
     totals[n] = total;
-    // Beside an infinity, what was lost is NaN.
-    sums[n] = is_last ? total : (lost - lost == (vector)(0) ? lost : (vector)(0));
+    sums[n] = is_last ? total : REGAINED(vector, lost);
   }
 }
 

@@ -37,9 +37,7 @@ INLINE tally added(tally so_far, state more) {
 INLINE state total_of(tally so_far) {
 #if ADDS
   UNROLLED for (int n = 0; n < STATE_PARTS; ++n) {
-    // Beside an infinity, what was lost is NaN.
-    const BODY lost = so_far.lost.part[n];
-    so_far.total.part[n] += lost - lost == ZERO ? lost : ZERO;
+    so_far.total.part[n] += REGAINED(BODY, so_far.lost.part[n]);
   }
 #endif
   return so_far.total;

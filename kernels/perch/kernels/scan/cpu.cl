@@ -14,11 +14,11 @@ typedef struct {
   BODY settled, recent;
 } running_sum;
 
-// After every RUN terms. What rounding loses stays behind, unless an infinity has made it NaN.
+// After every RUN terms. What rounding loses stays behind.
 INLINE running_sum settled(running_sum sum) {
   const BODY total = sum.settled + sum.recent;
   const BODY lost = ROUNDING_ERROR(sum.settled, sum.recent, total);
-  const running_sum made = {total, lost - lost == ZERO ? lost : ZERO};
+  const running_sum made = {total, REGAINED(BODY, lost)};
   return made;
 }
 

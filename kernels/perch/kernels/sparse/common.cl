@@ -63,12 +63,10 @@ typedef struct {
   BODY total, lost;
 } running_sum;
 
-// Beside an infinity, what was lost is NaN, and counts as nothing.
-INLINE BODY regained(BODY lost) { return lost - lost == (BODY)(0) ? lost : (BODY)(0); }
-
 INLINE running_sum continued(running_sum so_far, BODY more) {
   const BODY term = more + so_far.lost, total = so_far.total + term;
-  const running_sum next = {total, regained(ROUNDING_ERROR(so_far.total, term, total))};
+  const BODY lost = ROUNDING_ERROR(so_far.total, term, total);
+  const running_sum next = {total, REGAINED(BODY, lost)};
   return next;
 }
 

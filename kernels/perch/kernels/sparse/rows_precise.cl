@@ -31,7 +31,7 @@ INLINE number rounded_total(local const running_sum* shares, uint count) {
   for (uint n = 1; n < count; ++n) {
     all = joined(all, shares[n].total, shares[n].lost);
   }
-  return all.total + regained(all.lost);
+  return all.total + REGAINED(BODY, all.lost);
 }
 
 // A group takes a run of tiles. Each row of a tile has `width` work-items, which take turns along

@@ -24,6 +24,12 @@ inline constexpr const char* product_gpu =
 inline constexpr const char* product_slabs =
 #include <perch/kernels/product/slabs.cl>
 ;
+inline constexpr const char* product_tiled_panels =
+#include <perch/kernels/product/tiled_panels.cl>
+;
+inline constexpr const char* product_tiled_finish =
+#include <perch/kernels/product/tiled_finish.cl>
+;
 inline constexpr const char* product_tiled =
 #include <perch/kernels/product/tiled.cl>
 ;
@@ -42,10 +48,11 @@ inline constexpr const char* product_tensor =
 
 namespace families {
 
-inline constexpr kernel_family product_tiled{"product_tiled",
-                                             {"product_tiled", "merge_splits"},
-                                             {sources::product_common, sources::product_gpu,
-                                              sources::product_slabs, sources::product_tiled}};
+inline constexpr kernel_family product_tiled{
+    "product_tiled",
+    {"product_tiled", "merge_splits"},
+    {sources::product_common, sources::product_gpu, sources::product_slabs,
+     sources::product_tiled_panels, sources::product_tiled_finish, sources::product_tiled}};
 inline constexpr kernel_family product_tensor{
     "product_tensor",
     {"product_tensor", "merge_splits"},

@@ -51,6 +51,9 @@ std::array<tile_shape, Count> in_elements(std::array<tile_shape, Count> shapes, 
 
 }  // namespace tiles
 
+/// What one more launch costs, in the clocks by which tilings are compared.
+inline constexpr double launch_clocks = 5000;
+
 /// One way to do a product on tensor cores.
 struct tensor_route {
   packing packed;

@@ -16,8 +16,6 @@
 
 namespace perch::detail {
 
-inline constexpr double launch_clocks = 5000;
-
 /// `DEALING_PARAMETERS` in `kernels/product/gpu.cl`.
 struct tiling {
   tile_shape shape{};

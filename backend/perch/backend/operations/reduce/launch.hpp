@@ -97,10 +97,9 @@ inline kernel_family reduction_family(const reducer& how, const job& work,
 /// \param is_split Whether states pass through memory, from one kernel to the other.
 template <std::invocable<const recipe&> Use>
 void with_reduction_program(const command_list& out, const job& work, const reducer& merging,
-                            kept keep, bool is_split, const Use& use) {
+                            kept keep, const gpu_steps& steps, bool is_split, const Use& use) {
   const bool cpu = out.can().is_cpu;
   const std::size_t lanes = lanes_for(work, out.can());
-  const gpu_steps steps(work.body, merging, keep, out.tuned());
   use(recipe{reduction_family(merging, work, out.can()),
              work,
              lanes,
@@ -142,7 +141,8 @@ inline void launch_merging(command_list& out, job& work, const reducer& merging,
   }
   work.body.transpose();
   const std::size_t outputs = work.result.cols;
-  with_reduction_program(out, work, merging, kept::columns, true, [&](const recipe& how) {
+  const gpu_steps steps(work.body, merging, kept::columns, out.tuned());
+  with_reduction_program(out, work, merging, kept::columns, steps, true, [&](const recipe& how) {
     add_merging(out, how, work, outputs, divide_up(outputs, how.lanes), splits, partials, false);
   });
 }
@@ -157,9 +157,10 @@ inline void launch_reduction(command_list& out, job& work, const reducer& mergin
   const std::size_t lanes = lanes_for(work, out.can());
   const std::size_t strip = strip_states(body, merging, lanes, out.can());
   const std::size_t group = cpu ? 1 : tuned.group;
+  const gpu_steps steps(body, merging, keep, tuned);
   const reduction_tiles tile =
       cpu ? cpu_reduction_tiles(body, keep, strip * lanes, lanes, out.can())
-          : gpu_reduction_tiles(body, keep, {body, merging, keep, tuned}, tuned, out.can());
+          : gpu_reduction_tiles(body, keep, steps, tuned, out.can());
   const std::size_t tiles_down = divide_up(body.rows, tile.rows);
   const std::size_t tiles_across = divide_up(body.cols, tile.cols);
   const std::size_t splits =
@@ -177,7 +178,7 @@ inline void launch_reduction(command_list& out, job& work, const reducer& mergin
     partials = out.add_scratch(keep == kept::rows ? std::max(bytes, least_row_scratch) : bytes);
   }
   const bool is_short = body.rows * body.cols <= 1 << 18 && !body.is_costly();
-  with_reduction_program(out, work, merging, keep, splits > 1, [&](const recipe& how) {
+  with_reduction_program(out, work, merging, keep, steps, splits > 1, [&](const recipe& how) {
     const auto add_first_pass = [&](const parameter& sums) {
       out.add(how,
               {.groups = tiles_down * tiles_across,
