@@ -8,6 +8,9 @@ add_test(NAME release_unedited COMMAND sha256sum --check --quiet --strict SHA256
   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 
 add_subdirectory(0.1.0)
+if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
+  target_compile_options(release_0_1_0_devices PRIVATE -include ${CMAKE_CURRENT_SOURCE_DIR}/typed_flag.hpp)
+endif()
 if(TARGET perch::mpi)
   perch_add_mpi_test(release_0_1_0_ranks 2 release_0_1_0_ranks)
 else()
