@@ -123,13 +123,16 @@ KERNEL finish_rows(ulong pieces, ulong groups,
     const index row = tile_at(tiles, piece).row;
     if (piece == 0 || tile_at(tiles, piece - 1).row != row) {
       const ulong end = piece + (starts[row + 1] - starts[row] - 1) / PIECE_ENTRIES + 1;
-      running_sum all = {(BODY)(0), (BODY)(0)};
+      // What is lost joins only at the end, so that a piece waits for just one addition.
+      BODY total = (BODY)(0), lost = (BODY)(0);
       _Pragma("unroll 8") for (ulong next = piece; next < end; ++next) {
-        all = continued(all, (BODY)(scratch[next * BLOCK + n % BLOCK]));
+        const BODY before = total, term = (BODY)(scratch[next * BLOCK + n % BLOCK]);
+        total += term;
+        lost += ROUNDING_ERROR(before, term, total);
       }
+      total += REGAINED(BODY, lost);
       const ulong i = (ulong)row * BLOCK + n % BLOCK;
-      store_and_sum(result_compute(all.total, 0, i, 1 RESULT_ARGUMENTS), i, 1,
-                    &sums RESULT_ARGUMENTS);
+      store_and_sum(result_compute(total, 0, i, 1 RESULT_ARGUMENTS), i, 1, &sums RESULT_ARGUMENTS);
     }
   }
   merge_sums(sums, shared, scratch + pieces * BLOCK, groups RESULT_ARGUMENTS);
