@@ -1,5 +1,6 @@
 #include "support.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <future>
 #include <thread>
@@ -83,6 +84,24 @@ TEST_CASE("a batch leaves at its deadline, when it is full, or on a flush") {
   }
   patient.flush();
   CHECK(counts == std::vector<size_t>{4, 4, 1});
+}
+
+TEST_CASE("a full batch waits for its oldest reservation, though the later ones are written") {
+  std::promise<std::vector<float>> left;
+  std::future<std::vector<float>> results = left.get_future();
+  doubler stream(pairs(3, 1ms), double_each, [&](const returned& batch) {
+    if (batch.first_number == 0) {
+      left.set_value({batch.results.begin(), batch.results.begin() + 2});
+    }
+  });
+  {
+    const doubler::reservation slow = stream.reserve();
+    stream.push(a_pair);
+    stream.push(a_pair);
+    CHECK(results.wait_for(50ms) == std::future_status::timeout);
+    std::ranges::fill(slow.elements(), 7.F);
+  }
+  CHECK(results.get() == std::vector{14.F, 14.F});
 }
 
 TEST_CASE("a full ring holds a producer back, and is then reused") {

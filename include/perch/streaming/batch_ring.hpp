@@ -6,6 +6,7 @@
 #include <perch/backend/text.hpp>
 #include <perch/error.hpp>
 
+#include <atomic>
 #include <chrono>
 #include <condition_variable>
 #include <cstddef>
@@ -53,9 +54,12 @@ class batch_ring {
  private:
   struct batch {
     std::size_t reserved = 0;
-    std::size_t committed = 0;
     std::uint64_t first_number = 0;
     clock::time_point due = {};
+
+    /// One for each run that is being written, and one until the batch is sealed. Only the step to
+    /// zero needs the lock, so producers mostly take it once for a run, and not twice.
+    std::atomic<std::size_t> holds = 0;
   };
 
   batch& at(std::uint64_t number) { return batches_[number % batches_.size()]; }

@@ -4,6 +4,7 @@
 
 #include <perch/streaming/batch_ring.hpp>
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <exception>
@@ -30,12 +31,15 @@ record_run batch_ring::reserve(std::size_t count) {
   }
   batch& open = at(filling_);
   if (open.reserved == 0) {
-    open = {0, 0, next_number_, clock::now() + deadline_};
+    open.first_number = next_number_;
+    open.due = clock::now() + deadline_;
+    open.holds = 1;
     work_.notify_one();
   }
   const record_run run{start_of(filling_) + open.reserved, count, next_number_};
   next_number_ += count;
   open.reserved += count;
+  ++open.holds;
   if (open.reserved == batch_size_) {
     seal();
   }
@@ -43,19 +47,22 @@ record_run batch_ring::reserve(std::size_t count) {
 }
 
 void batch_ring::commit(const record_run& run) noexcept {
-  const std::lock_guard lock(mutex_);
-  batch& own = batches_[run.position / batch_size_];
-  own.committed += run.count;
-  if (own.committed == own.reserved && claimed_ < filling_) {
-    work_.notify_one();
+  std::atomic<std::size_t>& holds = batches_[run.position / batch_size_].holds;
+  for (std::size_t seen = holds; seen > 1;) {
+    if (holds.compare_exchange_weak(seen, seen - 1)) {
+      return;
+    }
   }
+  const std::lock_guard lock(mutex_);
+  --holds;
+  work_.notify_one();
 }
 
 std::optional<record_run> batch_ring::claim() {
   std::unique_lock lock(mutex_);
   while (!failure_) {
     const batch& next = at(claimed_);
-    if (claimed_ < filling_ && next.committed == next.reserved) {
+    if (claimed_ < filling_ && next.holds == 0) {
       return record_run{start_of(claimed_++), next.reserved, next.first_number};
     }
     if (claimed_ < filling_ || (!has_open_records() && !closed_)) {
@@ -73,7 +80,7 @@ std::optional<record_run> batch_ring::claim() {
 
 void batch_ring::release() {
   const std::lock_guard lock(mutex_);
-  at(released_++) = {};
+  at(released_++).reserved = 0;
   room_.notify_all();
 }
 
@@ -99,7 +106,7 @@ std::size_t batch_ring::start_of(std::uint64_t number) const {
 }
 
 void batch_ring::seal() {
-  ++filling_;
+  --at(filling_++).holds;
   work_.notify_one();
 }
 
