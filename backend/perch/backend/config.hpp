@@ -2,6 +2,10 @@
 /// What depends on the way of building, and on the compiler. No other file uses an extension.
 #pragma once
 
+#if __cplusplus < 202002L && !(defined(_MSVC_LANG) && _MSVC_LANG >= 202002L)
+#error "perch: compile with -std=c++20 or later"
+#endif
+
 /// Marks the declaration of a function whose body stands in an `.ipp` file.
 #ifdef PERCH_SEPARATE_COMPILATION
 #define PERCH_DECL

@@ -2,10 +2,6 @@
 /// What containers and views have in common: a shape, a device and elements.
 #pragma once
 
-#if __cplusplus < 202002L && !(defined(_MSVC_LANG) && _MSVC_LANG >= 202002L)
-#error "perch: compile with -std=c++20 or later"
-#endif
-
 #include <perch/device.hpp>
 #include <perch/evaluation/host_copy.hpp>
 #include <perch/evaluation/ownership.hpp>
