@@ -153,6 +153,21 @@ TEST_CASE("a swap in a recording is repeated, and a new container keeps its shap
   CHECK(values_of(doubled) == std::vector{16, 36});
 }
 
+TEST_CASE("a large container that is new in a recording gets its zeros without an upload") {
+  constexpr size_t size = 100'003;
+  const device place = fresh_device();
+  const vector<std::int8_t> ones(perch::scalar_vector<std::int8_t>(size, 1), place);
+  CHECK(values_of(vector<std::int8_t>(ones + ones)).back() == 2);  // Leaves twos in the pool.
+
+  vector<std::int8_t> twos;
+  const counter while_recording(place);
+  const auto step = record([&] { twos = ones + ones; });
+  CHECK(while_recording.uploaded() == 0);
+  CHECK(values_of(twos) == std::vector<std::int8_t>(size, 0));
+  step();
+  CHECK(values_of(twos) == std::vector<std::int8_t>(size, 2));
+}
+
 TEST_CASE("recordings nest in each other and in fuse") {
   vector<int> x = vector_of<int>({1, 2});
   const auto triple = record([&] {

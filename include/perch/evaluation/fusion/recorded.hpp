@@ -3,6 +3,7 @@
 #pragma once
 
 #include <perch/evaluation/fusion/run.hpp>
+#include <perch/evaluation/ownership.hpp>
 
 #include <concepts>
 #include <cstddef>
@@ -27,13 +28,20 @@ class recorded {
     plan();
   }
 
-  /// Gives zeros to the containers that got their first shape inside the recording.
+  /// Gives zeros to the containers that got their first shape inside the recording. A few bytes are
+  /// not worth compiling a kernel for.
   void clear_new_containers() const {
+    constexpr std::size_t most_uploaded = 64 << 10;
     for (const linked& each : links_) {
       const std::shared_ptr<storage>& memory = list_.memories[each.memory];
-      if (memory->awaits_first_write()) {
-        copy_from_host(std::vector<std::byte>(memory->bytes()).data(),
-                       {memory, dense_window(memory->bytes(), 1, false), {element_type::u8, 1}});
+      if (!memory->awaits_first_write()) {
+        continue;
+      }
+      const tensor all{memory, dense_window(memory->bytes(), 1, false), {element_type::u8, 1}};
+      if (memory->bytes() <= most_uploaded) {
+        copy_from_host(std::vector<std::byte>(memory->bytes()).data(), all);
+      } else {
+        fill_with_zeros(all);
       }
     }
   }
