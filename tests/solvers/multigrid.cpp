@@ -44,6 +44,31 @@ TEST_CASE("with rigid motions, elasticity takes few iterations at any size") {
   }
 }
 
+TEST_CASE("CG applies one cycle in each step, and takes the steps of any other preconditioner") {
+  struct opaque {
+    const perch::amg_precond<compressed_matrix<double>>& amg;
+    void apply(vector<double>& x) const { amg.apply(x); }
+  };
+  const test_system<double> system(stencil<double>({24, 23, 22}));
+  const perch::amg_precond amg(system.a);
+  for (const size_t steps : {1, 2, 5}) {
+    const perch::cg_tag few(1e-30, steps);
+    const host<double> expected =
+        fetch(vector<double>(solve(system.a, system.b, few, opaque{amg})));
+    const host<double> x = fetch(vector<double>(solve(system.a, system.b, few, amg)));
+    CHECK(few.iters() == steps);
+    CHECK((x - expected).norm() <= 1e-12 * expected.norm());
+  }
+
+  const auto launches_for = [&](size_t steps) {
+    const counter counted;
+    const vector<double> x = solve(system.a, system.b, perch::cg_tag(1e-30, steps), amg);
+    return counted.launches();
+  };
+  const auto each_step = launches_for(2) - launches_for(1);
+  CHECK(launches_for(1) < 2 * each_step);
+}
+
 TEST_CASE("a block size alone stands for translations") {
   const test_system<double> system(bench::stiffness_matrix({{10, 9, 9}}));
   perch::amg_tag tag;

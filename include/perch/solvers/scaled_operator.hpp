@@ -54,6 +54,7 @@ class scaled_preconditioner {
   scaled_preconditioner(const any_preconditioner& m, int shift) : m_(m), shift_(shift) {}
 
   [[nodiscard]] bool is_identity() const { return m_.is_identity; }
+  [[nodiscard]] bool is_heavy() const { return m_.is_heavy; }
 
   /// Whether it works element by element, so that its result need not be stored.
   [[nodiscard]] bool is_lazy() const { return m_.is_identity || m_.diagonal; }

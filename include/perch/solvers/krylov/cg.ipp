@@ -13,13 +13,20 @@ class conjugate_gradients {
  public:
   conjugate_gradients(progress& system, scaled_operator& a, any_vector& r)
       : a_(a), m_(system.preconditioner()), r_(r), steps_(system, a, m_, r) {
-    system.lend(&r == &system.r ? q_ : system.r);
+    const bool is_mixed = &r != &system.r;
+    system.lend(is_mixed ? system.r : q_);
+    turns_first_ = m_.is_heavy() && !is_mixed;
   }
 
   void start() {
     fuse([&] {
-      p_ = m_(r_);
-      rho_ = inner_prod(r_, p_);
+      if (turns_first_) {
+        p_.clear();
+        rho_ = constant_of(rho_.type(), 1);
+      } else {
+        p_ = m_(r_);
+        rho_ = inner_prod(r_, p_);
+      }
     });
   }
 
@@ -34,32 +41,55 @@ class conjugate_gradients {
     });
   }
 
-  /// Adds `scale` times the solution of the cycle to `x`. That is updated with the direction, and
-  /// not with the residual, which saves a pass over the direction.
+  /// Adds `scale` times the solution of the cycle to `x`. That is updated just before the
+  /// direction, and not with the residual, so that the two updates can share a pass.
   void iterate(any_vector& x, double scale, const cycle_limits& limits = {}) {
-    const any_scalar& next_rho = m_.is_identity() ? r_r_ : r_z_;
     const auto step = [&] {
+      if (turns_first_) {
+        turn_towards(preconditioned());
+      }
       q_ = prod(a_, p_);
       curvature_ = inner_prod(p_, q_);
       const any_expression alpha = rho_ / curvature_;
       r_ -= alpha * q_;
       r_r_ = inner_prod(r_, r_);
-      const any_expression z = m_(r_);
-      if (!m_.is_identity()) {
-        r_z_ = inner_prod(r_, z);
+      if (turns_first_) {
+        steps_.take_step(x, scale * alpha * p_, r_r_);
+      } else {
+        const any_expression z = preconditioned();
+        steps_.take_step(x, scale * alpha * p_, r_r_);
+        turn_towards(z);
       }
-      steps_.take_step(x, scale * alpha * p_, r_r_);
-      p_ = z + next_rho / rho_ * p_;
-      rho_ = next_rho;
     };
     steps_.repeat(step, limits);
   }
 
  private:
+  /// The preconditioned residual. This also computes its product with the residual.
+  any_expression preconditioned() {
+    any_expression z = m_(r_);
+    if (!m_.is_identity()) {
+      r_z_ = inner_prod(r_, z);
+    }
+    return z;
+  }
+
+  void turn_towards(const any_expression& z) {
+    const any_scalar& next_rho = m_.is_identity() ? r_r_ : r_z_;
+    p_ = z + next_rho / rho_ * p_;
+    rho_ = next_rho;
+  }
+
   scaled_operator& a_;
   scaled_preconditioner m_;
   any_vector& r_;
   stepper steps_;
+
+  /// Whether a step starts by finding its direction, and does not end by finding the next. That
+  /// spares the last use of the preconditioner, but costs each step a pass over the direction.
+  /// `replace_residual` needs the other order.
+  bool turns_first_ = false;
+
   any_vector p_ = r_.like();
   any_vector q_ = r_.like();
   any_scalar rho_ = scalar_for(r_);

@@ -215,5 +215,7 @@ class amg_precond {
 
 template <class Matrix>
 inline constexpr bool detail::iterative::is_built_in<amg_precond<Matrix>> = sparse_operand<Matrix>;
+template <class Matrix>
+inline constexpr bool detail::iterative::is_heavy_preconditioner<amg_precond<Matrix>> = true;
 
 }  // namespace perch

@@ -48,6 +48,10 @@ inline constexpr bool is_built_in<sparse_expression<Entries>> = true;
 template <class T>
 inline constexpr bool is_built_in<partitioned_compressed_matrix<T>> = true;
 
+/// Whether a preconditioner does most of the solving, so that the steps are few and long.
+template <class M>
+inline constexpr bool is_heavy_preconditioner = false;
+
 /// A sparse matrix or expression in compressed rows.
 struct any_sparse {
   template <sparse_operand X>
@@ -165,6 +169,7 @@ class any_preconditioner {
  public:
   bool is_identity = false;
   bool is_own = false;                       ///< As `is_built_in` tells.
+  bool is_heavy = false;                     ///< As `is_heavy_preconditioner` tells.
   std::optional<diagonal_factors> diagonal;  ///< If it has that form, which can join other kernels.
   /// A vector of the kind that it takes, if that is not the solver's.
   const any_vector* takes = nullptr;
@@ -187,6 +192,7 @@ class preconditioner_of final : public any_preconditioner {
   explicit preconditioner_of(const M& m) : m_(m) {
     is_identity = std::same_as<M, no_precond>;
     is_own = is_built_in<M>;
+    is_heavy = is_heavy_preconditioner<M>;
     if constexpr (requires { diagonal_factors_of(m); }) {
       diagonal = diagonal_factors_of(m);
     }
