@@ -21,22 +21,17 @@ inline cl_int status_of(const cl::Event& event) {
 }
 
 /// Spins at first, since even the shortest sleep takes about 0.1 ms. Then it sleeps between polls,
-/// for longer as the wait goes on, which adds about 1% to it. A thread that has lately had a long
-/// wait starts to sleep sooner, since one sleep too many is nothing beside that wait.
+/// for longer as the wait goes on, which adds about 1% to it.
 inline void poll(const cl::Event& event, cl_int until = CL_COMPLETE,
                  std::chrono::nanoseconds patience = std::chrono::nanoseconds::max()) {
   using namespace std::chrono_literals;
-  thread_local std::chrono::nanoseconds lately{};  // The longest wait, halved by each later one.
-  lately /= 2;
-  const std::chrono::nanoseconds spinning = lately > 20ms ? 500us : 4000us;
   const auto start = std::chrono::steady_clock::now();
   while (status_of(event) > until) {
     const std::chrono::nanoseconds waited = std::chrono::steady_clock::now() - start;
-    lately = std::max(lately, waited);
     if (waited > patience) {
       return;
     }
-    if (waited > spinning) {
+    if (waited > 4ms) {
       std::this_thread::sleep_for(std::min<std::chrono::nanoseconds>(waited / 100, 1ms));
     }
   }
