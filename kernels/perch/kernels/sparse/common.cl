@@ -70,6 +70,17 @@ INLINE running_sum continued(running_sum so_far, BODY more) {
   return next;
 }
 
+// Adds a term that may have lost something to rounding itself. All that is lost stays apart until
+// `rounded_sum`, so the next term waits for just one addition.
+INLINE running_sum joined(running_sum so_far, BODY term, BODY lost) {
+  const BODY total = so_far.total + term;
+  const running_sum next = {total,
+                            so_far.lost + (lost + ROUNDING_ERROR(so_far.total, term, total))};
+  return next;
+}
+
+INLINE BODY rounded_sum(running_sum all) { return all.total + REGAINED(BODY, all.lost); }
+
 // Sets `result` to the sum of a row's terms, of which plain_sum(from, to) adds up some. A long row
 // is taken in runs of `length`, so that the error of its sum does not grow with it.
 #define ADD_UP_ROW(result, plain_sum, first, end, length)                          \
@@ -123,14 +134,11 @@ KERNEL finish_rows(ulong pieces, ulong groups,
     const index row = tile_at(tiles, piece).row;
     if (piece == 0 || tile_at(tiles, piece - 1).row != row) {
       const ulong end = piece + (starts[row + 1] - starts[row] - 1) / PIECE_ENTRIES + 1;
-      // What is lost joins only at the end, so that a piece waits for just one addition.
-      BODY total = (BODY)(0), lost = (BODY)(0);
+      running_sum all = {(BODY)(0), (BODY)(0)};
       _Pragma("unroll 8") for (ulong next = piece; next < end; ++next) {
-        const BODY before = total, term = (BODY)(scratch[next * BLOCK + n % BLOCK]);
-        total += term;
-        lost += ROUNDING_ERROR(before, term, total);
+        all = joined(all, (BODY)(scratch[next * BLOCK + n % BLOCK]), (BODY)(0));
       }
-      total += REGAINED(BODY, lost);
+      const BODY total = rounded_sum(all);
       const ulong i = (ulong)row * BLOCK + n % BLOCK;
       store_and_sum(result_compute(total, 0, i, 1 RESULT_ARGUMENTS), i, 1, &sums RESULT_ARGUMENTS);
     }

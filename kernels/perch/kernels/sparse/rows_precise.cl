@@ -3,14 +3,6 @@ R"cl(
 // and addition is kept, so a row whose terms cancel is still right to its last digits. Each piece
 // of a split row is rounded once.
 
-// Adds a term that lost something to rounding itself.
-INLINE running_sum joined(running_sum so_far, number term, number lost) {
-  const number total = so_far.total + term;
-  const running_sum next = {total,
-                            so_far.lost + (lost + ROUNDING_ERROR(so_far.total, term, total))};
-  return next;
-}
-
 // As an fma, the product cannot be contracted into the addition that follows.
 INLINE running_sum with_product(running_sum so_far, number a, number b) {
   const number term = fma(a, b, (number)(0));
@@ -31,7 +23,7 @@ INLINE number rounded_total(local const running_sum* shares, uint count) {
   for (uint n = 1; n < count; ++n) {
     all = joined(all, shares[n].total, shares[n].lost);
   }
-  return all.total + REGAINED(BODY, all.lost);
+  return rounded_sum(all);
 }
 
 // A group takes a run of tiles. Each row of a tile has `width` work-items, which take turns along
