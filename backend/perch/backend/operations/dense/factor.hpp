@@ -22,15 +22,23 @@ inline constexpr const char* substitution_source =
 
 inline constexpr kernel_family factor_family{
     "dense_factor",
-    {"copy_part", "measure_columns", "small_product", "substitute_wide", "substitute_tall"},
+    {"copy_part", "measure_columns", "substitute_tall"},
     {common_source, lines_source, substitution_source,
 #include <perch/kernels/dense/copy.cl>
 ,
 #include <perch/kernels/dense/measure.cl>
 ,
+#include <perch/kernels/dense/substitute_tall.cl>
+    }};
+
+/// What only work in blocks needs, and a small solve does not.
+inline constexpr kernel_family update_family{
+    "dense_update",
+    {"small_product", "substitute_wide"},
+    {common_source, substitution_source,
 #include <perch/kernels/dense/product.cl>
 ,
-#include <perch/kernels/dense/triangular.cl>
+#include <perch/kernels/dense/substitute_wide.cl>
     }};
 // clang-format on
 
@@ -89,7 +97,7 @@ inline bool is_small_product(const window& c, std::size_t depth) {
 
 inline void launch_small_product(const resident& c, bool subtracts, const resident& a,
                                  bool a_conjugated, const resident& b, bool b_conjugated) {
-  const dense_kernels kernels(factor_family, c);
+  const dense_kernels kernels(update_family, c);
   kernels.enqueue("small_product",
                   {divide_up(c.at.size(), std::max(kernels.shape.group, leaf)), true},
                   {c.at.rows,
@@ -165,7 +173,7 @@ inline void launch_substitution(const resident& t, const triangle_form& form, co
     tall_substitution{t, form, b}.launch(b);
     return;
   }
-  const dense_kernels kernels(factor_family, b);
+  const dense_kernels kernels(update_family, b);
   // A GPU's work-items compete for local memory, so a group takes few until all units are busy.
   const capabilities& can = b.device->link.can;
   const std::size_t even_share = round_up(divide_up(sides, can.compute_units), kernels.shape.warp);
