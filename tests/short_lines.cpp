@@ -190,6 +190,18 @@ TEST_CASE("groups that may wait for each other scan in one pass") {
   check_scans<std::complex<float>, row_major>(place, 40'001, 3);
 }
 
+TEST_CASE("where groups may wait, vectors of every length share one program to scan") {
+  const device place = simulated(waiting_gpu(), [](auto&) {});
+  for (const size_t size : {2, 100, 2047, 2048, 2049, 8192, 8193, 16'383, 16'384, 70'001}) {
+    INFO(size, " elements");
+    const host<int> x = whole_numbers<int>(size);
+    vector<int> X = to_vector(x, place);
+    exclusive_scan(X);
+    CHECK(equals(X, sums_along_rows<int>(x.transpose()).transpose() - x));
+  }
+  CHECK(place.stats().programs_built == 1);
+}
+
 TEST_CASE("a scan gives the same bits every time") {
   const vector<float> x(perch::random_normal<float>(3'000'001, 1), waiting_gpu());
   vector<float> first(x.device());

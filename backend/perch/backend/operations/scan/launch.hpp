@@ -233,7 +233,7 @@ inline void launch_scan_of_whole_rows(command_list& out, const job& work, scan_t
 inline void launch_scan_in_one_pass(command_list& out, const job& work, scan_tiles tiles,
                                     bool exclusive) {
   // The last chunk of a short column would be a large and nearly empty part of it.
-  const std::size_t run = held_run(work) / (tiles.length < 2048 ? 2 : 1);
+  const std::size_t run = held_run(work) / (tiles.downwards && tiles.length < 2048 ? 2 : 1);
   // Wide bands write whole lines of the cache, but have few workers to look back along long lines.
   // Narrower ones are made equal, to leave no work-item idle.
   const std::size_t most_items = std::min<std::size_t>(out.tuned().group, 256);
@@ -262,9 +262,11 @@ inline void launch_scan_in_one_pass(command_list& out, const job& work, scan_til
   });
 }
 
-/// Shorter lines would leave much of a chunk empty.
+/// Shorter lines would leave much of their chunks empty. A short vector wastes only one, and in
+/// return shares the program of the long ones.
 inline bool suits_one_pass(const scan_tiles& tiles, const capabilities& can) {
-  return can.groups_may_wait && tiles.length >= (tiles.downwards ? 128U : 16384U);
+  const bool is_vector = tiles.lines == 1 && !tiles.downwards;
+  return can.groups_may_wait && (is_vector || tiles.length >= (tiles.downwards ? 128U : 16384U));
 }
 
 inline void launch_scan(command_list& out, job& work, bool exclusive) {
