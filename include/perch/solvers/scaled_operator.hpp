@@ -71,6 +71,9 @@ class scaled_preconditioner {
   /// The same in a vector, for an operator to multiply.
   [[nodiscard]] PERCH_DECL const any_vector& stored(const any_vector& x);
 
+  /// Makes that vector now. A recording would clear one that is made inside it.
+  PERCH_DECL void reserve_like(const any_vector& x);
+
  private:
   [[nodiscard]] PERCH_DECL any_expression lazily_applied(const any_expression& x) const;
   PERCH_DECL void apply_in_own_type(const any_vector& x, any_vector& y);

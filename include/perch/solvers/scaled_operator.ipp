@@ -101,4 +101,10 @@ PERCH_DECL const any_vector& scaled_preconditioner::stored(const any_vector& x) 
   return result;
 }
 
+PERCH_DECL void scaled_preconditioner::reserve_like(const any_vector& x) {
+  if (!m_.is_identity) {
+    made_once(result_, x);
+  }
+}
+
 }  // namespace perch::detail::iterative

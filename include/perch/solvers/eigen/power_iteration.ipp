@@ -45,7 +45,7 @@ PERCH_DECL dominant_eigenvalue iterate_powers(const any_operator& a, any_vector&
     residual = norm_2(w - lambda * v);
   };
   norm = norm_2(w);
-  const repeated_step repeat(step, scaled.can_record(v));
+  repeated_step repeat(step, scaled.can_record(v));
   do {
     repeat();
     found = read_all(lambda).front();

@@ -28,6 +28,8 @@ PERCH_DECL solve_report run_method(const bicgstab_tag& tag, const problem& posed
   const any_scalar r_r = scalar_for(r);
   stepper steps(system, a, precondition_p, r);
   system.lend(t);
+  precondition_p.reserve_like(r);
+  precondition_s.reserve_like(r);
 
   const auto step = [&] {
     const any_vector& y = precondition_p.stored(p);

@@ -7,6 +7,8 @@
 #include <perch/solvers/krylov/progress.hpp>
 #include <perch/solvers/krylov/stepper.hpp>
 
+#include <optional>
+
 namespace perch::detail::iterative {
 
 class conjugate_gradients {
@@ -53,12 +55,10 @@ class conjugate_gradients {
       const any_expression alpha = rho_ / curvature_;
       r_ -= alpha * q_;
       r_r_ = inner_prod(r_, r_);
-      if (turns_first_) {
-        steps_.take_step(x, scale * alpha * p_, r_r_);
-      } else {
-        const any_expression z = preconditioned();
-        steps_.take_step(x, scale * alpha * p_, r_r_);
-        turn_towards(z);
+      const auto z = turns_first_ ? std::nullopt : std::optional(preconditioned());
+      steps_.take_step(x, scale * alpha * p_, r_r_);
+      if (z) {
+        turn_towards(*z);
       }
     };
     steps_.repeat(step, limits);

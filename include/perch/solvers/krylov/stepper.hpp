@@ -21,7 +21,6 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
-#include <utility>
 
 namespace perch::detail::iterative {
 
@@ -39,7 +38,7 @@ class stepper {
       : system_(system),
         is_recorded_(m.can_record() && a.can_record(like)),
         is_brief_(is_recorded_ && m.is_lazy() && a.unscaled().entries <= few_entries(like)),
-        is_long_(m.is_heavy()),
+        is_heavy_(m.is_heavy()),
         estimate_(scalar_for(like)),
         idle_steps_(scalar_for(like)) {}
 
@@ -54,19 +53,12 @@ class stepper {
         idle_steps_ = constant_of(estimate_.type(), 0);
       });
     }
-    // A long step takes long to record too, so the device gets the first one before that.
-    const auto checked_step = [&] { make_step(step); };
-    std::size_t ahead = 0;
-    if (is_long_) {
-      fuse(checked_step);
-      ahead = 1;
-    }
-    const repeated_step next_step(checked_step, is_recorded_);
+    repeated_step next_step([&] { make_step(step); }, is_recorded_, is_heavy_);
     std::size_t batch = 0;
     do {
       batch = std::min({steps_until_look(limits.enough), system_.steps_left(),
                         limits.most_steps - system_.steps()});
-      for (std::size_t n = std::exchange(ahead, 0); n < batch; ++n) {
+      for (std::size_t n = 0; n < batch; ++n) {
         next_step();
       }
     } while (look_after(batch) && last_look_.estimate > limits.enough &&
@@ -163,7 +155,7 @@ class stepper {
   progress& system_;
   bool is_recorded_;
   bool is_brief_;
-  bool is_long_;
+  bool is_heavy_;
   any_scalar estimate_;    ///< The squared norm after the last step that was not idle.
   any_scalar idle_steps_;  ///< Of this cycle.
   std::optional<any_scalar> watched_;
