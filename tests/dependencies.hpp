@@ -6,7 +6,6 @@
 #include <CL/opencl.hpp>
 
 #include <boost/proto/core.hpp>
-#include <boost/proto/make_expr.hpp>
 
 #include <complex>
 #include <condition_variable>

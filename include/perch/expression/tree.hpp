@@ -8,9 +8,10 @@
 #include <perch/evaluation/statement.hpp>
 #include <perch/evaluation/tensor.hpp>
 
+#include <boost/proto/domain.hpp>
 #include <boost/proto/expr.hpp>
-#include <boost/proto/make_expr.hpp>
 #include <boost/proto/matches.hpp>
+#include <boost/proto/traits.hpp>
 
 #include <cstddef>
 #include <utility>
@@ -37,15 +38,11 @@ struct grammar_cases::case_<proto::tag::function>
 
 struct grammar : proto::switch_<grammar_cases> {};
 
-/// Children are held by value, so an expression can outlive the statement that made it.
-struct domain : proto::domain<proto::basic_default_generator, grammar> {
-  template <class Child>
-  struct as_child : proto_base_domain::as_expr<Child> {};
-};
+struct domain : proto::domain<proto::basic_default_generator, grammar> {};
 
 template <class Leaf>
 auto leaf_tree(const Leaf& leaf) {
-  return proto::make_expr<proto::tag::terminal, domain>(leaf);
+  return proto::as_expr<domain>(leaf);
 }
 
 template <class Tree>
@@ -58,9 +55,11 @@ const auto& leaf_of(const Tree& tree) {
   return proto::value(tree);
 }
 
+/// Children are held by value, so an expression can outlive the statement that made it.
 template <class Callee, class... Trees>
 auto call_tree(const Callee& called, const Trees&... children) {
-  return proto::make_expr<proto::tag::function, domain>(called, children...);
+  using call = proto::function<decltype(leaf_tree(called)), Trees...>;
+  return call::proto_grammar::make(leaf_tree(called), children...);
 }
 
 /// Appends a tree's nodes to a statement, children first and from left to right.
