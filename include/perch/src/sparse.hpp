@@ -5,6 +5,7 @@
 #include <perch/backend/operations/sparse/call.ipp>
 #include <perch/backend/operations/sparse/entries.ipp>
 #include <perch/backend/operations/sparse/multiply.ipp>
+#include <perch/backend/operations/sparse/operation.ipp>
 #include <perch/backend/operations/sparse/product.ipp>
 #include <perch/backend/operations/sparse/segments.ipp>
 #include <perch/sparse/assembly.ipp>

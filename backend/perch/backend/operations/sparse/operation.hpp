@@ -3,11 +3,8 @@
 #pragma once
 
 #include <perch/backend/config.hpp>
-#include <perch/backend/fingerprint.hpp>
 #include <perch/backend/operations/operation.hpp>
-#include <perch/backend/operations/product/operation.hpp>
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -32,25 +29,9 @@ class sparse_product_operation final : public kernel_operation {
 
   sparse_shape shape;
 
-  [[nodiscard]] window validate(const linked_node& value) const override {
-    require(value.self.arity >= 3, "entries, a pattern and a dense factor");
-    const node& entries = value.operand(0);
-    const node& dense = value.operand(value.self.arity - 1U);
-    require(entries.type == value.self.type && dense.type == value.self.type,
-            "factors of its own element type");
-    require(entries.rank == 1 && dense.rank > 0 && dense.rank == value.self.rank,
-            "a dense factor of its own rank");
-    return product_shape({.rank = 2, .at = {0, shape.rows, shape.cols}}, definite(dense));
-  }
+  [[nodiscard]] PERCH_DECL window validate(const linked_node& value) const override;
 
-  void describe(const emission& wanted, job& host) const override {
-    planning& planner = wanted.planner;
-    const axes over = orient(host.body, wanted.operand(0).at, 1);
-    host.body.values.push_back(planner.emit(host.body, wanted.value.child[0], over, nullptr));
-    for (const node_index array : wanted.value.children().subspan(1)) {
-      host.arrays.push_back(planner.in_memory(array, planner.at(array).type));
-    }
-  }
+  PERCH_DECL void describe(const emission& wanted, job& host) const override;
 
   void launch(command_list& out, job& work) const override { launcher_(out, work); }
 
@@ -58,11 +39,7 @@ class sparse_product_operation final : public kernel_operation {
     return {.outputs = true, .totals = work.rank == 1};
   }
 
-  [[nodiscard]] std::optional<std::uint64_t> identity() const override {
-    return fingerprint(std::array<std::uint64_t, 5>{reinterpret_cast<std::uintptr_t>(launcher_),
-                                                    shape.rows, shape.cols, shape.pieces,
-                                                    shape.longest_row});
-  }
+  [[nodiscard]] PERCH_DECL std::optional<std::uint64_t> identity() const override;
 
  private:
   job_launcher launcher_;
