@@ -93,11 +93,12 @@ namespace {
 
 using perch::detail::program_source;
 
-/// The default device as a new process finds it: with no programs, and always the same ordinal.
-device restarted_device(const cl::Context& context = {}) {
+/// The default device as a new process finds it: with no programs, and with a known ordinal.
+device restarted_device(const cl::Context& context = {}, unsigned ordinal = 1000) {
   static auto* const all = new std::vector<perch::detail::device_context*>;
   const auto& link = context_of(perch::default_device()).link;
-  all->push_back(new perch::detail::device_context({link.device(), context, {}}, link.can, 1000));
+  all->push_back(
+      new perch::detail::device_context({link.device(), context, {}}, link.can, ordinal));
   return device(*all->back());
 }
 
@@ -179,6 +180,15 @@ TEST_CASE_FIXTURE(own_cache, "another source, option, device, driver or platform
   CHECK(run(source) == loaded(1));
   const scoped_variable flags("POCL_EXTRA_BUILD_FLAGS", "-w");
   CHECK(run(source) == compiled(1));
+}
+
+TEST_CASE_FIXTURE(own_cache, "devices of one kind share a binary, unless they are PoCL's") {
+  warm_up(writing("7"));
+  CHECK(run(writing("7"), restarted_device({}, 1001)) == (is_on_pocl() ? compiled(7) : loaded(7)));
+
+  pretended.changed_answer = CL_PLATFORM_NAME;
+  CHECK(run(writing("7")) == compiled(7));
+  CHECK(run(writing("7"), restarted_device({}, 1001)) == loaded(7));
 }
 
 TEST_CASE_FIXTURE(own_cache, "a context of several devices saves the binary of the one in use") {

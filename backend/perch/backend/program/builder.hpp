@@ -89,9 +89,10 @@ class program_builder {
     }
   }
 
-  /// PoCL before 7.0 can abort when its devices share a binary, so each gets its own.
+  /// PoCL before 7.0 can abort when its devices share a binary, so there each gets its own.
   [[nodiscard]] std::string options(const program_source& source) const {
-    return join({"-DPERCH_DEVICE=", link_.ordinal, " ", source.options,
+    return join({"-DPERCH_DEVICE=", is_pocl(link_.device()) ? link_.ordinal : 0U, " ",
+                 source.options,
                  link_.can.exact_division ? " -cl-fp32-correctly-rounded-divide-sqrt" : ""});
   }
 
