@@ -375,9 +375,9 @@ TEST_CASE("kept factors solve for a few right sides in one launch") {
   for_each_setting([]<class T>(T, device place) {
     for (const size_t n : {1, 8, 37, is_cpu(place) ? 300 : 64}) {
       INFO(n, " rows");
-      const host<T> root = random_host<T>(n, n);
-      const host<T> a = root * root.adjoint() + host<T>::Identity(root.rows(), root.rows());
-      const matrix<T> A = to_matrix(a, place);
+      const exact root = random_host<T>(n, n).template cast<std::complex<double>>();
+      const matrix<T> A =
+          on_device<T>(times(root, adjoint_of(root)) + identity(root.rows()), place);
       const matrix<T> B = to_matrix(random_host<T>(n, 2), place);
       const auto check_again = [&](const auto& factors) {
         matrix<T> X(n, 2, place);

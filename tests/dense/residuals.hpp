@@ -1,5 +1,4 @@
-// Test matrices, and LAPACK's scaled residuals of each solver. The host holds everything as complex
-// double, so that Eigen is compiled for one type.
+// Test matrices, and LAPACK's scaled residuals of each solver.
 #pragma once
 
 #include <perch/dense.hpp>
@@ -7,12 +6,10 @@
 #include <cstdlib>
 #include <string_view>
 
+#include "exact.hpp"
 #include "support.hpp"
 
 namespace test {
-
-using exact = host<std::complex<double>>;
-using Eigen::Index;
 
 inline constexpr double most_residual = 30;
 
@@ -94,15 +91,6 @@ exact on_host(const X& x) {
         static_cast<std::complex<double>>(values[static_cast<size_t>(n)]);
   }
   return made;
-}
-
-inline exact times(const exact& a, const exact& b) { return a * b; }
-inline exact adjoint_of(const exact& a) { return a.adjoint(); }
-inline exact identity(Index size) { return exact::Identity(size, size); }
-
-/// NaN if any element is.
-inline double norm_of(const exact& a) {
-  return a.size() == 0 ? 0 : a.cwiseAbs().colwise().sum().maxCoeff<Eigen::PropagateNaN>();
 }
 
 inline exact random_exact(Index rows, Index cols, const precision_facts& type) {
