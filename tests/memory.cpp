@@ -101,6 +101,31 @@ TEST_CASE("a loop over many sizes soon allocates nothing, on the device or pinne
   place.trim_memory();
 }
 
+TEST_CASE("a request looks only at idle blocks of its own size, the oldest first") {
+  using perch::detail::block;
+  perch::detail::idle_blocks idle;
+  std::vector<std::shared_ptr<block>> blocks;
+  for (const size_t capacity : {512, 256, 1024, 256, 512, 256}) {
+    blocks.push_back(context_of(real_device(0)).queue.new_block(capacity));
+    idle.add(blocks.back());
+  }
+  std::vector<const block*> seen;
+  const auto is_second_seen = [&](const block& candidate) {
+    seen.push_back(&candidate);
+    return seen.size() == 2;
+  };
+  CHECK(idle.take(768, is_second_seen) == nullptr);
+  CHECK(idle.take(256, is_second_seen) == blocks[3]);
+  CHECK(seen == std::vector<const block*>{blocks[1].get(), blocks[3].get()});
+  CHECK(idle.take(256) == blocks[1]);
+  CHECK(idle.bytes() == 512 + 1024 + 512 + 256);
+  for (const size_t next : {0, 2, 4, 5}) {
+    CHECK(idle.take_oldest() == blocks[next]);
+  }
+  CHECK(idle.count() == 0);
+  CHECK(idle.bytes() == 0);
+}
+
 TEST_CASE("trimming gives replicas and pooled blocks back") {
   const device place = fresh_discrete_device();
   const vector<float> x(100);

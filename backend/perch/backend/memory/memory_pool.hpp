@@ -6,6 +6,7 @@
 #include <perch/backend/device/process.hpp>
 #include <perch/backend/device/timeline.hpp>
 #include <perch/backend/memory/block.hpp>
+#include <perch/backend/memory/idle_blocks.hpp>
 #include <perch/backend/memory/pool_limit.hpp>
 #include <perch/backend/os/memory.hpp>
 #include <perch/backend/sizes.hpp>
@@ -135,7 +136,6 @@ class memory_pool {
 
  private:
   friend allocation;
-  using blocks = std::list<std::shared_ptr<block>>;
 
   /// An integrated GPU may claim all of the memory that it shares with the host.
   static std::size_t first_budget(const capabilities& can) {
@@ -163,26 +163,17 @@ class memory_pool {
   /// block, so that it fills one while the other is read, but not a third.
   std::shared_ptr<block> take_idle(std::size_t capacity, bool for_transfer) {
     const std::lock_guard lock(mutex_);
-    const auto fits = [&](const auto& idle) { return idle->capacity == capacity; };
     std::size_t busy = 0;
-    const auto found = std::find_if(idle_.begin(), idle_.end(), [&](const auto& idle) {
-      const bool ready =
-          fits(idle) && aliases_are_idle(*idle) && (!for_transfer || queue_.is_idle(*idle));
-      busy += fits(idle) && !ready ? 1U : 0U;
+    const auto is_ready = [&](block& idle) {
+      const bool ready = aliases_are_idle(idle) && (!for_transfer || queue_.is_idle(idle));
+      busy += ready ? 0U : 1U;
       return ready;
-    });
-    if (found != idle_.end()) {
-      return take(found);
+    };
+    if (std::shared_ptr<block> ready = idle_.take(capacity, is_ready)) {
+      return ready;
     }
     const std::size_t most_busy = held_ + capacity <= budget_ ? 2 : 1;
-    return busy >= most_busy ? take(std::find_if(idle_.begin(), idle_.end(), fits)) : nullptr;
-  }
-
-  std::shared_ptr<block> take(const blocks::iterator& idle) {
-    std::shared_ptr<block> taken = std::move(*idle);
-    idle_.erase(idle);
-    idle_bytes_ -= taken->capacity;
-    return taken;
+    return busy >= most_busy ? idle_.take(capacity) : nullptr;
   }
 
   bool reserve(std::size_t capacity) {
@@ -195,9 +186,9 @@ class memory_pool {
   /// Frees idle blocks to make up for a new one, which has been reserved.
   void shrink_to_limit(std::size_t capacity) {
     std::unique_lock lock(mutex_);
-    limit_.note_miss(capacity, held_ - idle_bytes_);
-    while (held_ > limit_.bytes() && !idle_.empty()) {
-      limit_.note_freed(idle_.front()->capacity);
+    limit_.note_miss(capacity, held_ - idle_.bytes());
+    while (held_ > limit_.bytes() && idle_.count() > 0) {
+      limit_.note_freed(idle_.oldest().capacity);
       lock.unlock();
       free_one();
       lock.lock();
@@ -247,10 +238,10 @@ class memory_pool {
   /// Frees the oldest idle block, and waits until the device has really let go of it.
   bool free_one() {
     std::unique_lock lock(mutex_);
-    if (idle_.empty()) {
+    if (idle_.count() == 0) {
       return false;
     }
-    const std::shared_ptr<block> freed = take(idle_.begin());
+    const std::shared_ptr<block> freed = idle_.take_oldest();
     held_ -= freed->capacity;
     lock.unlock();
     queue_.wait_for_uses(*freed);
@@ -277,14 +268,13 @@ class memory_pool {
     link_.counted.bytes_in_use -= bytes;
     std::vector<std::shared_ptr<block>> surplus;  // Released after the lock.
     const std::lock_guard lock(mutex_);
-    idle_bytes_ += memory->capacity;
-    idle_.push_back(std::move(memory));
-    while (
-        !this_process().exiting && idle_.size() > 1 &&
-        (idle_.size() > most_idle_blocks || idle_bytes_ - idle_.back()->capacity > budget_ / 4) &&
-        queue_.is_idle(*idle_.front())) {
-      held_ -= idle_.front()->capacity;
-      surplus.push_back(take(idle_.begin()));
+    const std::size_t most_bytes = budget_ / 4 + memory->capacity;
+    idle_.add(std::move(memory));
+    while (!this_process().exiting &&
+           (idle_.count() > most_idle_blocks || idle_.bytes() > most_bytes) &&
+           queue_.is_idle(idle_.oldest())) {
+      held_ -= idle_.oldest().capacity;
+      surplus.push_back(idle_.take_oldest());
     }
   }
 
@@ -295,8 +285,7 @@ class memory_pool {
 
   std::mutex mutex_;
   pool_limit limit_;
-  blocks idle_;  ///< Oldest first.
-  std::size_t idle_bytes_ = 0;
+  idle_blocks idle_;
   std::list<lease> replicas_;  ///< The one that was read longest ago is first.
 };
 
