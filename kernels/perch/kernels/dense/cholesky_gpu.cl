@@ -11,7 +11,7 @@ R"cl(
 
 #define OWN_ROWS (LEAF / WARPS)
 #define STAGE (128 / (int)sizeof(number))
-#define FOR_OWN_ROWS(n) UNROLLED for (int n = 0; n < OWN_ROWS; ++n)
+#define FOR_OWN_ROWS(n) UNROLLED_ON_GPU() for (int n = 0; n < OWN_ROWS; ++n)
 #define FOR_STAGED(n) UNROLLED for (int n = 0; n < STAGE / WARPS; ++n)
 
 // A work-item has a few rows of one column, in the corner and in the group's own tile.

@@ -110,6 +110,7 @@ INLINE number shifted(number a, int power) {
 
 // Unrolling keeps a GPU's arrays in registers and several of its loads in flight. But a GPU's
 // compiler also unrolls loops that run only once or twice, which doubles the time of a first call.
+// With an empty count, a loop is unrolled wholly.
 #define PRAGMA(text) _Pragma(#text)
 #if ON_GPU
 #define UNROLLED_ON_GPU(count) PRAGMA(unroll count)

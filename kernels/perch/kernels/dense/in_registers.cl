@@ -3,7 +3,7 @@ R"cl(
 // a line of LEAF elements that are neighbours in memory.
 
 #define ROW_WARPS (ROW_GROUP / WARP)
-#define FOR_LINE(n) UNROLLED for (int n = 0; n < LEAF; ++n)
+#define FOR_LINE(n) UNROLLED_ON_GPU() for (int n = 0; n < LEAF; ++n)
 
 // Lines pass through local memory, a piece at a time, to be read and written along memory.
 // More than 8 floats would spill Intel's registers.
