@@ -5,7 +5,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <complex>
 #include <numbers>
+#include <vector>
 
 #include "cases.hpp"
 
@@ -51,6 +53,32 @@ void by_cholesky(device place, size_t n) {
   expect_solution<float>(place, definite(n), [](const auto& A, const auto& b) {
     return perch::cholesky_factorization(A).solve(b);
   });
+}
+
+/// A CPU factorizes complex matrices by panels, which few real ones are large enough to need.
+void by_complex_factors(device place, size_t n) {
+  using number = std::complex<float>;
+  const table real = definite(n);
+  const table skew = fractions(n, n, 3);
+  const table x = fractions(n, 2, 2);
+  std::vector<number> elements;
+  std::vector<number> sides;
+  for (size_t i = 0; i < n; ++i) {
+    std::complex<double> side = 0;
+    for (size_t j = 0; j < n; ++j) {
+      const std::complex<double> element(real(i, j), (skew(i, j) - skew(j, i)) / 2);
+      elements.emplace_back(element);
+      side += element * std::complex<double>(x(j, 0), x(j, 1));
+    }
+    sides.emplace_back(side);
+  }
+  matrix<number> A(n, n, place);
+  vector<number> b(n, place);
+  perch::copy(elements, A);
+  perch::copy(sides, b);
+  expect("the solution by LU", computed(place, solve(A, b)), x, roundings(2 * n));
+  expect("the solution by Cholesky", computed(place, perch::cholesky_factorization(A).solve(b)), x,
+         roundings(2 * n));
 }
 
 void by_qr(device place, size_t n) {
@@ -176,6 +204,7 @@ std::vector<check_case> dense_cases() {
           {"dense", "LU of double", by_lu<double>, 0, 600, true},
           {"dense", "LU in one launch", by_lu<float>, 7, 0},
           {"dense", "Cholesky", by_cholesky, 40, 1100},
+          {"dense", "complex LU and Cholesky", by_complex_factors, 0, 300},
           {"dense", "QR", by_qr, 20, 500},
           {"dense", "QR with pivoting", pivoted_columns, 20, 0},
           {"dense", "tall least squares", tall_fit, 0, 40'001},
