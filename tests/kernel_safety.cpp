@@ -52,6 +52,27 @@ TEST_CASE("products stay in bounds") {
   }
 }
 
+TEST_CASE("a product down columns adds to each result once, also where its last tile overlaps") {
+  for (const device place : kernel_devices()) {
+    for (const auto& [m, n] : {std::pair{32U, 64U}, {45U, 65U}, {39U, 191U}, {301U, 70U}}) {
+      INFO(place.name(), ": ", m, "x", n);
+      const host<float> a = whole_numbers<float>(m, n);
+      const host<float> x = whole_numbers<float>(m);
+      const host<float> y = whole_numbers<float>(n);
+      const auto A = at_the_end<row_major>(a, place);
+      const vector<float> X = to_vector(x, place);
+      vector<float> Y = to_vector(y, place);
+      scalar<float> total(place);
+      perch::fuse([&] {
+        Y += prod(trans(A), X);
+        total = sum(Y);
+      });
+      CHECK(equals(Y, y + a.transpose() * x));
+      CHECK(total == (y + a.transpose() * x).sum());
+    }
+  }
+}
+
 TEST_CASE("element-wise kernels stay in bounds") {
   for (const device place : kernel_devices()) {
     for (const auto& [m, n] : {std::pair{1U, 2100U}, {35U, 45U}, {300U, 3U}, {2100U, 3U}}) {

@@ -141,6 +141,7 @@ struct tuning {
 inline tuning tuning_for(const capabilities& can) {
   tuning chosen;
   chosen.group = std::min(chosen.group, std::bit_floor(can.group_size));
+  chosen.column_width = std::min(chosen.column_width, chosen.group);
   if (can.group_size < 256) {
     chosen.narrow_tiles = chosen.wide_tiles = tiles::tiny;
   } else if (can.is_hopper()) {

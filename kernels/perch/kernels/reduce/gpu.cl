@@ -101,6 +101,16 @@ INLINE state reduce_line(ulong line, ulong next, uint step, ulong end BODY_PARAM
   return rest > 0 ? with_last(total, UNROLL - 1, line, next, step, rest BODY_ARGUMENTS) : total;
 }
 
+// Passes on what a tile has made of one output.
+INLINE void hand_on(state total, ulong output, tile own, ulong outputs, global state* partials,
+                    result_values* sums RESULT_PARAMETERS) {
+  if (partials) {
+    partials[own.split * outputs + output] = total;
+  } else {
+    emit(total, output, 1, sums RESULT_ARGUMENTS);
+  }
+}
+
 #if SHORT_LINES
 
 // The columns are so short that a work-item takes UNROLL whole ones, a group apart.
@@ -121,6 +131,44 @@ INLINE void reduce_tile(tile own, uint width, ulong outputs, global state* parti
   UNROLLED for (uint n = 0; n < UNROLL; ++n) {
     if (OWN_COLUMN(n) < outputs) {
       emit(totals[n], OWN_COLUMN(n), 1, sums RESULT_ARGUMENTS);
+    }
+  }
+}
+
+#elif COLUMNS_EACH > 1
+
+#define EACH_COLUMN(c) UNROLLED for (uint c = 0; c < COLUMNS_EACH; ++c)
+
+// A work-item's columns lie `width` apart, and share the loads of a product's vector. The last tile
+// reaches back over the one before it, so that it has all of them.
+INLINE void reduce_tile(tile own, uint width, ulong outputs, global state* partials,
+                        local state* states,
+                        result_values* sums BODY_PARAMETERS RESULT_PARAMETERS) {
+  const uint height = GROUP / width, y = LOCAL_ID / width;
+  const ulong first = own.right - COLUMNS_EACH * width + (LOCAL_ID - y * width);
+  state totals[COLUMNS_EACH];
+  EACH_COLUMN(c) { totals[c] = nothing(); }
+
+  ulong i = own.top + y;
+  ROLLED for (; i + (UNROLL - 1) * height < own.bottom; i += UNROLL * height) {
+    body_values values[COLUMNS_EACH][UNROLL];
+    UNROLLED for (uint n = 0; n < UNROLL; ++n) {
+      EACH_COLUMN(c) {
+        values[c][n] = body_compute(i + n * height, first + c * width, 1 BODY_ARGUMENTS);
+      }
+    }
+    EACH_COLUMN(c) { totals[c] = merge_in_bunches(totals[c], values[c]); }
+  }
+  ROLLED for (; i < own.bottom; i += height) {
+    EACH_COLUMN(c) {
+      totals[c] = merge(totals[c], read_state(i, first + c * width, 1 BODY_ARGUMENTS));
+    }
+  }
+
+  EACH_COLUMN(c) { totals[c] = merge_in_group(states + c * GROUP, totals[c], y, height, width); }
+  EACH_COLUMN(c) {
+    if (y == 0 && first + c * width >= own.left) {
+      hand_on(totals[c], first + c * width, own, outputs, partials, sums RESULT_ARGUMENTS);
     }
   }
 }
@@ -155,11 +203,7 @@ INLINE void reduce_tile(tile own, uint width, ulong outputs, global state* parti
   total = merge_in_group(states, total, rank, sharers, step);
 
   if (rank == 0 && output < outputs) {
-    if (partials) {
-      partials[own.split * outputs + output] = total;
-    } else {
-      emit(total, output, 1, sums RESULT_ARGUMENTS);
-    }
+    hand_on(total, output, own, outputs, partials, sums RESULT_ARGUMENTS);
   }
 }
 
@@ -168,11 +212,12 @@ INLINE void reduce_tile(tile own, uint width, ulong outputs, global state* parti
 KERNEL reduce(ulong rows, ulong cols, ulong tile_rows, ulong tile_cols, ulong tiles_across,
               ulong width, ulong outputs, global state* partials,
               global summand* partial_sums BODY_PARAMETERS RESULT_PARAMETERS) {
-  local state states[GROUP];
+  local state states[COLUMNS_EACH * GROUP];
   SHARED_SUMS(shared);
   result_values sums = no_sums();
-  reduce_tile(own_tile(rows, cols, tile_rows, tile_cols, tiles_across), width, outputs, partials,
-              states, &sums BODY_ARGUMENTS RESULT_ARGUMENTS);
+  reduce_tile(own_tile(rows, cols, tile_rows, tile_cols, tiles_across),
+              COLUMNS_EACH > 1 ? COLUMN_WIDTH : width, outputs, partials, states,
+              &sums BODY_ARGUMENTS RESULT_ARGUMENTS);
 #if SUMS_IN_FIRST_PASS  // PoCL would miscompile its barriers under an `if`.
   deliver_sums(sums, shared, partial_sums RESULT_ARGUMENTS);
 #endif

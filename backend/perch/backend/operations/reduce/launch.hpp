@@ -110,6 +110,8 @@ void with_reduction_program(const command_list& out, const job& work, const redu
               {"GROUP", cpu ? 1 : out.tuned().group},
               {"UNROLL", cpu ? 4 : steps.unroll},
               {"BUNCH", cpu ? 1 : steps.bunch},
+              {"COLUMNS_EACH", cpu ? 1 : steps.columns_each},
+              {"COLUMN_WIDTH", out.tuned().column_width},
               {"STRIP", strip_states(work.body, merging, lanes, out.can())},
               {"SHORT_LINES", has_short_lines(work.body, keep, lanes, out.can())},
               {"SUMS_IN_FIRST_PASS", work.result.sums != 0 && !is_split},

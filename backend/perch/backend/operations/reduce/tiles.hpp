@@ -56,23 +56,32 @@ inline reduction_tiles cpu_reduction_tiles(const formula& body, kept keep, std::
 
 /// How a GPU's work-items take their terms. The figures are those that suit an H100.
 struct gpu_steps {
-  std::size_t unroll;       ///< The terms whose loads are in flight together.
-  std::size_t bunch;        ///< Those that are merged among themselves, before they join a total.
-  std::size_t least_share;  ///< Of a row, to repay a work-item's part in the merging.
-  std::size_t groups_each;  ///< That keep one compute unit busy.
+  std::size_t columns_each;  ///< That a work-item reduces side by side.
+  std::size_t unroll;        ///< The terms of each whose loads are in flight together.
+  std::size_t bunch;         ///< Those that are merged among themselves, before they join a total.
+  std::size_t least_share;   ///< Of a row, to repay a work-item's part in the merging.
+  std::size_t groups_each;   ///< That keep one compute unit busy.
 
   /// Narrow elements need more loads in flight, along the rows of one array and down the columns
-  /// of a product. Bunches shorten the chain of additions, but would cost that product 8%.
+  /// of a product. A wide product gets those from a second column. A narrow one goes without
+  /// bunches, which shorten the chain of additions but would cost it 8%.
   gpu_steps(const formula& body, const reducer& how, kept keep, const tuning& tuned) {
-    const bool is_light = facts(body.type()).working_bytes <= sizeof(float) && !body.is_costly();
+    const std::size_t bytes = facts(body.type()).working_bytes;
+    const bool is_light = bytes <= sizeof(float) && !body.is_costly();
     const auto loads = std::ranges::count(body.terms, term_kind::load, &term::kind);
     const bool reads_rows = is_light && keep == kept::rows && loads == 1;
-    const bool multiplies_columns = is_light && keep == kept::columns && loads == 2 && how.adds &&
-                                    how.parts == 1 && body.rows >= many_lines;
-    unroll = tuned.reduce_unroll * (reads_rows || multiplies_columns ? 2 : 1);
-    bunch = multiplies_columns ? 1 : unroll;
-    // Indices are slow to merge.
-    least_share = !reads_rows ? 16 : how.has_counter ? 24 : 20;
+    const bool is_sum = how.adds && how.parts == 1;
+    const bool multiplies_columns = keep == kept::columns && loads == 2 && is_sum &&
+                                    bytes <= sizeof(double) && !body.is_costly();
+    const bool has_room = body.cols >= 2 * tuned.column_width;
+    columns_each = multiplies_columns && has_room && body.rows >= 32 ? 2 : 1;
+    const bool is_narrow_product =
+        multiplies_columns && !has_room && is_light && body.rows >= many_lines;
+    unroll = tuned.reduce_unroll * (reads_rows || is_narrow_product ? 2 : 1);
+    bunch = is_narrow_product ? 1 : unroll;
+    // Indices are slow to merge, and plain sums are quick.
+    const std::size_t of_one_array = how.has_counter ? 24 : is_sum ? 12 : 20;
+    least_share = reads_rows ? of_one_array : 16;
     groups_each = divide_up(tuned.reduce_groups_each, how.has_counter ? 2 : 1);
   }
 
@@ -103,6 +112,11 @@ inline reduction_tiles gpu_reduction_tiles(const formula& body, kept keep, const
     return round_up(std::max(divide_up(length, splits), 4 * at_once), at_once);
   };
   std::size_t width = std::min(std::bit_ceil(body.cols), tuned.group);
+  if (steps.columns_each > 1) {
+    width = tuned.column_width;
+    const std::size_t band = steps.columns_each * width;
+    return {share(body.rows, tuned.group / width, divide_up(body.cols, band)), band, width};
+  }
   if (keep == kept::columns) {
     // Equal bands leave few work-items idle.
     width = divide_up(body.cols, divide_up(body.cols, std::min(width, tuned.column_width)));
