@@ -41,7 +41,7 @@ inline constexpr std::array<tile_shape, 3> wide{{
     {128,  64,  8, 8, 4, 100},
     { 64,  64,  8, 4, 4,  80},
     { 32,  32, 16, 4, 4,  50}}};
-inline constexpr std::array<tile_shape, 14> hopper_float{{
+inline constexpr std::array<tile_shape, 15> hopper_float{{
     {256, 128, 16, 16, 8, 100, 255},
     {128, 128, 16,  8, 8,  97, 128},
     {128,  64, 16,  8, 8,  96},
@@ -55,7 +55,8 @@ inline constexpr std::array<tile_shape, 14> hopper_float{{
     { 32, 128, 16,  8, 4,  83},
     { 64,  32, 16,  4, 4,  83},
     {128,  16, 32,  4, 4,  66},
-    { 16, 128, 32,  4, 4,  69}}};
+    { 16, 128, 32,  4, 4,  69},
+    { 32,  32, 32,  4, 4,  40}}};
 inline constexpr std::array<tile_shape, 11> hopper_double{{
     {128, 128, 16, 32, 32, 100, 0, 4},
     {128,  64, 16, 32, 32,  92, 0, 3},

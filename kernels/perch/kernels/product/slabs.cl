@@ -25,9 +25,10 @@ INLINE uint rows_in(const slab part, tile own) {
 
 #define SLAB_UNROLL 8
 
+// Unrolled further, this slows the products that are not split, which only pass it by.
 INLINE void keep_partial_sums(const slab part, uint member, const uint team, tile own) {
   ROLLED for (uint x = FILE_OF(member, team, part.cols); x < part.cols; x += team) {
-    UNROLLED for (uint n = 0; n < part.rows; n += RANKS(team, part.cols)) {
+    _Pragma("unroll 2") for (uint n = 0; n < part.rows; n += RANKS(team, part.cols)) {
       const uint y = RANK_OF(member, team, part.cols) + n;
       const uint row = part.top + y * part.step, col = part.left + x;
       if (y < part.rows && row < own.rows && col < own.cols) {

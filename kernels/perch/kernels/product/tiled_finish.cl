@@ -50,22 +50,26 @@ INLINE void finish_tile(element4 sums[PART_ROWS][PART_COLS / 4], uint y, uint x,
 
 #else
 
-#define FINISHING_ROOM (ITEMS_DOWN * TILE_COLS)
+// A slab has this many rows of each work-item: four neighbours if the panels leave room for them.
+#define ROWS_AT_ONCE (4 * ITEMS_DOWN * TILE_COLS <= 2 * BUFFER ? 4 : 1)
+#define SLAB_ROWS (ROWS_AT_ONCE * ITEMS_DOWN)
+#define FINISHING_ROOM (SLAB_ROWS * TILE_COLS)
 
 INLINE void finish_tile(element4 sums[PART_ROWS][PART_COLS / 4], uint y, uint x, tile own,
                         local element4* memory, ulong cols, global void* states RESULT_PARAMETERS) {
   barrier(CLK_LOCAL_MEM_FENCE);
   BEGIN_SLABS;
-  ROLLED for (uint number = 0; number < PART_ROWS; ++number) {
+  ROLLED for (uint number = 0; number < PART_ROWS / ROWS_AT_ONCE; ++number) {
     UNROLLED for (uint r = 0; r < PART_ROWS; ++r) {
       UNROLLED for (uint c = 0; c < PART_COLS / 4; ++c) {
-        if (IS_SLAB(r, number)) {
-          memory[y * (TILE_COLS / 4) + c * ITEMS_ACROSS + x] = sums[r][c];
+        if (IS_SLAB(r / ROWS_AT_ONCE, number)) {
+          const uint row = y * ROWS_AT_ONCE + r % ROWS_AT_ONCE;
+          memory[row * (TILE_COLS / 4) + c * ITEMS_ACROSS + x] = sums[r][c];
         }
       }
     }
-    const slab part = {
-        (local element*)memory, TILE_COLS, ROW_OF(number, 0), 4, ITEMS_DOWN, 0, TILE_COLS};
+    const uint top = ROW_OF(number * ROWS_AT_ONCE, 0), step = 4 / ROWS_AT_ONCE;
+    const slab part = {(local element*)memory, TILE_COLS, top, step, SLAB_ROWS, 0, TILE_COLS};
     FINISH_SLAB(part);
   }
   END_SLABS;
