@@ -123,6 +123,28 @@ INLINE tile tile_at(global const index4* tiles, ulong position) {
                   &sums RESULT_ARGUMENTS);                                   \
   }
 
+#define PIECES_AT_ONCE 8  // Whose loads are in flight together.
+#define PLAIN_PIECES (PRECISE ? 1 : PIECES_AT_ONCE)
+
+// Adds `count` numbers that lie BLOCK apart. Each PLAIN_PIECES of them are first added in pairs,
+// since keeping the error of every addition would take a GPU longer than loading them.
+INLINE BODY sum_of_pieces(global const number* next, int count) {
+  running_sum all = {(BODY)(0), (BODY)(0)};
+  ROLLED for (; count > 0; count -= PIECES_AT_ONCE, next += PIECES_AT_ONCE * BLOCK) {
+    BODY terms[PIECES_AT_ONCE];
+    UNROLLED for (int n = 0; n < PIECES_AT_ONCE; ++n) {
+      terms[n] = n < count ? (BODY)(next[n * BLOCK]) : (BODY)(0);
+    }
+    UNROLLED for (int reach = 1; reach < PLAIN_PIECES; reach *= 2) {
+      UNROLLED for (int n = 0; n < PIECES_AT_ONCE; n += 2 * reach) { terms[n] += terms[n + reach]; }
+    }
+    UNROLLED for (int n = 0; n < PIECES_AT_ONCE; n += PLAIN_PIECES) {
+      all = joined(all, terms[n], (BODY)(0));
+    }
+  }
+  return rounded_sum(all);
+}
+
 // Adds up the pieces of each split row, and completes the sums. `scratch` has BLOCK numbers for
 // each piece, and then the partial sums. With sums, there is only one group.
 KERNEL finish_rows(ulong pieces, ulong groups,
@@ -133,12 +155,8 @@ KERNEL finish_rows(ulong pieces, ulong groups,
     const ulong piece = n / BLOCK;
     const index row = tile_at(tiles, piece).row;
     if (piece == 0 || tile_at(tiles, piece - 1).row != row) {
-      const ulong end = piece + (starts[row + 1] - starts[row] - 1) / PIECE_ENTRIES + 1;
-      running_sum all = {(BODY)(0), (BODY)(0)};
-      _Pragma("unroll 8") for (ulong next = piece; next < end; ++next) {
-        all = joined(all, (BODY)(scratch[next * BLOCK + n % BLOCK]), (BODY)(0));
-      }
-      const BODY total = rounded_sum(all);
+      const int count = (starts[row + 1] - starts[row] - 1) / PIECE_ENTRIES + 1;
+      const BODY total = sum_of_pieces(scratch + n, count);
       const ulong i = (ulong)row * BLOCK + n % BLOCK;
       store_and_sum(result_compute(total, 0, i, 1 RESULT_ARGUMENTS), i, 1, &sums RESULT_ARGUMENTS);
     }

@@ -120,6 +120,7 @@ struct sparse_launch {
                       {"TILE_ENTRIES", limits::most_entries},
                       {"TILE_ROWS", limits::most_rows},
                       {"PLAIN_TERMS", plain_terms},
+                      {"PRECISE", &family == &families::sparse_rows_precise},
                       {"LONG_ROWS", sparse_shape_of(work).longest_row > plain_terms},
                       {"PIECE_ENTRIES", limits::piece_entries}}};
     const bool is_short = work.body.cols * work.result.rows <= 1 << 22 &&
