@@ -159,6 +159,7 @@ INLINE real strength_of(number entry, uint i, uint j, global const number* inver
 // has none, since its row would otherwise join every aggregate to every other.
 #define STRENGTH(k) strength_of(values[k], i, columns[k], inverse_diagonal)
 
+// Unrolled, its square roots would add a tenth of a second to NVIDIA's first build.
 kernel void find_strong(ulong rows, ulong reach, ulong hub_length, float threshold, INDICES starts,
                         INDICES columns, global const number* values,
                         global const number* inverse_diagonal, global uint* strong,
@@ -166,8 +167,8 @@ kernel void find_strong(ulong rows, ulong reach, ulong hub_length, float thresho
   FOR_EACH(i, rows) {
     const bool is_hub = starts[i + 1] - starts[i] > hub_length;
     real strongest = 0;
-    FOR_ROW(k, starts, i) { strongest = fmax(strongest, STRENGTH(k)); }
-    FOR_ROW(k, starts, i) {
+    ROLLED FOR_ROW(k, starts, i) { strongest = fmax(strongest, STRENGTH(k)); }
+    ROLLED FOR_ROW(k, starts, i) {
       const bool is_strong = !is_hub && columns[k] < reach && STRENGTH(k) > threshold * strongest;
       strong[k] = columns[k] == i || is_strong ? columns[k] : NONE;
     }
