@@ -9,7 +9,7 @@ foreach(target perch-test-plugin perch-process-tests)
   target_link_libraries(${target} PRIVATE perch_strict ${CMAKE_DL_LIBS})
   target_compile_options(${target} PRIVATE -O0)
 endforeach()
-foreach(scenario exit two_units plugin fork no_driver device_variable)
+foreach(scenario exit two_units plugin fork fork_after_reading no_driver device_variable)
   add_test(NAME process_${scenario}
     COMMAND perch-process-tests ${scenario} $<TARGET_FILE:perch-test-plugin>)
 endforeach()

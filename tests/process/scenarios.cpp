@@ -1,5 +1,6 @@
 // Behaviour that belongs to a whole process. Each scenario is one run of this program, and passes
 // by exiting with status 0.
+#include <perch/backend/transfer/segments.hpp>
 #include <perch/perch.hpp>
 
 #ifndef _WIN32
@@ -7,9 +8,12 @@
 #include <unistd.h>
 #endif
 
+#include <atomic>
+#include <chrono>
 #include <cstdio>
 #include <cstdlib>
 #include <exception>
+#include <future>
 #include <map>
 #include <random>
 #include <string>
@@ -80,6 +84,35 @@ bool forked_child(const char* /*unused*/) {
   waitpid(child, &status, 0);
   return status == 0 && global(3) == 3;
 }
+
+/// The first segment waits for the others, which only a helper can then take.
+bool is_helped_with_segments() {
+  std::atomic<int> later{0};
+  std::promise<void> taken;
+  bool helped = false;
+  perch::detail::for_each_segment(
+      {0, 4 * perch::detail::segment_bytes}, [&](const auto& /*segment*/, std::size_t offset) {
+        if (offset == 0) {
+          helped =
+              taken.get_future().wait_for(std::chrono::minutes(1)) == std::future_status::ready;
+        } else if (++later == 3) {
+          taken.set_value();
+        }
+      });
+  return helped;
+}
+
+/// Reading a file into host memory takes helpers, but is no first use of a device.
+bool forked_after_reading(const char* /*unused*/) {
+  const bool helped = is_helped_with_segments();
+  const pid_t child = fork();
+  if (child == 0) {
+    _exit(is_helped_with_segments() ? 0 : 1);
+  }
+  int status = 1;
+  waitpid(child, &status, 0);
+  return helped && status == 0;
+}
 #endif
 
 bool no_driver(const char* /*unused*/) {
@@ -132,6 +165,7 @@ int main(int argc, char** argv) try {
       {"plugin", plugin},
 #ifndef _WIN32
       {"fork", forked_child},
+      {"fork_after_reading", forked_after_reading},
 #endif
       {"no_driver", no_driver},
       {"device_variable", device_variable},
